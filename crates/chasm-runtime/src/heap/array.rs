@@ -1,0 +1,222 @@
+//! Arrays and string builders: a header, and the elements inline in a second block.
+
+use std::ptr::NonNull;
+
+use chasm_types::{Slot, Type};
+
+use super::pool::Pool;
+use super::{Header, Heap, Shape, retain};
+use crate::Stop;
+
+#[repr(C)]
+pub struct ArrayObject {
+    pub header: Header,
+    pub elements: *mut Slot,
+}
+
+/// A borrowed array or builder, or the entries of a map.
+#[derive(Clone, Copy)]
+pub struct Array(pub(super) *mut ArrayObject);
+
+impl Array {
+    /// # Safety
+    /// See the module above this one.
+    #[inline(always)]
+    pub unsafe fn from_slot(slot: Slot) -> Array {
+        Array(slot as *mut ArrayObject)
+    }
+
+    #[inline(always)]
+    pub fn slot(self) -> Slot {
+        self.0 as Slot
+    }
+
+    #[inline(always)]
+    fn object(&self) -> &ArrayObject {
+        // SAFETY: promised by `from_slot`.
+        unsafe { &*self.0 }
+    }
+
+    #[inline(always)]
+    pub fn len(self) -> usize {
+        self.object().header.length
+    }
+
+    #[inline(always)]
+    pub fn is_empty(self) -> bool {
+        self.len() == 0
+    }
+
+    #[inline(always)]
+    pub fn capacity(self) -> usize {
+        self.object().header.capacity
+    }
+
+    pub(super) fn ty(self) -> Type {
+        self.object().header.ty
+    }
+
+    fn is_fixed(self) -> bool {
+        self.object().header.extra != 0
+    }
+
+    /// # Safety
+    /// That many elements are initialised before anything reads them, and the references of any that are cut off
+    /// have been handed on.
+    #[inline(always)]
+    pub unsafe fn set_len(self, length: usize) {
+        // SAFETY: promised by `from_slot`.
+        unsafe { (*self.0).header.length = length }
+    }
+
+    /// The address of an element. It is valid below the capacity, until the array grows.
+    #[inline(always)]
+    pub fn element(self, index: usize, stride: usize) -> *mut Slot {
+        self.object().elements.wrapping_add(index * stride)
+    }
+
+    /// # Safety
+    /// `T` is the size of an element or divides it `per_element` times, and nothing else touches the array during `'a`.
+    #[inline(always)]
+    pub unsafe fn contents<'a, T>(self, per_element: usize) -> &'a mut [T] {
+        // SAFETY: the caller's promise.
+        unsafe { std::slice::from_raw_parts_mut(self.object().elements.cast(), self.len() * per_element) }
+    }
+
+    /// # Safety
+    /// `T` is the size of an element, and nothing changes the array during `'a`.
+    #[inline(always)]
+    pub unsafe fn view<'a, T>(self) -> &'a [T] {
+        // SAFETY: the caller's promise.
+        unsafe { std::slice::from_raw_parts(self.object().elements.cast(), self.len()) }
+    }
+
+    pub(crate) fn check_index(self, index: i64) -> Result<usize, Stop> {
+        if (index as u64) < self.len() as u64 { Ok(index as usize) } else { Err(Stop::array_index(index, self.len())) }
+    }
+
+    pub(super) unsafe fn free_elements(self, pool: &mut Pool, shape: &Shape) {
+        let size = self.capacity() * shape.element_bytes;
+        if size > 0 {
+            // SAFETY: `set_capacity` allocated this size, and the caller is done with it.
+            unsafe { pool.free(self.object().elements.cast(), size) }
+        }
+    }
+}
+
+impl ArrayObject {
+    pub(super) fn empty(ty: Type, is_fixed: bool) -> ArrayObject {
+        let header = Header { count: 1, ty, extra: is_fixed.into(), length: 0, capacity: 0 };
+        ArrayObject { header, elements: NonNull::dangling().as_ptr() }
+    }
+}
+
+impl Heap {
+    /// An empty array or builder, with one count that the caller owns.
+    #[inline]
+    pub(crate) fn new_array(&mut self, ty: Type, capacity: usize, is_fixed: bool) -> Result<Array, Stop> {
+        let array = Array(self.pool.allocate(size_of::<ArrayObject>())?.cast());
+        // SAFETY: the block is new and large enough.
+        unsafe { array.0.write(ArrayObject::empty(ty, is_fixed)) };
+        self.set_capacity(array, capacity)?;
+        Ok(array)
+    }
+
+    /// `capacity` must be at least the length.
+    #[inline]
+    pub(super) fn set_capacity(&mut self, array: Array, capacity: usize) -> Result<(), Stop> {
+        let shape = &self.shapes[array.ty().index()];
+        let size = capacity.saturating_mul(shape.element_bytes);
+        let elements = if size == 0 { NonNull::<Slot>::dangling().as_ptr().cast() } else { self.pool.allocate(size)? };
+        // SAFETY: the new block holds at least the old one's elements, and replaces it.
+        unsafe {
+            if !array.is_empty() {
+                elements.copy_from_nonoverlapping(array.object().elements.cast(), array.len() * shape.element_bytes);
+            }
+            array.free_elements(&mut self.pool, shape);
+            (*array.0).elements = elements.cast();
+            (*array.0).header.capacity = capacity;
+        }
+        Ok(())
+    }
+
+    /// Makes room for more elements; a fixed array that is full faults.
+    #[inline(always)]
+    pub fn reserve(&mut self, array: Array, more: usize) -> Result<(), Stop> {
+        if array.capacity() - array.len() < more { self.grow(array, more) } else { Ok(()) }
+    }
+
+    #[inline(never)]
+    fn grow(&mut self, array: Array, more: usize) -> Result<(), Stop> {
+        if array.is_fixed() {
+            return Err(Stop::fault(format!("the fixed array is full: its capacity is {}", array.capacity())));
+        }
+        self.set_capacity(array, (array.len() + more).max(array.capacity() * 2).max(8))
+    }
+
+    pub(super) fn duplicate_array(&mut self, array: Array) -> Result<Array, Stop> {
+        let copy = self.new_array(array.ty(), array.capacity(), array.is_fixed())?;
+        self.copy_elements(array, 0, array.len(), copy);
+        Ok(copy)
+    }
+
+    /// Fills `to`, which is empty and has the room, without counting references.
+    pub(super) fn copy_elements(&self, from: Array, start: usize, length: usize, to: Array) {
+        assert!(start + length <= from.len() && length <= to.capacity() && from.ty() == to.ty());
+        let size = self.shapes[from.ty().index()].element_bytes;
+        // SAFETY: both ranges were just checked.
+        unsafe {
+            let source = from.object().elements.cast::<u8>().add(start * size);
+            to.object().elements.cast::<u8>().copy_from_nonoverlapping(source, length * size);
+            to.set_len(length);
+        }
+    }
+
+    /// A growable array of the elements in `from..to`, which is clamped.
+    pub(crate) fn slice_array(&mut self, array: Array, from: i64, to: i64) -> Result<Array, Stop> {
+        let range = crate::values::clamped_range(from, to, array.len());
+        let slice = self.new_array(array.ty(), range.len(), false)?;
+        self.copy_elements(array, range.start, range.len(), slice);
+        for place in self.reference_places(slice) {
+            // SAFETY: the original array keeps the object alive.
+            unsafe { retain(*place) };
+        }
+        Ok(slice)
+    }
+
+    pub(crate) fn stride(&self, ty: Type) -> usize {
+        self.shapes[ty.index()].stride
+    }
+
+    pub(crate) fn has_references(&self, container: Type) -> bool {
+        !self.shapes[container.index()].references.is_empty()
+    }
+
+    /// Counts the references in one element or entry of a container of this type.
+    pub(crate) unsafe fn retain_element(&self, container: Type, element: *const Slot) {
+        for &offset in &self.shapes[container.index()].references {
+            // SAFETY: the caller has such an element.
+            unsafe { retain(*element.add(offset)) };
+        }
+    }
+
+    pub(crate) unsafe fn release_element(&mut self, container: Type, element: *const Slot) {
+        for index in 0..self.shapes[container.index()].references.len() {
+            // SAFETY: the caller owns the element's counts, and keeps the container alive.
+            unsafe { self.release(*element.add(self.shapes[container.index()].references[index])) };
+        }
+    }
+
+    pub(crate) fn clear_array(&mut self, array: Array) {
+        let (ty, length) = (array.ty(), array.len());
+        // SAFETY: the elements that are cut off are released, once each.
+        unsafe {
+            array.set_len(0);
+            if self.has_references(ty) {
+                for index in 0..length {
+                    self.release_element(ty, array.element(index, self.stride(ty)));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,215 @@
+//! Strings, arrays, maps and builders: counted objects in pooled blocks.
+//!
+//! A slot that refers to an object holds its address. The compiler decides where counts change, and the checker's
+//! types guarantee what an address points to, so the handles here are unchecked: making one from a slot is the
+//! unsafe step, and promises that the object is alive, of that kind, and from this heap while the handle is used.
+
+mod array;
+mod map;
+mod pool;
+mod text;
+
+pub use array::{Array, ArrayObject};
+use chasm_types::{MAP_ENTRY_PREFIX, Slot, SlotKind, Type, TypeKind, Types};
+pub use map::Map;
+use pool::Pool;
+pub use text::{Reuse, TEXT_BYTES_OFFSET, Text, bytes_of};
+
+use crate::Stop;
+
+/// How every object starts.
+#[repr(C)]
+pub struct Header {
+    pub count: u64,
+    ty: Type,
+    /// A string's hash, or 0 until it is needed. For an array, 1 if it is fixed.
+    extra: u32,
+    /// Bytes, elements or entries.
+    pub length: usize,
+    pub capacity: usize,
+}
+
+pub struct Heap {
+    pool: Pool,
+    shapes: Vec<Shape>,
+    hasher: ahash::RandomState,
+    /// Containers whose count has reached zero. A list, not recursion, so that a long chain cannot overflow the stack.
+    dying: Vec<Slot>,
+}
+
+/// What the heap needs to know about the objects of one type.
+#[derive(Default)]
+struct Shape {
+    is_map: bool,
+    /// Slots per element or entry, and the same in bytes. A builder's elements are single bytes.
+    stride: usize,
+    element_bytes: usize,
+    /// The slots of an element or entry that are references.
+    references: Box<[usize]>,
+    /// For each slot of a map's key, whether it is a string.
+    key_strings: Box<[bool]>,
+}
+
+impl Shape {
+    fn new(types: &Types, ty: Type) -> Shape {
+        let is_reference = |ty| types.slot_kinds(ty).map(|kind| kind == SlotKind::Reference);
+        let (key_strings, slots): (Box<[bool]>, Vec<bool>) = match *types.kind(ty) {
+            TypeKind::Builder => return Shape { element_bytes: 1, ..Shape::default() },
+            TypeKind::Array(element) => (Box::default(), is_reference(element).collect()),
+            TypeKind::Map(key, value) => {
+                let prefix = std::iter::repeat_n(false, MAP_ENTRY_PREFIX as usize);
+                (is_reference(key).collect(), prefix.chain(is_reference(key)).chain(is_reference(value)).collect())
+            }
+            _ => return Shape::default(),
+        };
+        Shape {
+            is_map: matches!(types.kind(ty), TypeKind::Map(..)),
+            stride: slots.len(),
+            element_bytes: slots.len() * size_of::<Slot>(),
+            references: (0..slots.len()).filter(|&slot| slots[slot]).collect(),
+            key_strings,
+        }
+    }
+}
+
+/// # Safety
+/// `object` is a live object.
+#[inline(always)]
+pub unsafe fn retain(object: Slot) {
+    // SAFETY: the caller's promise. A count cannot overflow, since each one is a slot in memory.
+    unsafe { (*(object as *mut Header)).count += 1 }
+}
+
+/// Gives up one count, and says whether it was the last; the caller must then call [`Heap::destroy`].
+///
+/// # Safety
+/// The caller owns a count on `object`.
+#[inline(always)]
+pub unsafe fn drop_count(object: Slot) -> bool {
+    // SAFETY: the caller's promise.
+    let count = unsafe { &mut (*(object as *mut Header)).count };
+    *count -= 1;
+    *count == 0
+}
+
+/// # Safety
+/// `object` is a live object, and the header is not changed while the reference is used.
+#[inline(always)]
+pub unsafe fn header<'a>(object: Slot) -> &'a Header {
+    // SAFETY: the caller's promise.
+    unsafe { &*(object as *const Header) }
+}
+
+impl Header {
+    pub(crate) fn ty(&self) -> Type {
+        self.ty
+    }
+}
+
+impl Heap {
+    pub(crate) fn new(types: &Types, limit: usize, debug: bool) -> Heap {
+        Heap {
+            pool: Pool::new(limit, debug),
+            shapes: types.all().map(|ty| Shape::new(types, ty)).collect(),
+            hasher: ahash::RandomState::new(),
+            dying: Vec::new(),
+        }
+    }
+
+    /// Counts memory that lives elsewhere, such as the call stack, against the limit.
+    pub fn charge(&mut self, bytes: usize) -> Result<(), Stop> {
+        self.pool.charge(bytes)
+    }
+
+    /// Faults unless this many more bytes are within the limit.
+    pub fn make_room(&mut self, bytes: usize) -> Result<(), Stop> {
+        self.pool.make_room(bytes)
+    }
+
+    pub(crate) fn live_blocks(&self) -> usize {
+        self.pool.live_blocks()
+    }
+
+    /// # Safety
+    /// The caller owns a count on `object`, and gives it up.
+    #[inline(always)]
+    pub unsafe fn release(&mut self, object: Slot) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            if drop_count(object) {
+                self.destroy(object);
+            }
+        }
+    }
+
+    /// Frees an object and whatever only it kept alive.
+    ///
+    /// # Safety
+    /// The object's count has just reached zero.
+    #[inline(never)]
+    pub unsafe fn destroy(&mut self, object: Slot) {
+        // SAFETY: nothing refers to the object any more, and its header says what it is.
+        unsafe {
+            if header(object).ty == Type::STRING {
+                return text::free(&mut self.pool, object);
+            }
+            self.destroy_container(object);
+        }
+    }
+
+    #[inline(never)]
+    unsafe fn destroy_container(&mut self, object: Slot) {
+        let mut next = Some(object);
+        while let Some(object) = next {
+            // SAFETY: the container is dead but intact, and each of its references holds a count.
+            unsafe {
+                let array = Array::from_slot(object);
+                let shape = &self.shapes[array.ty().index()];
+                for place in shape.reference_places(array) {
+                    let child = *place;
+                    if !drop_count(child) {
+                        continue;
+                    }
+                    if header(child).ty == Type::STRING {
+                        text::free(&mut self.pool, child);
+                    } else {
+                        self.dying.push(child);
+                    }
+                }
+                array.free_elements(&mut self.pool, shape);
+                if shape.is_map {
+                    Map::from_slot(object).free(&mut self.pool);
+                } else {
+                    self.pool.free(object as *mut u8, size_of::<ArrayObject>());
+                }
+            }
+            next = self.dying.pop();
+        }
+    }
+
+    /// The addresses of the references that a container holds.
+    pub(crate) fn reference_places(&self, container: Array) -> impl Iterator<Item = *mut Slot> {
+        self.shapes[container.ty().index()].reference_places(container)
+    }
+
+    /// A new container with the same contents. The references in it have not been counted yet.
+    pub(crate) fn duplicate(&mut self, container: Array) -> Result<Array, Stop> {
+        if self.shapes[container.ty().index()].is_map {
+            // SAFETY: the shape says that it is a map.
+            self.duplicate_map(unsafe { Map::from_slot(container.slot()) }).map(Map::entries)
+        } else {
+            self.duplicate_array(container)
+        }
+    }
+}
+
+impl Shape {
+    fn reference_places(&self, container: Array) -> impl Iterator<Item = *mut Slot> {
+        let length = if self.references.is_empty() { 0 } else { container.len() };
+        (0..length)
+            .map(move |index| container.element(index, self.stride))
+            // SAFETY: the entry is within the map's length.
+            .filter(|&entry| !self.is_map || unsafe { map::is_live(entry) })
+            .flat_map(|element| self.references.iter().map(move |&offset| element.wrapping_add(offset)))
+    }
+}

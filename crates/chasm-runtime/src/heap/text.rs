@@ -1,0 +1,210 @@
+//! Strings: a header with the bytes right behind it.
+
+use chasm_types::{Part, Slot, Type};
+
+use super::pool::{self, Pool};
+use super::{Header, Heap, header, retain};
+use crate::Stop;
+use crate::number_text::{self, LONGEST_NUMBER};
+
+pub const TEXT_BYTES_OFFSET: usize = size_of::<Header>();
+
+/// One count on a string. Until it becomes a slot nothing else can see the string, so it may still be appended to.
+#[must_use]
+pub struct Text(*mut Header);
+
+/// Who is about to let go of a concatenation's first operand. If they are its only holders, it is extended in place.
+#[derive(Clone, Copy, Default)]
+pub struct Reuse {
+    pub departing_holders: u64,
+}
+
+/// # Safety
+/// `text` is a string that outlives `'a`.
+#[inline(always)]
+pub unsafe fn bytes_of<'a>(text: Slot) -> &'a [u8] {
+    // SAFETY: the caller's promise; `length` bytes are initialised.
+    unsafe { std::slice::from_raw_parts((text as *const u8).add(TEXT_BYTES_OFFSET), header(text).length) }
+}
+
+#[inline(always)]
+pub(super) unsafe fn free(pool: &mut Pool, text: Slot) {
+    // SAFETY: the caller has a dead string, whose capacity gives its block's size.
+    unsafe { pool.free(text as *mut u8, TEXT_BYTES_OFFSET + header(text).capacity) }
+}
+
+/// Most strings are short, and for them a call to `memcpy` costs more than the copy.
+#[inline(always)]
+unsafe fn copy_bytes(bytes: &[u8], to: *mut u8) {
+    let (from, length) = (bytes.as_ptr(), bytes.len());
+    // SAFETY: the caller has room for `length` bytes at `to`; each branch stays within that many.
+    unsafe {
+        let both_ends = |width: usize| {
+            to.copy_from_nonoverlapping(from, width);
+            to.add(length - width).copy_from_nonoverlapping(from.add(length - width), width);
+        };
+        match length {
+            0 => {}
+            1..4 => {
+                *to = *from;
+                *to.add(length / 2) = *from.add(length / 2);
+                *to.add(length - 1) = *from.add(length - 1);
+            }
+            4..8 => both_ends(4),
+            8..=16 => both_ends(8),
+            _ => to.copy_from_nonoverlapping(from, length),
+        }
+    }
+}
+
+impl Text {
+    pub fn into_slot(self) -> Slot {
+        self.0 as Slot
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        // SAFETY: this handle keeps the string alive.
+        unsafe { bytes_of(self.0 as Slot) }
+    }
+
+    pub(crate) fn bytes_mut(&mut self) -> &mut [u8] {
+        // SAFETY: nothing else can see the string yet.
+        unsafe { std::slice::from_raw_parts_mut(self.0.cast::<u8>().add(TEXT_BYTES_OFFSET), (*self.0).length) }
+    }
+
+    #[inline(always)]
+    fn room(&self) -> usize {
+        // SAFETY: this handle keeps the string alive.
+        unsafe { (*self.0).capacity - (*self.0).length }
+    }
+
+    /// # Safety
+    /// There is room for the bytes.
+    #[inline(always)]
+    unsafe fn append_unchecked(&mut self, bytes: &[u8]) {
+        // SAFETY: the caller's promise. Bytes from this very string lie before the place written.
+        unsafe {
+            copy_bytes(bytes, self.0.cast::<u8>().add(TEXT_BYTES_OFFSET + (*self.0).length));
+            (*self.0).length += bytes.len();
+        }
+    }
+}
+
+impl Heap {
+    /// An empty string with room for at least `capacity` bytes.
+    #[inline(always)]
+    pub fn text_with_capacity(&mut self, capacity: usize) -> Result<Text, Stop> {
+        let size = capacity.saturating_add(TEXT_BYTES_OFFSET);
+        let block = self.pool.allocate(size)?.cast::<Header>();
+        let capacity = pool::rounded(size) - TEXT_BYTES_OFFSET;
+        // SAFETY: the block is new and large enough.
+        unsafe { block.write(Header { count: 1, ty: Type::STRING, extra: 0, length: 0, capacity }) };
+        Ok(Text(block))
+    }
+
+    #[inline(always)]
+    pub fn new_text(&mut self, bytes: &[u8]) -> Result<Text, Stop> {
+        let mut text = self.text_with_capacity(bytes.len())?;
+        // SAFETY: just made with that much room.
+        unsafe { text.append_unchecked(bytes) };
+        Ok(text)
+    }
+
+    #[inline]
+    pub fn append(&mut self, text: &mut Text, bytes: &[u8]) -> Result<(), Stop> {
+        if text.room() < bytes.len() {
+            self.grow_text(text, bytes.len())?;
+        }
+        // SAFETY: there is room now.
+        unsafe { text.append_unchecked(bytes) };
+        Ok(())
+    }
+
+    #[cold]
+    fn grow_text(&mut self, text: &mut Text, more: usize) -> Result<(), Stop> {
+        let mut larger = self.text_with_capacity(text.bytes().len() * 2 + more)?;
+        // SAFETY: just made with more than that much room.
+        unsafe { larger.append_unchecked(text.bytes()) };
+        self.discard(std::mem::replace(text, larger));
+        Ok(())
+    }
+
+    /// `bytes`, `times` over.
+    pub(crate) fn repeated_text(&mut self, bytes: &[u8], times: usize) -> Result<Text, Stop> {
+        let total = bytes.len().saturating_mul(times);
+        let mut text = self.text_with_capacity(total)?;
+        // SAFETY: no more than `total` bytes are appended, and the string's own bytes stay where they are.
+        unsafe {
+            text.append_unchecked(&bytes[..bytes.len().min(total)]);
+            while text.bytes().len() < total {
+                let so_far = bytes_of(text.0 as Slot);
+                text.append_unchecked(&so_far[..so_far.len().min(total - so_far.len())]);
+            }
+        }
+        Ok(text)
+    }
+
+    pub(crate) fn discard(&mut self, text: Text) {
+        // SAFETY: the handle owns a count.
+        unsafe { self.release(text.into_slot()) }
+    }
+
+    /// Joins strings and numbers into a string that the caller owns.
+    ///
+    /// # Safety
+    /// Each `Part::String` is a live string. `reuse` counts only holders that never read the first one again.
+    #[inline(always)]
+    pub unsafe fn concatenate(
+        &mut self,
+        parts: impl Iterator<Item = (Part, Slot)> + Clone,
+        reuse: Reuse,
+    ) -> Result<Slot, Stop> {
+        // SAFETY: the caller's promise; `most` bounds what is appended, and room for it is made first.
+        unsafe {
+            let longest = |(part, slot)| if part == Part::String { header(slot).length } else { LONGEST_NUMBER };
+            let most = parts.clone().map(longest).fold(0, usize::saturating_add);
+            let mut rest = parts.clone();
+            let (mut text, parts) = match rest.next() {
+                Some((Part::String, first)) if header(first).count == reuse.departing_holders => {
+                    // A string joined to itself is read again after it has grown.
+                    if most <= header(first).capacity && rest.clone().all(|(_, slot)| slot != first) {
+                        retain(first);
+                        (*(first as *mut Header)).extra = 0;
+                        (Text(first as *mut Header), rest)
+                    } else {
+                        // It is being built up, so leave room for the next time.
+                        (self.text_with_capacity(most.saturating_add(most / 2))?, parts)
+                    }
+                }
+                _ => (self.text_with_capacity(most)?, parts),
+            };
+            for (part, slot) in parts {
+                match part {
+                    Part::String => text.append_unchecked(bytes_of(slot)),
+                    Part::Int => text.append_unchecked(itoa::Buffer::new().format(slot as i64).as_bytes()),
+                    Part::Float => text.append_unchecked(&number_text::general(f64::from_bits(slot))),
+                }
+            }
+            Ok(text.into_slot())
+        }
+    }
+
+    /// # Safety
+    /// `text` is a live string.
+    #[inline(always)]
+    pub(super) unsafe fn text_hash(&self, text: Slot) -> u32 {
+        // SAFETY: the caller's promise.
+        unsafe {
+            if header(text).extra == 0 {
+                self.remember_hash(text);
+            }
+            header(text).extra
+        }
+    }
+
+    #[inline(never)]
+    unsafe fn remember_hash(&self, text: Slot) {
+        // SAFETY: the caller has a live string.
+        unsafe { (*(text as *mut Header)).extra = (self.hasher.hash_one(bytes_of(text)) as u32).max(1) }
+    }
+}

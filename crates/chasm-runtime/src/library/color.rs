@@ -1,0 +1,97 @@
+//! Colours: ints of the form `0xRRGGBBAA`, or atoms from raylib's palette.
+
+use chasm_types::AtomSet;
+
+use crate::{Coded, Codes};
+
+pub struct Palette;
+
+/// A colour parameter.
+pub type Color = Coded<Palette>;
+
+impl Codes for Palette {
+    const SET: &'static AtomSet = &AtomSet {
+        noun: "colour",
+        members: &[
+            ("light_gray", 0xc8c8c8ff),
+            ("gray", 0x828282ff),
+            ("dark_gray", 0x505050ff),
+            ("yellow", 0xfdf900ff),
+            ("gold", 0xffcb00ff),
+            ("orange", 0xffa100ff),
+            ("pink", 0xff6dc2ff),
+            ("red", 0xe62937ff),
+            ("maroon", 0xbe2137ff),
+            ("green", 0x00e430ff),
+            ("lime", 0x009e2fff),
+            ("dark_green", 0x00752cff),
+            ("sky_blue", 0x66bfffff),
+            ("blue", 0x0079f1ff),
+            ("dark_blue", 0x0052acff),
+            ("purple", 0xc87affff),
+            ("violet", 0x873cbeff),
+            ("dark_purple", 0x701f7eff),
+            ("beige", 0xd3b083ff),
+            ("brown", 0x7f6a4fff),
+            ("dark_brown", 0x4c3f2fff),
+            ("white", 0xffffffff),
+            ("black", 0x000000ff),
+            ("magenta", 0xff00ffff),
+            ("ray_white", 0xf5f5f5ff),
+            ("blank", 0),
+        ],
+    };
+}
+
+impl Color {
+    /// Red, green, blue and alpha.
+    pub fn channels(&self) -> [u8; 4] {
+        (self.0 as u32).to_be_bytes()
+    }
+}
+
+crate::builtins! {
+    pub(super) static COLORS;
+
+    /// The int for a colour atom such as `:sky_blue`.
+    fn color(c: Color) -> i64 {
+        c.0
+    }
+
+    /// An opaque colour. Each channel is kept between 0 and 255.
+    fn rgb(r: i64, g: i64, b: i64) -> i64 {
+        rgba(r, g, b, 255)
+    }
+
+    /// A colour with an alpha. Each channel is kept between 0 and 255.
+    fn rgba(r: i64, g: i64, b: i64, a: i64) -> i64 {
+        u32::from_be_bytes([r, g, b, a].map(|channel| channel.clamp(0, 255) as u8)).into()
+    }
+
+    /// The red channel.
+    fn color_r(c: Color) -> i64 {
+        c.channels()[0].into()
+    }
+
+    /// The green channel.
+    fn color_g(c: Color) -> i64 {
+        c.channels()[1].into()
+    }
+
+    /// The blue channel.
+    fn color_b(c: Color) -> i64 {
+        c.channels()[2].into()
+    }
+
+    /// The alpha channel.
+    fn color_a(c: Color) -> i64 {
+        c.channels()[3].into()
+    }
+
+    /// `a` at `t` = 0 and `b` at `t` = 1, mixed channel by channel and rounded down.
+    fn color_lerp(a: Color, b: Color, t: f64) -> i64 as "color_lerp" "color_mix" {
+        let (a, b) = (a.channels().map(f64::from), b.channels().map(f64::from));
+        let [r, g, b, a] = std::array::from_fn(|i| (a[i] + (b[i] - a[i]) * t.clamp(0.0, 1.0)) as i64);
+        rgba(r, g, b, a)
+    }
+}

@@ -1,0 +1,208 @@
+use std::io::Write;
+use std::str::FromStr;
+
+use chasm_types::Type;
+use memchr::memmem;
+
+use crate::builtin::{Atom, New, NewBuilder, NewStrings};
+use crate::heap::{Heap, Text};
+use crate::stop::quoted;
+use crate::values::clamped_range;
+use crate::{Builder, Runtime, Stop, Strings, number_text};
+
+const MOST_DECIMALS: usize = 100;
+
+crate::builtins! {
+    pub static STRINGS;
+
+    /// The length in bytes.
+    fn str_len(s: &[u8]) -> i64 {
+        s.len() as i64
+    }
+
+    /// The byte at an index, as `s[index]` gives it. An index out of range is a fault.
+    fn str_char_at(s: &[u8], index: i64) -> Result<i64, Stop> {
+        let byte = usize::try_from(index).ok().and_then(|index| s.get(index));
+        byte.map(|&byte| byte.into()).ok_or_else(|| Stop::string_index(index, s.len()))
+    }
+
+    /// The bytes from `from` up to but excluding `to`. Both are kept within the string.
+    fn str_slice(heap: &mut Heap, s: &[u8], from: i64, to: i64) -> Result<Text, Stop> {
+        heap.new_text(&s[clamped_range(from, to, s.len())])
+    }
+
+    /// `a + b`.
+    fn str_concat(heap: &mut Heap, a: &[u8], b: &[u8]) -> Result<Text, Stop> {
+        joined(heap, [a, b].into_iter(), b"")
+    }
+
+    /// `s`, `times` over.
+    fn str_repeat(heap: &mut Heap, s: &[u8], times: i64) -> Result<Text, Stop> {
+        heap.repeated_text(s, usize::try_from(times.max(0)).unwrap_or(usize::MAX))
+    }
+
+    /// With the letters a to z in upper case.
+    fn str_upper(heap: &mut Heap, s: &[u8]) -> Result<Text, Stop> {
+        let mut text = heap.new_text(s)?;
+        text.bytes_mut().make_ascii_uppercase();
+        Ok(text)
+    }
+
+    /// With the letters A to Z in lower case.
+    fn str_lower(heap: &mut Heap, s: &[u8]) -> Result<Text, Stop> {
+        let mut text = heap.new_text(s)?;
+        text.bytes_mut().make_ascii_lowercase();
+        Ok(text)
+    }
+
+    /// Without spaces, tabs and line breaks at either end.
+    fn str_trim(heap: &mut Heap, s: &[u8]) -> Result<Text, Stop> {
+        heap.new_text(s.trim_ascii())
+    }
+
+    /// Whether `part` occurs in `s`.
+    fn str_contains(s: &[u8], part: &[u8]) -> bool {
+        str_find(s, part) >= 0
+    }
+
+    /// Whether `s` begins with `part`.
+    fn str_starts_with(s: &[u8], part: &[u8]) -> bool {
+        s.starts_with(part)
+    }
+
+    /// Whether `s` ends with `part`.
+    fn str_ends_with(s: &[u8], part: &[u8]) -> bool {
+        s.ends_with(part)
+    }
+
+    /// `a == b`.
+    fn str_eq(a: &[u8], b: &[u8]) -> bool {
+        a == b
+    }
+
+    /// Where `part` first starts, or -1.
+    fn str_find(s: &[u8], part: &[u8]) -> i64 {
+        memmem::find(s, part).map_or(-1, |index| index as i64)
+    }
+
+    /// The pieces between the separators, empty ones included. An empty separator splits into characters.
+    fn str_split(heap: &mut Heap, s: &[u8], separator: &[u8]) -> Result<NewStrings, Stop> {
+        if separator.is_empty() {
+            return NewStrings::collect(heap, s.chunk_by(|&before, &byte| before >= 0x80 && byte & 0xc0 == 0x80));
+        }
+        NewStrings::collect(heap, pieces(s, separator))
+    }
+
+    /// With every `from` replaced by `to`. An empty `from` changes nothing.
+    fn str_replace(heap: &mut Heap, s: &[u8], from: &[u8], to: &[u8]) -> Result<Text, Stop> {
+        if from.is_empty() { heap.new_text(s) } else { joined(heap, pieces(s, from), to) }
+    }
+
+    /// The lines, without their LF or CRLF. A last line break starts no further line.
+    fn str_lines(heap: &mut Heap, s: &[u8]) -> Result<NewStrings, Stop> {
+        NewStrings::collect(heap, s.split_inclusive(|&byte| byte == b'\n').map(without_line_break))
+    }
+
+    /// The parts, with the separator between them.
+    fn str_join(heap: &mut Heap, parts: Strings, separator: &[u8]) -> Result<Text, Stop> {
+        joined(heap, parts.iter(), separator)
+    }
+
+    /// A string of one byte: the low eight bits of `byte`.
+    fn str_from_char(heap: &mut Heap, byte: i64) -> Result<Text, Stop> {
+        heap.new_text(&[byte as u8])
+    }
+
+    /// The int in decimal.
+    fn int_to_str(heap: &mut Heap, x: i64) -> Result<Text, Stop> {
+        heap.new_text(itoa::Buffer::new().format(x).as_bytes())
+    }
+
+    /// The float as `print` shows it.
+    fn float_to_str(heap: &mut Heap, x: f64) -> Result<Text, Stop> {
+        heap.new_text(&number_text::general(x))
+    }
+
+    /// "true" or "false".
+    fn bool_to_str(heap: &mut Heap, x: bool) -> Result<Text, Stop> {
+        heap.new_text(if x { b"true" } else { b"false" })
+    }
+
+    /// The atom's name, without its colon.
+    fn atom_to_str(runtime: &mut Runtime, x: Atom) -> Result<Text, Stop> {
+        runtime.heap.new_text(runtime.types.atom_name(x.0).as_bytes())
+    }
+
+    /// The float with exactly `digits` decimals, from 0 to 100.
+    fn float_to_fixed(heap: &mut Heap, x: f64, digits: i64) -> Result<Text, Stop> {
+        if !x.is_finite() {
+            return float_to_str(heap, x);
+        }
+        let mut buffer = std::io::Cursor::new([0; f64::MAX_10_EXP as usize + 3 + MOST_DECIMALS]);
+        write!(buffer, "{x:.*}", digits.clamp(0, MOST_DECIMALS as i64) as usize).expect("the buffer fits any float");
+        heap.new_text(&buffer.get_ref()[..buffer.position() as usize])
+    }
+
+    /// The int that `s` spells, ignoring spaces around it. Other text is a fault.
+    fn str_to_int(s: &[u8]) -> Result<i64, Stop> {
+        parse(s).ok_or_else(|| Stop::fault(format!("{} is not an int", quoted(s))))
+    }
+
+    /// The int that `s` spells, ignoring spaces around it, or else `otherwise`.
+    fn str_to_int_or(s: &[u8], otherwise: i64) -> i64 as "str_to_int" {
+        parse(s).unwrap_or(otherwise)
+    }
+
+    /// The float that `s` spells, ignoring spaces around it. Other text is a fault.
+    fn str_to_float(s: &[u8]) -> Result<f64, Stop> {
+        parse(s).ok_or_else(|| Stop::fault(format!("{} is not a number", quoted(s))))
+    }
+
+    /// The float that `s` spells, ignoring spaces around it, or else `otherwise`.
+    fn str_to_float_or(s: &[u8], otherwise: f64) -> f64 as "str_to_float" {
+        parse(s).unwrap_or(otherwise)
+    }
+
+    /// An empty string builder.
+    fn str_builder_new(heap: &mut Heap) -> Result<NewBuilder, Stop> {
+        heap.new_array(Type::BUILDER, 64, false).map(New)
+    }
+
+    /// Adds one byte.
+    fn str_builder_push(heap: &mut Heap, builder: Builder, byte: i64) -> Result<(), Stop> {
+        str_builder_append(heap, builder, &[byte as u8])
+    }
+
+    /// Adds a string.
+    fn str_builder_append(heap: &mut Heap, builder: Builder, s: &[u8]) -> Result<(), Stop> {
+        builder.append(heap, s)
+    }
+
+    /// What has been added so far. The builder keeps it.
+    fn str_builder_build(heap: &mut Heap, builder: Builder) -> Result<Text, Stop> {
+        heap.new_text(builder.bytes())
+    }
+}
+
+fn pieces<'a>(s: &'a [u8], separator: &'a [u8]) -> impl Iterator<Item = &'a [u8]> {
+    let mut start = 0;
+    let ends = memmem::find_iter(s, separator).chain([s.len()]);
+    ends.map(move |end| &s[std::mem::replace(&mut start, end + separator.len())..end])
+}
+
+fn joined<'a>(heap: &mut Heap, parts: impl Iterator<Item = &'a [u8]>, separator: &[u8]) -> Result<Text, Stop> {
+    let mut text = heap.text_with_capacity(32)?;
+    for (index, part) in parts.enumerate() {
+        heap.append(&mut text, if index == 0 { b"" } else { separator })?;
+        heap.append(&mut text, part)?;
+    }
+    Ok(text)
+}
+
+pub(super) fn without_line_break(line: &[u8]) -> &[u8] {
+    line.strip_suffix(b"\r\n").or_else(|| line.strip_suffix(b"\n")).unwrap_or(line)
+}
+
+fn parse<Number: FromStr>(s: &[u8]) -> Option<Number> {
+    str::from_utf8(s.trim_ascii()).ok()?.parse().ok()
+}

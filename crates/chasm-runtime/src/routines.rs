@@ -1,0 +1,177 @@
+//! The operations that work on any type. `Routine` documents each one's slots.
+
+use chasm_types::{Routine, Slot, Type, TypeKind};
+
+use crate::heap::{Array, Map, bytes_of};
+use crate::stop::shortened;
+use crate::{Runtime, Stop};
+
+impl Runtime {
+    /// Runs a routine on the arguments in `slots` and leaves its results there.
+    ///
+    /// # Safety
+    /// `slots` holds the arguments that the routine takes for this type, and has room for its results.
+    #[inline(never)]
+    pub unsafe fn run_routine(&mut self, routine: Routine, ty: Type, slots: *mut Slot) -> Result<(), Stop> {
+        // SAFETY: the caller's promise. Each arm reads only its own arguments, as the types that they have.
+        unsafe {
+            let int = |index: usize| *slots.add(index) as i64;
+            let (array, map) = (|| Array::from_slot(*slots), || Map::from_slot(*slots));
+            let stride = self.heap.stride(ty);
+            match routine {
+                Routine::ArrayNew => *slots = self.heap.new_array(ty, size(int(0))?, int(1) != 0)?.slot(),
+                Routine::ArrayFilled => *slots = self.filled_array(ty, size(int(0))?, int(1) != 0, slots.add(2))?.slot(),
+                Routine::ArrayFromBytes => {
+                    let (words, _) = bytes_of(*slots).as_chunks();
+                    let array = self.heap.new_array(ty, words.len() / stride, false)?;
+                    for (index, &word) in words.iter().enumerate() {
+                        *array.element(index, 1) = Slot::from_le_bytes(word);
+                    }
+                    array.set_len(array.capacity());
+                    *slots = array.slot();
+                }
+                Routine::ArrayCapacity => *slots = array().capacity() as Slot,
+                Routine::ArrayClear => self.heap.clear_array(array()),
+                Routine::ArrayInsert => self.insert(ty, array(), int(1), slots.add(2))?,
+                Routine::ArrayRemove | Routine::ArraySwapRemove => {
+                    let array = array();
+                    let (index, last) = (array.check_index(int(1))?, array.len() - 1);
+                    let hole = array.element(index, stride);
+                    slots.copy_from_nonoverlapping(hole, stride);
+                    match routine {
+                        Routine::ArrayRemove => hole.copy_from(hole.add(stride), (last - index) * stride),
+                        _ => hole.copy_from(array.element(last, stride), stride),
+                    }
+                    array.set_len(last);
+                }
+                Routine::ArrayFill => self.fill(ty, array(), slots.add(1))?,
+                Routine::ArrayReverse => {
+                    let contents = array().contents::<Slot>(stride);
+                    contents.reverse();
+                    if stride > 1 {
+                        contents.chunks_exact_mut(stride).for_each(<[Slot]>::reverse);
+                    }
+                }
+                Routine::ArrayIndexOf => *slots = self.index_of(ty, array(), slots.add(1)).map_or(Slot::MAX, |i| i as Slot),
+                Routine::ArraySlice => *slots = self.heap.slice_array(array(), int(1), int(2))?.slot(),
+                Routine::ArrayShuffle => {
+                    for index in 1..array().len() {
+                        let other = self.random.u64(..=index as u64) as usize;
+                        for slot in 0..stride {
+                            array().element(index, stride).add(slot).swap(array().element(other, stride).add(slot));
+                        }
+                    }
+                }
+                Routine::ArraySort => self.sort(array(), self.element_of(ty), int(1) as usize),
+                Routine::MapNew => *slots = self.heap.new_map(ty, size(int(0))?)?.entries().slot(),
+                Routine::MapInsert => self.heap.insert_entry(map(), slots.add(1))?,
+                Routine::MapRemove => self.heap.remove_entry(map(), int(1) as usize)?,
+                Routine::MapClear => self.heap.clear_map(map())?,
+                Routine::MapCount => *slots = map().count() as Slot,
+                Routine::MapNextSerial => *slots = map().next_serial(),
+                Routine::MapNext => *slots = map().next(stride, int(1) as usize, int(2) as u64, int(3) as u64) as Slot,
+                Routine::Equal => *slots = self.equal(ty, slots, slots.add(self.types.size(ty))).into(),
+                Routine::DeepCopy => self.deep_copy(ty, slots)?,
+                Routine::Format => *slots = self.format(ty, slots)?.into_slot(),
+                Routine::FailAssertEqual => {
+                    let (left, right) = (self.describe(ty, slots)?, self.describe(ty, slots.add(self.types.size(ty)))?);
+                    return Err(Stop::fault(format!("assertion failed: {left} is not equal to {right}")));
+                }
+                Routine::FailMatch => return Err(Stop::fault(format!("no arm matches {}", self.describe(ty, slots)?))),
+                Routine::AtomCode => {
+                    let (set, codes) = &self.atom_codes[int(1) as usize];
+                    let unknown = || Stop::fault(format!("`:{}` is not a {}", self.types.atom_name(int(0)), set.noun));
+                    *slots = codes[int(0) as usize].ok_or_else(unknown)? as Slot;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn element_of(&self, array: Type) -> Type {
+        if let TypeKind::Array(element) = *self.types.kind(array) { element } else { Type::VOID }
+    }
+
+    unsafe fn describe(&mut self, ty: Type, value: *const Slot) -> Result<String, Stop> {
+        // SAFETY: the caller has a value of this type.
+        let text = unsafe { self.format_literal(ty, value)? };
+        let description = shortened(text.bytes());
+        self.heap.discard(text);
+        Ok(description)
+    }
+
+    unsafe fn filled_array(&mut self, ty: Type, count: usize, is_fixed: bool, value: *const Slot) -> Result<Array, Stop> {
+        let (array, stride) = (self.heap.new_array(ty, count, is_fixed)?, self.heap.stride(ty));
+        // SAFETY: there is room for `count` elements, and each is written before the array is handed out.
+        unsafe {
+            repeat_element(array, count, std::slice::from_raw_parts(value, stride));
+            if self.heap.has_references(ty) {
+                for index in 0..count {
+                    self.deep_copy(self.element_of(ty), array.element(index, stride))?;
+                }
+            }
+        }
+        Ok(array)
+    }
+
+    /// Like `array_filled`, gives each element containers of its own.
+    unsafe fn fill(&mut self, ty: Type, array: Array, value: *const Slot) -> Result<(), Stop> {
+        let stride = self.heap.stride(ty);
+        // SAFETY: the caller has an element at `value`. The old elements are swapped out whole, then released.
+        unsafe {
+            if !self.heap.has_references(ty) {
+                repeat_element(array, array.len(), std::slice::from_raw_parts(value, stride));
+                return Ok(());
+            }
+            let fresh = self.filled_array(ty, array.len(), false, value)?;
+            array.contents::<Slot>(stride).swap_with_slice(fresh.contents(stride));
+            self.heap.release(fresh.slot());
+        }
+        Ok(())
+    }
+
+    unsafe fn insert(&mut self, ty: Type, array: Array, index: i64, value: *const Slot) -> Result<(), Stop> {
+        let (length, stride) = (array.len(), self.heap.stride(ty));
+        let index = if index == length as i64 { length } else { array.check_index(index)? };
+        self.heap.reserve(array, 1)?;
+        let hole = array.element(index, stride);
+        // SAFETY: there is room for one more element, and the caller has one at `value`.
+        unsafe {
+            hole.add(stride).copy_from(hole, (length - index) * stride);
+            hole.copy_from_nonoverlapping(value, stride);
+            self.heap.retain_element(ty, hole);
+            array.set_len(length + 1);
+        }
+        Ok(())
+    }
+
+    unsafe fn index_of(&mut self, ty: Type, array: Array, value: *const Slot) -> Option<usize> {
+        let (element, stride) = (self.element_of(ty), self.heap.stride(ty));
+        // SAFETY: the caller has an element at `value`, and indices stay below the length.
+        unsafe {
+            match self.types.slots(element) {
+                [Type::INT | Type::ATOM | Type::BOOL] => array.view::<Slot>().iter().position(|&slot| slot == *value),
+                [Type::STRING] => array.view::<Slot>().iter().position(|&slot| bytes_of(slot) == bytes_of(*value)),
+                _ => (0..array.len()).find(|&index| self.equal(element, array.element(index, stride), value)),
+            }
+        }
+    }
+}
+
+/// Makes the array `count` copies of `element`, without counting references.
+unsafe fn repeat_element(array: Array, count: usize, element: &[Slot]) {
+    // SAFETY: the caller has room for that many. The slots may be uninitialised, so they are only written.
+    unsafe {
+        array.set_len(count);
+        let slots = array.contents::<std::mem::MaybeUninit<Slot>>(element.len());
+        match *element {
+            [] => {}
+            [only] => slots.fill(std::mem::MaybeUninit::new(only)),
+            _ => slots.iter_mut().zip(element.iter().cycle()).for_each(|(slot, &value)| _ = slot.write(value)),
+        }
+    }
+}
+
+fn size(asked: i64) -> Result<usize, Stop> {
+    usize::try_from(asked).map_err(|_| Stop::fault(format!("a size cannot be negative, but this one is {asked}")))
+}

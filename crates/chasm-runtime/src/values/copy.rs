@@ -1,0 +1,42 @@
+use chasm_types::{Slot, SlotKind, Type};
+
+use crate::heap::{Array, header, retain};
+use crate::{Runtime, Stop};
+
+impl Runtime {
+    /// Replaces a borrowed value with an owned copy that shares no container with it. Containers that are shared
+    /// within the value are shared in the same way within the copy.
+    ///
+    /// # Safety
+    /// `value` points to a value of this type.
+    pub(crate) unsafe fn deep_copy(&mut self, ty: Type, value: *mut Slot) -> Result<(), Stop> {
+        let Runtime { heap, types, scratch, .. } = self;
+        scratch.forget_containers();
+        scratch.to_copy.clear();
+        let references = types.slot_kinds(ty).enumerate().filter(|&(_, kind)| kind == SlotKind::Reference);
+        scratch.to_copy.extend(references.map(|(offset, _)| value.wrapping_add(offset)));
+        while let Some(place) = scratch.to_copy.pop() {
+            // SAFETY: each place holds an uncounted reference to a part of the original, which stays alive.
+            unsafe {
+                let original = *place;
+                if header(original).ty() == Type::STRING {
+                    retain(original);
+                    continue;
+                }
+                let is_shared = header(original).count > 1;
+                if is_shared && let Some(&copy) = scratch.met.get(&(original, 0)) {
+                    retain(copy);
+                    *place = copy;
+                    continue;
+                }
+                let copy = heap.duplicate(Array::from_slot(original))?;
+                *place = copy.slot();
+                if is_shared {
+                    scratch.met.insert((original, 0), copy.slot());
+                }
+                scratch.to_copy.extend(heap.reference_places(copy));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,176 @@
+use chasm_types::{MAP_ENTRY_PREFIX, Slot, Type, TypeKind};
+
+use crate::heap::{Array, Heap, Map, Text, bytes_of};
+use crate::{Runtime, Stop, number_text};
+
+/// What is still to be written, last first.
+pub enum Step {
+    Literal(&'static str),
+    Value(Type, Source),
+    /// The name of a field of a struct.
+    Label(Type, usize),
+    /// The elements or entries of a container from this index on, and whether any came before.
+    Rest(Type, Slot, usize, bool),
+}
+
+/// Where a value's slots are.
+#[derive(Clone, Copy)]
+pub enum Source {
+    At(*const Slot),
+    /// An enum's payload is scattered, so it is first gathered at this offset in the scratch slots.
+    Gathered(usize),
+}
+
+impl Source {
+    fn offset(self, slots: usize) -> Source {
+        match self {
+            Source::At(address) => Source::At(address.wrapping_add(slots)),
+            Source::Gathered(offset) => Source::Gathered(offset + slots),
+        }
+    }
+}
+
+impl Runtime {
+    /// A value as `print` shows it. Strings and atoms inside another value are written as literals, and a container
+    /// inside itself as `...`.
+    ///
+    /// # Safety
+    /// `value` points to a value of this type.
+    pub(crate) unsafe fn format(&mut self, ty: Type, value: *const Slot) -> Result<Text, Stop> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            match ty {
+                Type::ATOM => self.heap.new_text(self.types.atom_name(*value as i64).as_bytes()),
+                Type::BUILDER => self.heap.new_text(Array::from_slot(*value).view()),
+                _ => self.format_literal(ty, value),
+            }
+        }
+    }
+
+    /// # Safety
+    /// `value` points to a value of this type.
+    pub(crate) unsafe fn format_literal(&mut self, ty: Type, value: *const Slot) -> Result<Text, Stop> {
+        let mut text = self.heap.text_with_capacity(16)?;
+        self.scratch.forget_containers();
+        self.scratch.slots.clear();
+        self.scratch.to_format.clear();
+        self.scratch.to_format.push(Step::Value(ty, Source::At(value)));
+        while let Some(step) = self.scratch.to_format.pop() {
+            // SAFETY: each step refers to a part of the value, with that part's type.
+            unsafe {
+                match step {
+                    Step::Literal(literal) => self.heap.append(&mut text, literal.as_bytes())?,
+                    Step::Label(ty, field) => {
+                        let name = self.types.as_struct(ty).map_or("", |definition| &definition.fields[field].name);
+                        self.heap.append(&mut text, name.as_bytes())?;
+                    }
+                    Step::Value(ty, source) => self.start_value(&mut text, ty, source)?,
+                    Step::Rest(ty, container, index, any_before) => self.next_element(ty, container, index, any_before),
+                }
+            }
+        }
+        Ok(text)
+    }
+
+    unsafe fn start_value(&mut self, text: &mut Text, ty: Type, source: Source) -> Result<(), Stop> {
+        let Runtime { heap, types, scratch, .. } = self;
+        let read = |slots: &[Slot], offset| match source.offset(offset) {
+            // SAFETY: the caller has a value of this type, and offsets come from its layout.
+            Source::At(address) => unsafe { *address },
+            Source::Gathered(offset) => slots[offset],
+        };
+        let first = if types.size(ty) == 0 { 0 } else { read(&scratch.slots, 0) };
+        let steps = &mut scratch.to_format;
+        match types.kind(ty) {
+            TypeKind::Float => heap.append(text, &number_text::general(f64::from_bits(first))),
+            TypeKind::Bool => heap.append(text, if first == 0 { b"false" } else { b"true" }),
+            TypeKind::Atom => {
+                heap.append(text, b":")?;
+                heap.append(text, types.atom_name(first as i64).as_bytes())
+            }
+            // SAFETY: the type says what the slot refers to.
+            TypeKind::String => append_quoted(heap, text, unsafe { bytes_of(first) }),
+            // SAFETY: likewise.
+            TypeKind::Builder => append_quoted(heap, text, unsafe { Array::from_slot(first).view() }),
+            kind @ (TypeKind::Array(_) | TypeKind::Map(..)) => {
+                let (open, close) = if matches!(kind, TypeKind::Array(_)) { ("[", "]") } else { ("{", "}") };
+                let is_open = scratch.met.insert((first, 0), 0).is_some();
+                steps.push(Step::Literal(close));
+                steps.push(if is_open { Step::Literal("...") } else { Step::Rest(ty, first, 0, false) });
+                heap.append(text, open.as_bytes())
+            }
+            TypeKind::Struct(index) => {
+                let definition = &types.structs[*index];
+                steps.push(Step::Literal("}"));
+                for (position, field) in definition.fields.iter().enumerate().rev() {
+                    steps.extend([
+                        Step::Value(field.ty, source.offset(field.offset)),
+                        Step::Literal(": "),
+                        Step::Label(ty, position),
+                        Step::Literal(if position == 0 { "" } else { ", " }),
+                    ]);
+                }
+                heap.append(text, definition.name.as_bytes())?;
+                heap.append(text, b"{")
+            }
+            TypeKind::Enum(index) => {
+                let variant = &types.enums[*index].variants[first as usize];
+                for &slot in &variant.slots {
+                    scratch.slots.push(read(&scratch.slots, slot));
+                }
+                let mut end = scratch.slots.len();
+                for (position, &part) in variant.payload.iter().enumerate().rev() {
+                    end -= types.size(part);
+                    steps.push(Step::Literal(if position + 1 == variant.payload.len() { ")" } else { ", " }));
+                    steps.push(Step::Value(part, Source::Gathered(end)));
+                }
+                heap.append(text, variant.name.as_bytes())?;
+                heap.append(text, if variant.payload.is_empty() { b"" } else { b"(" })
+            }
+            _ => heap.append(text, itoa::Buffer::new().format(first as i64).as_bytes()),
+        }
+    }
+
+    unsafe fn next_element(&mut self, ty: Type, container: Slot, from: usize, any_before: bool) {
+        let stride = self.heap.stride(ty);
+        // SAFETY: the caller has a container of this type.
+        let (array, map) = unsafe { (Array::from_slot(container), Map::from_slot(container)) };
+        let next = match self.types.kind(ty) {
+            TypeKind::Map(..) => map.first_live_from(from, stride),
+            _ => (from < array.len()).then_some(from),
+        };
+        let Some(index) = next else {
+            self.scratch.met.remove(&(container, 0));
+            return;
+        };
+        let steps = &mut self.scratch.to_format;
+        let element = Source::At(array.element(index, stride));
+        steps.push(Step::Rest(ty, container, index + 1, true));
+        match *self.types.kind(ty) {
+            TypeKind::Map(key, value) => {
+                let key_source = element.offset(MAP_ENTRY_PREFIX as usize);
+                let value_source = key_source.offset(self.types.size(key));
+                steps.extend([Step::Value(value, value_source), Step::Literal(": "), Step::Value(key, key_source)]);
+            }
+            TypeKind::Array(ty) => steps.push(Step::Value(ty, element)),
+            _ => {}
+        }
+        steps.push(Step::Literal(if any_before { ", " } else { "" }));
+    }
+}
+
+fn append_quoted(heap: &mut Heap, text: &mut Text, bytes: &[u8]) -> Result<(), Stop> {
+    heap.append(text, b"\"")?;
+    for byte in bytes {
+        let escaped: &[u8] = match byte {
+            b'"' => b"\\\"",
+            b'\\' => b"\\\\",
+            b'\n' => b"\\n",
+            b'\r' => b"\\r",
+            b'\t' => b"\\t",
+            _ => std::slice::from_ref(byte),
+        };
+        heap.append(text, escaped)?;
+    }
+    heap.append(text, b"\"")
+}

@@ -1,0 +1,49 @@
+use chasm_types::{Slot, Type};
+
+use crate::Runtime;
+use crate::heap::{Array, bytes_of};
+
+const SIGN: Slot = 1 << 63;
+
+impl Runtime {
+    /// Sorts stably by one slot of each element. NaN sorts last.
+    ///
+    /// The standard stable sort allocates, so this sorts keys paired with their positions and then moves the elements.
+    ///
+    /// # Safety
+    /// The array has elements of this type, in which `offset` is a number or a string.
+    pub(crate) unsafe fn sort(&mut self, array: Array, element: Type, offset: usize) {
+        let (stride, key_type) = (self.types.size(element), self.types.slots(element)[offset]);
+        // SAFETY: the caller's promise.
+        let slots = unsafe { array.contents::<Slot>(stride) };
+        if stride == 1 && key_type == Type::INT {
+            return slots.sort_unstable_by_key(|&slot| slot as i64);
+        }
+        let keys = &mut self.scratch.sort_keys;
+        keys.clear();
+        keys.extend(slots.chunks_exact(stride).map(|element| ordered(key_type, element[offset])).zip(0..));
+        if key_type == Type::STRING {
+            // SAFETY: the array keeps its strings alive.
+            keys.sort_unstable_by_key(|&(key, position)| (unsafe { bytes_of(key) }, position));
+        } else {
+            keys.sort_unstable_by_key(|&(key, position)| u128::from(key) << 64 | position as u128);
+        }
+        let unsorted = &mut self.scratch.slots;
+        unsorted.clear();
+        unsorted.extend_from_slice(slots);
+        for (element, &(_, position)) in slots.chunks_exact_mut(stride).zip(keys.iter()) {
+            element.copy_from_slice(&unsorted[position * stride..][..stride]);
+        }
+    }
+}
+
+/// A number as bits that sort in the same order when unsigned.
+fn ordered(ty: Type, slot: Slot) -> Slot {
+    match ty {
+        Type::STRING => slot,
+        Type::FLOAT if f64::from_bits(slot).is_nan() => Slot::MAX,
+        Type::FLOAT if f64::from_bits(slot) < 0.0 => !slot,
+        Type::FLOAT => slot | SIGN,
+        _ => slot ^ SIGN,
+    }
+}

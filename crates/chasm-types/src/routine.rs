@@ -1,0 +1,83 @@
+//! Operations that work on any type. The runtime implements them and both back ends call them like builtins.
+
+/// Each routine is given a type, then its arguments flattened into slots. It borrows the arguments, and the caller
+/// owns the results. For the array and map routines the type is the container's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Routine {
+    /// `(capacity, is_fixed) -> array`
+    ArrayNew,
+    /// `(count, is_fixed, element) -> array`. Each element is a deep copy.
+    ArrayFilled,
+    /// `(bytes) -> array`. The string holds the elements' slots, little-endian.
+    ArrayFromBytes,
+    /// `(array) -> int`
+    ArrayCapacity,
+    /// `(array)`
+    ArrayClear,
+    /// `(array, index, element)`
+    ArrayInsert,
+    /// `(array, index) -> element`
+    ArrayRemove,
+    /// `(array, index) -> element`
+    ArraySwapRemove,
+    /// `(array, element)`
+    ArrayFill,
+    /// `(array)`
+    ArrayReverse,
+    /// `(array, element) -> int`, -1 if absent.
+    ArrayIndexOf,
+    /// `(array, from, to) -> array`
+    ArraySlice,
+    /// `(array)`
+    ArrayShuffle,
+    /// `(array, offset)`: stable, by the slot at that offset in each element.
+    ArraySort,
+    /// `(capacity) -> map`
+    MapNew,
+    /// `(map, key, value)`. The key must be absent.
+    MapInsert,
+    /// `(map, entry)`
+    MapRemove,
+    /// `(map)`
+    MapClear,
+    /// `(map) -> int`
+    MapCount,
+    /// `(map) -> int`: the serial number that the next new entry will get.
+    MapNextSerial,
+    /// `(map, entry, serial, end) -> entry`: the first live entry whose serial number is in `serial..end`, or -1.
+    /// The entry given is where to start looking.
+    MapNext,
+    /// `(a, b) -> bool`
+    Equal,
+    /// `(value) -> value`
+    DeepCopy,
+    /// `(value) -> string`
+    Format,
+    /// `(a, b)`: faults, showing both.
+    FailAssertEqual,
+    /// `(value)`: faults, because no arm matches the value.
+    FailMatch,
+    /// `(atom, set) -> int`, where the set is an index into the program's atom sets.
+    AtomCode,
+}
+
+impl Routine {
+    /// Whether it may move, replace or remove elements of its first argument.
+    pub fn changes_container(self) -> bool {
+        use Routine::*;
+        self.resizes_container() || matches!(self, ArrayFill | ArrayReverse | ArrayShuffle | ArraySort)
+    }
+
+    pub fn resizes_container(self) -> bool {
+        use Routine::*;
+        matches!(self, ArrayClear | ArrayInsert | ArrayRemove | ArraySwapRemove | MapInsert | MapRemove | MapClear)
+    }
+}
+
+/// How one operand of a string concatenation is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Part {
+    String,
+    Int,
+    Float,
+}
