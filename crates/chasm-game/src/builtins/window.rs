@@ -1,0 +1,107 @@
+use chasm_runtime::Stop;
+
+use crate::Game;
+
+chasm_runtime::builtins! {
+    pub static WINDOW;
+
+    /// The screen's width in pixels.
+    fn screen_w(game: &mut Game) -> i64 as "screen_w" "screen_width" {
+        game.size().width.into()
+    }
+
+    /// The screen's height in pixels.
+    fn screen_h(game: &mut Game) -> i64 as "screen_h" "screen_height" {
+        game.size().height.into()
+    }
+
+    /// Frames a second, averaged over the last few.
+    fn fps(game: &mut Game) -> i64 {
+        game.clock.fps()
+    }
+
+    /// The seconds since the previous frame, at most 0.1: what `on_tick` was given.
+    fn dt(game: &mut Game) -> f64 {
+        game.clock.dt
+    }
+
+    /// The seconds from the start of the first frame to the start of this one.
+    fn time(game: &mut Game) -> f64 {
+        game.clock.time
+    }
+
+    /// Sets the frames a second that the window keeps to. 0 means as many as the display shows.
+    fn set_fps(game: &mut Game, fps: i64) {
+        game.target_fps = u32::try_from(fps).ok().filter(|&fps| fps > 0);
+    }
+
+    /// Sets the window's title.
+    fn set_title(game: &mut Game, title: &[u8]) {
+        game.set_title(title);
+    }
+
+    /// Resizes the window. Each side is 1 to 8192 pixels.
+    fn set_window_size(game: &mut Game, w: i64, h: i64) -> Result<(), Stop> {
+        game.request_size(w, h)
+    }
+
+    /// Makes this frame the last. It runs to its end, and then `on_unload` does.
+    fn quit(game: &mut Game) {
+        game.quitting = true;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn defaults() {
+        let game = &mut Game::default();
+        assert_eq!((screen_w(game), screen_h(game), fps(game), dt(game), time(game)), (800, 600, 60, 1.0 / 60.0, 0.0));
+        assert_eq!(game.target_fps(), Some(60));
+    }
+
+    #[test]
+    fn window_size_limits() {
+        let game = &mut Game::default();
+        set_window_size(game, 8192, 1).unwrap();
+        for (w, h) in [(8193, 1), (1, 8193), (0, 1), (1, -1), (i64::MAX, i64::MIN), ((1 << 32) + 1, 1)] {
+            assert!(set_window_size(game, w, h).is_err());
+        }
+        assert_eq!((screen_w(game), screen_h(game)), (8192, 1));
+        assert_eq!([game.take_size_request(), game.take_size_request()], [Some(game.size()), None]);
+    }
+
+    #[test]
+    fn frame_rate_can_be_unlimited() {
+        let game = &mut Game::default();
+        for (asked, target) in [(30, Some(30)), (0, None), (-1, None), (i64::MAX, None)] {
+            set_fps(game, asked);
+            assert_eq!(game.target_fps(), target);
+        }
+    }
+
+    #[test]
+    fn slow_frames_cap_dt_but_show_in_fps_and_time() {
+        let game = &mut Game::default();
+        (1..=20).for_each(|frame| game.begin_frame(0.2, f64::from(frame) * 0.2));
+        assert_eq!((dt(game), fps(game), time(game)), (0.1, 5, 4.0));
+    }
+
+    #[test]
+    fn titles_are_fit_for_a_window_system() {
+        let game = &mut Game::default();
+        set_title(game, b"a\0b\n\xff");
+        assert_eq!(game.title(), "ab\u{fffd}");
+        set_title(game, &[b'x'; 1000]);
+        assert_eq!(game.title().len(), 256);
+    }
+
+    #[test]
+    fn quit_ends_the_loop() {
+        let game = &mut Game::default();
+        quit(game);
+        assert!(crate::game_loop::is_over(game, &crate::Options::default()));
+    }
+}

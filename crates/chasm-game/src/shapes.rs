@@ -1,0 +1,172 @@
+//! Turns shapes into quads. Angles are in degrees, clockwise from the right.
+//!
+//! The quads of one shape share their edges exactly, so a translucent shape shows no seams.
+
+use chasm_runtime::Stop;
+
+use crate::draw_list::{Bounds, Point, nearest_pixel};
+use crate::{DrawList, Rgba};
+
+/// The most segments in one curve. More would not show on any screen.
+const MAX_SEGMENTS: i64 = 1024;
+
+impl DrawList {
+    /// The rectangle's outermost pixels.
+    pub(crate) fn rectangle_outline(&mut self, bounds: Bounds, color: Rgba) -> Result<(), Stop> {
+        let outer = bounds.snapped();
+        let Bounds { left, top, right, bottom } = outer;
+        if !(right - left > 2.0 && bottom - top > 2.0) {
+            return self.rectangle(outer, color);
+        }
+        let between = Bounds { top: top + 1.0, bottom: bottom - 1.0, ..outer };
+        self.rectangle(Bounds { bottom: between.top, ..outer }, color)?;
+        self.rectangle(Bounds { top: between.bottom, ..outer }, color)?;
+        self.rectangle(Bounds { right: left + 1.0, ..between }, color)?;
+        self.rectangle(Bounds { left: right - 1.0, ..between }, color)
+    }
+
+    /// At a `roundness` of 1 the shorter sides are half circles. `segments` is for each corner.
+    pub(crate) fn rounded_rectangle(
+        &mut self,
+        bounds: Bounds,
+        roundness: f64,
+        segments: i64,
+        color: Rgba,
+    ) -> Result<(), Stop> {
+        let bounds = bounds.snapped();
+        let Bounds { left, top, right, bottom } = bounds;
+        let radius = (right - left).min(bottom - top) * roundness.clamp(0.0, 1.0) / 2.0;
+        if !(radius > 0.0 && self.shows(bounds)) {
+            return self.rectangle(bounds, color);
+        }
+        let segments = if segments < 4 { smooth_segments(radius) / 4 } else { segments };
+        let (x, y) = ([left + radius, right - radius], [top + radius, bottom - radius]);
+        let corners = [([x[1], y[1]], 0.0), ([x[0], y[1]], 90.0), ([x[0], y[0]], 180.0), ([x[1], y[0]], 270.0)];
+        let rim = corners.into_iter().flat_map(|(centre, from)| {
+            directions(from, 90.0, segments).map(move |direction| reach(centre, direction, [radius; 2]))
+        });
+        self.fan([left.midpoint(right), top.midpoint(bottom)], rim.chain([[right, y[1]]]), color)
+    }
+
+    pub(crate) fn ellipse(&mut self, centre: Point, radii: [f64; 2], color: Rgba) -> Result<(), Stop> {
+        self.polygon(centre, radii, smooth_segments(radii[0].max(radii[1])), 0.0, color)
+    }
+
+    /// Has at least three sides, and a vertex at `angle`.
+    pub(crate) fn polygon(
+        &mut self,
+        centre: Point,
+        radii: [f64; 2],
+        sides: i64,
+        angle: f64,
+        color: Rgba,
+    ) -> Result<(), Stop> {
+        if !self.shows(Bounds::around(centre, radii)) {
+            return Ok(());
+        }
+        self.fan(centre, directions(angle, 360.0, sides.max(3)).map(|direction| reach(centre, direction, radii)), color)
+    }
+
+    /// The circle's outermost pixels.
+    pub(crate) fn circle_outline(&mut self, centre: Point, radius: f64, color: Rgba) -> Result<(), Stop> {
+        self.ring(centre, [radius - 1.0, radius], [0.0, 360.0], 0, color)
+    }
+
+    /// Radii and angles may each come in either order. With less than a segment for each quarter turn it is smooth.
+    pub(crate) fn ring(
+        &mut self,
+        centre: Point,
+        radii: [f64; 2],
+        angles: [f64; 2],
+        segments: i64,
+        color: Rgba,
+    ) -> Result<(), Stop> {
+        let ([inner, outer], [from, to]) = (ascending(radii), ascending(angles));
+        if !self.shows(Bounds::around(centre, [outer; 2])) {
+            return Ok(());
+        }
+        let sweep = (to - from).clamp(0.0, 360.0);
+        let smooth = (smooth_segments(outer) as f64 * sweep / 360.0).ceil() as i64;
+        let segments = if (segments as f64) < sweep / 90.0 { smooth } else { segments };
+        let radii = [inner.clamp(0.0, f64::MAX), outer];
+        let mut previous: Option<[Point; 2]> = None;
+        for direction in directions(from, sweep, segments) {
+            let spoke = radii.map(|radius| reach(centre, direction, [radius; 2]));
+            if let Some([inside, outside]) = previous.replace(spoke) {
+                self.quad([inside, outside, spoke[1], spoke[0]], color)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// One pixel for each step along the longer axis, from the pixel at `from` up to but without the one at `to`.
+    pub(crate) fn line(&mut self, from: Point, to: Point, color: Rgba) -> Result<(), Stop> {
+        let (from, to) = (from.map(nearest_pixel), to.map(nearest_pixel));
+        let (dx, dy) = (to[0] - from[0], to[1] - from[1]);
+        // Both are NaN for a line of no length, which so draws nothing.
+        let half_step = [dx, dy].map(|distance| distance / dx.abs().max(dy.abs()) / 2.0);
+        let [from, to] = [from, to].map(|[x, y]| [x + 0.5 - half_step[0], y + 0.5 - half_step[1]]);
+        self.quad(band(from, to, if dx.abs() >= dy.abs() { [0.0, 0.5] } else { [0.5, 0.0] }), color)
+    }
+
+    pub(crate) fn thick_line(&mut self, from: Point, to: Point, thickness: f64, color: Rgba) -> Result<(), Stop> {
+        let (dx, dy) = (to[0] - from[0], to[1] - from[1]);
+        let half = thickness.clamp(0.0, f64::MAX) / 2.0;
+        let mut points = band(from, to, [-dy, dx].map(|distance| distance / dx.hypot(dy) * half));
+        if dx == 0.0 || dy == 0.0 {
+            // It is a rectangle, and those cover whole pixels.
+            points = points.map(|point| point.map(nearest_pixel));
+        }
+        self.quad(points, color)
+    }
+
+    pub(crate) fn triangle(&mut self, [a, b, c]: [Point; 3], color: Rgba) -> Result<(), Stop> {
+        self.quad([a, b, c, c], color)
+    }
+
+    pub(crate) fn triangle_outline(&mut self, [a, b, c]: [Point; 3], color: Rgba) -> Result<(), Stop> {
+        [(a, b), (b, c), (c, a)].into_iter().try_for_each(|(from, to)| self.line(from, to, color))
+    }
+
+    /// Joins each edge of the rim to the centre, two edges to a quad.
+    fn fan(&mut self, centre: Point, mut rim: impl Iterator<Item = Point>, color: Rgba) -> Result<(), Stop> {
+        let Some(mut first) = rim.next() else { return Ok(()) };
+        while let Some(second) = rim.next() {
+            let third = rim.next().unwrap_or(second);
+            self.quad([centre, first, second, third], color)?;
+            first = third;
+        }
+        Ok(())
+    }
+}
+
+/// Enough segments to keep a whole circle within about an eighth of a pixel, and a multiple of 4 for symmetry.
+fn smooth_segments(radius: f64) -> i64 {
+    ((radius.sqrt() * 1.6) as i64).clamp(1, MAX_SEGMENTS / 4 - 1) * 4 + 4
+}
+
+/// The unit vectors along an arc, both ends included.
+fn directions(from: f64, sweep: f64, segments: i64) -> impl Iterator<Item = Point> {
+    let segments = segments.clamp(1, MAX_SEGMENTS);
+    let [first, step] = [from % 360.0, sweep / segments as f64].map(|angle| angle.to_radians().sin_cos());
+    let mut next = [first.1, first.0];
+    (0..=segments).map(move |index| {
+        // A whole turn has to end on the very point where it began.
+        let [x, y] = if index == segments && sweep == 360.0 { [first.1, first.0] } else { next };
+        next = [x * step.1 - y * step.0, x * step.0 + y * step.1];
+        [x, y]
+    })
+}
+
+fn reach(centre: Point, direction: Point, radii: [f64; 2]) -> Point {
+    [centre[0] + direction[0] * radii[0], centre[1] + direction[1] * radii[1]]
+}
+
+/// The quad that stretches `across` to both sides of a line.
+fn band(from: Point, to: Point, across: [f64; 2]) -> [Point; 4] {
+    [(from, -1.0), (to, -1.0), (to, 1.0), (from, 1.0)].map(|(end, side)| reach(end, across, [side; 2]))
+}
+
+fn ascending([a, b]: [f64; 2]) -> [f64; 2] {
+    if b < a { [b, a] } else { [a, b] }
+}

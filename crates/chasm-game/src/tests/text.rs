@@ -1,0 +1,73 @@
+use super::{WHITE, game, pixels};
+use crate::draw_list::Bounds;
+use crate::{Game, TextureId};
+
+fn picture(text: &[u8], size: f64) -> Vec<[u8; 3]> {
+    let mut game = game(500, 500);
+    game.draw_text(text, 10.0, 20.0, size, WHITE).unwrap();
+    pixels(&game)
+}
+
+/// The left, top, right and bottom of what is drawn, from the text's top left.
+fn ink(text: &str, size: f64) -> [f64; 4] {
+    let inked = picture(text.as_bytes(), size).into_iter().enumerate().filter(|(_, pixel)| pixel[0] > 64);
+    inked.fold([f64::MAX, f64::MAX, f64::MIN, f64::MIN], |[left, top, right, bottom], (index, _)| {
+        let (x, y) = ((index % 500) as f64 - 10.0, (index / 500) as f64 - 20.0);
+        [left.min(x), top.min(y), right.max(x + 1.0), bottom.max(y + 1.0)]
+    })
+}
+
+fn width(text: &str) -> f64 {
+    Game::default().measure_text(text.as_bytes(), 20.0)
+}
+
+#[test]
+fn text_fills_the_box_that_is_measured() {
+    for size in [10.0, 20.0, 64.0, 70.0, 300.0] {
+        let ([left, top, right, bottom], width) =
+            (ink("Éq", size), Game::default().measure_text("Éq".as_bytes(), size));
+        let slack = 0.0..size / 8.0;
+        assert!([left, top, width - right, size - bottom].iter().all(|gap| slack.contains(gap)), "at {size}");
+    }
+}
+
+#[test]
+fn lines_are_two_pixels_apart_and_the_widest_is_measured() {
+    assert_eq!(ink("H\r\n\nH", 20.0)[3], ink("H", 20.0)[3] + 44.0);
+    assert_eq!(width("a\nwide\r\nb"), width("wide"));
+    assert_eq!((width(""), width("\t")), (0.0, width("    ")));
+}
+
+#[test]
+fn the_font_covers_european_scripts() {
+    let missing = picture("\u{10ffff}".as_bytes(), 20.0);
+    for letter in ["ß", "ő", "Ω", "ж", "–", "—", "…", "←", "♥"] {
+        assert!(picture(letter.as_bytes(), 20.0) != missing, "{letter}");
+    }
+    assert!(picture(b"a\xffb", 20.0) == picture("a\u{fffd}b".as_bytes(), 20.0));
+}
+
+#[test]
+fn shapes_and_text_share_a_batch() {
+    let mut game = game(100, 100);
+    for _ in 0..3 {
+        game.draw_list.rectangle(Bounds::new(0.0, 0.0, 5.0, 5.0), WHITE).unwrap();
+        game.draw_text(b"a b", 10.0, 0.0, 20.0, WHITE).unwrap();
+    }
+    let batches: Vec<_> = game.draw_list.batches().map(|batch| (batch.texture, batch.quads)).collect();
+    assert_eq!(batches, [(Some(TextureId(0)), 0..9)]);
+    assert_eq!(pixels(&game)[0], [255; 3]);
+}
+
+#[test]
+fn a_full_atlas_faults_and_recovers_in_the_next_frame() {
+    let mut game = game(500, 500);
+    let mut draw = |(letter, size): (char, f64)| game.draw_text(letter.to_string().as_bytes(), 0.0, 0.0, size, WHITE);
+    let mut glyphs = ('!'..'\u{3000}').flat_map(|letter| [(letter, 256.0), (letter, 192.0)]);
+    assert!(format!("{:?}", glyphs.try_for_each(&mut draw)).contains("128 MB"));
+
+    game.begin_frame(0.01, 0.0);
+    game.draw_text(b"Again", 10.0, 20.0, 200.0, WHITE).unwrap();
+    assert!(pixels(&game) == picture(b"Again", 200.0));
+    assert_eq!(game.textures().len(), 32);
+}

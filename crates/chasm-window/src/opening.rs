@@ -1,0 +1,45 @@
+//! Starts miniquad, which reports a window that it cannot open by panicking.
+
+use std::any::Any;
+use std::cell::Cell;
+use std::panic::{self, AssertUnwindSafe};
+
+use miniquad::EventHandler;
+use miniquad::conf::Conf;
+
+thread_local! {
+    /// While this is set, a panic is such a report and not a bug.
+    static OPENING: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Returns when the window has closed, or with the reason why it did not open.
+pub fn run<Handler: EventHandler + 'static>(
+    configuration: Conf,
+    handler: impl FnOnce() -> Handler + 'static,
+) -> Result<(), String> {
+    let report = panic::take_hook();
+    panic::set_hook(Box::new(move |information| {
+        if !OPENING.get() {
+            report(information);
+        }
+    }));
+
+    OPENING.set(true);
+    let outcome = panic::catch_unwind(AssertUnwindSafe(|| {
+        miniquad::start(configuration, || {
+            let handler = handler();
+            OPENING.set(false);
+            Box::new(handler)
+        })
+    }));
+    let was_opening = OPENING.replace(false);
+    outcome.map_err(|payload| match was_opening {
+        true => format!("the display or its OpenGL driver refused ({})", message(&*payload)),
+        false => panic::resume_unwind(payload),
+    })
+}
+
+fn message(payload: &dyn Any) -> &str {
+    let text = payload.downcast_ref::<String>().map(String::as_str);
+    text.or(payload.downcast_ref().copied()).unwrap_or("no reason given")
+}

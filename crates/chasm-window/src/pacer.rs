@@ -1,0 +1,64 @@
+//! Keeps the frame rate, whether or not the display's refresh does, and times the frames.
+
+use std::thread;
+use std::time::{Duration, Instant};
+
+use chasm_game::game_loop::FIXED_STEP;
+
+#[derive(Default)]
+pub struct Pacer(Option<Frames>);
+
+struct Frames {
+    first: Instant,
+    latest: Instant,
+    /// When the latest frame should have begun.
+    due: Instant,
+}
+
+impl Pacer {
+    /// Waits until the next frame is due, and gives the seconds since the previous one began.
+    pub fn wait(&mut self, fps: Option<u32>) -> f64 {
+        let now = Instant::now();
+        let period = fps.map(|fps| Duration::from_secs(1) / fps);
+        let Some(frames) = &mut self.0 else {
+            self.0 = Some(Frames { first: now, latest: now, due: now });
+            return period.map_or(FIXED_STEP, |period| period.as_secs_f64());
+        };
+        frames.due = next_due(frames.due, period.unwrap_or_default(), now);
+        thread::sleep(frames.due.saturating_duration_since(now));
+        let previous = std::mem::replace(&mut frames.latest, Instant::now());
+        (frames.latest - previous).as_secs_f64()
+    }
+
+    /// The seconds from the start of the first frame to the start of the latest.
+    pub fn time(&self) -> f64 {
+        self.0.as_ref().map_or(0.0, |frames| (frames.latest - frames.first).as_secs_f64())
+    }
+}
+
+/// Counts from when the last frame was due, so that late wake-ups do not add up. A stall is not made up for.
+fn next_due(last_due: Instant, period: Duration, now: Instant) -> Instant {
+    let due = last_due + period;
+    if now > due + period { now } else { due }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lateness_is_made_up_for_but_a_stall_is_not() {
+        let start = Instant::now();
+        let at = |milliseconds| start + Duration::from_millis(milliseconds);
+        let due = [3, 12, 500].map(|now| next_due(start, Duration::from_millis(10), at(now)));
+        assert_eq!(due, [at(10), at(10), at(500)]);
+    }
+
+    #[test]
+    fn frames_come_no_faster_than_asked() {
+        let mut pacer = Pacer::default();
+        assert_eq!((pacer.wait(Some(200)), pacer.time()), (0.005, 0.0));
+        let elapsed: f64 = (0..10).map(|_| pacer.wait(Some(200))).sum();
+        assert!(pacer.time() >= 0.05 && (pacer.time() - elapsed).abs() < 1e-6);
+    }
+}

@@ -1,0 +1,126 @@
+//! What miniquad leaves out on X11: telling whether a window could open, retitling it, and outliving it.
+//! The libraries are loaded at run time, so scripts and headless games work on a machine without them.
+
+use std::ffi::{CStr, c_int};
+use std::mem::MaybeUninit;
+use std::ptr::{self, NonNull};
+use std::rc::Rc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use x11_dl::glx::{self, Glx};
+use x11_dl::xlib::{self, Xlib};
+
+/// Whether the server has refused a request since this was last cleared.
+static REFUSED: AtomicBool = AtomicBool::new(false);
+
+/// Replaces Xlib's own handler, which ends the process.
+extern "C" fn note_refusal(_: *mut xlib::Display, _: *mut xlib::XErrorEvent) -> c_int {
+    REFUSED.store(true, Ordering::Relaxed);
+    0
+}
+
+/// A connection to a display that has OpenGL. Keep it until the window has opened: a server such as Xvfb restarts when
+/// its last client leaves.
+pub struct Display {
+    xlib: Xlib,
+    glx: Glx,
+    connection: NonNull<xlib::Display>,
+}
+
+impl Display {
+    /// An error is the reason why no window can open.
+    pub fn connect() -> Result<Display, String> {
+        let name = std::env::var_os("DISPLAY").filter(|name| !name.is_empty());
+        let name = name.ok_or("there is no display (DISPLAY is not set)")?;
+        let xlib = Xlib::open().map_err(|_| "libX11 is not installed")?;
+        let glx = Glx::open().map_err(|_| "OpenGL (libGL) is not installed")?;
+        // SAFETY: miniquad asks for thread support, which has to come before any other call. Null means `DISPLAY`.
+        let connection = NonNull::new(unsafe {
+            (xlib.XInitThreads)();
+            (xlib.XOpenDisplay)(ptr::null())
+        });
+        let connection = connection.ok_or_else(|| format!("there is no display at DISPLAY={}", name.display()))?;
+        let display = Display { xlib, glx, connection };
+        if !display.has_opengl() {
+            return Err(format!("the display at DISPLAY={} has no working OpenGL", name.display()));
+        }
+        Ok(display)
+    }
+
+    /// Only making a context shows whether there is a driver.
+    fn has_opengl(&self) -> bool {
+        let (Display { xlib, glx, .. }, connection) = (self, self.connection.as_ptr());
+        let mut attributes = [glx::GLX_RGBA, glx::GLX_DOUBLEBUFFER, 0];
+        // SAFETY: the connection is open, the attributes end with 0, and each result is checked before its use and
+        // freed once.
+        unsafe {
+            (xlib.XSetErrorHandler)(Some(note_refusal));
+            let visual = (glx.glXChooseVisual)(connection, (xlib.XDefaultScreen)(connection), attributes.as_mut_ptr());
+            if visual.is_null() {
+                return false;
+            }
+            let context = (glx.glXCreateContext)(connection, visual, ptr::null_mut(), xlib::True);
+            (xlib.XFree)(visual.cast());
+            if context.is_null() {
+                return false;
+            }
+            (glx.glXDestroyContext)(connection, context);
+            (xlib.XSync)(connection, xlib::False);
+        }
+        !REFUSED.swap(false, Ordering::Relaxed)
+    }
+}
+
+impl Drop for Display {
+    fn drop(&mut self) {
+        // SAFETY: the connection is open, and nothing uses it after this.
+        unsafe { (self.xlib.XCloseDisplay)(self.connection.as_ptr()) };
+    }
+}
+
+/// miniquad's window, reached through our own connection.
+pub struct NativeWindow {
+    display: Rc<Display>,
+    id: xlib::Window,
+}
+
+impl NativeWindow {
+    /// Call this before miniquad reads its first event. It keeps its window to itself, but the events that its own
+    /// setting of the title has caused name it.
+    pub fn find(display: Rc<Display>) -> Option<NativeWindow> {
+        let Display { xlib, glx, .. } = &*display;
+        let mut event = MaybeUninit::uninit();
+        // SAFETY: a current context's connection is open. The event is read only if Xlib has filled it in, and then it
+        // is of the kind that the mask selects.
+        let id = unsafe {
+            // miniquad has put Xlib's handler back.
+            (xlib.XSetErrorHandler)(Some(note_refusal));
+            let connection = NonNull::new((glx.glXGetCurrentDisplay)())?.as_ptr();
+            let found = (xlib.XCheckMaskEvent)(connection, xlib::PropertyChangeMask, event.as_mut_ptr()) != 0;
+            found.then(|| event.assume_init().property.window)?
+        };
+        Some(NativeWindow { display, id })
+    }
+
+    pub fn set_title(&self, title: &str) {
+        let (xlib, connection) = (&self.display.xlib, self.display.connection.as_ptr());
+        // SAFETY: the connection is open, the names end with 0, and the length is the title's.
+        unsafe {
+            let atom = |name: &CStr| (xlib.XInternAtom)(connection, name.as_ptr(), xlib::False);
+            let (utf8, bytes, length) = (atom(c"UTF8_STRING"), title.as_ptr(), title.len() as c_int);
+            for property in [c"WM_NAME", c"WM_ICON_NAME", c"_NET_WM_NAME", c"_NET_WM_ICON_NAME"].map(atom) {
+                (xlib.XChangeProperty)(connection, self.id, property, utf8, 8, xlib::PropModeReplace, bytes, length);
+            }
+            (xlib.XFlush)(connection);
+        }
+    }
+
+    /// Whether another program has destroyed the window without asking, which miniquad overlooks.
+    pub fn is_destroyed(&self) -> bool {
+        let (xlib, connection) = (&self.display.xlib, self.display.connection.as_ptr());
+        let mut attributes = MaybeUninit::uninit();
+        // SAFETY: the connection is open, and the attributes are only written.
+        REFUSED.swap(false, Ordering::Relaxed)
+            && unsafe { (xlib.XGetWindowAttributes)(connection, self.id, attributes.as_mut_ptr()) } == 0
+    }
+}
