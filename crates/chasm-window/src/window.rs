@@ -96,7 +96,7 @@ fn real_size() -> Size {
 
 impl<S: Script> EventHandler for Window<S> {
     fn update(&mut self) {
-        if self.native.as_ref().is_some_and(NativeWindow::is_destroyed) {
+        if self.native.as_ref().is_some_and(NativeWindow::was_destroyed) {
             self.close();
         }
         if !self.closing {

@@ -21,7 +21,7 @@ impl NativeWindow {
         match *self {}
     }
 
-    pub fn is_destroyed(&self) -> bool {
+    pub fn was_destroyed(&self) -> bool {
         match *self {}
     }
 }

@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use x11_dl::glx::{self, Glx};
 use x11_dl::xlib::{self, Xlib};
 
-/// Whether the server has refused a request since this was last cleared.
+/// Whether the server has refused a request.
 static REFUSED: AtomicBool = AtomicBool::new(false);
 
 /// Replaces Xlib's own handler, which ends the process.
@@ -67,7 +67,7 @@ impl Display {
             (glx.glXDestroyContext)(connection, context);
             (xlib.XSync)(connection, xlib::False);
         }
-        !REFUSED.swap(false, Ordering::Relaxed)
+        !REFUSED.load(Ordering::Relaxed)
     }
 }
 
@@ -99,6 +99,8 @@ impl NativeWindow {
             let found = (xlib.XCheckMaskEvent)(connection, xlib::PropertyChangeMask, event.as_mut_ptr()) != 0;
             found.then(|| event.assume_init().property.window)?
         };
+        // SAFETY: the connection is open.
+        unsafe { (xlib.XSelectInput)(display.connection.as_ptr(), id, xlib::StructureNotifyMask) };
         Some(NativeWindow { display, id })
     }
 
@@ -115,12 +117,15 @@ impl NativeWindow {
         }
     }
 
-    /// Whether another program has destroyed the window without asking, which miniquad overlooks.
-    pub fn is_destroyed(&self) -> bool {
+    /// Whether another program has just destroyed the window without asking, which miniquad overlooks.
+    pub fn was_destroyed(&self) -> bool {
         let (xlib, connection) = (&self.display.xlib, self.display.connection.as_ptr());
-        let mut attributes = MaybeUninit::uninit();
-        // SAFETY: the connection is open, and the attributes are only written.
-        REFUSED.swap(false, Ordering::Relaxed)
-            && unsafe { (xlib.XGetWindowAttributes)(connection, self.id, attributes.as_mut_ptr()) } == 0
+        let mut event = MaybeUninit::uninit();
+        // SAFETY: the connection is open, and the event is read only if Xlib has filled it in.
+        let next_kind = || unsafe {
+            let found = (xlib.XCheckMaskEvent)(connection, xlib::StructureNotifyMask, event.as_mut_ptr()) != 0;
+            found.then(|| event.assume_init().get_type())
+        };
+        std::iter::from_fn(next_kind).any(|kind| kind == xlib::DestroyNotify)
     }
 }
