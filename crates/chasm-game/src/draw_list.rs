@@ -185,7 +185,7 @@ impl DrawList {
 #[cold]
 fn too_many_quads() -> Stop {
     Stop::fault(format!(
-        "too much drawn in one frame: the limit is {MAX_QUADS} quads (a rectangle or a letter is one, a circle several). \
-         A frame ends when `on_draw` returns"
+        "too much drawn in one frame: the limit is {MAX_QUADS} quads (a rectangle or a letter is one, a circle \
+         several). A frame ends when `on_draw` returns"
     ))
 }

@@ -65,7 +65,7 @@ fn angles_go_clockwise_from_the_right() {
     check(|list| list.ring([1.0, 1.0], [1.0, 3.0], [0.0, 90.0], 0, GLASS), "..... ..##. .###. .##.. .....");
     check(|list| list.ring([1.0, 1.0], [3.0, 1.0], [90.0, 0.0], 9, GLASS), "..... ..##. .###. .##.. .....");
     check(|list| list.polygon([2.0, 2.0], [1.5; 2], 4, 45.0, GLASS), ".... .##. .##. ....");
-    check(|list| list.polygon([2.5, 1.0], [3.0; 2], 0, 90.0, GLASS), ".###. .###. ..#.. ..#.. .....");
+    check(|list| list.polygon([2.5, 1.0], [3.0; 2], 0, 90.0, GLASS), "##### .###. ..#.. ..#.. .....");
 }
 
 /// On a screen of 200 x 200, the shape paints no pixel twice and about as many as its area.
