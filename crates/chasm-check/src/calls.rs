@@ -1,0 +1,257 @@
+//! Calls: which function a name means, and whether the arguments fit.
+
+use chasm_syntax::tree::{self, Call, ExpressionKind, Name};
+use chasm_syntax::{Code, Diagnostic, Span};
+use chasm_types::{AtomSet, BuiltinId, Parameter, Passed, Routine, Type, TypeKind};
+
+use crate::declarations::{Callable, Source};
+use crate::inference::Expected;
+use crate::spelling::counted;
+use crate::statements::Want;
+use crate::typed::{Expression, FunctionId, Kind};
+use crate::{Checker, generics};
+
+/// A call on its way to being resolved.
+pub struct Site<'a, 's> {
+    pub name: &'a Name,
+    /// In `x.f(a)`, the `x`, which has to be checked before anyone knows what `f` is.
+    pub receiver: Option<Expression>,
+    pub arguments: &'s [&'a tree::Expression],
+    pub want: Want,
+    pub span: Span,
+}
+
+impl<'a> Checker<'a> {
+    pub(crate) fn call(&mut self, call: &'a Call, piped: Option<&'a tree::Expression>, want: Want, span: Span) -> Expression {
+        let arguments: Vec<&tree::Expression> = piped.into_iter().chain(&call.arguments).collect();
+        let mut site = Site { name: &call.name, receiver: None, arguments: &arguments, want, span };
+        let Some(receiver) = &call.receiver else { return self.call_named(self.scope.module, &call.name.text, site) };
+        if let Some(ty) = self.named_enum(receiver) {
+            return self.variant(ty, &call.name, &arguments, span);
+        }
+        if let Some(module) = self.named_module(receiver, &call.name.text) {
+            return self.call_named(module, &call.name.text, site);
+        }
+        let receiver = self.infer(receiver);
+        if self.is_vague(receiver.ty) {
+            self.check_in_vain(&arguments);
+            return Expression::error(span);
+        }
+        if self.has_method(receiver.ty, &call.name.text) {
+            return self.method(receiver, &call.name, &arguments, span);
+        }
+        // `s.m()` is `str_m(s)`, for the program's and the standard library's `str_m` too.
+        let prefixed = (receiver.ty == Type::STRING).then(|| format!("str_{}", call.name.text));
+        let is_defined = |name: &str| self.find_callable(self.scope.module, name).is_some();
+        let prefixed = prefixed.filter(|prefixed| !is_defined(&call.name.text) && is_defined(prefixed));
+        site.receiver = Some(receiver);
+        self.call_named(self.scope.module, prefixed.as_deref().unwrap_or(&call.name.text), site)
+    }
+
+    /// The imported file that an expression names, unless a variable hides it.
+    fn named_module(&self, expression: &tree::Expression, function: &str) -> Option<usize> {
+        let ExpressionKind::Variable(name) = &expression.kind else { return None };
+        let candidates = || (0..self.modules.len()).filter(|&module| self.modules[module].name == name);
+        let defines = |&module: &usize| {
+            matches!(self.find_callable(module, function), Some(Callable::Function(id)) if self.globals.units[id.index()].module == module)
+        };
+        self.scope.find(name).is_none().then(|| candidates().find(defines).or(candidates().next()))?
+    }
+
+    pub(crate) fn is_builtin(&self, name: &str) -> bool {
+        self.overloads.contains_key(name) || generics::NAMES.contains(&name)
+    }
+
+    fn call_named(&mut self, module: usize, name: &str, site: Site<'a, '_>) -> Expression {
+        match self.find_callable(module, name) {
+            Some(Callable::Function(id)) => self.call_function(id, site),
+            Some(Callable::Extern(external)) => match &external.alias {
+                Some(alias) if self.is_builtin(&alias.text) => self.call_builtin(&alias.text, site),
+                alias => {
+                    self.check_in_vain(site.arguments);
+                    let title = format!("the host has no function `{}`", alias.as_ref().unwrap_or(&external.name).text);
+                    let error = Diagnostic::new(Code::UnknownFunction, title, site.name.span, "called here");
+                    self.fail(error.label(external.name.span, "declared here").help("write it in Chasm with `def`, or use a builtin"))
+                }
+            },
+            None if self.is_builtin(name) => self.call_builtin(name, site),
+            None => self.unknown_function(site),
+        }
+    }
+
+    fn unknown_function(&mut self, site: Site<'a, '_>) -> Expression {
+        self.check_in_vain(site.arguments);
+        let name = site.name.text.as_str();
+        let (title, help) = match site.receiver {
+            Some(receiver) => {
+                let methods = self.method_names(receiver.ty);
+                let help = self.suggest(name, methods.iter().copied()).or_else(|| self.suggest(name, self.function_names()));
+                (format!("`{}` has no method `{name}`, and there is no such function", self.types.name(receiver.ty)), help)
+            }
+            None if self.find_type(name).is_some_and(|ty| self.types.as_struct(ty).is_some()) => {
+                (format!("`{name}` is a struct, not a function"), Some(format!("write `{name}{{ field: value }}`")))
+            }
+            None => {
+                let owner = self.types.enums.iter().find(|owner| owner.variants.iter().any(|variant| variant.name == name));
+                let qualified = owner.map(|owner| format!("write `{}.{name}(...)`", owner.name));
+                (format!("unknown function `{name}`"), qualified.or_else(|| self.suggest(name, self.function_names())))
+            }
+        };
+        self.fail_unknown(name, Diagnostic::new(Code::UnknownFunction, title, site.name.span, "not defined").maybe_help(help))
+    }
+
+    /// Finds the errors inside the arguments of a call that has failed.
+    pub(crate) fn check_in_vain(&mut self, arguments: &[&'a tree::Expression]) {
+        arguments.iter().for_each(|argument| _ = self.check(argument, Type::UNKNOWN));
+    }
+
+    fn call_function(&mut self, id: FunctionId, site: Site<'a, '_>) -> Expression {
+        let unit = &self.globals.units[id.index()];
+        let (Source::Function(function), result) = (unit.source, unit.result) else { return Expression::error(site.span) };
+        let parameters = unit.parameters.iter().zip(&function.parameters);
+        let expected: Vec<Expected> =
+            parameters.map(|(&ty, (name, written))| Expected::because(ty, name.span.to(written.span), "the parameter")).collect();
+        self.scope.uses.calls.push((id, site.span));
+        let arguments = self.arguments(site.name, site.receiver, site.arguments, &expected, Some(function.name.span));
+        Expression::new(arguments.map_or(Kind::Error, |arguments| Kind::Call(id, arguments)), result, site.span)
+    }
+
+    /// The arguments fitted to the parameters, or `None` if their number is wrong.
+    pub(crate) fn arguments(
+        &mut self,
+        name: &Name,
+        receiver: Option<Expression>,
+        written: &[&'a tree::Expression],
+        parameters: &[Expected],
+        definition: Option<Span>,
+    ) -> Option<Vec<Expression>> {
+        let given = usize::from(receiver.is_some()) + written.len();
+        if given != parameters.len() {
+            self.check_in_vain(written);
+            let error = wrong_count(name, &counted(parameters.len(), "argument"), given);
+            let types: Vec<String> = parameters.iter().map(|parameter| self.types.name(parameter.ty)).collect();
+            let error = error.help(format!("it is called as `{}({})`", name.text, types.join(", ")));
+            self.report(definition.into_iter().fold(error, |error, span| error.label(span, "defined here")));
+            return None;
+        }
+        let mut arguments = Vec::with_capacity(given);
+        arguments.extend(receiver.map(|receiver| self.coerce(receiver, parameters[0])));
+        let rest = written.iter().zip(&parameters[arguments.len()..]);
+        arguments.extend(rest.map(|(argument, &expected)| self.check(argument, expected)));
+        Some(arguments)
+    }
+
+    pub(crate) fn call_builtin(&mut self, name: &str, site: Site<'a, '_>) -> Expression {
+        if generics::NAMES.contains(&name) {
+            return self.call_generic(name, site);
+        }
+        // With one candidate, its parameters can guide the arguments: `tile_lookup([], ...)`, an `if` of roundings.
+        let only = match self.overloads[name][..] {
+            [only] => Some(self.builtins[only.index()]),
+            _ => None,
+        };
+        let mut arguments: Vec<Expression> = site.receiver.into_iter().collect();
+        for argument in site.arguments {
+            let value = match only.and_then(|only| only.parameters().nth(arguments.len())).map(|parameter| parameter.passed) {
+                Some(Passed::Value(ty)) => self.expression(argument, Want::Type(ty.into())),
+                _ => self.expression(argument, Want::Any),
+            };
+            arguments.push(self.single(value));
+        }
+        self.call_overload(name, arguments, site.name.span, site.span)
+    }
+
+    /// Calls the first builtin of this name that takes the arguments without narrowing, or else with it.
+    pub(crate) fn call_overload(&mut self, name: &str, arguments: Vec<Expression>, name_span: Span, span: Span) -> Expression {
+        let parameters = |id: &BuiltinId| self.builtins[id.index()].parameters();
+        let candidates = || self.overloads[name].iter().filter(|id| parameters(id).count() == arguments.len());
+        let accepts = |id: &&BuiltinId| parameters(id).zip(&arguments).all(|(parameter, argument)| takes(parameter, argument.ty));
+        let is_vague = arguments.iter().any(|argument| self.is_vague(argument.ty));
+        let chosen = match candidates().count() {
+            1 => candidates().next(),
+            2.. if is_vague => return Expression::error(span),
+            _ => candidates().find(accepts),
+        };
+        let Some(&id) = chosen else {
+            let error = self.no_overload(name, &arguments, name_span, candidates().count() > 0);
+            return self.fail(error);
+        };
+        let signature = self.builtins[id.index()];
+        let arguments = signature.parameters().zip(arguments).map(|(parameter, argument)| self.pass(parameter, argument));
+        Expression::new(Kind::Builtin(id, arguments.collect()), signature.result, span)
+    }
+
+    fn no_overload(&self, name: &str, arguments: &[Expression], span: Span, count_fits: bool) -> Diagnostic {
+        let describe = |id: &BuiltinId| {
+            let parameters = self.builtins[id.index()].parameters().map(|parameter| match parameter.passed {
+                Passed::Value(ty) => format!("{} :: {}", parameter.name, self.types.name(ty)),
+                _ => parameter.name.to_string(),
+            });
+            format!("`{name}({})`", parameters.collect::<Vec<_>>().join(", "))
+        };
+        let overloads = &self.overloads[name];
+        let error = if count_fits {
+            let types: Vec<String> = arguments.iter().map(|argument| self.types.name(argument.ty)).collect();
+            Diagnostic::new(Code::TypeMismatch, format!("`{name}` does not take `({})`", types.join(", ")), span, "called here")
+        } else {
+            let mut counts: Vec<usize> = overloads.iter().map(|id| self.builtins[id.index()].parameters().count()).collect();
+            counts.dedup();
+            let most = counted(counts.pop().unwrap_or_default(), "argument");
+            let wanted = counts.iter().map(|count| format!("{count} or ")).collect::<String>() + &most;
+            wrong_count(&Name { text: name.into(), span }, &wanted, arguments.len())
+        };
+        error.help(format!("it is called as {}", overloads.iter().map(describe).collect::<Vec<_>>().join(" or ")))
+    }
+
+    fn pass(&mut self, parameter: &Parameter, argument: Expression) -> Expression {
+        match parameter.passed {
+            Passed::Shown if argument.ty == Type::STRING => argument,
+            Passed::Shown => argument.wrap(|value| Kind::Concatenate(vec![*value]), Type::STRING),
+            Passed::Code(set) if argument.ty == Type::ATOM => self.atom_code(set, argument),
+            _ => self.coerce(argument, parameter.ty()),
+        }
+    }
+
+    fn atom_code(&mut self, set: &'static AtomSet, atom: Expression) -> Expression {
+        let span = atom.span;
+        match atom.kind {
+            Kind::Scalar(number) => {
+                let name = self.types.atom_name(number as i64);
+                if let Some(code) = set.code(name) {
+                    return Expression::int(code, span);
+                }
+                let nearest = self.suggest(name, set.members.iter().map(|member| member.0));
+                let help = nearest.unwrap_or_else(|| format!("the {}s include {}", set.noun, crate::spelling::listed(set.members.iter().map(|member| member.0))));
+                self.fail(Diagnostic::new(Code::UnknownAtom, format!("`:{name}` is not a {}", set.noun), span, "unknown").help(help))
+            }
+            _ => {
+                let known = self.atom_sets.iter().position(|known| known.noun == set.noun);
+                let index = known.unwrap_or(self.atom_sets.len());
+                self.atom_sets.extend(known.is_none().then_some(set));
+                let arguments = vec![atom, Expression::int(index as i64, span)];
+                Expression::new(Kind::Routine(Routine::AtomCode, Type::ATOM, arguments), Type::INT, span)
+            }
+        }
+    }
+
+    /// The prefix of the builtins that are this type's methods.
+    pub(crate) fn method_prefix(&self, ty: Type) -> Option<&'static str> {
+        match self.types.kind(ty) {
+            TypeKind::String => Some("str_"),
+            TypeKind::Builder => Some("str_builder_"),
+            _ => None,
+        }
+    }
+}
+
+fn takes(parameter: &Parameter, argument: Type) -> bool {
+    match parameter.passed {
+        Passed::Shown => true,
+        Passed::Code(_) if argument == Type::ATOM => true,
+        _ => argument == parameter.ty() || argument == Type::NEVER || (argument, parameter.ty()) == (Type::INT, Type::FLOAT),
+    }
+}
+
+pub fn wrong_count(name: &Name, wanted: &str, given: usize) -> Diagnostic {
+    Diagnostic::new(Code::ArgumentCount, format!("`{}` takes {wanted}", name.text), name.span, format!("this call gives it {given}"))
+}

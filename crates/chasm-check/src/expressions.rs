@@ -1,0 +1,228 @@
+//! Names, fields, indexing and `if`.
+
+use chasm_syntax::tree::{self, Block, ExpressionKind, Name};
+use chasm_syntax::{Code, Diagnostic, Span};
+use chasm_types::{Type, TypeKind};
+
+use crate::Checker;
+use crate::inference::Expected;
+use crate::spelling::listed;
+use crate::statements::Want;
+use crate::typed::{Expression, Kind};
+
+impl<'a> Checker<'a> {
+    /// `want` guides the check; it is `check` that enforces a type.
+    pub(crate) fn expression(&mut self, expression: &'a tree::Expression, want: Want) -> Expression {
+        let span = expression.span;
+        let scalar = |slot, ty| Expression::new(Kind::Scalar(slot), ty, span);
+        let mut checked = match &expression.kind {
+            ExpressionKind::Int(value) => Expression::int(*value, span),
+            ExpressionKind::Float(value) => scalar(value.to_bits(), Type::FLOAT),
+            ExpressionKind::Bool(value) => scalar((*value).into(), Type::BOOL),
+            ExpressionKind::Atom(name) => scalar(self.types.atom(name) as u64, Type::ATOM),
+            ExpressionKind::String(bytes) => Expression::new(Kind::String(bytes.clone()), Type::STRING, span),
+            ExpressionKind::Interpolation(parts) => {
+                Expression::new(Kind::Concatenate(parts.iter().map(|part| self.infer(part)).collect()), Type::STRING, span)
+            }
+            ExpressionKind::Variable(name) => self.read_variable(name, span),
+            ExpressionKind::Attribute(name) => self.attribute(name, span),
+            ExpressionKind::Array(elements) => self.array(elements, want, span),
+            ExpressionKind::Struct(name, fields) => self.struct_literal(name, fields, span),
+            ExpressionKind::With(base, fields) => self.with(base, fields, span),
+            ExpressionKind::Negate(operand) => self.negate(operand, span),
+            ExpressionKind::Not(operand) => Expression::new(Kind::Not(Box::new(self.check(operand, Type::BOOL))), Type::BOOL, span),
+            ExpressionKind::Binary(operator, sides) => self.binary(*operator, sides, want, span),
+            ExpressionKind::Field(owner, name) => self.field(owner, name, span),
+            ExpressionKind::Index(parts) => self.index(&parts[0], &parts[1], span),
+            ExpressionKind::Call(call) => self.call(call, None, want, span),
+            ExpressionKind::If(branches, otherwise) => self.conditional(branches, otherwise.as_deref(), want, span),
+            ExpressionKind::Match(subject, arms) => self.matching(subject, arms, want, span),
+            ExpressionKind::Type(_) => self.fail(Diagnostic::new(Code::TypeMismatch, "expected a value", span, "this is a type")),
+            ExpressionKind::Error => Expression::error(span),
+        };
+        checked.ty = self.resolve(checked.ty);
+        checked
+    }
+
+    /// A single value of whatever type it has.
+    pub(crate) fn infer(&mut self, expression: &'a tree::Expression) -> Expression {
+        let value = self.expression(expression, Want::Any);
+        self.single(value)
+    }
+
+    pub(crate) fn single(&mut self, value: Expression) -> Expression {
+        let (message, help) = match self.types.kind(value.ty) {
+            TypeKind::Void => ("this gives nothing", "a function has a result only if it says so: `def name() :: int do`"),
+            TypeKind::Tuple(_) => ("this gives several", "take them apart first: `a, b = f()`"),
+            _ => return value,
+        };
+        self.fail(Diagnostic::new(Code::TypeMismatch, "expected one value", value.span, message).help(help))
+    }
+
+    pub(crate) fn read_variable(&mut self, name: &str, span: Span) -> Expression {
+        let Some(id) = self.scope.find(name) else { return self.unknown_variable(name, span) };
+        let local = self.scope.local(id);
+        local.unread = None;
+        let ty = local.ty;
+        Expression::new(Kind::Local(id), self.resolve(ty), span)
+    }
+
+    fn unknown_variable(&mut self, name: &str, span: Span) -> Expression {
+        let mut error = Diagnostic::new(Code::UnknownVariable, format!("unknown variable `{name}`"), span, "not declared");
+        let declares = |statement: &&tree::Statement| {
+            matches!(&statement.kind, tree::StatementKind::Assign(assignment)
+                if matches!(&assignment.target.kind, ExpressionKind::Variable(declared) if declared == name))
+        };
+        let has_variant = |definition: &&chasm_types::Enum| definition.variants.iter().any(|variant| variant.name == name);
+        let help = if self.diagnostics.len() > 100 {
+            None
+        } else if self.find_attribute(&format!("@{name}")).is_some() {
+            Some(format!("did you mean the attribute `@{name}`?"))
+        } else if let Some(ended) = self.scope.locals.iter().rfind(|local| local.name == name) {
+            error = error.label(ended.span, "this one ended with its block");
+            Some(format!("give `{name}` a value before that block"))
+        } else if let Some(outer) = self.globals.top_level.iter().map(|entry| entry.1).find(declares).filter(|_| !self.scope.is_top_level) {
+            error = error.label(outer.span, "a top-level variable, which functions and initialisers cannot see");
+            Some(format!("make it an attribute, `@{name}`, or pass it as an argument"))
+        } else if let Some(definition) = self.types.enums.iter().find(has_variant) {
+            Some(format!("write `{}.{name}`", definition.name))
+        } else if self.find_callable(self.scope.module, name).is_some() || self.is_builtin(name) {
+            Some(format!("`{name}` is a function; call it: `{name}(...)`"))
+        } else if self.find_type(name).is_some_and(|ty| self.types.as_struct(ty).is_some()) {
+            Some(format!("`{name}` is a struct; make one: `{name}{{}}`"))
+        } else {
+            let enums = self.types.enums.iter().map(|definition| definition.name.as_str());
+            self.suggest(name, self.scope.visible_names().chain(["true", "false"]).chain(enums))
+        };
+        self.fail_unknown(name, error.maybe_help(help))
+    }
+
+    fn attribute(&mut self, name: &str, span: Span) -> Expression {
+        let Some(id) = self.find_attribute(name) else {
+            let nearest = self.suggest(name, self.globals.attributes.iter().map(|attribute| attribute.name));
+            let help = nearest.unwrap_or_else(|| format!("declare it at the top level, outside any block: `{name} = ...`"));
+            let error = Diagnostic::new(Code::UnknownVariable, format!("unknown attribute `{name}`"), span, "not declared");
+            return self.fail_unknown(name, error.help(help));
+        };
+        if let Some(initialising) = self.scope.initialising.filter(|&initialising| id >= initialising) {
+            return self.fail(self.too_early(id, initialising, span, "used here"));
+        }
+        let attribute = self.globals.attributes[id.index()];
+        self.scope.is_provisional |= !attribute.is_settled;
+        if self.scope.uses.last_attribute.is_none_or(|(last, _)| id > last) {
+            self.scope.uses.last_attribute = Some((id, span));
+        }
+        Expression::new(Kind::Attribute(id), attribute.ty, span)
+    }
+
+    /// The enum that an expression names, unless a variable hides it.
+    pub(crate) fn named_enum(&self, expression: &tree::Expression) -> Option<Type> {
+        let ExpressionKind::Variable(name) = &expression.kind else { return None };
+        self.scope.find(name).is_none().then(|| self.find_type(name))?.filter(|&ty| self.types.as_enum(ty).is_some())
+    }
+
+    fn field(&mut self, owner: &'a tree::Expression, name: &'a Name, span: Span) -> Expression {
+        if let Some(ty) = self.named_enum(owner) {
+            return self.variant(ty, name, &[], span);
+        }
+        let owner = self.infer(owner);
+        if let Some(definition) = self.types.as_struct(owner.ty)
+            && let Some(position) = self.member(owner.ty, &name.text)
+        {
+            let field = &definition.fields[position];
+            return Expression::new(Kind::Field(Box::new(owner), field.offset), field.ty, span);
+        }
+        if self.is_vague(owner.ty) {
+            return Expression::error(span);
+        }
+        let is_method = self.has_method(owner.ty, &name.text);
+        if is_method && matches!(name.text.as_str(), "len" | "cap") {
+            return self.method(owner, name, &[], span);
+        }
+        let error = self.unknown_member(owner.ty, name);
+        self.fail_unknown(&name.text, error.maybe_help(is_method.then(|| format!("it is a method: `.{}(...)`", name.text))))
+    }
+
+    /// For a field that a type lacks, or a variant.
+    pub(crate) fn unknown_member(&self, ty: Type, name: &Name) -> Diagnostic {
+        let (noun, known): (&str, Vec<&str>) = match *self.types.kind(ty) {
+            TypeKind::Struct(index) => ("field", self.types.structs[index].fields.iter().map(|field| &*field.name).collect()),
+            TypeKind::Enum(index) => ("variant", self.types.enums[index].variants.iter().map(|variant| &*variant.name).collect()),
+            _ => ("field", ["len", "cap"].into_iter().filter(|name| self.has_method(ty, name)).collect()),
+        };
+        let title = format!("`{}` has no {noun} `{}`", self.types.name(ty), name.text);
+        let error = Diagnostic::new(Code::UnknownField, title, name.span, format!("unknown {noun}"));
+        let all = (!known.is_empty()).then(|| format!("it has {}", listed(known.iter().copied())));
+        let error = error.maybe_help(self.suggest(&name.text, known.iter().copied()).or(all));
+        self.definition_span(ty).into_iter().fold(error, |error, span| error.label(span, "defined here"))
+    }
+
+    fn index(&mut self, owner: &'a tree::Expression, index: &'a tree::Expression, span: Span) -> Expression {
+        let owner = self.infer(owner);
+        match self.types.kind(owner.ty) {
+            TypeKind::Array(_) | TypeKind::Map(..) => self.element(owner, index, span),
+            TypeKind::String => {
+                let arguments = vec![owner, self.check(index, Type::INT)];
+                self.call_overload("str_char_at", arguments, span, span)
+            }
+            _ => {
+                self.infer(index);
+                if self.is_vague(owner.ty) {
+                    return Expression::error(span);
+                }
+                let name = self.types.name(owner.ty);
+                let error = Diagnostic::new(Code::TypeMismatch, format!("cannot index `{name}`"), owner.span, format!("this is `{name}`"));
+                self.fail(error.help("only arrays, maps and strings take `[...]`"))
+            }
+        }
+    }
+
+    /// `container[index]`, for an array or a map.
+    pub(crate) fn element(&mut self, container: Expression, index: &'a tree::Expression, span: Span) -> Expression {
+        match *self.types.kind(container.ty) {
+            TypeKind::Map(key, value) => {
+                let (key, zero) = (self.check(index, self.expected_inside(&container, key)), self.zero(value, span));
+                Expression::new(Kind::Entry(Box::new([container, key, zero])), value, span)
+            }
+            TypeKind::Array(element) => {
+                let index = self.check(index, Type::INT);
+                Expression::new(Kind::Element(Box::new([container, index])), element, span)
+            }
+            _ => Expression::error(span),
+        }
+    }
+
+    fn conditional(&mut self, branches: &'a [(tree::Expression, Block)], otherwise: Option<&'a Block>, want: Want, span: Span) -> Expression {
+        let keyword = Span { end: span.start + 2, ..span };
+        let arm_want = if otherwise.is_some() { want } else { Want::Nothing };
+        let check = |(condition, body): &'a (_, Block)| (self.check(condition, Type::BOOL), self.block(body, arm_want, keyword));
+        let (conditions, mut bodies): (Vec<_>, Vec<_>) = branches.iter().map(check).unzip();
+        let Some(otherwise) = otherwise else {
+            if matches!(want, Want::Nothing) {
+                return Expression::new(Kind::If(conditions.into_iter().zip(bodies).collect(), None), Type::VOID, span);
+            }
+            let error = Diagnostic::new(Code::TypeMismatch, "an `if` without `else` is not a value", keyword, "this may give nothing");
+            return self.fail(error.help("add an `else`"));
+        };
+        bodies.push(self.block(otherwise, want, keyword));
+        let (ty, mut bodies) = self.join(bodies, want);
+        let otherwise = bodies.pop().map(Box::new);
+        Expression::new(Kind::If(conditions.into_iter().zip(bodies).collect(), otherwise), ty, span)
+    }
+
+    /// The one type of several alternatives, and each fitted to it. Ints among floats become floats.
+    pub(crate) fn join(&mut self, values: Vec<Expression>, want: Want) -> (Type, Vec<Expression>) {
+        let finishing = || values.iter().filter(|value| value.ty != Type::NEVER);
+        let Some(first) = finishing().find(|value| !self.is_vague(value.ty)).or(finishing().next()) else {
+            return (Type::NEVER, values);
+        };
+        let expected = match want {
+            Want::Nothing => return (Type::VOID, values),
+            Want::Type(expected) => expected,
+            Want::Any if first.ty == Type::INT && finishing().any(|value| value.ty == Type::FLOAT) => Type::FLOAT.into(),
+            Want::Any => Expected::because(first.ty, first.span, "the first one decides the type"),
+        };
+        let fitted = values.into_iter().map(|value| self.coerce(value, expected)).collect();
+        (expected.ty, fitted)
+    }
+}

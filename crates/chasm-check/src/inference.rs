@@ -1,0 +1,257 @@
+//! Fitting a value to a type, and learning the element types of containers that start empty.
+//!
+//! `[]`, `array_new(n)` and `map_new(n)` get type variables, which last from one check of a function to the next.
+//! Storing a value fixes a variable. Reading one only leaves a hint, since an int may well be read as a float.
+
+use ahash::{AHashMap, AHashSet};
+use chasm_syntax::{Code, Diagnostic, Span, tree};
+use chasm_types::arithmetic::{Binary, Unary};
+use chasm_types::{Type, TypeKind};
+
+use crate::Checker;
+use crate::statements::Want;
+use crate::typed::{Expression, Kind};
+
+#[derive(Default)]
+pub struct Inference {
+    variables: Vec<Variable>,
+    /// By the expression that made it, and which of that expression's it is.
+    by_place: AHashMap<(Span, usize), Type>,
+    /// Locals declared from an int `min`, `max`, `abs` or `clamp` and later given a float. Upstream they are floats.
+    pub widened: AHashSet<Span>,
+    /// Rises whenever something is learnt.
+    pub discoveries: usize,
+}
+
+#[derive(Default)]
+struct Variable {
+    bound: Option<Type>,
+    hint: Option<Type>,
+}
+
+/// A type that a value must have, and why.
+#[derive(Clone, Copy)]
+pub struct Expected {
+    pub ty: Type,
+    pub cause: Option<(Span, &'static str)>,
+    pub code: Code,
+}
+
+/// Where a number came from, as far as conversions care.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Origin {
+    Plain,
+    /// A float from `floor`, `ceil` or `round`: accepted as an int.
+    Rounded,
+    /// A float from `copy_to_script` or `persist_copy`: accepted as an int, with a warning.
+    Copied,
+    /// An int from `abs`, `min`, `max` or `clamp`: it divides as a float.
+    Limited,
+}
+
+impl Expected {
+    pub fn because(ty: Type, span: Span, reason: &'static str) -> Expected {
+        Expected { ty, cause: Some((span, reason)), code: Code::TypeMismatch }
+    }
+
+    pub fn result(ty: Type, span: Span) -> Expected {
+        Expected { code: Code::WrongResult, ..Expected::because(ty, span, "the function's result type") }
+    }
+}
+
+impl From<Type> for Expected {
+    fn from(ty: Type) -> Expected {
+        Expected { ty, cause: None, code: Code::TypeMismatch }
+    }
+}
+
+impl<'a> Checker<'a> {
+    pub(crate) fn check(&mut self, expression: &'a tree::Expression, expected: impl Into<Expected>) -> Expression {
+        let expected = expected.into();
+        let value = self.expression(expression, Want::Type(expected));
+        self.coerce(value, expected)
+    }
+
+    pub(crate) fn coerce(&mut self, value: Expression, expected: impl Into<Expected>) -> Expression {
+        let expected = expected.into();
+        if value.ty == expected.ty || value.ty == Type::NEVER {
+            return value;
+        }
+        let (found, wanted) = (self.resolve(value.ty), self.resolve(expected.ty));
+        match (found, wanted) {
+            (Type::INT, Type::FLOAT) => return to_float(value),
+            (Type::FLOAT, Type::INT) if self.can_narrow(&value) => return self.narrow(value),
+            _ if self.hint(found, wanted) || self.unify(found, wanted) => return value,
+            _ => {}
+        }
+        let error = self.mismatch(found, value.span, Expected { ty: wanted, ..expected });
+        self.fail(error)
+    }
+
+    pub(crate) fn mismatch(&self, found: Type, span: Span, expected: Expected) -> Diagnostic {
+        let (wanted_name, found_name) = (self.types.name(expected.ty), self.types.name(found));
+        let (title, message) = match found {
+            Type::VOID => (format!("expected `{wanted_name}`, but this has no result"), "this gives nothing".into()),
+            _ => (format!("expected `{wanted_name}`, found `{found_name}`"), format!("this is `{found_name}`")),
+        };
+        let help = match (found, expected.ty) {
+            (Type::FLOAT, Type::INT) => Some("convert it with `to_int(...)`, or start from a float such as `0.0`"),
+            (Type::VOID, _) => Some("a function has a result only if it says so: `def name() :: int do`"),
+            (Type::INT | Type::FLOAT, Type::BOOL) => Some("compare it, as in `x != 0`"),
+            (Type::BOOL, Type::INT) => Some("`to_int(...)` gives 1 or 0"),
+            (Type::STRING, Type::INT) => Some("`str_to_int(...)` reads a number, and `s[0]` is the first byte"),
+            (Type::STRING, Type::FLOAT) => Some("`str_to_float(...)` reads a number"),
+            (Type::ATOM, Type::INT) => Some("`color(...)` and `key_code(...)` give the int for a colour or key atom"),
+            (_, Type::STRING) => Some("put it in a string: `\"#{...}\"`"),
+            _ => None,
+        };
+        let error = Diagnostic::new(expected.code, title, span, message).maybe_help(help);
+        expected.cause.into_iter().fold(error, |error, (span, reason)| error.label(span, reason))
+    }
+
+    /// Whether nothing can be said about a value of this type, either yet or after an error.
+    pub(crate) fn is_vague(&self, ty: Type) -> bool {
+        matches!(self.types.kind(ty), TypeKind::Unknown | TypeKind::Variable(_))
+    }
+
+    /// If `ty` is a variable, notes that it was used like `other` and returns true.
+    pub(crate) fn hint(&mut self, ty: Type, other: Type) -> bool {
+        let TypeKind::Variable(index) = *self.types.kind(ty) else { return false };
+        if self.is_complete(other) && other != Type::VOID {
+            self.inference.variables[index].hint.get_or_insert(other);
+        }
+        true
+    }
+
+    /// Makes two resolved types the same by binding variables, if that is possible.
+    pub(crate) fn unify(&mut self, a: Type, b: Type) -> bool {
+        match (self.types.kind(a).clone(), self.types.kind(b).clone()) {
+            _ if a == b => true,
+            (TypeKind::Unknown, _) | (_, TypeKind::Unknown) => true,
+            (TypeKind::Void | TypeKind::Tuple(_), _) | (_, TypeKind::Void | TypeKind::Tuple(_)) => false,
+            (_, TypeKind::Variable(index)) => self.bind(index, b, a),
+            (TypeKind::Variable(index), _) => self.bind(index, a, b),
+            (TypeKind::Array(a), TypeKind::Array(b)) => self.unify(a, b),
+            (TypeKind::Map(key_a, a), TypeKind::Map(key_b, b)) => {
+                self.unify(key_a, key_b) && {
+                    let (a, b) = (self.resolve(a), self.resolve(b));
+                    self.unify(a, b)
+                }
+            }
+            _ => false,
+        }
+    }
+
+    fn bind(&mut self, index: usize, variable: Type, ty: Type) -> bool {
+        if self.mentions(ty, &|part| part == variable) {
+            return false;
+        }
+        if !self.mentions(ty, &|part| part == Type::UNKNOWN) {
+            self.inference.variables[index].bound = Some(ty);
+            self.inference.discoveries += 1;
+        }
+        true
+    }
+
+    fn mentions(&self, ty: Type, is_wanted: &impl Fn(Type) -> bool) -> bool {
+        match *self.types.kind(ty) {
+            TypeKind::Array(element) => self.mentions(element, is_wanted),
+            TypeKind::Map(key, value) => self.mentions(key, is_wanted) || self.mentions(value, is_wanted),
+            _ => is_wanted(ty),
+        }
+    }
+
+    fn is_complete(&self, ty: Type) -> bool {
+        !self.mentions(ty, &|part| self.is_vague(part))
+    }
+
+    /// The type with what has been learnt filled in. If something is still open, the function will be checked again.
+    pub(crate) fn resolve(&mut self, ty: Type) -> Type {
+        if ty <= Type::STRING_ARRAY || self.inference.variables.is_empty() {
+            return ty;
+        }
+        let kind = match *self.types.kind(ty) {
+            TypeKind::Variable(index) => {
+                let bound = self.inference.variables[index].bound;
+                self.scope.is_provisional |= bound.is_none();
+                return bound.map_or(ty, |bound| self.resolve(bound));
+            }
+            TypeKind::Array(element) => TypeKind::Array(self.resolve(element)),
+            TypeKind::Map(key, value) => TypeKind::Map(self.resolve(key), self.resolve(value)),
+            _ => return ty,
+        };
+        self.types.intern(kind)
+    }
+
+    /// The type that the expression at `span` has to find out.
+    pub(crate) fn variable(&mut self, span: Span, which: usize) -> Type {
+        let Inference { variables, by_place, .. } = &mut self.inference;
+        let variable = *by_place.entry((span, which)).or_insert_with(|| {
+            variables.push(Variable::default());
+            self.types.intern(TypeKind::Variable(variables.len() - 1))
+        });
+        self.resolve(variable)
+    }
+
+    /// When nothing more can be learnt: follows the hints if there are any, and else settles on `int`.
+    pub(crate) fn guess_unknown_types(&mut self) {
+        let variables = &mut self.inference.variables;
+        let has_hints = variables.iter().any(|variable| variable.bound.is_none() && variable.hint.is_some());
+        for variable in variables {
+            variable.bound = variable.bound.or(if has_hints { variable.hint } else { Some(Type::INT) });
+        }
+    }
+
+    pub(crate) fn origin(&self, value: &Expression) -> Origin {
+        let is_limited = |part| self.origin(part) == Origin::Limited;
+        match (&value.kind, value.ty) {
+            (Kind::Local(id), _) => self.scope.locals[id.index()].origin,
+            (Kind::Copy(..), Type::FLOAT) => Origin::Copied,
+            (Kind::Builtin(id, _), _) => match (self.builtins[id.index()].name(), value.ty) {
+                ("floor" | "ceil" | "round", _) => Origin::Rounded,
+                ("abs" | "min" | "max" | "clamp", Type::INT) => Origin::Limited,
+                _ => Origin::Plain,
+            },
+            (Kind::Negate(inner), _) if is_limited(inner) => Origin::Limited,
+            (Kind::Binary(Binary::Add | Binary::Subtract | Binary::Multiply, sides), _) if sides.iter().any(is_limited) => {
+                Origin::Limited
+            }
+            _ => Origin::Plain,
+        }
+    }
+
+    pub(crate) fn can_narrow(&self, value: &Expression) -> bool {
+        matches!(self.origin(value), Origin::Rounded | Origin::Copied)
+    }
+
+    fn narrow(&mut self, value: Expression) -> Expression {
+        if self.origin(&value) == Origin::Copied {
+            let warning = Diagnostic::new(Code::Truncation, "this float is cut down to an int", value.span, "its fraction is lost");
+            self.report(warning.help("write `to_int(...)` to say that this is meant"));
+        }
+        if let Kind::Local(id) = value.kind {
+            self.scope.narrowed.push((id, value.span));
+        }
+        value.wrap(|value| Kind::Unary(Unary::ToInt, value), Type::INT)
+    }
+
+    pub(crate) fn check_narrowed_locals(&mut self) {
+        for (id, span) in std::mem::take(&mut self.scope.narrowed) {
+            let mut local = Some(self.scope.locals[id.index()]);
+            while let Some(current) = local.filter(|current| current.reassigned.is_none()) {
+                local = current.copy_of.map(|source| self.scope.locals[source.index()]);
+            }
+            if let Some(assignment) = local.and_then(|local| local.reassigned) {
+                let expected = Expected::because(Type::INT, assignment, "it is assigned again here, so it may not be whole");
+                self.report(self.mismatch(Type::FLOAT, span, expected));
+            }
+        }
+    }
+}
+
+fn to_float(value: Expression) -> Expression {
+    match value.kind {
+        Kind::Scalar(int) => Expression::new(Kind::Scalar(Unary::ToFloat.apply(int)), Type::FLOAT, value.span),
+        _ => value.wrap(|value| Kind::Unary(Unary::ToFloat, value), Type::FLOAT),
+    }
+}

@@ -1,0 +1,182 @@
+//! The built-in methods of arrays, maps, strings and builders.
+
+use chasm_syntax::tree::{self, ExpressionKind, Name};
+use chasm_syntax::{Code, Diagnostic, Span};
+use chasm_types::{Routine, Type, TypeKind};
+
+use crate::Checker;
+use crate::calls::Site;
+use crate::inference::Expected;
+use crate::statements::Want;
+use crate::typed::{Expression, Kind, Method};
+
+/// A type in a method's signature, in terms of the receiver's.
+#[derive(Clone, Copy)]
+enum Shape {
+    Plain(Type),
+    /// An array's index or a map's key.
+    Key,
+    Value,
+    Keys,
+    Values,
+}
+
+#[derive(Clone, Copy)]
+enum Action {
+    Method(Method),
+    Routine(Routine),
+    Get,
+    Set,
+    Copy,
+    Sort,
+}
+
+type Entry = (&'static str, &'static [Shape], Shape, Action);
+
+const VOID: Shape = Shape::Plain(Type::VOID);
+const INT: Shape = Shape::Plain(Type::INT);
+const BOOL: Shape = Shape::Plain(Type::BOOL);
+
+const ARRAY_METHODS: &[Entry] = {
+    use Shape::*;
+    &[
+        ("len", &[], INT, Action::Method(Method::Length)),
+        ("cap", &[], INT, Action::Routine(Routine::ArrayCapacity)),
+        ("get", &[Key], Value, Action::Get),
+        ("set", &[Key, Value], VOID, Action::Set),
+        ("push", &[Value], VOID, Action::Method(Method::Push)),
+        ("pop", &[], Value, Action::Method(Method::Pop)),
+        ("clear", &[], VOID, Action::Routine(Routine::ArrayClear)),
+        ("insert", &[Key, Value], VOID, Action::Routine(Routine::ArrayInsert)),
+        ("remove", &[Key], Value, Action::Routine(Routine::ArrayRemove)),
+        ("swap_remove", &[Key], Value, Action::Routine(Routine::ArraySwapRemove)),
+        ("swap", &[Key, Key], VOID, Action::Method(Method::Swap)),
+        ("fill", &[Value], VOID, Action::Routine(Routine::ArrayFill)),
+        ("reverse", &[], VOID, Action::Routine(Routine::ArrayReverse)),
+        ("contains", &[Value], BOOL, Action::Method(Method::Contains)),
+        ("index_of", &[Value], INT, Action::Routine(Routine::ArrayIndexOf)),
+        ("slice", &[Key, Key], Values, Action::Routine(Routine::ArraySlice)),
+        ("copy", &[], Values, Action::Copy),
+        ("shuffle", &[], VOID, Action::Routine(Routine::ArrayShuffle)),
+        ("sort", &[], VOID, Action::Sort),
+        ("sort_by", &[Plain(Type::ATOM)], VOID, Action::Sort),
+    ]
+};
+
+const MAP_METHODS: &[Entry] = {
+    use Shape::*;
+    &[
+        ("len", &[], INT, Action::Routine(Routine::MapCount)),
+        ("get", &[Key], Value, Action::Get),
+        ("get_or", &[Key, Value], Value, Action::Method(Method::GetOr)),
+        ("set", &[Key, Value], VOID, Action::Set),
+        ("has", &[Key], BOOL, Action::Method(Method::Has)),
+        ("del", &[Key], VOID, Action::Method(Method::Delete)),
+        ("keys", &[], Keys, Action::Method(Method::Keys)),
+        ("values", &[], Values, Action::Method(Method::Values)),
+        ("clear", &[], VOID, Action::Routine(Routine::MapClear)),
+    ]
+};
+
+impl<'a> Checker<'a> {
+    /// The methods of an array or map, with the types of its keys and values.
+    fn container_methods(&self, ty: Type) -> (&'static [Entry], Type, Type) {
+        match *self.types.kind(ty) {
+            TypeKind::Array(element) => (ARRAY_METHODS, Type::INT, element),
+            TypeKind::Map(key, value) => (MAP_METHODS, key, value),
+            _ => (&[], Type::VOID, Type::VOID),
+        }
+    }
+
+    pub(crate) fn has_method(&self, ty: Type, name: &str) -> bool {
+        match self.method_prefix(ty) {
+            Some(prefix) => self.overloads.contains_key([prefix, name].concat().as_str()),
+            None => self.container_methods(ty).0.iter().any(|entry| entry.0 == name),
+        }
+    }
+
+    pub(crate) fn method_names(&self, ty: Type) -> Vec<&'static str> {
+        match self.method_prefix(ty) {
+            Some(prefix) => self.overloads.keys().filter_map(|name| name.strip_prefix(prefix)).collect(),
+            None => self.container_methods(ty).0.iter().map(|entry| entry.0).collect(),
+        }
+    }
+
+    /// Calls a method that `has_method` has confirmed.
+    pub(crate) fn method(&mut self, receiver: Expression, name: &'a Name, written: &[&'a tree::Expression], span: Span) -> Expression {
+        if let Some(prefix) = self.method_prefix(receiver.ty) {
+            let site = Site { name, receiver: Some(receiver), arguments: written, want: Want::Any, span };
+            return self.call_builtin(&[prefix, &name.text].concat(), site);
+        }
+        let container = receiver.ty;
+        let (methods, key, value) = self.container_methods(container);
+        let Some(&(_, parameters, result, action)) = methods.iter().find(|entry| entry.0 == name.text) else {
+            return Expression::error(span);
+        };
+        match (action, written) {
+            (Action::Get, [index]) => return self.element(receiver, index, span),
+            (Action::Set, [index, value]) => {
+                let target = self.element(receiver, index, span);
+                let value = self.check(value, self.expected_by(&target));
+                return Expression::new(Kind::Assign(Box::new([target, value])), Type::VOID, span);
+            }
+            (Action::Method(Method::Push), _) => {
+                self.scope.uses.pushed_attributes.extend(if let Kind::Attribute(id) = receiver.kind { Some(id) } else { None });
+            }
+            _ => {}
+        }
+        let mut expected = |shape: &Shape| -> Expected {
+            match *shape {
+                Shape::Plain(ty) => ty.into(),
+                Shape::Key if key == Type::INT => key.into(),
+                Shape::Key => self.expected_inside(&receiver, key),
+                Shape::Value => self.expected_inside(&receiver, value),
+                Shape::Keys => self.array_of(key).into(),
+                Shape::Values => self.array_of(value).into(),
+            }
+        };
+        let (result, parameters): (Type, Vec<Expected>) = (expected(&result).ty, parameters.iter().map(expected).collect());
+        let Some(mut arguments) = self.arguments(name, None, written, &parameters, None) else {
+            return Expression::new(Kind::Error, result, span);
+        };
+        arguments.insert(0, receiver);
+        let kind = match action {
+            Action::Method(method) => Kind::Method(method, arguments),
+            Action::Routine(routine) => Kind::Routine(routine, container, arguments),
+            Action::Copy => {
+                arguments.extend([Expression::int(0, span), Expression::int(i64::MAX, span)]);
+                Kind::Routine(Routine::ArraySlice, container, arguments)
+            }
+            Action::Sort => {
+                arguments.truncate(1);
+                arguments.push(Expression::int(self.sort_offset(value, written.first().copied(), name.span) as i64, span));
+                Kind::Routine(Routine::ArraySort, container, arguments)
+            }
+            Action::Get | Action::Set => Kind::Error,
+        };
+        Expression::new(kind, result, span)
+    }
+
+    /// Which slot of an element to sort by.
+    fn sort_offset(&mut self, element: Type, field: Option<&'a tree::Expression>, span: Span) -> usize {
+        let (mut key, mut offset) = (element, 0);
+        if let Some(field) = field.filter(|_| !self.is_vague(element)) {
+            let ExpressionKind::Atom(text) = &field.kind else {
+                let error = Diagnostic::new(Code::TypeMismatch, "`sort_by` needs the field written out", field.span, "this is not a literal atom");
+                self.report(error.help("write `array.sort_by(:field)`"));
+                return 0;
+            };
+            let Some((definition, position)) = self.types.as_struct(element).zip(self.member(element, text)) else {
+                self.fail_unknown(text, self.unknown_member(element, &Name { text: text.clone(), span: field.span }));
+                return 0;
+            };
+            (key, offset) = (definition.fields[position].ty, definition.fields[position].offset);
+        }
+        let is_plain_enum = self.types.as_enum(key).is_some() && self.types.size(key) == 1;
+        if !matches!(key, Type::INT | Type::FLOAT | Type::STRING | Type::BOOL) && !is_plain_enum && !self.is_vague(key) {
+            let error = Diagnostic::new(Code::TypeMismatch, format!("`{}` has no order", self.types.name(key)), span, "cannot sort by it");
+            self.report(error.help("sort numbers or strings, or structs by such a field: `array.sort_by(:field)`"));
+        }
+        offset
+    }
+}

@@ -1,0 +1,56 @@
+//! Suggestions for names that are not known.
+
+use crate::Checker;
+
+/// What other languages call things, and what to write in Chasm.
+const FOREIGN_NAMES: &[(&[&str], &str)] = &[
+    (&["nil", "null", "None", "undefined"], "Chasm has no null; use an enum variant, or a value such as -1"),
+    (&["self", "this"], "a function takes what it works on as a parameter; `x.f(a)` calls `f(x, a)`"),
+    (&["println", "puts", "printf"], "write `print(\"x is #{x}\")`"),
+    (&["len", "length", "size", "count"], "write `x.len`"),
+    (&["append", "add"], "write `array.push(x)`"),
+    (&["str", "tostring", "to_string", "to_str"], "write `\"#{x}\"`"),
+    (&["int"], "write `to_int(x)`"),
+    (&["float"], "write `to_float(x)`"),
+    (&["range"], "write `for i in from..to do`"),
+    (&["i32", "i64", "u8", "u32", "u64", "usize", "integer"], "write `int`"),
+    (&["double", "number"], "write `float`"),
+    (&["boolean"], "write `bool`"),
+];
+
+impl Checker<'_> {
+    /// Help for an unknown name: a candidate that is nearly the same, or Chasm's word for it.
+    pub(crate) fn suggest<'n>(&self, name: &str, candidates: impl Iterator<Item = &'n str>) -> Option<String> {
+        // Each search reads every name, so a file of nothing but mistakes would take quadratic time.
+        if self.diagnostics.len() > 100 || name.len() > 100 {
+            return None;
+        }
+        let foreign = FOREIGN_NAMES.iter().find(|entry| entry.0.contains(&name)).map(|entry| entry.1.to_string());
+        let (wanted, furthest) = (name.to_lowercase(), (name.trim_start_matches('@').len() + 1) / 4 + usize::from(name.len() > 2));
+        let nearest = candidates
+            .filter(|candidate| *candidate != name && candidate.len().abs_diff(name.len()) <= furthest)
+            .map(|candidate| (strsim::osa_distance(&wanted, &candidate.to_lowercase()), candidate))
+            .filter(|&(distance, _)| distance <= furthest.min(name.len() / 3 + 1).min(3))
+            .min();
+        foreign.or(nearest.map(|(_, candidate)| format!("did you mean `{candidate}`?")))
+    }
+}
+
+/// "1 argument", "2 arguments".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// "`a`, `b` and `c`", cut short if there are many.
+pub fn listed<'n>(names: impl Iterator<Item = &'n str>) -> String {
+    const MOST: usize = 12;
+    let mut names: Vec<String> = names.map(|name| format!("`{name}`")).collect();
+    if names.len() > MOST {
+        let more = format!("{} more", names.len() - MOST + 1);
+        names.splice(MOST - 1.., [more]);
+    }
+    match names.split_last() {
+        Some((last, others)) if !others.is_empty() => format!("{} and {last}", others.join(", ")),
+        _ => names.pop().unwrap_or_else(|| "none".into()),
+    }
+}

@@ -1,0 +1,226 @@
+//! Structs and enums, and types as a program writes them.
+
+use ahash::AHashMap;
+use chasm_syntax::tree::{self, Item, Name, TypeName, TypeNameKind};
+use chasm_syntax::{Code, Diagnostic, Span};
+use chasm_types::{Enum, Field, MAX_VALUE_SLOTS, Struct, Type, TypeKind, Variant};
+
+use crate::Checker;
+use crate::typed::FunctionId;
+
+const BUILT_IN: [(&str, Type); 10] = [
+    ("int", Type::INT),
+    ("float", Type::FLOAT),
+    ("f32", Type::FLOAT),
+    ("f64", Type::FLOAT),
+    ("bool", Type::BOOL),
+    ("atom", Type::ATOM),
+    ("string", Type::STRING),
+    ("str", Type::STRING),
+    ("strbuild", Type::BUILDER),
+    ("void", Type::VOID),
+];
+
+#[derive(Default)]
+pub struct Definitions<'a> {
+    by_name: AHashMap<&'a str, (Type, Span)>,
+    /// Parallel to `Types::structs` and `Types::enums`.
+    pub structs: Vec<StructSource<'a>>,
+    pub enums: Vec<&'a tree::Enum>,
+    /// The position of each field and variant.
+    members: AHashMap<(Type, &'a str), usize>,
+    /// Map keys in definitions, to be checked once every type has its layout. `None` from then on.
+    early_keys: Option<Vec<(Type, Span)>>,
+}
+
+pub struct StructSource<'a> {
+    pub module: usize,
+    pub tree: &'a tree::Struct,
+    /// For each field that has a default, the function that computes it.
+    pub defaults: Vec<Option<FunctionId>>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Progress {
+    Started,
+    Done,
+}
+
+impl<'a> Checker<'a> {
+    pub(crate) fn define_types(&mut self, items: &[(usize, &'a Item)]) {
+        let mut defined = Vec::new();
+        for &(module, item) in items {
+            let (name, kind) = match item {
+                Item::Struct(tree) => {
+                    self.types.structs.push(Struct { name: tree.name.text.clone(), fields: Vec::new() });
+                    self.definitions.structs.push(StructSource { module, tree, defaults: Vec::new() });
+                    (&tree.name, TypeKind::Struct(self.types.structs.len() - 1))
+                }
+                Item::Enum(tree) => {
+                    self.types.enums.push(Enum { name: tree.name.text.clone(), variants: Vec::new() });
+                    self.definitions.enums.push(tree);
+                    (&tree.name, TypeKind::Enum(self.types.enums.len() - 1))
+                }
+                _ => continue,
+            };
+            let ty = self.types.intern(kind);
+            let (_, first) = *self.definitions.by_name.entry(&name.text).or_insert((ty, name.span));
+            self.check_unique(name, first);
+            defined.push((ty, name));
+        }
+        self.definitions.early_keys = Some(Vec::new());
+        defined.iter().for_each(|&(ty, _)| self.define_members(ty));
+        let mut progress = AHashMap::new();
+        defined.iter().for_each(|&(ty, _)| self.lay_out(ty, &mut progress));
+        for (key, span) in self.definitions.early_keys.take().unwrap_or_default() {
+            self.check_key(key, span);
+        }
+    }
+
+    /// Reports `name` unless it is itself the first definition.
+    pub(crate) fn check_unique(&mut self, name: &Name, first: Span) {
+        if first != name.span {
+            let error = Diagnostic::new(Code::DefinedTwice, format!("`{}` is defined twice", name.text), name.span, "again here");
+            self.report(error.label(first, "first here").help("rename or remove one of them"));
+        }
+    }
+
+    fn define_members(&mut self, ty: Type) {
+        let names: Vec<&'a Name> = match *self.types.kind(ty) {
+            TypeKind::Struct(index) => {
+                let fields = &self.definitions.structs[index].tree.fields;
+                let define = |field: &tree::Field| Field { name: field.name.text.clone(), ty: self.value_type(&field.ty), offset: 0 };
+                self.types.structs[index].fields = fields.iter().map(define).collect();
+                fields.iter().map(|field| &field.name).collect()
+            }
+            TypeKind::Enum(index) => {
+                let variants = &self.definitions.enums[index].variants;
+                let define = |(name, payload): &(Name, Vec<TypeName>)| Variant {
+                    name: name.text.clone(),
+                    payload: payload.iter().map(|part| self.value_type(part)).collect(),
+                    slots: Vec::new(),
+                };
+                self.types.enums[index].variants = variants.iter().map(define).collect();
+                variants.iter().map(|variant| &variant.0).collect()
+            }
+            _ => return,
+        };
+        for (position, name) in names.iter().enumerate() {
+            let first = *self.definitions.members.entry((ty, &name.text)).or_insert(position);
+            self.check_unique(name, names[first].span);
+        }
+    }
+
+    /// The types that a struct or enum holds by value.
+    fn parts_of(&mut self, ty: Type) -> Vec<(&mut Type, Span)> {
+        match *self.types.kind(ty) {
+            TypeKind::Struct(index) => {
+                let spans = self.definitions.structs[index].tree.fields.iter().map(|field| field.ty.span);
+                self.types.structs[index].fields.iter_mut().map(|field| &mut field.ty).zip(spans).collect()
+            }
+            TypeKind::Enum(index) => {
+                let spans = self.definitions.enums[index].variants.iter().flat_map(|variant| &variant.1).map(|part| part.span);
+                self.types.enums[index].variants.iter_mut().flat_map(|variant| &mut variant.payload).zip(spans).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    fn lay_out(&mut self, ty: Type, progress: &mut AHashMap<Type, Progress>) {
+        let Some(span) = self.definition_span(ty).filter(|_| !progress.contains_key(&ty)) else { return };
+        progress.insert(ty, Progress::Started);
+        let parts: Vec<(Type, Span)> = self.parts_of(ty).into_iter().map(|(part, span)| (*part, span)).collect();
+        for (position, (part, span)) in parts.into_iter().enumerate() {
+            self.lay_out(part, progress);
+            if progress.get(&part) == Some(&Progress::Started) {
+                let name = self.types.name(part);
+                let error = Diagnostic::new(Code::ImpossibleType, format!("`{name}` contains itself"), span, "so it would never end");
+                self.report(error.help(format!("hold it in an array, which is a reference: `[]{name}`")));
+                *self.parts_of(ty)[position].0 = Type::UNKNOWN;
+            }
+        }
+        if !self.types.lay_out(ty) {
+            let message = format!("it holds more than {MAX_VALUE_SLOTS} values, counting those of nested structs");
+            let error = Diagnostic::new(Code::PastLimit, format!("`{}` is too large", self.types.name(ty)), span, message);
+            self.report(error.help("keep the bulk of it in arrays"));
+        }
+        progress.insert(ty, Progress::Done);
+    }
+
+    pub(crate) fn definition_span(&self, ty: Type) -> Option<Span> {
+        match *self.types.kind(ty) {
+            TypeKind::Struct(index) => Some(self.definitions.structs[index].tree.name.span),
+            TypeKind::Enum(index) => Some(self.definitions.enums[index].name.span),
+            _ => None,
+        }
+    }
+
+    /// The position of a field or variant.
+    pub(crate) fn member(&self, ty: Type, name: &'a str) -> Option<usize> {
+        self.definitions.members.get(&(ty, name)).copied()
+    }
+
+    pub(crate) fn find_type(&self, name: &str) -> Option<Type> {
+        let own = self.definitions.by_name.get(name).map(|entry| entry.0);
+        own.or_else(|| BUILT_IN.iter().find(|entry| entry.0 == name).map(|entry| entry.1))
+    }
+
+    pub(crate) fn named_type(&mut self, name: &str, span: Span) -> Type {
+        self.find_type(name).unwrap_or_else(|| {
+            let known = self.definitions.by_name.keys().copied().chain(BUILT_IN.map(|entry| entry.0));
+            let known = known.chain(tree::Lifetime::ALL.map(tree::Lifetime::name));
+            let error = Diagnostic::new(Code::UnknownType, format!("unknown type `{name}`"), span, "not defined");
+            self.fail_unknown(name, error.maybe_help(self.suggest(name, known))).ty
+        })
+    }
+
+    pub(crate) fn result_type(&mut self, written: &TypeName) -> Type {
+        match &written.kind {
+            TypeNameKind::Named(name) => self.named_type(name, written.span),
+            TypeNameKind::Array(element) => {
+                let element = self.value_type(element);
+                self.array_of(element)
+            }
+            TypeNameKind::Map(key, value) => {
+                let (key_type, value) = (self.value_type(key), self.value_type(value));
+                self.check_key(key_type, key.span);
+                self.types.intern(TypeKind::Map(key_type, value))
+            }
+            TypeNameKind::Tuple(parts) => match &parts[..] {
+                [] => Type::VOID,
+                [only] => self.result_type(only),
+                _ => {
+                    let parts = parts.iter().map(|part| self.value_type(part)).collect();
+                    self.types.intern(TypeKind::Tuple(parts))
+                }
+            },
+        }
+    }
+
+    /// The type of something that can be stored.
+    pub(crate) fn value_type(&mut self, written: &TypeName) -> Type {
+        let ty = self.result_type(written);
+        if ty != Type::VOID && !matches!(self.types.kind(ty), TypeKind::Tuple(_)) {
+            return ty;
+        }
+        let title = format!("only a function's result can be `{}`", self.types.name(ty));
+        let error = Diagnostic::new(Code::ImpossibleType, title, written.span, "here");
+        self.fail(error.maybe_help((ty != Type::VOID).then_some("to keep values together, define a struct"))).ty
+    }
+
+    pub(crate) fn array_of(&mut self, element: Type) -> Type {
+        self.types.intern(TypeKind::Array(element))
+    }
+
+    pub(crate) fn check_key(&mut self, key: Type, span: Span) {
+        if let Some(early_keys) = &mut self.definitions.early_keys {
+            return early_keys.push((key, span));
+        }
+        let fits = |&leaf: &Type| matches!(leaf, Type::INT | Type::BOOL | Type::ATOM | Type::STRING) || self.is_vague(leaf);
+        if !self.types.slots(key).iter().all(fits) {
+            let title = format!("`{}` cannot be a map's key", self.types.name(key));
+            let error = Diagnostic::new(Code::ImpossibleType, title, span, "here");
+            self.report(error.help("a key is a string, atom, int or plain enum, or a struct of those"));
+        }
+    }
+}

@@ -1,0 +1,233 @@
+//! Unbalanced code: says what was left open, and puts in the tokens that were most likely meant.
+
+use super::{Nesting, Open, Opening};
+use crate::token::{Kind, Token};
+use crate::{Code, Diagnostic, Span};
+
+impl Nesting<'_> {
+    pub(super) fn report(&mut self, error: Diagnostic) {
+        if !self.is_confused {
+            self.parsed.diagnostics.push(error);
+        }
+    }
+
+    fn last_span(&self) -> Span {
+        self.output.last().map_or(self.item_start, |token| token.span)
+    }
+
+    fn insert(&mut self, kind: Kind) {
+        self.output.push(Token { kind, span: self.last_span().after() });
+    }
+
+    /// Marks everything from the start of the line that `from` is on up to here.
+    fn damage_since(&mut self, from: Span) {
+        let before = self.output.iter().rev().skip_while(|token| token.span.start > from.start);
+        let first = before.take_while(|token| token.kind != Kind::Newline).take(100).last();
+        let last = self.input[self.next - 1].span;
+        self.parsed.damaged.push(first.map_or(from, |token| token.span).to(last));
+    }
+
+    pub(super) fn start_definition(&mut self, token: Token) {
+        let is_nested = self.stack.first().is_some_and(|outermost| self.indentation > outermost.indentation);
+        if is_nested {
+            let title = format!("`{}` cannot be inside a block", self.text(token.span));
+            let error = Diagnostic::new(Code::StrayKeyword, title, token.span, "move this to the top level");
+            self.report(error.label(self.stack[0].span, "the block starts here"));
+            self.is_confused = true;
+        } else {
+            self.finish_item(self.last_span().after());
+            self.item_start = token.span;
+        }
+    }
+
+    /// Closes whatever the item has left open.
+    pub(super) fn finish_item(&mut self, end: Span) {
+        if !self.stack.is_empty() {
+            self.close_down_to(0);
+            self.insert(Kind::Newline);
+        }
+        if std::mem::take(&mut self.is_confused) {
+            self.parsed.damaged.push(self.item_start.to(end));
+        }
+        (self.underindented, self.overindented) = (None, None);
+    }
+
+    fn close_down_to(&mut self, depth: usize) {
+        let mut has_reported_end = false;
+        while self.stack.len() > depth {
+            if self.header().is_some() {
+                self.insert_missing_do();
+            }
+            let Some(open) = self.pop() else { break };
+            match open.opening {
+                Opening::Header(_) => continue,
+                Opening::Block(_) if has_reported_end => {}
+                Opening::Block(_) => {
+                    self.missing_end(open);
+                    has_reported_end = true;
+                }
+                _ => self.unclosed_bracket(open),
+            }
+            self.insert(if open.opening == Opening::BracedBlock { Kind::End } else { open.opening.closer() });
+            self.damage_since(open.span);
+        }
+    }
+
+    fn missing_end(&mut self, innermost: Open) {
+        let (open, taken_end) = self.underindented.take().map_or((innermost, None), |(open, end)| (open, Some(end)));
+        let mut error = Diagnostic::new(Code::MissingEnd, "this block is never closed", open.span, "it needs an `end`");
+        if let Some(else_if) = open.else_if {
+            error = error.label(else_if, "this starts a second `if`, with an `end` of its own");
+            error = error.help("write `elsif` for `else if`, and the chain needs only one `end`");
+        } else if let Some(end) = taken_end {
+            error = error.label(end, "by its indentation, this belongs to an outer block");
+            error = error.help("add an `end` after the block's last line");
+        } else {
+            error = error.help("add an `end` after the block's last line");
+        }
+        self.report(error);
+    }
+
+    fn unclosed_bracket(&mut self, open: Open) {
+        // A string that never ends has taken the closing bracket with it, and has been reported.
+        if self.previous() == Kind::Error {
+            return;
+        }
+        let bracket = Span { start: open.span.end.saturating_sub(1), ..open.span };
+        let closer = match open.opening.closer() {
+            Kind::CloseParen => ')',
+            Kind::CloseBracket => ']',
+            _ => '}',
+        };
+        let title = format!("this `{}` is never closed", self.text(bracket));
+        let error = Diagnostic::new(Code::UnexpectedToken, title, bracket, "opened here");
+        let last = self.output.iter().rev().find(|token| token.kind != Kind::Newline && token.span.start < token.span.end);
+        let last = last.map(|token| token.span).filter(|&last| last != bracket);
+        let error = last.into_iter().fold(error, |error, last| error.label(last, format!("expected `{closer}` after this")));
+        self.report(error.help(format!("add the `{closer}`")));
+    }
+
+    pub(super) fn close_abandoned_brackets(&mut self) {
+        let is_abandoned = |open: &Open| open.opening.ignores_line_breaks() && self.indentation <= open.indentation;
+        let innermost = self.stack.iter().rposition(is_abandoned).unwrap_or(self.stack.len());
+        let outer = self.stack[..innermost].iter().rposition(|open| !is_abandoned(open));
+        self.close_down_to(outer.map_or(0, |position| position + 1));
+    }
+
+    pub(super) fn mismatched_closer(&mut self, token: Token) {
+        if token.kind == Kind::End && self.header().is_some() {
+            self.insert_missing_do();
+            return self.close_innermost(token);
+        }
+        // Nothing inside a hole may close what is outside it.
+        let mut candidates = self.stack.iter().enumerate().rev();
+        let found = candidates.find(|(_, open)| open.opening.closer() == token.kind || open.opening == Opening::Hole);
+        if let Some((position, open)) = found
+            && open.opening.closer() == token.kind
+        {
+            self.close_down_to(position + 1);
+            return self.close(token);
+        }
+        let text = &self.source[token.span.range()];
+        if let Some(&open) = self.stack.last()
+            && open.opening.ignores_line_breaks()
+            && open.opening != Opening::Hole
+            && token.kind != Kind::End
+        {
+            let title = format!("this `{text}` does not match its opening bracket");
+            self.report(Diagnostic::new(Code::UnexpectedToken, title, token.span, "closed here").label(open.span, "opened here"));
+            self.close_innermost(Token { kind: open.opening.closer(), ..token });
+            return self.damage_since(open.span);
+        }
+        if token.kind != Kind::End {
+            let error = Diagnostic::new(Code::UnexpectedToken, format!("unexpected `{text}`"), token.span, "nothing is open here");
+            self.report(error.help(if text == "}" { "a block closes with `end`" } else { "remove it" }));
+            if text == "}" && matches!(self.top(), Some(Opening::Block(_))) {
+                self.close_innermost(Token { kind: Kind::End, ..token });
+            }
+            return self.damage_since(token.span);
+        }
+        let mut error = Diagnostic::new(Code::StrayKeyword, "one `end` too many", token.span, "no block is open here");
+        if let Some(end) = self.overindented.take() {
+            error = error.label(end, "by its indentation, this is the extra one");
+        }
+        self.report(error.help("remove it"));
+        self.damage_since(self.item_start);
+    }
+
+    /// Remembers an `end` or `else` that starts a line but is not in line with its block.
+    pub(super) fn note_indentation(&mut self, token: Token) {
+        let Some(&open) = self.stack.last() else { return };
+        if self.next < 2 || self.input[self.next - 2].kind != Kind::Newline {
+            return;
+        }
+        if self.indentation < open.indentation {
+            self.underindented.get_or_insert((open, token.span));
+        } else if self.indentation > open.indentation {
+            self.overindented.get_or_insert(token.span);
+        }
+    }
+
+    /// Called where one operand follows another: a header cannot go on like that, so its `do` is missing.
+    pub(super) fn check_header_goes_on(&mut self) {
+        let is_inside_type = self.header() == Some(Kind::Def) && self.previous() == Kind::CloseBracket;
+        let mut line = self.input[self.next..].iter().take_while(|token| token.kind != Kind::Newline).take(100);
+        if self.header().is_some() && !is_inside_type && !line.any(|token| token.kind == Kind::Do) {
+            self.insert_missing_do();
+        }
+    }
+
+    pub(super) fn insert_missing_do(&mut self) {
+        let (Some(keyword), Some(open)) = (self.header(), self.stack.last()) else { return };
+        let (last, header) = (self.last_span(), open.span.to(self.last_span()));
+        if self.previous() != Kind::Error {
+            let error = Diagnostic::new(Code::MissingDo, "this block needs a `do`", header, "expected `do` after this");
+            self.report(error.help("a block is written `do ... end`"));
+        }
+        self.continue_as(Opening::Block(keyword), Token { kind: Kind::Do, span: last.after() });
+    }
+
+    /// `then`, `:` or `{` in the place of `do`.
+    pub(super) fn wrong_block_start(&mut self, token: Token) {
+        let Some(keyword) = self.header() else { return };
+        let title = format!("a block starts with `do`, not `{}`", self.text(token.span));
+        let error = Diagnostic::new(Code::MissingDo, title, token.span, "write `do` here");
+        self.report(error.help("a block is written `do ... end`"));
+        let opening = if token.kind == Kind::OpenBrace { Opening::BracedBlock } else { Opening::Block(keyword) };
+        self.continue_as(opening, Token { kind: Kind::Do, ..token });
+    }
+
+    /// The `}` of a block: an `end`, unless an `else` follows.
+    pub(super) fn close_braced_block(&mut self, token: Token) {
+        let ahead = usize::from(self.peek(0).kind == Kind::Newline);
+        let (first, second) = (self.peek(ahead), self.peek(ahead + 1));
+        let (kind, opening, length) = match (first.kind, second.kind) {
+            (Kind::Else, Kind::OpenBrace) => (Kind::Else, Opening::BracedBlock, 2),
+            (Kind::Else, Kind::If) => (Kind::Elsif, Opening::Header(Kind::If), 2),
+            (Kind::Elsif, _) => (Kind::Elsif, Opening::Header(Kind::If), 1),
+            _ => {
+                self.pop();
+                return self.output.push(Token { kind: Kind::End, ..token });
+            }
+        };
+        self.next += ahead + length;
+        self.continue_as(opening, Token { kind, ..first });
+    }
+
+    pub(super) fn stray_elsif(&mut self, token: Token) {
+        // With an `end` missing above, that is the mistake, and it is reported when the item ends.
+        if self.underindented.is_none() {
+            self.report(Diagnostic::new(Code::StrayKeyword, "`elsif` without an `if`", token.span, "no `if` is open here"));
+            self.is_confused = true;
+        }
+        self.output.pop();
+        self.output.push(Token { kind: Kind::If, ..token });
+        self.open(Opening::Header(Kind::If), Token { kind: Kind::Error, ..token });
+    }
+
+    pub(super) fn leading_operator(&mut self, operator: Token) {
+        let title = format!("a line cannot start with `{}`", self.text(operator.span));
+        let error = Diagnostic::new(Code::UnexpectedToken, title, operator.span, "the statement ended on the line above");
+        self.report(error.help("move it to the end of that line, or put the whole expression in parentheses"));
+    }
+}
