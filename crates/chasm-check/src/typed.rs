@@ -31,9 +31,12 @@ pub struct Hooks {
     pub on_unload: Option<FunctionId>,
 }
 
-impl Hooks {
-    pub fn all(self) -> impl Iterator<Item = FunctionId> {
-        [self.start, self.on_init, self.on_tick, self.on_draw, self.on_unload].into_iter().flatten()
+impl Program {
+    /// The initialisers, which are the first functions, and the hooks.
+    pub fn entry_points(&self) -> impl Iterator<Item = FunctionId> {
+        let Hooks { start, on_init, on_tick, on_draw, on_unload, .. } = self.hooks;
+        let hooks = [start, on_init, on_tick, on_draw, on_unload].into_iter().flatten();
+        self.attributes.iter().map(|attribute| attribute.initialiser).chain(hooks)
     }
 }
 

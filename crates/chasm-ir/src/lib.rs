@@ -1,0 +1,72 @@
+//! The typed program as flat slots in SSA form, optimised, with reference counting made explicit.
+//! Both back ends start from here, and this crate knows neither.
+
+mod display;
+mod effects;
+pub mod flow;
+mod function;
+pub mod liveness;
+mod lower;
+mod optimise;
+mod ownership;
+
+pub use chasm_check::typed::FunctionId;
+use chasm_check::typed;
+use chasm_syntax::Span;
+use chasm_types::{Signature, SlotKind, Types};
+pub use function::{Block, BlockId, Constant, Edge, Exit, ExitKind, Function, Instruction, Op, Place, Value, Values};
+use indexmap::IndexSet;
+use smol_str::SmolStr;
+
+chasm_types::index_type! {
+    /// A place where a fault can happen: an index into [`Program::sites`].
+    SiteId
+}
+
+pub struct Program {
+    pub types: Types,
+    /// Indexed by `FunctionId`. One that can never be called has no blocks.
+    pub functions: Vec<Function>,
+    /// The attributes' slots. A back end keeps string `n` in the global that is `n` past them.
+    pub globals: Vec<SlotKind>,
+    pub strings: IndexSet<Vec<u8>, ahash::RandomState>,
+    pub sites: Vec<Site>,
+}
+
+/// A place in the source, with the inlined calls that lead to it.
+#[derive(Clone, Copy)]
+pub struct Site {
+    pub span: Span,
+    pub function: FunctionId,
+    pub inlined_at: Option<SiteId>,
+    /// The length of that chain. A call made here counts as that many more towards the depth limit.
+    pub inlined_calls: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Optimisation {
+    None,
+    Full,
+}
+
+/// Compiles the initialisers, the hooks and what they call. The program must have passed the checker.
+pub fn compile(source: &typed::Program, builtins: &[&'static Signature], optimisation: Optimisation) -> Program {
+    let mut program = lower::lower(source, builtins);
+    let calls = effects::CallGraph::new(&program);
+    let effects = effects::Effects::new(&program, &calls);
+    if optimisation == Optimisation::Full {
+        optimise::optimise(&mut program, source, &calls, &effects);
+    }
+    for function in program.functions.iter_mut().filter(|function| !function.blocks.is_empty()) {
+        ownership::count_references(function, &effects);
+    }
+    program
+}
+
+impl Program {
+    /// Innermost first: each function that is active at a site, and where in it.
+    pub fn frames(&self, site: SiteId) -> impl Iterator<Item = (&SmolStr, Span)> {
+        let chain = std::iter::successors(Some(site), |site| self.sites[site.index()].inlined_at);
+        chain.map(|site| self.sites[site.index()]).map(|site| (&self.functions[site.function.index()].name, site.span))
+    }
+}

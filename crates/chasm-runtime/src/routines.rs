@@ -1,6 +1,6 @@
 //! The operations that work on any type. `Routine` documents each one's slots.
 
-use chasm_types::{Routine, Slot, Type, TypeKind};
+use chasm_types::{Routine, Slot, Type};
 
 use crate::heap::{Array, Map, bytes_of};
 use crate::stop::shortened;
@@ -62,7 +62,7 @@ impl Runtime {
                         }
                     }
                 }
-                Routine::ArraySort => self.sort(array(), self.element_of(ty), int(1) as usize),
+                Routine::ArraySort => self.sort(array(), self.types.key_and_value(ty).1, int(1) as usize),
                 Routine::MapNew => *slots = self.heap.new_map(ty, size(int(0))?)?.entries().slot(),
                 Routine::MapInsert => self.heap.insert_entry(map(), slots.add(1))?,
                 Routine::MapRemove => self.heap.remove_entry(map(), int(1) as usize)?,
@@ -88,10 +88,6 @@ impl Runtime {
         Ok(())
     }
 
-    fn element_of(&self, array: Type) -> Type {
-        if let TypeKind::Array(element) = *self.types.kind(array) { element } else { Type::VOID }
-    }
-
     unsafe fn describe(&mut self, ty: Type, value: *const Slot) -> Result<String, Stop> {
         // SAFETY: the caller has a value of this type.
         let text = unsafe { self.format_literal(ty, value)? };
@@ -107,7 +103,7 @@ impl Runtime {
             repeat_element(array, count, std::slice::from_raw_parts(value, stride));
             if self.heap.has_references(ty) {
                 for index in 0..count {
-                    self.deep_copy(self.element_of(ty), array.element(index, stride))?;
+                    self.deep_copy(self.types.key_and_value(ty).1, array.element(index, stride))?;
                 }
             }
         }
@@ -146,7 +142,7 @@ impl Runtime {
     }
 
     unsafe fn index_of(&mut self, ty: Type, array: Array, value: *const Slot) -> Option<usize> {
-        let (element, stride) = (self.element_of(ty), self.heap.stride(ty));
+        let (element, stride) = (self.types.key_and_value(ty).1, self.heap.stride(ty));
         // SAFETY: the caller has an element at `value`, and indices stay below the length.
         unsafe {
             match self.types.slots(element) {

@@ -39,13 +39,11 @@ pub enum Binary {
     FloatMaximum,
 }
 
-/// A test that gives 1 or 0. "Greater" is "less" with the operands swapped.
+/// A test that gives 1 or 0. The other comparisons are these with the operands swapped or the outcome inverted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Comparison {
     Equal,
-    NotEqual,
     Less,
-    LessOrEqual,
     /// Unsigned "less": one test for `0 <= a and a < b`.
     Below,
     FloatEqual,
@@ -120,9 +118,7 @@ impl Comparison {
     pub fn holds(self, a: Slot, b: Slot) -> bool {
         match self {
             Comparison::Equal => a == b,
-            Comparison::NotEqual => a != b,
             Comparison::Less => (a as i64) < b as i64,
-            Comparison::LessOrEqual => a as i64 <= b as i64,
             Comparison::Below => a < b,
             Comparison::FloatEqual => f64::from_bits(a) == f64::from_bits(b),
             Comparison::FloatLess => f64::from_bits(a) < f64::from_bits(b),

@@ -36,7 +36,7 @@ pub enum Passed {
     Context,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Effect {
     /// The result follows from the arguments alone and nothing faults, so calls may be shared, moved or dropped.
     Pure,

@@ -208,6 +208,15 @@ impl Types {
         }
     }
 
+    /// What indexes an array or map, and what it holds. Void for any other type.
+    pub fn key_and_value(&self, container: Type) -> (Type, Type) {
+        match *self.kind(container) {
+            TypeKind::Array(element) => (Type::INT, element),
+            TypeKind::Map(key, value) => (key, value),
+            _ => (Type::VOID, Type::VOID),
+        }
+    }
+
     pub fn as_struct(&self, ty: Type) -> Option<&Struct> {
         if let TypeKind::Struct(index) = *self.kind(ty) { Some(&self.structs[index]) } else { None }
     }

@@ -1,0 +1,165 @@
+//! What memory an instruction reads and writes, and through the call graph, what a call does.
+//!
+//! Arrays can only alias arrays of their own type, so memory is classed by attribute slot, and by container type and
+//! slot. Classes are folded into a fixed number of bits; two that share one are taken to alias, which is safe.
+
+use std::ops::{BitOr, BitOrAssign};
+
+use chasm_types::{Routine, Type};
+
+use crate::{Block, FunctionId, Op, Place, Program};
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Memory {
+    globals: u128,
+    elements: u128,
+    lengths: u64,
+}
+
+impl Memory {
+    pub const NONE: Memory = Memory { globals: 0, elements: 0, lengths: 0 };
+
+    fn global(slot: u32) -> Memory {
+        Memory { globals: 1 << (slot % u128::BITS), ..Memory::NONE }
+    }
+
+    fn slots(container: Type, offset: u32, count: u32) -> Memory {
+        let run = 1u128.unbounded_shl(count).wrapping_sub(1);
+        Memory { elements: run.rotate_left(container.0.wrapping_mul(11).wrapping_add(offset)), ..Memory::NONE }
+    }
+
+    fn length(container: Type) -> Memory {
+        Memory { lengths: 1 << (container.0 % u64::BITS), ..Memory::NONE }
+    }
+
+    pub fn overlaps(self, other: Memory) -> bool {
+        self.globals & other.globals != 0 || self.elements & other.elements != 0 || self.lengths & other.lengths != 0
+    }
+
+    /// What an instruction's outcome depends on besides its arguments, or `None` if it must run each time.
+    pub fn read_by(op: Op) -> Option<Memory> {
+        Some(match op {
+            Op::Unary(_) | Op::Binary(_) | Op::Compare(_) | Op::Select | Op::TextEqual | Op::TextLess => Memory::NONE,
+            Op::Length(Type::STRING) | Op::LoadByte | Op::Builtin(_, chasm_types::Effect::Pure) => Memory::NONE,
+            Op::LoadGlobal(slot) => Memory::global(slot),
+            Op::Length(ty) | Op::CheckIndex(ty) | Op::FindEntry(ty) | Op::Routine(Routine::MapCount, ty) => Memory::length(ty),
+            Op::LoadElement(Place { container, offset }) => Memory::slots(container, offset, 1),
+            Op::TileLookup | Op::AutotileMask => Memory::length(Type::INT_ARRAY) | Memory::slots(Type::INT_ARRAY, 0, 1),
+            _ => return None,
+        })
+    }
+}
+
+impl BitOr for Memory {
+    type Output = Memory;
+
+    fn bitor(self, other: Memory) -> Memory {
+        Memory {
+            globals: self.globals | other.globals,
+            elements: self.elements | other.elements,
+            lengths: self.lengths | other.lengths,
+        }
+    }
+}
+
+impl BitOrAssign for Memory {
+    fn bitor_assign(&mut self, other: Memory) {
+        *self = *self | other;
+    }
+}
+
+pub struct Effects {
+    function_writes: Vec<Memory>,
+    strides: Vec<u32>,
+}
+
+impl Effects {
+    pub fn new(program: &Program, calls: &CallGraph) -> Effects {
+        let strides = program.types.all().map(|ty| program.types.stride(ty) as u32).collect();
+        let mut effects = Effects { function_writes: vec![Memory::NONE; program.functions.len()], strides };
+        for group in &calls.groups {
+            let blocks = group.iter().flat_map(|id| &program.functions[id.index()].blocks);
+            let writes = blocks.fold(Memory::NONE, |all, block| all | effects.block_writes(block));
+            group.iter().for_each(|id| effects.function_writes[id.index()] = writes);
+        }
+        effects
+    }
+
+    pub fn writes(&self, op: Op) -> Memory {
+        let contents = |ty: Type| Memory::slots(ty, 0, self.strides[ty.index()]);
+        match op {
+            Op::StoreGlobal(slot) => Memory::global(slot),
+            Op::StoreElement(Place { container, offset }) => Memory::slots(container, offset, 1),
+            // The slots that it fills were out of range, so nobody has read them since they last changed.
+            Op::Push(ty) => Memory::length(ty),
+            Op::Pop(ty) => Memory::length(ty) | contents(ty),
+            Op::Routine(routine, ty) if routine.resizes_container() => Memory::length(ty) | contents(ty),
+            Op::Routine(routine, ty) if routine.changes_container() => contents(ty),
+            Op::Call(function) => self.function_writes[function.index()],
+            _ => Memory::NONE,
+        }
+    }
+
+    pub fn block_writes(&self, block: &Block) -> Memory {
+        block.body.iter().fold(Memory::NONE, |all, instruction| all | self.writes(instruction.op))
+    }
+}
+
+pub struct CallGraph {
+    /// The sets of functions that call one another, each after all that it calls.
+    pub groups: Vec<Vec<FunctionId>>,
+    pub group_of: Vec<usize>,
+    /// How many call sites each function has.
+    pub call_sites: Vec<u32>,
+}
+
+impl CallGraph {
+    /// Tarjan's algorithm, with a stack of its own. It starts from the functions in order, so the groups that the
+    /// first initialiser needs come first, then those of the second, and so on.
+    pub fn new(program: &Program) -> CallGraph {
+        const OPEN: usize = usize::MAX;
+        let count = program.functions.len();
+        let mut graph = CallGraph { groups: Vec::new(), group_of: vec![OPEN; count], call_sites: vec![0; count] };
+        // For each function, its position among the open ones when it was entered, and the lowest that it reaches.
+        let mut marks: Vec<Option<(usize, usize)>> = vec![None; count];
+        let mut open: Vec<FunctionId> = Vec::new();
+        let callees = |function: usize| {
+            let ops = program.functions[function].instructions().map(|instruction| instruction.op);
+            ops.filter_map(|op| if let Op::Call(callee) = op { Some(callee.index()) } else { None })
+        };
+        let mut stack = Vec::new();
+        for root in (0..count).filter(|&root| !program.functions[root].blocks.is_empty()) {
+            let mut entering = marks[root].is_none().then_some(root);
+            loop {
+                if let Some(function) = entering.take() {
+                    marks[function] = Some((open.len(), open.len()));
+                    open.push(FunctionId::new(function));
+                    stack.push((function, callees(function)));
+                }
+                let Some((function, rest)) = stack.last_mut() else { break };
+                let reached = match rest.next() {
+                    Some(callee) => {
+                        graph.call_sites[callee] += 1;
+                        entering = marks[callee].is_none().then_some(callee);
+                        callee
+                    }
+                    None => {
+                        let function = *function;
+                        stack.pop();
+                        if let Some((position, _)) = marks[function].filter(|(position, lowest)| position == lowest) {
+                            open[position..].iter().for_each(|member| graph.group_of[member.index()] = graph.groups.len());
+                            graph.groups.push(open.split_off(position));
+                        }
+                        function
+                    }
+                };
+                if let (Some((caller, _)), Some((_, reached_lowest)), OPEN) = (stack.last(), marks[reached], graph.group_of[reached])
+                    && let Some((_, lowest)) = &mut marks[*caller]
+                {
+                    *lowest = reached_lowest.min(*lowest);
+                }
+            }
+        }
+        graph
+    }
+}

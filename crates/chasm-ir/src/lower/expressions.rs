@@ -1,0 +1,242 @@
+use chasm_check::typed::{Expression, Kind};
+use chasm_syntax::Span;
+use chasm_syntax::tree::Operator;
+use chasm_types::arithmetic::{Binary, Comparison, Unary};
+use chasm_types::{BuiltinId, Routine, SlotKind, Type};
+use smallvec::smallvec;
+
+use super::builder::{Lowered, Unreachable};
+use super::{Lowering, nothing};
+use crate::{Constant, ExitKind, Op, Value, Values};
+
+/// Larger values are compared by a routine, not slot by slot.
+const MOST_SLOTS_COMPARED_INLINE: usize = 8;
+
+impl Lowering<'_> {
+    pub(super) fn expression(&mut self, expression: &Expression) -> Lowered {
+        let (ty, span) = (expression.ty, expression.span);
+        Ok(match &expression.kind {
+            Kind::Scalar(bits) => {
+                let kind = if ty == Type::FLOAT { SlotKind::Float } else { SlotKind::Int };
+                smallvec![self.builder.function.new_constant(kind, Constant::Scalar(*bits))]
+            }
+            Kind::String(bytes) => smallvec![self.string(bytes)],
+            Kind::Local(_) | Kind::Attribute(_) | Kind::Field(..) | Kind::Element(_) | Kind::Entry(_) => self.read(expression)?,
+            Kind::Record(base, parts) => self.record(base.as_deref(), parts, ty)?,
+            Kind::Variant(index, payload) => self.variant(*index, payload, ty)?,
+            Kind::Array(elements) => self.array(elements, ty, span)?,
+            Kind::Negate(operand) => {
+                let (zero, operand) = (self.int(0), self.expression(operand)?);
+                match ty {
+                    Type::FLOAT => self.emit(Op::Unary(Unary::FloatNegate), operand, ty, span),
+                    _ => self.emit(Op::Binary(Binary::Subtract), smallvec![zero, operand[0]], ty, span),
+                }
+            }
+            Kind::Unary(operation, operand) => self.apply(Op::Unary(*operation), std::slice::from_ref(operand), ty, span)?,
+            Kind::Binary(operation, sides) => self.apply(Op::Binary(*operation), &sides[..], ty, span)?,
+            Kind::Compare(operator, sides) => {
+                let (holds, is_inverted) = self.comparison(*operator, sides, span)?;
+                smallvec![if is_inverted { self.not(holds) } else { holds }]
+            }
+            Kind::Not(operand) => {
+                let operand = self.expression(operand)?[0];
+                smallvec![self.not(operand)]
+            }
+            Kind::And(_) | Kind::Or(_) => self.condition_as_value(expression)?,
+            Kind::Concatenate(_) => self.concatenate(expression)?,
+            Kind::Call(function, arguments) => {
+                self.called.push(*function);
+                self.apply(Op::Call(*function), arguments, ty, span)?
+            }
+            Kind::Builtin(..) if self.text_parts(expression).is_some() => self.concatenate(expression)?,
+            Kind::Builtin(id, arguments) => self.builtin(*id, arguments, ty, span)?,
+            Kind::Routine(routine, subject, arguments) => self.apply(Op::Routine(*routine, *subject), arguments, ty, span)?,
+            Kind::Method(method, arguments) => self.method(*method, arguments, ty, span)?,
+            Kind::AssertEqual(sides) => {
+                let (a, b) = (self.expression(&sides[0])?, self.expression(&sides[1])?);
+                let equal = self.equal(sides[0].ty, &a, &b, span);
+                let both = [a, b].concat();
+                self.either(equal, |_| nothing(), |this| Err(this.fail(Routine::FailAssertEqual, sides[0].ty, &both, span)))?
+            }
+            Kind::Copy(_, value) if self.has_containers(ty) => {
+                self.apply(Op::Routine(Routine::DeepCopy, ty), std::slice::from_ref(value), ty, span)?
+            }
+            Kind::Copy(_, value) => self.expression(value)?,
+            Kind::Block(statements) => {
+                let mut last = Values::new();
+                for statement in statements {
+                    last = self.expression(statement)?;
+                }
+                last.truncate(self.types.size(ty));
+                last
+            }
+            Kind::If(branches, otherwise) => self.conditional(branches, otherwise.as_deref())?,
+            Kind::Match(matching) => self.matching(matching, span)?,
+            Kind::Assign(sides) => self.assign(&sides[0], &sides[1])?,
+            Kind::Update(sides) => self.update(&sides[0], &sides[1])?,
+            Kind::Current => self.current.clone(),
+            Kind::Loop(repeated) => self.repeat(repeated, span)?,
+            Kind::Break | Kind::Continue => {
+                let open = self.loops.last().expect("the checker has found the loop");
+                return Err(self.builder.jump(if matches!(expression.kind, Kind::Break) { open.exit } else { open.next_turn }, &[]));
+            }
+            Kind::Return(value) => {
+                let values = value.as_ref().map_or_else(nothing, |value| self.expression(value))?;
+                return Err(self.builder.leave(ExitKind::Return, values, &[], &[]));
+            }
+            // Only left in a program without errors where it follows something that never finishes.
+            Kind::Error => return Err(Unreachable),
+        })
+    }
+
+    /// The slots of all the expressions, evaluated in order.
+    pub(super) fn all(&mut self, expressions: &[Expression]) -> Lowered {
+        let mut values = Values::new();
+        for expression in expressions {
+            values.extend(self.expression(expression)?);
+        }
+        Ok(values)
+    }
+
+    fn apply(&mut self, op: Op, arguments: &[Expression], ty: Type, span: Span) -> Lowered {
+        let arguments = self.all(arguments)?;
+        let results = self.emit(op, arguments, ty, span);
+        if ty == Type::NEVER { Err(Unreachable) } else { Ok(results) }
+    }
+
+    pub(super) fn fail(&mut self, routine: Routine, ty: Type, arguments: &[Value], span: Span) -> Unreachable {
+        self.routine(routine, ty, arguments, Type::VOID, span);
+        Unreachable
+    }
+
+    /// The builtins that games call most are instructions.
+    fn builtin(&mut self, id: BuiltinId, arguments: &[Expression], ty: Type, span: Span) -> Lowered {
+        let signature = self.builtins[id.index()];
+        let takes_floats = signature.parameters().next().is_some_and(|parameter| parameter.ty() == Type::FLOAT);
+        let (minimum, maximum) = match takes_floats {
+            true => (Binary::FloatMinimum, Binary::FloatMaximum),
+            false => (Binary::Minimum, Binary::Maximum),
+        };
+        let op = match signature.name() {
+            "to_int" if takes_floats => Op::Unary(Unary::ToInt),
+            "to_float" if !takes_floats => Op::Unary(Unary::ToFloat),
+            "to_int" | "to_float" | "color" => return self.all(arguments),
+            "abs" => Op::Unary(if takes_floats { Unary::FloatAbsolute } else { Unary::Absolute }),
+            "min" => Op::Binary(minimum),
+            "max" => Op::Binary(maximum),
+            "clamp" => {
+                let values = self.all(arguments)?;
+                let at_most = self.emit(Op::Binary(minimum), smallvec![values[2], values[0]], ty, span)[0];
+                return Ok(self.emit(Op::Binary(maximum), smallvec![values[1], at_most], ty, span));
+            }
+            "sqrt" => Op::Unary(Unary::SquareRoot),
+            "floor" => Op::Unary(Unary::Floor),
+            "ceil" => Op::Unary(Unary::Ceiling),
+            "bit_and" => Op::Binary(Binary::And),
+            "bit_or" => Op::Binary(Binary::Or),
+            "bit_xor" => Op::Binary(Binary::Xor),
+            "bit_shl" => Op::Binary(Binary::ShiftLeft),
+            "bit_shr" => Op::Binary(Binary::ShiftRight),
+            "str_len" => Op::Length(Type::STRING),
+            "str_char_at" => Op::LoadByte,
+            "str_eq" => Op::TextEqual,
+            "tile_lookup" => Op::TileLookup,
+            "autotile_mask" => Op::AutotileMask,
+            _ => Op::Builtin(id, signature.effect),
+        };
+        self.apply(op, arguments, ty, span)
+    }
+
+    fn record(&mut self, base: Option<&Expression>, parts: &[(usize, Expression)], ty: Type) -> Lowered {
+        let mut slots = match base {
+            Some(base) => self.expression(base)?,
+            None => smallvec![Value(0); self.types.size(ty)],
+        };
+        for (offset, part) in parts {
+            let values = self.expression(part)?;
+            slots[*offset..][..values.len()].copy_from_slice(&values);
+        }
+        Ok(slots)
+    }
+
+    fn variant(&mut self, index: usize, payload: &[Expression], ty: Type) -> Lowered {
+        let (types, payload) = (self.types, self.all(payload)?);
+        let unused = |kind| match kind {
+            SlotKind::Reference => self.string(b""),
+            _ => self.builder.function.new_constant(kind, Constant::Scalar(0)),
+        };
+        let mut slots: Values = types.slot_kinds(ty).map(unused).collect();
+        slots[0] = self.int(index as i64);
+        let places = types.as_enum(ty).into_iter().flat_map(|definition| &definition.variants[index].slots);
+        places.zip(payload).for_each(|(&place, value)| slots[place] = value);
+        Ok(slots)
+    }
+
+    /// What an expression joins, if it is one of the ways to build a string from parts.
+    fn text_parts<'e>(&self, expression: &'e Expression) -> Option<&'e [Expression]> {
+        match &expression.kind {
+            Kind::Concatenate(parts) => Some(parts),
+            Kind::Builtin(id, parts) if matches!(self.builtins[id.index()].name(), "str_concat" | "int_to_str" | "float_to_str") => {
+                Some(parts)
+            }
+            _ => None,
+        }
+    }
+
+    /// Nested joins become one, so that no string is made only to be copied.
+    fn concatenate(&mut self, whole: &Expression) -> Lowered {
+        let (mut pending, mut parts) = (vec![whole], Values::new());
+        while let Some(part) = pending.pop() {
+            if let Some(inner) = self.text_parts(part) {
+                pending.extend(inner.iter().rev());
+                continue;
+            }
+            let values = self.expression(part)?;
+            parts.extend(match part.ty {
+                Type::STRING | Type::INT | Type::FLOAT => values,
+                _ => self.routine(Routine::Format, part.ty, &values, Type::STRING, part.span),
+            });
+        }
+        match parts[..] {
+            [only] if self.builder.function.kind(only) == SlotKind::Reference => Ok(parts),
+            _ => Ok(self.emit(Op::Concatenate, parts, Type::STRING, whole.span)),
+        }
+    }
+
+    /// A test, and whether the comparison holds when that test fails. Ints only ever use "equal" and "less", so
+    /// that the optimiser has fewer forms to recognise.
+    pub(super) fn comparison(&mut self, operator: Operator, sides: &[Expression; 2], span: Span) -> Lowered<(Value, bool)> {
+        let (ty, a, b) = (sides[0].ty, self.expression(&sides[0])?, self.expression(&sides[1])?);
+        if let Operator::Equal | Operator::NotEqual = operator {
+            return Ok((self.equal(ty, &a, &b, span), operator == Operator::NotEqual));
+        }
+        let (low, high) = if let Operator::Less | Operator::LessOrEqual = operator { (a[0], b[0]) } else { (b[0], a[0]) };
+        let less = if ty == Type::STRING { Op::TextLess } else { Op::Compare(Comparison::Less) };
+        Ok(match (ty, operator) {
+            (Type::FLOAT, Operator::Less | Operator::Greater) => (self.compare(Comparison::FloatLess, low, high), false),
+            (Type::FLOAT, _) => (self.compare(Comparison::FloatLessOrEqual, low, high), false),
+            (_, Operator::Less | Operator::Greater) => (self.int_op(less, &[low, high]), false),
+            _ => (self.int_op(less, &[high, low]), true),
+        })
+    }
+
+    fn has_containers(&self, ty: Type) -> bool {
+        self.types.slots(ty).iter().any(|&leaf| leaf > Type::STRING)
+    }
+
+    pub(super) fn equal(&mut self, ty: Type, a: &[Value], b: &[Value], span: Span) -> Value {
+        if self.has_containers(ty) || a.len() > MOST_SLOTS_COMPARED_INLINE {
+            return self.routine(Routine::Equal, ty, &[a, b].concat(), Type::BOOL, span)[0];
+        }
+        let mut all = None;
+        for (&a, &b) in a.iter().zip(b) {
+            let same = match self.builder.function.kind(a) {
+                SlotKind::Int => self.compare(Comparison::Equal, a, b),
+                SlotKind::Float => self.compare(Comparison::FloatEqual, a, b),
+                SlotKind::Reference => self.int_op(Op::TextEqual, &[a, b]),
+            };
+            all = Some(all.map_or(same, |all| self.int_op(Op::Binary(Binary::And), &[all, same])));
+        }
+        all.unwrap_or_else(|| self.int(1))
+    }
+}

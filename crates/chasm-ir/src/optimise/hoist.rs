@@ -1,0 +1,82 @@
+//! Moves what is the same on every turn out of loops.
+
+use crate::effects::{Effects, Memory};
+use crate::flow::Flow;
+use crate::{Block, BlockId, Edge, Exit, ExitKind, Function, Op};
+
+/// How much may be moved out of the parts of a loop that do not always run. Each costs time even if it never would have.
+const MOST_SPECULATED: usize = 24;
+
+/// For each loop's header, what the whole loop may write.
+pub fn loop_writes(function: &Function, flow: &Flow, effects: &Effects) -> Vec<Memory> {
+    let mut writes = vec![Memory::NONE; function.blocks.len()];
+    for (index, block) in function.blocks.iter().enumerate().rev() {
+        let Some(header) = flow.loop_of[index] else { continue };
+        writes[header.index()] |= effects.block_writes(block);
+        if let Some(outer) = flow.outer_loop[index] {
+            writes[outer.index()] = writes[outer.index()] | writes[index];
+        }
+    }
+    writes
+}
+
+pub fn hoist(function: &mut Function, effects: &Effects) {
+    if !function.has_loops() {
+        return;
+    }
+    add_preheaders(function);
+    let flow = Flow::new(function);
+    let (writes, members) = (loop_writes(function, &flow, effects), flow.loop_members());
+    let mut home = vec![BlockId(0); function.value_count()];
+    for (index, block) in function.blocks.iter().enumerate() {
+        let defined = block.parameters.iter().copied().chain(block.body.iter().flat_map(|instruction| instruction.results()));
+        defined.for_each(|value| home[value.index()] = BlockId::new(index));
+    }
+    // Inner loops first: what leaves one lands in the loop around it, and may leave that too.
+    for header in (0..function.blocks.len()).rev().map(BlockId::new).filter(|&block| flow.is_header(block)) {
+        let preheader = flow.dominator[header.index()];
+        let mut speculated = 0;
+        for &block in [header].iter().chain(members[header.index()].iter().filter(|&&member| !flow.is_header(member))) {
+            // Until something else has had an effect, the header's checks would be the first thing to happen anyway.
+            let mut is_first = block == header;
+            let mut body = std::mem::take(&mut function.blocks[block.index()].body);
+            let hoisted: Vec<_> = body
+                .extract_if(.., |instruction| {
+                    let is_harmless = function.is_harmless(instruction);
+                    let is_cheap = !matches!(instruction.op, Op::LoadElement(_) | Op::Builtin(..) | Op::TextEqual | Op::TextLess | Op::FindEntry(_) | Op::TileLookup | Op::AutotileMask);
+                    let moves = (is_first || (is_harmless && is_cheap && speculated < MOST_SPECULATED))
+                        && Memory::read_by(instruction.op).is_some_and(|read| !read.overlaps(writes[header.index()]))
+                        // The loop's own blocks all come after its header, and whatever else it can see comes before.
+                        && instruction.arguments.iter().all(|argument| home[argument.index()] < header);
+                    if moves {
+                        speculated += usize::from(block != header);
+                        instruction.results().for_each(|result| home[result.index()] = preheader);
+                    }
+                    is_first &= moves || is_harmless;
+                    moves
+                })
+                .collect();
+            function.blocks[block.index()].body = body;
+            function.blocks[preheader.index()].body.extend(hoisted);
+        }
+    }
+}
+
+/// Gives each loop one way in, through a block that goes nowhere else.
+fn add_preheaders(function: &mut Function) {
+    for (header, predecessors) in function.predecessors().iter().enumerate() {
+        let (entries, latches) = predecessors.split_at(predecessors.partition_point(|block| block.index() < header));
+        if latches.is_empty() || matches!(entries, [only] if function.blocks[only.index()].exit.kind == ExitKind::Jump) {
+            continue;
+        }
+        let parameters = function.blocks[header].parameters.clone();
+        let parameters: crate::Values = parameters.iter().map(|&parameter| function.new_value(function.kind(parameter))).collect();
+        let exit = Exit::jump(Edge { target: BlockId::new(header), arguments: parameters.clone() });
+        let preheader = function.new_block(Block { parameters, body: Vec::new(), exit });
+        for entry in entries {
+            let edges = function.blocks[entry.index()].exit.edges.iter_mut();
+            edges.filter(|edge| edge.target.index() == header).for_each(|edge| edge.target = preheader);
+        }
+    }
+    function.order_blocks();
+}

@@ -1,0 +1,98 @@
+//! The optimiser. Functions are done callees first, so that what is inlined has been optimised already.
+
+mod attributes;
+mod branches;
+mod copy;
+mod dead_code;
+mod hoist;
+mod inline;
+mod simplify;
+mod tidy;
+mod unroll;
+
+use attributes::Attributes;
+use chasm_check::typed;
+
+use crate::effects::{CallGraph, Effects};
+use crate::{Function, Op, Program, Value};
+
+/// How many times loops inside loops can be unrolled.
+const UNROLL_ROUNDS: usize = 2;
+
+pub fn optimise(program: &mut Program, source: &typed::Program, calls: &CallGraph, effects: &Effects) {
+    let mut attributes = Attributes::new(program, source);
+    let mut inliner = inline::Inliner::new(program, source, calls);
+    for &id in calls.groups.iter().flatten() {
+        let mut function = program.functions[id.index()].take();
+        let improve = |function: &mut Function| {
+            tidy::tidy(function);
+            simplify::simplify(function, effects, &attributes);
+            tidy::tidy(function);
+            dead_code::remove(function);
+        };
+        let has_inlined = inliner.inline_calls(&mut function, id, program);
+        improve(&mut function);
+        if inliner.inline_recursion(&mut function, id, program) || has_inlined {
+            improve(&mut function);
+        }
+        for _ in 0..UNROLL_ROUNDS {
+            if !inliner.unroll(&mut function, id) {
+                break;
+            }
+            improve(&mut function);
+        }
+        hoist::hoist(&mut function, effects);
+        attributes.learn(id, &function);
+        inliner.note_done(id, &function);
+        program.functions[id.index()] = function;
+    }
+    drop_uncalled(program, source);
+    // Last, since these hide what the passes above look for.
+    for function in program.functions.iter_mut().filter(|function| function.blocks.len() > 1) {
+        tidy::tidy(function);
+        if branches::merge_range_tests(function) | branches::select_values(function) {
+            tidy::tidy(function);
+        }
+        dead_code::remove(function);
+    }
+}
+
+/// Empties the functions whose every call has been inlined.
+fn drop_uncalled(program: &mut Program, source: &typed::Program) {
+    let mut is_called = vec![false; program.functions.len()];
+    let mut pending: Vec<_> = source.entry_points().collect();
+    while let Some(id) = pending.pop() {
+        if !std::mem::replace(&mut is_called[id.index()], true) {
+            let ops = program.functions[id.index()].instructions().map(|instruction| instruction.op);
+            pending.extend(ops.filter_map(|op| if let Op::Call(callee) = op { Some(callee) } else { None }));
+        }
+    }
+    for (function, _) in program.functions.iter_mut().zip(is_called).filter(|(_, is_called)| !is_called) {
+        function.take();
+    }
+}
+
+/// Values that have been replaced by others.
+struct Aliases(Vec<Value>);
+
+impl Aliases {
+    fn new(function: &Function) -> Aliases {
+        Aliases((0..function.value_count()).map(Value::new).collect())
+    }
+
+    fn set(&mut self, value: Value, replacement: Value) {
+        self.0[value.index()] = replacement;
+    }
+
+    /// Values made after the table are never replaced.
+    fn resolve(&mut self, value: Value) -> Value {
+        let mut last = value;
+        while let Some(&next) = self.0.get(last.index()).filter(|&&next| next != last) {
+            last = next;
+        }
+        if last != value {
+            self.set(value, last);
+        }
+        last
+    }
+}
