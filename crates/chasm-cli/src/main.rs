@@ -1,0 +1,71 @@
+//! The `chasm` command.
+
+mod arguments;
+mod run;
+
+use std::io::{IsTerminal, Write};
+use std::path::Path;
+use std::process::ExitCode;
+
+use arguments::{Command, Compilation};
+use chasm::{Color, Optimisation, Options, Program, Sources};
+
+/// The command has said what went wrong, and ends with this code.
+struct Failed(u8);
+
+fn main() -> ExitCode {
+    let outcome = match arguments::parse() {
+        Command::Run(arguments) => run::run(arguments),
+        Command::Check { files } => files.iter().map(|file| check(file)).fold(Ok(()), Result::and),
+        Command::Dis { compilation, ir } => {
+            compile(&compilation).map(|program| print(&if ir { program.show_ir() } else { program.disassemble() }))
+        }
+        Command::Version => {
+            print(&format!("chasm {}\n", env!("CARGO_PKG_VERSION")));
+            Ok(())
+        }
+    };
+    outcome.map_or_else(|Failed(code)| ExitCode::from(code), |()| ExitCode::SUCCESS)
+}
+
+fn options() -> Options {
+    let mut options = Options::default();
+    options.builtins.extend(chasm_game::builtins());
+    options
+}
+
+fn read(file: &Path) -> Result<Sources, Failed> {
+    Sources::from_file(file).map_err(|error| fail(&format!("cannot read {}: {error}", file.display())))
+}
+
+fn check(file: &Path) -> Result<(), Failed> {
+    let report = chasm::check(read(file)?, &options());
+    tell(&report.render(color()));
+    if report.has_errors() { Err(Failed(1)) } else { Ok(()) }
+}
+
+fn compile(compilation: &Compilation) -> Result<Program, Failed> {
+    let optimisation = if compilation.no_optimise { Optimisation::None } else { Optimisation::Full };
+    let compiled = chasm::compile(read(&compilation.file)?, &Options { optimisation, ..options() });
+    tell(&compiled.as_ref().map_or_else(|report| report, |program| &program.report).render(color()));
+    compiled.map_err(|_| Failed(1))
+}
+
+fn color() -> Color {
+    let is_wanted = std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+    if is_wanted && std::io::stderr().is_terminal() { Color::Always } else { Color::Never }
+}
+
+// Unlike `print!` and `eprint!`, these two do not panic on a closed pipe.
+fn print(text: &str) {
+    _ = std::io::stdout().write_all(text.as_bytes());
+}
+
+fn tell(text: &str) {
+    _ = std::io::stderr().write_all(text.as_bytes());
+}
+
+fn fail(message: &str) -> Failed {
+    tell(&format!("chasm: {message}\n"));
+    Failed(1)
+}

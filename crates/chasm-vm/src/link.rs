@@ -1,0 +1,118 @@
+//! Lays the functions out as one run of words, and shows them as text.
+
+use std::fmt::Write;
+
+use chasm_ir::{FunctionId, SiteId};
+
+use crate::code::operands::Operand;
+use crate::code::steps::Finish;
+use crate::code::{Instruction, for_each_operand};
+use crate::compile::Compiled;
+use crate::machine::Word;
+use crate::verify::{function_frame, verify};
+
+/// A program that is ready to run. It holds no address in any heap, so it can serve several runtimes.
+pub struct Code {
+    words: Vec<Word>,
+    /// The words borrow these instructions' lists.
+    functions: Vec<Compiled>,
+    entries: Vec<usize>,
+    /// Where each instruction that can fault starts, in order.
+    sites: Vec<(usize, SiteId)>,
+    pub(crate) largest_frame: usize,
+    pub(crate) scratch_slots: usize,
+}
+
+impl Code {
+    pub(crate) fn link(mut functions: Vec<Compiled>, globals: usize) -> Code {
+        let scratch_slots = verify(&mut functions, globals);
+        let mut words = Vec::new();
+        Finish {}.encode(&mut words);
+        let starts = |function: &Compiled, first: usize| -> Vec<usize> {
+            let ends = function.instructions.iter().scan(first, |end, instruction| {
+                *end += instruction.0.words();
+                Some(*end)
+            });
+            [first].into_iter().chain(ends).collect()
+        };
+        let mut entries = vec![words.len()];
+        for function in &functions {
+            entries.push(entries[entries.len() - 1] + function.instructions.iter().map(|instruction| instruction.0.words()).sum::<usize>());
+        }
+        words.reserve_exact(entries[functions.len()]);
+        let mut sites = Vec::new();
+        for function in &mut functions {
+            let starts = starts(function, words.len());
+            for ((instruction, site), &end) in function.instructions.iter_mut().zip(&starts[1..]) {
+                let distance = |to: usize| i32::try_from((to as isize - end as isize) * size_of::<Word>() as isize).expect("code is under 2 GB");
+                for_each_operand(&mut **instruction, |operand| match operand {
+                    Operand::Target(target) => *target = distance(starts[*target as usize]),
+                    Operand::Callee(callee) => *callee = distance(entries[*callee as usize]),
+                    _ => {}
+                });
+                sites.extend(site.map(|site| (words.len(), site)));
+                instruction.encode(&mut words);
+            }
+        }
+        let largest_frame = function_frame(functions.iter().map(|function| function.registers).max().unwrap_or(0));
+        Code { words, functions, entries, sites, largest_frame, scratch_slots }
+    }
+
+    pub(crate) fn entry(&self, function: FunctionId) -> *const Word {
+        assert!(!self.functions[function.index()].instructions.is_empty(), "only entry points can be called");
+        self.words.as_ptr().wrapping_add(self.entries[function.index()])
+    }
+
+    pub(crate) fn finish(&self) -> *const Word {
+        self.words.as_ptr()
+    }
+
+    /// The site of the instruction that this word is in, or of the nearest one before it in the function.
+    pub(crate) fn site_at(&self, word: *const Word) -> Option<SiteId> {
+        let offset = (word.addr() - self.words.as_ptr().addr()) / size_of::<Word>();
+        let entry = *self.entries[..self.entries.partition_point(|&entry| entry <= offset)].last()?;
+        let site = self.sites[..self.sites.partition_point(|site| site.0 <= offset)].last()?;
+        (site.0 >= entry).then_some(site.1)
+    }
+
+    /// One line for each instruction, starting with its position in words.
+    pub fn disassemble(&self) -> String {
+        let mut text = String::new();
+        for (function, &entry) in self.functions.iter().zip(&self.entries).filter(|(function, _)| !function.instructions.is_empty()) {
+            _ = writeln!(text, "{}: {} registers", function.name, function.registers);
+            let mut end = entry;
+            for (instruction, _) in &function.instructions {
+                _ = write!(text, "{end:6}  ");
+                end += instruction.words();
+                for_each_operand(&mut *instruction.duplicate(), |operand| self.show(operand, end, &mut text));
+                text.push('\n');
+            }
+            text.push('\n');
+        }
+        text
+    }
+
+    fn show(&self, operand: Operand, end: usize, text: &mut String) {
+        let destination = |distance: i32| end.wrapping_add_signed(distance as isize / size_of::<Word>() as isize);
+        let shown = match operand {
+            Operand::Close if text.ends_with('(') => return text.truncate(text.len() - 1),
+            Operand::Close => return text.push(')'),
+            Operand::Frame(_) | Operand::Scratch(_) => return,
+            Operand::Open(name) => format!("{name}("),
+            Operand::Read(register) | Operand::Write(register) => format!("r{register}"),
+            Operand::Target(distance) => format!("to {}", destination(*distance)),
+            Operand::Callee(distance) => {
+                self.functions[self.entries.partition_point(|&entry| entry <= destination(*distance)) - 1].name.clone()
+            }
+            Operand::Global(global) => format!("g{global}"),
+            // Slots have no tag, but ints this large are rare and floats this small are.
+            Operand::Constant(bits) if (bits as i64).unsigned_abs() >> 52 == 0 => (bits as i64).to_string(),
+            Operand::Constant(bits) => format!("{:?}", f64::from_bits(bits)),
+            Operand::Detail(detail) => format!("{detail:?}"),
+        };
+        if !text.ends_with(['(', ' ']) {
+            text.push_str(", ");
+        }
+        text.push_str(&shown);
+    }
+}

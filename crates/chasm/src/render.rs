@@ -1,0 +1,136 @@
+//! Diagnostics and faults as text, through ariadne.
+
+use std::fmt::{Display, Write};
+use std::ops::Range;
+
+use ariadne::{Cache, Config, IndexType, Label, ReportKind, Source};
+use chasm_syntax::{Diagnostic, FileId, Severity, Span};
+
+use crate::Sources;
+
+/// Later messages are only counted.
+const MOST_SHOWN: usize = 50;
+/// A longer line is not quoted, since it would fill the screen.
+const LONGEST_QUOTED_LINE: usize = 400;
+const LONGEST_MESSAGE: usize = 600;
+/// Of a longer call stack, only the two ends are shown.
+const MOST_FRAMES: usize = 20;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Color {
+    Never,
+    Always,
+}
+
+struct Renderer<'a> {
+    sources: &'a Sources,
+    /// Each file's lines, found when they are first needed.
+    lines: Vec<Option<Source<&'a str>>>,
+    color: Color,
+    text: String,
+}
+
+pub fn diagnostics(diagnostics: &[Diagnostic], sources: &Sources, color: Color) -> String {
+    let mut renderer = Renderer::new(sources, color);
+    for diagnostic in diagnostics.iter().take(MOST_SHOWN) {
+        let kind = if diagnostic.severity() == Severity::Error { ReportKind::Error } else { ReportKind::Warning };
+        let labels: Vec<(Span, &str)> = diagnostic.labels.iter().map(|label| (label.span, label.message.as_str())).collect();
+        renderer.report(kind, Some(diagnostic.code_text()), &diagnostic.title, &labels, diagnostic.help.as_deref());
+    }
+    if diagnostics.len() > MOST_SHOWN {
+        _ = writeln!(renderer.text, "... and {} more", diagnostics.len() - MOST_SHOWN);
+    }
+    renderer.text
+}
+
+/// `frames` are the active functions and the place in each, innermost first.
+pub fn fault(message: &str, frames: &[(&str, Span)], sources: &Sources, color: Color) -> String {
+    // The line to look at is the program's own, not one of the standard library's.
+    let is_own = |frame: &&(&str, Span)| !sources.files()[frame.1.file.0 as usize].is_standard();
+    let Some(&(_, span)) = frames.iter().find(is_own).or(frames.first()) else { return format!("Fault: {message}\n") };
+    let mut renderer = Renderer::new(sources, color);
+    renderer.report(ReportKind::Custom("Fault", ariadne::Color::Red), None, message, &[(span, "here")], None);
+    renderer.text.push_str("Call stack, innermost first:\n");
+    let runs: Vec<&[(&str, Span)]> = frames.chunk_by(|a, b| a == b).collect();
+    for (index, run) in runs.iter().enumerate() {
+        if index < MOST_FRAMES / 2 || index + MOST_FRAMES / 2 >= runs.len() {
+            let (place, times) = (renderer.place(run[0].1), if run.len() > 1 { format!(" ({} times)", run.len()) } else { String::new() });
+            _ = writeln!(renderer.text, "  in {} at {place}{times}", run[0].0);
+        } else if index == MOST_FRAMES / 2 {
+            let left_out: usize = runs[index..runs.len() - MOST_FRAMES / 2].iter().map(|run| run.len()).sum();
+            _ = writeln!(renderer.text, "  ... {left_out} more calls");
+        }
+    }
+    renderer.text
+}
+
+fn shortened(message: &str) -> String {
+    let end = message.floor_char_boundary(LONGEST_MESSAGE);
+    format!("{}{}", &message[..end], if end < message.len() { "..." } else { "" })
+}
+
+impl<'a> Renderer<'a> {
+    fn new(sources: &'a Sources, color: Color) -> Self {
+        Renderer { sources, lines: sources.files().iter().map(|_| None).collect(), color, text: String::new() }
+    }
+
+    fn source(&self, span: Span) -> &'a str {
+        &self.sources.files()[span.file.0 as usize].text
+    }
+
+    /// `file:line:column`
+    fn place(&self, span: Span) -> String {
+        let before = &self.source(span)[..span.start as usize];
+        let (line, column) = (before.split('\n').count(), before.rsplit('\n').next().unwrap_or_default().chars().count() + 1);
+        format!("{}:{line}:{column}", self.sources.files()[span.file.0 as usize].path.display())
+    }
+
+    /// The part of a span that is on its first line, unless that line is too long to quote.
+    fn quotable(&self, span: Span) -> Option<(FileId, Range<usize>)> {
+        let (source, start) = (self.source(span), span.start as usize);
+        let line_start = source[..start].rfind('\n').map_or(0, |newline| newline + 1);
+        let line_end = source[start..].find(['\r', '\n']).map_or(source.len(), |length| start + length);
+        (line_end - line_start <= LONGEST_QUOTED_LINE).then_some((span.file, start..line_end.min(span.end as usize)))
+    }
+
+    fn report(&mut self, kind: ReportKind, code: Option<String>, title: &str, labels: &[(Span, &str)], help: Option<&str>) {
+        let (title, help) = (shortened(title), help.map(shortened));
+        let Some(place) = self.quotable(labels[0].0) else {
+            let code = code.map(|code| format!("[{code}] ")).unwrap_or_default();
+            _ = writeln!(self.text, "{code}{kind}: {title}\n  at {}: {}", self.place(labels[0].0), shortened(labels[0].1));
+            return help.into_iter().for_each(|help| _ = writeln!(self.text, "  Help: {help}"));
+        };
+        let config = Config::new().with_index_type(IndexType::Byte).with_color(self.color == Color::Always);
+        let mut report = ariadne::Report::build(kind, place).with_config(config).with_message(title);
+        let first_color = if kind == ReportKind::Warning { ariadne::Color::Yellow } else { ariadne::Color::Red };
+        let colors = [first_color].into_iter().chain(std::iter::repeat(ariadne::Color::Cyan));
+        let mut labels: Vec<_> = labels.iter().zip(colors).filter_map(|(&(span, message), color)| Some((self.quotable(span)?, message, color))).collect();
+        // ariadne starts a new excerpt whenever a label comes before the previous one.
+        let main_file = labels[0].0.0;
+        labels.sort_by_key(|((file, range), ..)| (*file != main_file, *file, range.start));
+        for (order, (span, message, color)) in labels.into_iter().enumerate() {
+            report.add_label(Label::new(span).with_message(shortened(message)).with_color(color).with_order(order as i32));
+        }
+        help.into_iter().for_each(|help| report.set_help(help));
+        let mut bytes = Vec::new();
+        _ = code.into_iter().fold(report, ariadne::ReportBuilder::with_code).finish().write(&mut *self, &mut bytes);
+        for line in String::from_utf8_lossy(&bytes).lines() {
+            // ariadne colours a custom kind whatever it is told.
+            let line = if self.color == Color::Never { line.replace("\x1b[31m", "").replace("\x1b[0m", "") } else { line.into() };
+            _ = writeln!(self.text, "{}", line.trim_end());
+        }
+    }
+}
+
+impl<'a> Cache<FileId> for Renderer<'a> {
+    type Storage = &'a str;
+
+    fn fetch(&mut self, file: &FileId) -> Result<&Source<&'a str>, impl std::fmt::Debug> {
+        let text = self.sources.files()[file.0 as usize].text.as_str();
+        Ok::<_, ()>(self.lines[file.0 as usize].get_or_insert_with(|| Source::from(text)))
+    }
+
+    fn display<'b>(&self, file: &'b FileId) -> Option<impl Display + 'b> {
+        Some(self.sources.files()[file.0 as usize].path.display().to_string())
+    }
+}
