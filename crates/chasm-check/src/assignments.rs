@@ -44,7 +44,13 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn declare_variable(&mut self, name: &'a str, span: Span, annotation: &Annotation, mut value: Expression) -> Expression {
+    fn declare_variable(
+        &mut self,
+        name: &'a str,
+        span: Span,
+        annotation: &Annotation,
+        mut value: Expression,
+    ) -> Expression {
         if self.inference.widened.contains(&span) {
             value = self.coerce(value, Type::FLOAT);
         }
@@ -92,11 +98,24 @@ impl<'a> Checker<'a> {
             }
         }
         match (annotation.lifetime, &target.kind) {
-            (Some((lifetime, span)), Kind::Local(id)) => self.scope.local(*id).life = Some(Life { lifetime, cause: target.span.to(span) }),
-            (Some((lifetime, span)), Kind::Attribute(id)) if lifetime != self.globals.attributes[id.index()].lifetime => {
+            (Some((lifetime, span)), Kind::Local(id)) => {
+                self.scope.local(*id).life = Some(Life { lifetime, cause: target.span.to(span) })
+            }
+            (Some((lifetime, span)), Kind::Attribute(id))
+                if lifetime != self.globals.attributes[id.index()].lifetime =>
+            {
                 let attribute = self.globals.attributes[id.index()];
-                let error = Diagnostic::new(Code::DefinedTwice, format!("`{}` already has a lifetime", attribute.name), span, "another one");
-                self.report(error.label(attribute.span, format!("declared {} here", attribute.lifetime.name())).help("remove this annotation"));
+                let error = Diagnostic::new(
+                    Code::DefinedTwice,
+                    format!("`{}` already has a lifetime", attribute.name),
+                    span,
+                    "another one",
+                );
+                self.report(
+                    error
+                        .label(attribute.span, format!("declared {} here", attribute.lifetime.name()))
+                        .help("remove this annotation"),
+                );
             }
             _ => {}
         }
@@ -165,12 +184,18 @@ impl<'a> Checker<'a> {
     }
 
     /// `a, b = f()` keeps the results in a hidden local, and assigns its parts in order.
-    pub(crate) fn unpack(&mut self, targets: &'a [tree::Expression], value: &'a tree::Expression, span: Span) -> Expression {
+    pub(crate) fn unpack(
+        &mut self,
+        targets: &'a [tree::Expression],
+        value: &'a tree::Expression,
+        span: Span,
+    ) -> Expression {
         let mut value = self.expression(value, Want::Any);
         let parts = match self.types.kind(value.ty) {
             TypeKind::Tuple(parts) if parts.len() == targets.len() => parts.clone(),
             kind => {
-                let count = if let TypeKind::Tuple(parts) = kind { parts.len() } else { usize::from(value.ty != Type::VOID) };
+                let count =
+                    if let TypeKind::Tuple(parts) = kind { parts.len() } else { usize::from(value.ty != Type::VOID) };
                 if !self.is_vague(value.ty) {
                     let title = format!("expected {}", counted(targets.len(), "value"));
                     self.report(Diagnostic::new(Code::TypeMismatch, title, value.span, format!("this gives {count}")));
@@ -180,7 +205,8 @@ impl<'a> Checker<'a> {
             }
         };
         let (ty, value_span, life) = (value.ty, value.span, self.life(&value));
-        let (results, results_id) = (self.declare_variable("", value_span, &Annotation::default(), value), self.scope.locals.len() - 1);
+        let (results, results_id) =
+            (self.declare_variable("", value_span, &Annotation::default(), value), self.scope.locals.len() - 1);
         let mut statements = vec![results];
         let mut offset = 0;
         for (target, part) in targets.iter().zip(parts) {

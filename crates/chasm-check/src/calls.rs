@@ -22,7 +22,13 @@ pub struct Site<'a, 's> {
 }
 
 impl<'a> Checker<'a> {
-    pub(crate) fn call(&mut self, call: &'a Call, piped: Option<&'a tree::Expression>, want: Want, span: Span) -> Expression {
+    pub(crate) fn call(
+        &mut self,
+        call: &'a Call,
+        piped: Option<&'a tree::Expression>,
+        want: Want,
+        span: Span,
+    ) -> Expression {
         let arguments: Vec<&tree::Expression> = piped.into_iter().chain(&call.arguments).collect();
         let mut site = Site { name: &call.name, receiver: None, arguments: &arguments, want, span };
         let Some(receiver) = &call.receiver else { return self.call_named(self.scope.module, &call.name.text, site) };
@@ -52,9 +58,7 @@ impl<'a> Checker<'a> {
     fn named_module(&self, expression: &tree::Expression, function: &str) -> Option<usize> {
         let ExpressionKind::Variable(name) = &expression.kind else { return None };
         let candidates = || (0..self.modules.len()).filter(|&module| self.modules[module].name == name);
-        let defines = |&module: &usize| {
-            matches!(self.find_callable(module, function), Some(Callable::Function(id)) if self.globals.units[id.index()].module == module)
-        };
+        let defines = |&module: &usize| matches!(self.find_callable(module, function), Some(Callable::Function(id)) if self.globals.units[id.index()].module == module);
         self.scope.find(name).is_none().then(|| candidates().find(defines).or(candidates().next()))?
     }
 
@@ -71,7 +75,11 @@ impl<'a> Checker<'a> {
                     self.check_in_vain(site.arguments);
                     let title = format!("the host has no function `{}`", alias.as_ref().unwrap_or(&external.name).text);
                     let error = Diagnostic::new(Code::UnknownFunction, title, site.name.span, "called here");
-                    self.fail(error.label(external.name.span, "declared here").help("write it in Chasm with `def`, or use a builtin"))
+                    self.fail(
+                        error
+                            .label(external.name.span, "declared here")
+                            .help("write it in Chasm with `def`, or use a builtin"),
+                    )
                 }
             },
             None if self.is_builtin(name) => self.call_builtin(name, site),
@@ -85,19 +93,27 @@ impl<'a> Checker<'a> {
         let (title, help) = match site.receiver {
             Some(receiver) => {
                 let methods = self.method_names(receiver.ty);
-                let help = self.suggest(name, methods.iter().copied()).or_else(|| self.suggest(name, self.function_names()));
-                (format!("`{}` has no method `{name}`, and there is no such function", self.types.name(receiver.ty)), help)
+                let help =
+                    self.suggest(name, methods.iter().copied()).or_else(|| self.suggest(name, self.function_names()));
+                (
+                    format!("`{}` has no method `{name}`, and there is no such function", self.types.name(receiver.ty)),
+                    help,
+                )
             }
             None if self.find_type(name).is_some_and(|ty| self.types.as_struct(ty).is_some()) => {
                 (format!("`{name}` is a struct, not a function"), Some(format!("write `{name}{{ field: value }}`")))
             }
             None => {
-                let owner = self.types.enums.iter().find(|owner| owner.variants.iter().any(|variant| variant.name == name));
+                let owner =
+                    self.types.enums.iter().find(|owner| owner.variants.iter().any(|variant| variant.name == name));
                 let qualified = owner.map(|owner| format!("write `{}.{name}(...)`", owner.name));
                 (format!("unknown function `{name}`"), qualified.or_else(|| self.suggest(name, self.function_names())))
             }
         };
-        self.fail_unknown(name, Diagnostic::new(Code::UnknownFunction, title, site.name.span, "not defined").maybe_help(help))
+        self.fail_unknown(
+            name,
+            Diagnostic::new(Code::UnknownFunction, title, site.name.span, "not defined").maybe_help(help),
+        )
     }
 
     /// Finds the errors inside the arguments of a call that has failed.
@@ -107,10 +123,13 @@ impl<'a> Checker<'a> {
 
     fn call_function(&mut self, id: FunctionId, site: Site<'a, '_>) -> Expression {
         let unit = &self.globals.units[id.index()];
-        let (Source::Function(function), result) = (unit.source, unit.result) else { return Expression::error(site.span) };
+        let (Source::Function(function), result) = (unit.source, unit.result) else {
+            return Expression::error(site.span);
+        };
         let parameters = unit.parameters.iter().zip(&function.parameters);
-        let expected: Vec<Expected> =
-            parameters.map(|(&ty, (name, written))| Expected::because(ty, name.span.to(written.span), "the parameter")).collect();
+        let expected: Vec<Expected> = parameters
+            .map(|(&ty, (name, written))| Expected::because(ty, name.span.to(written.span), "the parameter"))
+            .collect();
         self.scope.uses.calls.push((id, site.span));
         let arguments = self.arguments(site.name, site.receiver, site.arguments, &expected, Some(function.name.span));
         Expression::new(arguments.map_or(Kind::Error, |arguments| Kind::Call(id, arguments)), result, site.span)
@@ -152,20 +171,28 @@ impl<'a> Checker<'a> {
         };
         let mut arguments: Vec<Expression> = site.receiver.into_iter().collect();
         for argument in site.arguments {
-            let value = match only.and_then(|only| only.parameters().nth(arguments.len())).map(|parameter| parameter.passed) {
-                Some(Passed::Value(ty)) => self.expression(argument, Want::Type(ty.into())),
-                _ => self.expression(argument, Want::Any),
-            };
+            let value =
+                match only.and_then(|only| only.parameters().nth(arguments.len())).map(|parameter| parameter.passed) {
+                    Some(Passed::Value(ty)) => self.expression(argument, Want::Type(ty.into())),
+                    _ => self.expression(argument, Want::Any),
+                };
             arguments.push(self.single(value));
         }
         self.call_overload(name, arguments, site.name.span, site.span)
     }
 
     /// Calls the first builtin of this name that takes the arguments without narrowing, or else with it.
-    pub(crate) fn call_overload(&mut self, name: &str, arguments: Vec<Expression>, name_span: Span, span: Span) -> Expression {
+    pub(crate) fn call_overload(
+        &mut self,
+        name: &str,
+        arguments: Vec<Expression>,
+        name_span: Span,
+        span: Span,
+    ) -> Expression {
         let parameters = |id: &BuiltinId| self.builtins[id.index()].parameters();
         let candidates = || self.overloads[name].iter().filter(|id| parameters(id).count() == arguments.len());
-        let accepts = |id: &&BuiltinId| parameters(id).zip(&arguments).all(|(parameter, argument)| takes(parameter, argument.ty));
+        let accepts =
+            |id: &&BuiltinId| parameters(id).zip(&arguments).all(|(parameter, argument)| takes(parameter, argument.ty));
         let is_vague = arguments.iter().any(|argument| self.is_vague(argument.ty));
         let chosen = match candidates().count() {
             1 => candidates().next(),
@@ -177,7 +204,8 @@ impl<'a> Checker<'a> {
             return self.fail(error);
         };
         let signature = self.builtins[id.index()];
-        let arguments = signature.parameters().zip(arguments).map(|(parameter, argument)| self.pass(parameter, argument));
+        let arguments =
+            signature.parameters().zip(arguments).map(|(parameter, argument)| self.pass(parameter, argument));
         Expression::new(Kind::Builtin(id, arguments.collect()), signature.result, span)
     }
 
@@ -192,9 +220,15 @@ impl<'a> Checker<'a> {
         let overloads = &self.overloads[name];
         let error = if count_fits {
             let types: Vec<String> = arguments.iter().map(|argument| self.types.name(argument.ty)).collect();
-            Diagnostic::new(Code::TypeMismatch, format!("`{name}` does not take `({})`", types.join(", ")), span, "called here")
+            Diagnostic::new(
+                Code::TypeMismatch,
+                format!("`{name}` does not take `({})`", types.join(", ")),
+                span,
+                "called here",
+            )
         } else {
-            let mut counts: Vec<usize> = overloads.iter().map(|id| self.builtins[id.index()].parameters().count()).collect();
+            let mut counts: Vec<usize> =
+                overloads.iter().map(|id| self.builtins[id.index()].parameters().count()).collect();
             counts.dedup();
             let most = counted(counts.pop().unwrap_or_default(), "argument");
             let wanted = counts.iter().map(|count| format!("{count} or ")).collect::<String>() + &most;
@@ -221,8 +255,17 @@ impl<'a> Checker<'a> {
                     return Expression::int(code, span);
                 }
                 let nearest = self.suggest(name, set.members.iter().map(|member| member.0));
-                let help = nearest.unwrap_or_else(|| format!("the {}s include {}", set.noun, crate::spelling::listed(set.members.iter().map(|member| member.0))));
-                self.fail(Diagnostic::new(Code::UnknownAtom, format!("`:{name}` is not a {}", set.noun), span, "unknown").help(help))
+                let help = nearest.unwrap_or_else(|| {
+                    format!(
+                        "the {}s include {}",
+                        set.noun,
+                        crate::spelling::listed(set.members.iter().map(|member| member.0))
+                    )
+                });
+                self.fail(
+                    Diagnostic::new(Code::UnknownAtom, format!("`:{name}` is not a {}", set.noun), span, "unknown")
+                        .help(help),
+                )
             }
             _ => {
                 let known = self.atom_sets.iter().position(|known| known.noun == set.noun);
@@ -248,10 +291,19 @@ fn takes(parameter: &Parameter, argument: Type) -> bool {
     match parameter.passed {
         Passed::Shown => true,
         Passed::Code(_) if argument == Type::ATOM => true,
-        _ => argument == parameter.ty() || argument == Type::NEVER || (argument, parameter.ty()) == (Type::INT, Type::FLOAT),
+        _ => {
+            argument == parameter.ty()
+                || argument == Type::NEVER
+                || (argument, parameter.ty()) == (Type::INT, Type::FLOAT)
+        }
     }
 }
 
 pub fn wrong_count(name: &Name, wanted: &str, given: usize) -> Diagnostic {
-    Diagnostic::new(Code::ArgumentCount, format!("`{}` takes {wanted}", name.text), name.span, format!("this call gives it {given}"))
+    Diagnostic::new(
+        Code::ArgumentCount,
+        format!("`{}` takes {wanted}", name.text),
+        name.span,
+        format!("this call gives it {given}"),
+    )
 }

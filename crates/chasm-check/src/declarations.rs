@@ -75,7 +75,10 @@ impl<'a> Checker<'a> {
             let (module, tree) = (self.definitions.structs[index].module, self.definitions.structs[index].tree);
             for (position, field) in tree.fields.iter().enumerate() {
                 let ty = self.types.structs[index].fields[position].ty;
-                let default = field.default.as_ref().map(|value| self.add_unit(module, Source::Default(field, value), Vec::new(), ty));
+                let default = field
+                    .default
+                    .as_ref()
+                    .map(|value| self.add_unit(module, Source::Default(field, value), Vec::new(), ty));
                 self.definitions.structs[index].defaults.push(default);
             }
         }
@@ -109,7 +112,9 @@ impl<'a> Checker<'a> {
     /// Says whether the statement is the declaration of an attribute.
     fn declare_attribute(&mut self, module: usize, statement: &'a Statement) -> bool {
         let StatementKind::Assign(declaration) = &statement.kind else { return false };
-        let (ExpressionKind::Attribute(name), None) = (&declaration.target.kind, declaration.operator) else { return false };
+        let (ExpressionKind::Attribute(name), None) = (&declaration.target.kind, declaration.operator) else {
+            return false;
+        };
         let annotation = &declaration.annotation;
         let last = annotation.ty.as_ref().map(|ty| ty.span).or(annotation.lifetime.map(|lifetime| lifetime.1));
         let span = declaration.target.span.to(last.unwrap_or(declaration.target.span));
@@ -125,7 +130,8 @@ impl<'a> Checker<'a> {
         let id = AttributeId::new(self.globals.attributes.len());
         let initialiser = self.add_unit(module, Source::Initialiser(id), Vec::new(), Type::VOID);
         let lifetime = annotation.lifetime.map_or(Lifetime::Script, |lifetime| lifetime.0);
-        let attribute = Attribute { name, span, declaration, lifetime, initialiser, ty: Type::UNKNOWN, is_settled: false };
+        let attribute =
+            Attribute { name, span, declaration, lifetime, initialiser, ty: Type::UNKNOWN, is_settled: false };
         self.globals.attributes.push(attribute);
         self.namespace(module).attributes.insert(name, id);
         true
@@ -167,13 +173,16 @@ impl<'a> Checker<'a> {
         let top_level = first_statement.map(|_| self.add_unit(0, Source::TopLevel, Vec::new(), Type::VOID));
         // A file may call `main()` itself, as is usual in other languages; that comes to the same.
         let is_lost = |statement: &&Statement| match &statement.kind {
-            StatementKind::Expression(tree::Expression { kind: ExpressionKind::Call(call), .. }) => call.name.text != "main",
+            StatementKind::Expression(tree::Expression { kind: ExpressionKind::Call(call), .. }) => {
+                call.name.text != "main"
+            }
             kind => !matches!(kind, StatementKind::Error),
         };
         if let Some(Source::Function(main)) = main.map(|main| self.globals.units[main.index()].source)
             && let Some(statement) = self.globals.top_level.iter().map(|entry| entry.1).find(is_lost)
         {
-            let warning = Diagnostic::new(Code::NeverRuns, "top-level statements never run", statement.span, "this is skipped");
+            let warning =
+                Diagnostic::new(Code::NeverRuns, "top-level statements never run", statement.span, "this is skipped");
             self.report(warning.label(main.name.span, "this runs instead").help("move them into `main`"));
         }
         self.globals.hooks = Hooks {
@@ -195,8 +204,16 @@ impl<'a> Checker<'a> {
         }
         if let (Source::Function(function), true) = (unit.source, is_called) {
             let code = if unit.parameters.len() == parameters.len() { Code::TypeMismatch } else { Code::ArgumentCount };
-            let error = Diagnostic::new(code, format!("`{name}` has the wrong parameters"), function.name.span, "the runtime calls this");
-            self.report(error.help(format!("write `def {name}({}) do`", if parameters.is_empty() { "" } else { "dt :: float" })));
+            let error = Diagnostic::new(
+                code,
+                format!("`{name}` has the wrong parameters"),
+                function.name.span,
+                "the runtime calls this",
+            );
+            self.report(
+                error
+                    .help(format!("write `def {name}({}) do`", if parameters.is_empty() { "" } else { "dt :: float" })),
+            );
         }
         None
     }

@@ -21,23 +21,29 @@ impl<'a> Checker<'a> {
             ExpressionKind::Bool(value) => scalar((*value).into(), Type::BOOL),
             ExpressionKind::Atom(name) => scalar(self.types.atom(name) as u64, Type::ATOM),
             ExpressionKind::String(bytes) => Expression::new(Kind::String(bytes.clone()), Type::STRING, span),
-            ExpressionKind::Interpolation(parts) => {
-                Expression::new(Kind::Concatenate(parts.iter().map(|part| self.infer(part)).collect()), Type::STRING, span)
-            }
+            ExpressionKind::Interpolation(parts) => Expression::new(
+                Kind::Concatenate(parts.iter().map(|part| self.infer(part)).collect()),
+                Type::STRING,
+                span,
+            ),
             ExpressionKind::Variable(name) => self.read_variable(name, span),
             ExpressionKind::Attribute(name) => self.attribute(name, span),
             ExpressionKind::Array(elements) => self.array(elements, want, span),
             ExpressionKind::Struct(name, fields) => self.struct_literal(name, fields, span),
             ExpressionKind::With(base, fields) => self.with(base, fields, span),
             ExpressionKind::Negate(operand) => self.negate(operand, span),
-            ExpressionKind::Not(operand) => Expression::new(Kind::Not(Box::new(self.check(operand, Type::BOOL))), Type::BOOL, span),
+            ExpressionKind::Not(operand) => {
+                Expression::new(Kind::Not(Box::new(self.check(operand, Type::BOOL))), Type::BOOL, span)
+            }
             ExpressionKind::Binary(operator, sides) => self.binary(*operator, sides, want, span),
             ExpressionKind::Field(owner, name) => self.field(owner, name, span),
             ExpressionKind::Index(parts) => self.index(&parts[0], &parts[1], span),
             ExpressionKind::Call(call) => self.call(call, None, want, span),
             ExpressionKind::If(branches, otherwise) => self.conditional(branches, otherwise.as_deref(), want, span),
             ExpressionKind::Match(subject, arms) => self.matching(subject, arms, want, span),
-            ExpressionKind::Type(_) => self.fail(Diagnostic::new(Code::TypeMismatch, "expected a value", span, "this is a type")),
+            ExpressionKind::Type(_) => {
+                self.fail(Diagnostic::new(Code::TypeMismatch, "expected a value", span, "this is a type"))
+            }
             ExpressionKind::Error => Expression::error(span),
         };
         checked.ty = self.resolve(checked.ty);
@@ -52,7 +58,9 @@ impl<'a> Checker<'a> {
 
     pub(crate) fn single(&mut self, value: Expression) -> Expression {
         let (message, help) = match self.types.kind(value.ty) {
-            TypeKind::Void => ("this gives nothing", "a function has a result only if it says so: `def name() :: int do`"),
+            TypeKind::Void => {
+                ("this gives nothing", "a function has a result only if it says so: `def name() :: int do`")
+            }
             TypeKind::Tuple(_) => ("this gives several", "take them apart first: `a, b = f()`"),
             _ => return value,
         };
@@ -68,12 +76,14 @@ impl<'a> Checker<'a> {
     }
 
     fn unknown_variable(&mut self, name: &str, span: Span) -> Expression {
-        let mut error = Diagnostic::new(Code::UnknownVariable, format!("unknown variable `{name}`"), span, "not declared");
+        let mut error =
+            Diagnostic::new(Code::UnknownVariable, format!("unknown variable `{name}`"), span, "not declared");
         let declares = |statement: &&tree::Statement| {
             matches!(&statement.kind, tree::StatementKind::Assign(assignment)
                 if matches!(&assignment.target.kind, ExpressionKind::Variable(declared) if declared == name))
         };
-        let has_variant = |definition: &&chasm_types::Enum| definition.variants.iter().any(|variant| variant.name == name);
+        let has_variant =
+            |definition: &&chasm_types::Enum| definition.variants.iter().any(|variant| variant.name == name);
         let help = if self.diagnostics.len() > 100 {
             None
         } else if self.find_attribute(&format!("@{name}")).is_some() {
@@ -81,7 +91,9 @@ impl<'a> Checker<'a> {
         } else if let Some(ended) = self.scope.locals.iter().rfind(|local| local.name == name) {
             error = error.label(ended.span, "this one ended with its block");
             Some(format!("give `{name}` a value before that block"))
-        } else if let Some(outer) = self.globals.top_level.iter().map(|entry| entry.1).find(declares).filter(|_| !self.scope.is_top_level) {
+        } else if let Some(outer) =
+            self.globals.top_level.iter().map(|entry| entry.1).find(declares).filter(|_| !self.scope.is_top_level)
+        {
             error = error.label(outer.span, "a top-level variable, which functions and initialisers cannot see");
             Some(format!("make it an attribute, `@{name}`, or pass it as an argument"))
         } else if let Some(definition) = self.types.enums.iter().find(has_variant) {
@@ -100,8 +112,10 @@ impl<'a> Checker<'a> {
     fn attribute(&mut self, name: &str, span: Span) -> Expression {
         let Some(id) = self.find_attribute(name) else {
             let nearest = self.suggest(name, self.globals.attributes.iter().map(|attribute| attribute.name));
-            let help = nearest.unwrap_or_else(|| format!("declare it at the top level, outside any block: `{name} = ...`"));
-            let error = Diagnostic::new(Code::UnknownVariable, format!("unknown attribute `{name}`"), span, "not declared");
+            let help =
+                nearest.unwrap_or_else(|| format!("declare it at the top level, outside any block: `{name} = ...`"));
+            let error =
+                Diagnostic::new(Code::UnknownVariable, format!("unknown attribute `{name}`"), span, "not declared");
             return self.fail_unknown(name, error.help(help));
         };
         if let Some(initialising) = self.scope.initialising.filter(|&initialising| id >= initialising) {
@@ -140,14 +154,21 @@ impl<'a> Checker<'a> {
             return self.method(owner, name, &[], span);
         }
         let error = self.unknown_member(owner.ty, name);
-        self.fail_unknown(&name.text, error.maybe_help(is_method.then(|| format!("it is a method: `.{}(...)`", name.text))))
+        self.fail_unknown(
+            &name.text,
+            error.maybe_help(is_method.then(|| format!("it is a method: `.{}(...)`", name.text))),
+        )
     }
 
     /// For a field that a type lacks, or a variant.
     pub(crate) fn unknown_member(&self, ty: Type, name: &Name) -> Diagnostic {
         let (noun, known): (&str, Vec<&str>) = match *self.types.kind(ty) {
-            TypeKind::Struct(index) => ("field", self.types.structs[index].fields.iter().map(|field| &*field.name).collect()),
-            TypeKind::Enum(index) => ("variant", self.types.enums[index].variants.iter().map(|variant| &*variant.name).collect()),
+            TypeKind::Struct(index) => {
+                ("field", self.types.structs[index].fields.iter().map(|field| &*field.name).collect())
+            }
+            TypeKind::Enum(index) => {
+                ("variant", self.types.enums[index].variants.iter().map(|variant| &*variant.name).collect())
+            }
             _ => ("field", ["len", "cap"].into_iter().filter(|name| self.has_method(ty, name)).collect()),
         };
         let title = format!("`{}` has no {noun} `{}`", self.types.name(ty), name.text);
@@ -171,7 +192,12 @@ impl<'a> Checker<'a> {
                     return Expression::error(span);
                 }
                 let name = self.types.name(owner.ty);
-                let error = Diagnostic::new(Code::TypeMismatch, format!("cannot index `{name}`"), owner.span, format!("this is `{name}`"));
+                let error = Diagnostic::new(
+                    Code::TypeMismatch,
+                    format!("cannot index `{name}`"),
+                    owner.span,
+                    format!("this is `{name}`"),
+                );
                 self.fail(error.help("only arrays, maps and strings take `[...]`"))
             }
         }
@@ -192,16 +218,29 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn conditional(&mut self, branches: &'a [(tree::Expression, Block)], otherwise: Option<&'a Block>, want: Want, span: Span) -> Expression {
+    fn conditional(
+        &mut self,
+        branches: &'a [(tree::Expression, Block)],
+        otherwise: Option<&'a Block>,
+        want: Want,
+        span: Span,
+    ) -> Expression {
         let keyword = Span { end: span.start + 2, ..span };
         let arm_want = if otherwise.is_some() { want } else { Want::Nothing };
-        let check = |(condition, body): &'a (_, Block)| (self.check(condition, Type::BOOL), self.block(body, arm_want, keyword));
+        let check = |(condition, body): &'a (_, Block)| {
+            (self.check(condition, Type::BOOL), self.block(body, arm_want, keyword))
+        };
         let (conditions, mut bodies): (Vec<_>, Vec<_>) = branches.iter().map(check).unzip();
         let Some(otherwise) = otherwise else {
             if matches!(want, Want::Nothing) {
                 return Expression::new(Kind::If(conditions.into_iter().zip(bodies).collect(), None), Type::VOID, span);
             }
-            let error = Diagnostic::new(Code::TypeMismatch, "an `if` without `else` is not a value", keyword, "this may give nothing");
+            let error = Diagnostic::new(
+                Code::TypeMismatch,
+                "an `if` without `else` is not a value",
+                keyword,
+                "this may give nothing",
+            );
             return self.fail(error.help("add an `else`"));
         };
         bodies.push(self.block(otherwise, want, keyword));
@@ -219,7 +258,9 @@ impl<'a> Checker<'a> {
         let expected = match want {
             Want::Nothing => return (Type::VOID, values),
             Want::Type(expected) => expected,
-            Want::Any if first.ty == Type::INT && finishing().any(|value| value.ty == Type::FLOAT) => Type::FLOAT.into(),
+            Want::Any if first.ty == Type::INT && finishing().any(|value| value.ty == Type::FLOAT) => {
+                Type::FLOAT.into()
+            }
             Want::Any => Expected::because(first.ty, first.span, "the first one decides the type"),
         };
         let fitted = values.into_iter().map(|value| self.coerce(value, expected)).collect();

@@ -8,7 +8,8 @@ use crate::calls::{Site, wrong_count};
 use crate::statements::Want;
 use crate::typed::{Expression, Kind};
 
-pub const NAMES: [&str; 7] = ["array_new", "array_fixed", "array_filled", "map_new", "copy_to_script", "persist_copy", "assert_eq"];
+pub const NAMES: [&str; 7] =
+    ["array_new", "array_fixed", "array_filled", "map_new", "copy_to_script", "persist_copy", "assert_eq"];
 
 impl<'a> Checker<'a> {
     pub(crate) fn call_generic(&mut self, name: &str, site: Site<'a, '_>) -> Expression {
@@ -47,7 +48,8 @@ impl<'a> Checker<'a> {
                 (Kind::Routine(Routine::MapNew, ty, vec![self.size(size, span)]), ty)
             }
             ("copy_to_script" | "persist_copy", Some(value), None, _) => {
-                let (lifetime, ty) = (if name == "persist_copy" { Lifetime::Persistent } else { Lifetime::Script }, value.ty);
+                let (lifetime, ty) =
+                    (if name == "persist_copy" { Lifetime::Persistent } else { Lifetime::Script }, value.ty);
                 (Kind::Copy(lifetime, Box::new(value)), ty)
             }
             ("assert_eq", Some(left), Some(right), 0) => {

@@ -213,7 +213,9 @@ impl<'a> Checker<'a> {
                 _ => Origin::Plain,
             },
             (Kind::Negate(inner), _) if is_limited(inner) => Origin::Limited,
-            (Kind::Binary(Binary::Add | Binary::Subtract | Binary::Multiply, sides), _) if sides.iter().any(is_limited) => {
+            (Kind::Binary(Binary::Add | Binary::Subtract | Binary::Multiply, sides), _)
+                if sides.iter().any(is_limited) =>
+            {
                 Origin::Limited
             }
             _ => Origin::Plain,
@@ -226,7 +228,12 @@ impl<'a> Checker<'a> {
 
     fn narrow(&mut self, value: Expression) -> Expression {
         if self.origin(&value) == Origin::Copied {
-            let warning = Diagnostic::new(Code::Truncation, "this float is cut down to an int", value.span, "its fraction is lost");
+            let warning = Diagnostic::new(
+                Code::Truncation,
+                "this float is cut down to an int",
+                value.span,
+                "its fraction is lost",
+            );
             self.report(warning.help("write `to_int(...)` to say that this is meant"));
         }
         if let Kind::Local(id) = value.kind {
@@ -242,7 +249,8 @@ impl<'a> Checker<'a> {
                 local = current.copy_of.map(|source| self.scope.locals[source.index()]);
             }
             if let Some(assignment) = local.and_then(|local| local.reassigned) {
-                let expected = Expected::because(Type::INT, assignment, "it is assigned again here, so it may not be whole");
+                let expected =
+                    Expected::because(Type::INT, assignment, "it is assigned again here, so it may not be whole");
                 self.report(self.mismatch(Type::FLOAT, span, expected));
             }
         }

@@ -43,7 +43,8 @@ pub fn check(modules: &[Module], builtins: &[&'static Signature]) -> (typed::Pro
             checker.overloads.entry(name).or_default().push(BuiltinId::new(index));
         }
     }
-    checker.doubtful_names = modules.iter().flat_map(|module| &module.parsed.doubtful_names).map(SmolStr::as_str).collect();
+    checker.doubtful_names =
+        modules.iter().flat_map(|module| &module.parsed.doubtful_names).map(SmolStr::as_str).collect();
     checker.lacks_module = modules.iter().any(|module| module.parsed.abandoned || module.imports.contains(&None));
     let items = items_in_order(modules);
     checker.define_types(&items);

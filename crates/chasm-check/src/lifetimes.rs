@@ -25,7 +25,9 @@ impl Checker<'_> {
             error = error.label(life.cause, format!("{short} lifetime comes from here"));
         }
         let copy = if attribute.lifetime == Lifetime::Script { "copy_to_script" } else { "persist_copy" };
-        self.report(error.label(attribute.span, format!("this has {long} lifetime")).help(format!("copy it: `{copy}(...)`")));
+        self.report(
+            error.label(attribute.span, format!("this has {long} lifetime")).help(format!("copy it: `{copy}(...)`")),
+        );
     }
 
     /// `None` if no part of the value counts, so that it fits anywhere.
@@ -47,13 +49,14 @@ impl Checker<'_> {
                 Some(Life { lifetime: attribute.lifetime, cause: attribute.span })
             }
             Kind::Field(owner, _) => of_field(owner),
-            Kind::Method(Method::Length, owner) | Kind::Routine(Routine::ArrayCapacity | Routine::MapCount, _, owner) => {
-                of_field(&owner[0])
-            }
+            Kind::Method(Method::Length, owner)
+            | Kind::Routine(Routine::ArrayCapacity | Routine::MapCount, _, owner) => of_field(&owner[0]),
             Kind::Negate(inner) | Kind::Unary(_, inner) | Kind::Not(inner) => self.life(inner),
-            Kind::Element(sides) | Kind::Binary(_, sides) | Kind::Compare(_, sides) | Kind::And(sides) | Kind::Or(sides) => {
-                self.longest(sides.iter())
-            }
+            Kind::Element(sides)
+            | Kind::Binary(_, sides)
+            | Kind::Compare(_, sides)
+            | Kind::And(sides)
+            | Kind::Or(sides) => self.longest(sides.iter()),
             Kind::Entry(parts) => self.longest(parts[..2].iter()),
             Kind::Record(Some(base), parts) => self.longest(parts.iter().map(|part| &part.1).chain([&**base])),
             Kind::Variant(_, parts)
@@ -63,9 +66,8 @@ impl Checker<'_> {
             | Kind::Routine(_, _, parts)
             | Kind::Method(_, parts) => self.longest(parts.iter()),
             Kind::Block(statements) => self.life(statements.last()?),
-            Kind::If(branches, otherwise) => {
-                self.longest(branches.iter().flat_map(|(condition, body)| [condition, body]).chain(otherwise.as_deref()))
-            }
+            Kind::If(branches, otherwise) => self
+                .longest(branches.iter().flat_map(|(condition, body)| [condition, body]).chain(otherwise.as_deref())),
             Kind::Match(matching) => self.longest(matching.arms.iter().map(|arm| &arm.1).chain([&matching.subject])),
             _ => None,
         }

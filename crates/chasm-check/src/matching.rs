@@ -11,7 +11,13 @@ use crate::statements::Want;
 use crate::typed::{Expression, Kind, Match, Pattern};
 
 impl<'a> Checker<'a> {
-    pub(crate) fn matching(&mut self, subject: &'a tree::Expression, arms: &'a [Arm], want: Want, span: Span) -> Expression {
+    pub(crate) fn matching(
+        &mut self,
+        subject: &'a tree::Expression,
+        arms: &'a [Arm],
+        want: Want,
+        span: Span,
+    ) -> Expression {
         let mut subject = self.infer(subject);
         let is_float = |arm: &Arm| {
             matches!(arm.pattern, tree::Pattern::Value(tree::Expression { kind: tree::ExpressionKind::Float(_), .. }))
@@ -31,14 +37,22 @@ impl<'a> Checker<'a> {
         let (patterns, bodies): (Vec<Pattern>, Vec<Expression>) = arms.iter().map(check).unzip();
         let missing = self.missing_variants(subject.ty, &patterns);
         let is_value = !matches!(want, Want::Nothing);
-        if let Some(missing) = missing.as_ref().filter(|missing| is_value && subject.ty != Type::BOOL && !missing.is_empty()) {
+        if let Some(missing) =
+            missing.as_ref().filter(|missing| is_value && subject.ty != Type::BOOL && !missing.is_empty())
+        {
             let title = format!("this gives no value for {}", listed(missing.iter().map(String::as_str)));
-            let error = Diagnostic::new(Code::MissingVariant, title, subject.span, format!("this is `{}`", self.types.name(subject.ty)));
+            let error = Diagnostic::new(
+                Code::MissingVariant,
+                title,
+                subject.span,
+                format!("this is `{}`", self.types.name(subject.ty)),
+            );
             self.report(error.help("add an arm for each, or a last one with the pattern `_`"));
         }
         let must_match = is_value || missing.is_some_and(|missing| missing.is_empty());
         let (ty, bodies) = self.join(bodies, want);
-        let kind = Kind::Match(Box::new(Match { subject, arms: patterns.into_iter().zip(bodies).collect(), must_match }));
+        let kind =
+            Kind::Match(Box::new(Match { subject, arms: patterns.into_iter().zip(bodies).collect(), must_match }));
         Expression::new(kind, if must_match { ty } else { Type::VOID }, span)
     }
 
@@ -55,7 +69,9 @@ impl<'a> Checker<'a> {
         for pattern in patterns {
             match *pattern {
                 Pattern::Variant(index, _) => names[index] = None,
-                Pattern::Equal(Expression { kind: Kind::Scalar(value), ty: Type::BOOL, .. }) => names[value as usize] = None,
+                Pattern::Equal(Expression { kind: Kind::Scalar(value), ty: Type::BOOL, .. }) => {
+                    names[value as usize] = None
+                }
                 _ => {}
             }
         }
@@ -68,15 +84,26 @@ impl<'a> Checker<'a> {
             tree::Pattern::Wildcard | tree::Pattern::Error => return Pattern::Any,
             tree::Pattern::Value(value) => self.expression(value, Want::Any),
             tree::Pattern::Named { qualifier, name, bindings } => {
-                let is_variant = self.types.as_enum(subject.ty).is_some() && self.member(subject.ty, &name.text).is_some();
+                let is_variant =
+                    self.types.as_enum(subject.ty).is_some() && self.member(subject.ty, &name.text).is_some();
                 let could_be_variable = qualifier.is_none() && bindings.is_none() && !is_variant;
-                if !could_be_variable || (self.scope.find(&name.text).is_none() && self.types.as_enum(subject.ty).is_some()) {
+                if !could_be_variable
+                    || (self.scope.find(&name.text).is_none() && self.types.as_enum(subject.ty).is_some())
+                {
                     return self.variant_pattern(qualifier.as_ref(), name, bindings.as_deref(), subject);
                 }
                 if self.scope.find(&name.text).is_none() {
                     if !self.is_vague(subject.ty) {
-                        let error = Diagnostic::new(Code::UnknownVariable, format!("unknown variable `{}`", name.text), name.span, "not declared");
-                        self.fail_unknown(&name.text, error.help("a name in a pattern is compared, not bound; `_` matches anything"));
+                        let error = Diagnostic::new(
+                            Code::UnknownVariable,
+                            format!("unknown variable `{}`", name.text),
+                            name.span,
+                            "not declared",
+                        );
+                        self.fail_unknown(
+                            &name.text,
+                            error.help("a name in a pattern is compared, not bound; `_` matches anything"),
+                        );
                     }
                     self.scope.declare(name, Type::UNKNOWN);
                     return Pattern::Any;
@@ -93,23 +120,41 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn variant_pattern(&mut self, qualifier: Option<&Name>, name: &'a Name, bindings: Option<&'a [Name]>, subject: Expected) -> Pattern {
+    fn variant_pattern(
+        &mut self,
+        qualifier: Option<&Name>,
+        name: &'a Name,
+        bindings: Option<&'a [Name]>,
+        subject: Expected,
+    ) -> Pattern {
         let found = self.find_variant(qualifier, name, subject);
         let payload = found.as_ref().map(|found| &found.1[..]);
         let fitting = payload.filter(|payload| bindings.is_none_or(|bindings| bindings.len() == payload.len()));
         if let (Some(payload), None, Some(bindings)) = (payload, fitting, bindings) {
             let title = format!("`{}` holds {}", name.text, counted(payload.len(), "value"));
-            let error = Diagnostic::new(Code::ArgumentCount, title, name.span, format!("this pattern names {}", bindings.len()));
+            let error = Diagnostic::new(
+                Code::ArgumentCount,
+                title,
+                name.span,
+                format!("this pattern names {}", bindings.len()),
+            );
             self.report(error.help("name each one, with `_` for those that you do not need"));
         }
         let bindings = bindings.unwrap_or_default().iter().enumerate();
-        let locals = bindings.map(|(index, binding)| self.scope.declare(binding, fitting.map_or(Type::UNKNOWN, |payload| payload[index])));
+        let locals = bindings.map(|(index, binding)| {
+            self.scope.declare(binding, fitting.map_or(Type::UNKNOWN, |payload| payload[index]))
+        });
         let locals = locals.collect();
         found.map_or(Pattern::Any, |(position, _)| Pattern::Variant(position, locals))
     }
 
     /// The variant's position and payload.
-    fn find_variant(&mut self, qualifier: Option<&Name>, name: &'a Name, subject: Expected) -> Option<(usize, Vec<Type>)> {
+    fn find_variant(
+        &mut self,
+        qualifier: Option<&Name>,
+        name: &'a Name,
+        subject: Expected,
+    ) -> Option<(usize, Vec<Type>)> {
         let ty = qualifier.map_or(subject.ty, |qualifier| self.named_type(&qualifier.text, qualifier.span));
         if self.hint(subject.ty, ty) || self.is_vague(subject.ty) || self.is_vague(ty) {
             return None;

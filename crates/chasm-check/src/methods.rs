@@ -103,7 +103,13 @@ impl<'a> Checker<'a> {
     }
 
     /// Calls a method that `has_method` has confirmed.
-    pub(crate) fn method(&mut self, receiver: Expression, name: &'a Name, written: &[&'a tree::Expression], span: Span) -> Expression {
+    pub(crate) fn method(
+        &mut self,
+        receiver: Expression,
+        name: &'a Name,
+        written: &[&'a tree::Expression],
+        span: Span,
+    ) -> Expression {
         if let Some(prefix) = self.method_prefix(receiver.ty) {
             let site = Site { name, receiver: Some(receiver), arguments: written, want: Want::Any, span };
             return self.call_builtin(&[prefix, &name.text].concat(), site);
@@ -121,7 +127,11 @@ impl<'a> Checker<'a> {
                 return Expression::new(Kind::Assign(Box::new([target, value])), Type::VOID, span);
             }
             (Action::Method(Method::Push), _) => {
-                self.scope.uses.pushed_attributes.extend(if let Kind::Attribute(id) = receiver.kind { Some(id) } else { None });
+                self.scope.uses.pushed_attributes.extend(if let Kind::Attribute(id) = receiver.kind {
+                    Some(id)
+                } else {
+                    None
+                });
             }
             _ => {}
         }
@@ -135,7 +145,8 @@ impl<'a> Checker<'a> {
                 Shape::Values => self.array_of(value).into(),
             }
         };
-        let (result, parameters): (Type, Vec<Expected>) = (expected(&result).ty, parameters.iter().map(expected).collect());
+        let (result, parameters): (Type, Vec<Expected>) =
+            (expected(&result).ty, parameters.iter().map(expected).collect());
         let Some(mut arguments) = self.arguments(name, None, written, &parameters, None) else {
             return Expression::new(Kind::Error, result, span);
         };
@@ -149,7 +160,8 @@ impl<'a> Checker<'a> {
             }
             Action::Sort => {
                 arguments.truncate(1);
-                arguments.push(Expression::int(self.sort_offset(value, written.first().copied(), name.span) as i64, span));
+                arguments
+                    .push(Expression::int(self.sort_offset(value, written.first().copied(), name.span) as i64, span));
                 Kind::Routine(Routine::ArraySort, container, arguments)
             }
             Action::Get | Action::Set => Kind::Error,
@@ -162,7 +174,12 @@ impl<'a> Checker<'a> {
         let (mut key, mut offset) = (element, 0);
         if let Some(field) = field.filter(|_| !self.is_vague(element)) {
             let ExpressionKind::Atom(text) = &field.kind else {
-                let error = Diagnostic::new(Code::TypeMismatch, "`sort_by` needs the field written out", field.span, "this is not a literal atom");
+                let error = Diagnostic::new(
+                    Code::TypeMismatch,
+                    "`sort_by` needs the field written out",
+                    field.span,
+                    "this is not a literal atom",
+                );
                 self.report(error.help("write `array.sort_by(:field)`"));
                 return 0;
             };
@@ -173,8 +190,14 @@ impl<'a> Checker<'a> {
             (key, offset) = (definition.fields[position].ty, definition.fields[position].offset);
         }
         let is_plain_enum = self.types.as_enum(key).is_some() && self.types.size(key) == 1;
-        if !matches!(key, Type::INT | Type::FLOAT | Type::STRING | Type::BOOL) && !is_plain_enum && !self.is_vague(key) {
-            let error = Diagnostic::new(Code::TypeMismatch, format!("`{}` has no order", self.types.name(key)), span, "cannot sort by it");
+        if !matches!(key, Type::INT | Type::FLOAT | Type::STRING | Type::BOOL) && !is_plain_enum && !self.is_vague(key)
+        {
+            let error = Diagnostic::new(
+                Code::TypeMismatch,
+                format!("`{}` has no order", self.types.name(key)),
+                span,
+                "cannot sort by it",
+            );
             self.report(error.help("sort numbers or strings, or structs by such a field: `array.sort_by(:field)`"));
         }
         offset

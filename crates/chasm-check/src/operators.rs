@@ -20,43 +20,80 @@ impl<'a> Checker<'a> {
         let kind = match (&operand.kind, operand.ty) {
             (Kind::Scalar(value), Type::INT) => Kind::Scalar(value.wrapping_neg()),
             (Kind::Scalar(value), Type::FLOAT) => Kind::Scalar(Unary::FloatNegate.apply(*value)),
-            (_, Type::INT | Type::FLOAT) => return Expression { span, ty: operand.ty, kind: Kind::Negate(Box::new(operand)) },
+            (_, Type::INT | Type::FLOAT) => {
+                return Expression { span, ty: operand.ty, kind: Kind::Negate(Box::new(operand)) };
+            }
             (_, ty) if self.is_vague(ty) => return Expression::error(span),
             (_, ty) => {
                 let name = self.types.name(ty);
-                let error = Diagnostic::new(Code::TypeMismatch, format!("cannot negate `{name}`"), operand.span, format!("this is `{name}`"));
+                let error = Diagnostic::new(
+                    Code::TypeMismatch,
+                    format!("cannot negate `{name}`"),
+                    operand.span,
+                    format!("this is `{name}`"),
+                );
                 return self.fail(error.maybe_help((ty == Type::BOOL).then_some("write `not`")));
             }
         };
         Expression::new(kind, operand.ty, span)
     }
 
-    pub(crate) fn binary(&mut self, operator: Operator, sides: &'a [tree::Expression; 2], want: Want, span: Span) -> Expression {
+    pub(crate) fn binary(
+        &mut self,
+        operator: Operator,
+        sides: &'a [tree::Expression; 2],
+        want: Want,
+        span: Span,
+    ) -> Expression {
         let [left, right] = sides;
         match operator {
             Operator::Pipe => self.pipe(left, right, want, span),
             Operator::And | Operator::Or => {
                 let sides = Box::new([self.check(left, Type::BOOL), self.check(right, Type::BOOL)]);
-                Expression::new(if operator == Operator::And { Kind::And(sides) } else { Kind::Or(sides) }, Type::BOOL, span)
+                Expression::new(
+                    if operator == Operator::And { Kind::And(sides) } else { Kind::Or(sides) },
+                    Type::BOOL,
+                    span,
+                )
             }
             Operator::Range => {
                 let joins_text = [self.infer(left), self.infer(right)].iter().any(|side| side.ty == Type::STRING);
-                let error = Diagnostic::new(Code::TypeMismatch, "a range can only follow `for ... in`", span, "not a value");
-                self.fail(error.help(if joins_text { "to join strings, write `a + b`" } else { "for part of a string or array, write `x.slice(from, to)`" }))
+                let error =
+                    Diagnostic::new(Code::TypeMismatch, "a range can only follow `for ... in`", span, "not a value");
+                self.fail(error.help(if joins_text {
+                    "to join strings, write `a + b`"
+                } else {
+                    "for part of a string or array, write `x.slice(from, to)`"
+                }))
             }
             _ => {
                 let (left, right) = (self.infer(left), self.infer(right));
-                if operator.compares() { self.comparison(operator, left, right, span) } else { self.arithmetic(operator, left, right, span) }
+                if operator.compares() {
+                    self.comparison(operator, left, right, span)
+                } else {
+                    self.arithmetic(operator, left, right, span)
+                }
             }
         }
     }
 
-    fn pipe(&mut self, value: &'a tree::Expression, target: &'a tree::Expression, want: Want, span: Span) -> Expression {
+    fn pipe(
+        &mut self,
+        value: &'a tree::Expression,
+        target: &'a tree::Expression,
+        want: Want,
+        span: Span,
+    ) -> Expression {
         match &target.kind {
             ExpressionKind::Call(call) => self.call(call, Some(value), want, span),
             _ => {
                 self.infer(value);
-                let error = Diagnostic::new(Code::UnexpectedToken, "a call must follow `|>`", target.span, "this is not a call");
+                let error = Diagnostic::new(
+                    Code::UnexpectedToken,
+                    "a call must follow `|>`",
+                    target.span,
+                    "this is not a call",
+                );
                 self.fail(error.help("`x |> f(a)` means `f(x, a)`, and `x |> f()` means `f(x)`"))
             }
         }
@@ -69,7 +106,13 @@ impl<'a> Checker<'a> {
         self.is_vague(left.ty) || self.is_vague(right.ty)
     }
 
-    pub(crate) fn arithmetic(&mut self, operator: Operator, left: Expression, right: Expression, span: Span) -> Expression {
+    pub(crate) fn arithmetic(
+        &mut self,
+        operator: Operator,
+        left: Expression,
+        right: Expression,
+        span: Span,
+    ) -> Expression {
         if self.are_vague(&left, &right) {
             return Expression::error(span);
         }
@@ -88,10 +131,16 @@ impl<'a> Checker<'a> {
         if !is_number(left_type) || !is_number(right_type) {
             let has_text = operator == Operator::Add && (left.ty == Type::STRING || right.ty == Type::STRING);
             let error = self.wrong_operands(operator, &left, &right);
-            return self.fail(error.maybe_help(has_text.then_some("put the value into the string: `\"text #{value}\"`")));
+            return self
+                .fail(error.maybe_help(has_text.then_some("put the value into the string: `\"text #{value}\"`")));
         }
-        let divides_as_float = operator == Operator::Divide && [&left, &right].iter().any(|side| self.origin(side) == Origin::Limited);
-        let ty = if divides_as_float || left_type == Type::FLOAT || right_type == Type::FLOAT { Type::FLOAT } else { Type::INT };
+        let divides_as_float =
+            operator == Operator::Divide && [&left, &right].iter().any(|side| self.origin(side) == Origin::Limited);
+        let ty = if divides_as_float || left_type == Type::FLOAT || right_type == Type::FLOAT {
+            Type::FLOAT
+        } else {
+            Type::INT
+        };
         let (on_ints, on_floats) = match operator {
             Operator::Add => (Binary::Add, Binary::FloatAdd),
             Operator::Subtract => (Binary::Subtract, Binary::FloatSubtract),
@@ -109,7 +158,12 @@ impl<'a> Checker<'a> {
     }
 
     /// The two sides with one type, if the operator can compare them.
-    pub(crate) fn comparable(&mut self, operator: Operator, left: Expression, right: Expression) -> Option<Box<[Expression; 2]>> {
+    pub(crate) fn comparable(
+        &mut self,
+        operator: Operator,
+        left: Expression,
+        right: Expression,
+    ) -> Option<Box<[Expression; 2]>> {
         if self.are_vague(&left, &right) {
             return None;
         }
@@ -123,7 +177,9 @@ impl<'a> Checker<'a> {
             return Some(Box::new([left, right]));
         }
         let help = match (left_type, right_type) {
-            (Type::INT, Type::STRING) | (Type::STRING, Type::INT) => Some("`s[i]` is a byte, an int; compare it with `\"a\"[0]`"),
+            (Type::INT, Type::STRING) | (Type::STRING, Type::INT) => {
+                Some("`s[i]` is a byte, an int; compare it with `\"a\"[0]`")
+            }
             _ if left_type == right_type => Some("only numbers and strings have an order"),
             _ => None,
         };
@@ -134,7 +190,8 @@ impl<'a> Checker<'a> {
     fn wrong_operands(&self, operator: Operator, left: &Expression, right: &Expression) -> Diagnostic {
         let (left_name, right_name) = (self.types.name(left.ty), self.types.name(right.ty));
         let title = format!("`{}` does not work on `{left_name}` and `{right_name}`", operator.text());
-        Diagnostic::new(Code::TypeMismatch, title, left.span, format!("this is `{left_name}`")).label(right.span, format!("this is `{right_name}`"))
+        Diagnostic::new(Code::TypeMismatch, title, left.span, format!("this is `{left_name}`"))
+            .label(right.span, format!("this is `{right_name}`"))
     }
 }
 

@@ -84,7 +84,17 @@ impl<'a> Scope<'a> {
     pub fn declare_at(&mut self, name: &'a str, span: Span, ty: Type) -> LocalId {
         let id = LocalId::new(self.locals.len());
         let origin = Origin::Plain;
-        self.locals.push(Local { name, span, ty, life: None, origin, copy_of: None, is_parameter: false, reassigned: None, unread: None });
+        self.locals.push(Local {
+            name,
+            span,
+            ty,
+            life: None,
+            origin,
+            copy_of: None,
+            is_parameter: false,
+            reassigned: None,
+            unread: None,
+        });
         self.declared.push((name, self.visible.insert(name, id)));
         id
     }

@@ -26,7 +26,8 @@ impl Checker<'_> {
             return None;
         }
         let foreign = FOREIGN_NAMES.iter().find(|entry| entry.0.contains(&name)).map(|entry| entry.1.to_string());
-        let (wanted, furthest) = (name.to_lowercase(), (name.trim_start_matches('@').len() + 1) / 4 + usize::from(name.len() > 2));
+        let (wanted, furthest) =
+            (name.to_lowercase(), (name.trim_start_matches('@').len() + 1) / 4 + usize::from(name.len() > 2));
         let nearest = candidates
             .filter(|candidate| *candidate != name && candidate.len().abs_diff(name.len()) <= furthest)
             .map(|candidate| (strsim::osa_distance(&wanted, &candidate.to_lowercase()), candidate))

@@ -29,7 +29,9 @@ impl<'a> Checker<'a> {
                 (StatementKind::Expression(tree::Expression { kind: ExpressionKind::If(_, None), .. }), _) => {
                     (self.statement(statement), false)
                 }
-                (StatementKind::Expression(value), Want::Type(expected)) if is_result => (self.check(value, expected), true),
+                (StatementKind::Expression(value), Want::Type(expected)) if is_result => {
+                    (self.check(value, expected), true)
+                }
                 (StatementKind::Expression(value), _) if is_result => (self.infer(value), true),
                 _ => (self.statement(statement), false),
             };
@@ -49,7 +51,9 @@ impl<'a> Checker<'a> {
     fn missing_value(&mut self, last: Option<&Statement>, want: Want, span: Span) -> Expression {
         let keyword = |length: u32| Span { end: span.start + length, ..span };
         let (span, message, help) = match last.map(|last| &last.kind) {
-            Some(StatementKind::Expression(_)) => (keyword(2), "this gives nothing when its condition is false", "add an `else`, or a value after it"),
+            Some(StatementKind::Expression(_)) => {
+                (keyword(2), "this gives nothing when its condition is false", "add an `else`, or a value after it")
+            }
             Some(StatementKind::While(..)) => (keyword(5), "nothing follows this loop", "add a value after it"),
             Some(StatementKind::For(_)) => (keyword(3), "nothing follows this loop", "add a value after it"),
             Some(_) => (span, "an assignment is not a value", "add a value after it"),
@@ -93,7 +97,12 @@ impl<'a> Checker<'a> {
         match self.scope.loops.last_mut() {
             Some(open) if self.scope.jumps_allowed => open.has_break |= matches!(kind, Kind::Break),
             _ => {
-                let error = Diagnostic::new(Code::StrayKeyword, format!("`{keyword}` outside a loop"), span, "no loop's body is open here");
+                let error = Diagnostic::new(
+                    Code::StrayKeyword,
+                    format!("`{keyword}` outside a loop"),
+                    span,
+                    "no loop's body is open here",
+                );
                 self.report(error.help("to leave a function, write `return`"));
             }
         }
@@ -117,7 +126,12 @@ impl<'a> Checker<'a> {
             let (from, to) = (self.check(&bounds[0], Type::INT), self.check(&bounds[1], Type::INT));
             self.scope.enter_loop();
             if let Some(key) = &for_loop.key {
-                let error = Diagnostic::new(Code::TypeMismatch, "a range gives one value at a time", key.span, "one name too many");
+                let error = Diagnostic::new(
+                    Code::TypeMismatch,
+                    "a range gives one value at a time",
+                    key.span,
+                    "one name too many",
+                );
                 self.report(error.help("write `for i in from..to do`"));
                 self.scope.declare(key, Type::INT);
             }
@@ -152,7 +166,12 @@ impl<'a> Checker<'a> {
                     Type::STRING => "for its bytes, write `for i in 0..s.len do` and read `s[i]`",
                     _ => "`for` goes over a range, an array or a map",
                 };
-                let error = Diagnostic::new(Code::TypeMismatch, format!("cannot loop over `{name}`"), container.span, format!("this is `{name}`"));
+                let error = Diagnostic::new(
+                    Code::TypeMismatch,
+                    format!("cannot loop over `{name}`"),
+                    container.span,
+                    format!("this is `{name}`"),
+                );
                 self.report(error.help(help));
             }
         }
@@ -163,8 +182,14 @@ impl<'a> Checker<'a> {
         let local = self.scope.locals[element.index()];
         // In an inner loop, the next turn may read it.
         if let Some((span, _)) = local.unread.filter(|&(_, loops)| loops == self.scope.loops.len() + 1) {
-            let warning = Diagnostic::new(Code::LostAssignment, "this assignment changes nothing", span, "only the copy is changed");
-            let help = format!("to replace the element, write `for i, {0} in array do` and assign `array[i]`", local.name);
+            let warning = Diagnostic::new(
+                Code::LostAssignment,
+                "this assignment changes nothing",
+                span,
+                "only the copy is changed",
+            );
+            let help =
+                format!("to replace the element, write `for i, {0} in array do` and assign `array[i]`", local.name);
             self.report(warning.label(local.span, "this is a copy of each element").help(help));
         }
     }
@@ -172,7 +197,12 @@ impl<'a> Checker<'a> {
     fn return_statement(&mut self, values: &'a [tree::Expression], span: Span) -> Expression {
         let leave = |value: Option<Expression>| Expression::new(Kind::Return(value.map(Box::new)), Type::NEVER, span);
         if !self.scope.can_return {
-            self.report(Diagnostic::new(Code::StrayKeyword, "`return` outside a function", span, "there is nothing to leave"));
+            self.report(Diagnostic::new(
+                Code::StrayKeyword,
+                "`return` outside a function",
+                span,
+                "there is nothing to leave",
+            ));
         }
         let Some(expected) = self.scope.result else {
             let discarded = values.iter().map(|value| self.expression(value, Want::Nothing));

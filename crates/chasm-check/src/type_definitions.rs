@@ -80,7 +80,12 @@ impl<'a> Checker<'a> {
     /// Reports `name` unless it is itself the first definition.
     pub(crate) fn check_unique(&mut self, name: &Name, first: Span) {
         if first != name.span {
-            let error = Diagnostic::new(Code::DefinedTwice, format!("`{}` is defined twice", name.text), name.span, "again here");
+            let error = Diagnostic::new(
+                Code::DefinedTwice,
+                format!("`{}` is defined twice", name.text),
+                name.span,
+                "again here",
+            );
             self.report(error.label(first, "first here").help("rename or remove one of them"));
         }
     }
@@ -89,7 +94,11 @@ impl<'a> Checker<'a> {
         let names: Vec<&'a Name> = match *self.types.kind(ty) {
             TypeKind::Struct(index) => {
                 let fields = &self.definitions.structs[index].tree.fields;
-                let define = |field: &tree::Field| Field { name: field.name.text.clone(), ty: self.value_type(&field.ty), offset: 0 };
+                let define = |field: &tree::Field| Field {
+                    name: field.name.text.clone(),
+                    ty: self.value_type(&field.ty),
+                    offset: 0,
+                };
                 self.types.structs[index].fields = fields.iter().map(define).collect();
                 fields.iter().map(|field| &field.name).collect()
             }
@@ -119,8 +128,14 @@ impl<'a> Checker<'a> {
                 self.types.structs[index].fields.iter_mut().map(|field| &mut field.ty).zip(spans).collect()
             }
             TypeKind::Enum(index) => {
-                let spans = self.definitions.enums[index].variants.iter().flat_map(|variant| &variant.1).map(|part| part.span);
-                self.types.enums[index].variants.iter_mut().flat_map(|variant| &mut variant.payload).zip(spans).collect()
+                let spans =
+                    self.definitions.enums[index].variants.iter().flat_map(|variant| &variant.1).map(|part| part.span);
+                self.types.enums[index]
+                    .variants
+                    .iter_mut()
+                    .flat_map(|variant| &mut variant.payload)
+                    .zip(spans)
+                    .collect()
             }
             _ => Vec::new(),
         }
@@ -134,14 +149,20 @@ impl<'a> Checker<'a> {
             self.lay_out(part, progress);
             if progress.get(&part) == Some(&Progress::Started) {
                 let name = self.types.name(part);
-                let error = Diagnostic::new(Code::ImpossibleType, format!("`{name}` contains itself"), span, "so it would never end");
+                let error = Diagnostic::new(
+                    Code::ImpossibleType,
+                    format!("`{name}` contains itself"),
+                    span,
+                    "so it would never end",
+                );
                 self.report(error.help(format!("hold it in an array, which is a reference: `[]{name}`")));
                 *self.parts_of(ty)[position].0 = Type::UNKNOWN;
             }
         }
         if !self.types.lay_out(ty) {
             let message = format!("it holds more than {MAX_VALUE_SLOTS} values, counting those of nested structs");
-            let error = Diagnostic::new(Code::PastLimit, format!("`{}` is too large", self.types.name(ty)), span, message);
+            let error =
+                Diagnostic::new(Code::PastLimit, format!("`{}` is too large", self.types.name(ty)), span, message);
             self.report(error.help("keep the bulk of it in arrays"));
         }
         progress.insert(ty, Progress::Done);
@@ -216,7 +237,8 @@ impl<'a> Checker<'a> {
         if let Some(early_keys) = &mut self.definitions.early_keys {
             return early_keys.push((key, span));
         }
-        let fits = |&leaf: &Type| matches!(leaf, Type::INT | Type::BOOL | Type::ATOM | Type::STRING) || self.is_vague(leaf);
+        let fits =
+            |&leaf: &Type| matches!(leaf, Type::INT | Type::BOOL | Type::ATOM | Type::STRING) || self.is_vague(leaf);
         if !self.types.slots(key).iter().all(fits) {
             let title = format!("`{}` cannot be a map's key", self.types.name(key));
             let error = Diagnostic::new(Code::ImpossibleType, title, span, "here");

@@ -159,9 +159,17 @@ pub struct Loop {
 #[derive(Debug)]
 pub enum Over {
     While(Expression),
-    Range { variable: LocalId, from: Expression, to: Expression },
+    Range {
+        variable: LocalId,
+        from: Expression,
+        to: Expression,
+    },
     /// An array with the index as key, or a map.
-    Container { key: Option<LocalId>, value: Option<LocalId>, container: Expression },
+    Container {
+        key: Option<LocalId>,
+        value: Option<LocalId>,
+        container: Expression,
+    },
 }
 
 impl Expression {

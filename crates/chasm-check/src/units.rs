@@ -57,7 +57,9 @@ impl<'a> Checker<'a> {
         let earlier_diagnostics = self.diagnostics.len();
         let (name, body) = match source {
             Source::Function(function) => (function.name.text.clone(), self.function_body(id, function)),
-            Source::Initialiser(attribute) => (self.globals.attributes[attribute.index()].name.into(), self.initialiser(attribute)),
+            Source::Initialiser(attribute) => {
+                (self.globals.attributes[attribute.index()].name.into(), self.initialiser(attribute))
+            }
             Source::Default(field, value) => {
                 let expected = Expected::because(result, field.ty.span, "the field's type");
                 (format!("the default of {}", field.name.text).into(), self.check(value, expected))
@@ -108,7 +110,12 @@ impl<'a> Checker<'a> {
         self.scope.initialising = Some(id);
         let value = self.first_value(attribute.declaration);
         self.check_lifetime(id, &value);
-        let ty = self.globals.attributes[id.index()].declaration.annotation.ty.as_ref().map_or(value.ty, |ty| self.value_type(ty));
+        let ty = self.globals.attributes[id.index()]
+            .declaration
+            .annotation
+            .ty
+            .as_ref()
+            .map_or(value.ty, |ty| self.value_type(ty));
         let stored = &mut self.globals.attributes[id.index()];
         (stored.ty, stored.is_settled) = (ty, !self.scope.is_provisional);
         let target = Expression::new(Kind::Attribute(id), ty, attribute.span);
@@ -136,14 +143,22 @@ impl<'a> Checker<'a> {
         }
     }
 
-    pub(crate) fn too_early(&self, used: AttributeId, initialising: AttributeId, span: Span, message: &str) -> Diagnostic {
+    pub(crate) fn too_early(
+        &self,
+        used: AttributeId,
+        initialising: AttributeId,
+        span: Span,
+        message: &str,
+    ) -> Diagnostic {
         let (attribute, user) = (self.globals.attributes[used.index()], self.globals.attributes[initialising.index()]);
         let title = format!("`{}` is used before it has a value", attribute.name);
         let error = Diagnostic::new(Code::UsedBeforeInitialised, title, span, message);
         if used == initialising {
             return error.help("an attribute's initialiser cannot use the attribute itself");
         }
-        error.label(attribute.span, "initialised later, here").help(format!("declare `{}` before `{}`", attribute.name, user.name))
+        error
+            .label(attribute.span, "initialised later, here")
+            .help(format!("declare `{}` before `{}`", attribute.name, user.name))
     }
 }
 

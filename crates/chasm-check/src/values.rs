@@ -30,12 +30,22 @@ impl<'a> Checker<'a> {
         Expression::new(Kind::Array(elements), self.array_of(element), span)
     }
 
-    pub(crate) fn struct_literal(&mut self, name: &Name, fields: &'a [(Name, tree::Expression)], span: Span) -> Expression {
+    pub(crate) fn struct_literal(
+        &mut self,
+        name: &Name,
+        fields: &'a [(Name, tree::Expression)],
+        span: Span,
+    ) -> Expression {
         let ty = self.named_type(&name.text, name.span);
         self.record(None, ty, name.span, fields, span)
     }
 
-    pub(crate) fn with(&mut self, base: &'a tree::Expression, fields: &'a [(Name, tree::Expression)], span: Span) -> Expression {
+    pub(crate) fn with(
+        &mut self,
+        base: &'a tree::Expression,
+        fields: &'a [(Name, tree::Expression)],
+        span: Span,
+    ) -> Expression {
         let base = self.infer(base);
         let (ty, base_span) = (base.ty, base.span);
         self.record(Some(Box::new(base)), ty, base_span, fields, span)
@@ -68,11 +78,16 @@ impl<'a> Checker<'a> {
             };
             self.check_unique(name, *given[position].get_or_insert(name.span));
             let field = &self.types.structs[index].fields[position];
-            let (offset, expected) = (field.offset, Expected::because(field.ty, declared[position].ty.span, "the field's type"));
+            let (offset, expected) =
+                (field.offset, Expected::because(field.ty, declared[position].ty.span, "the field's type"));
             parts.push((offset, self.check(value, expected)));
         }
         if base.is_none() {
-            parts.extend((0..given.len()).filter(|&position| given[position].is_none()).map(|position| self.default(index, position, span)));
+            parts.extend(
+                (0..given.len())
+                    .filter(|&position| given[position].is_none())
+                    .map(|position| self.default(index, position, span)),
+            );
         }
         Expression::new(Kind::Record(base, parts), ty, span)
     }
@@ -82,9 +97,15 @@ impl<'a> Checker<'a> {
         let field = &self.types.structs[index].fields[position];
         let (offset, ty, source) = (field.offset, field.ty, &self.definitions.structs[index]);
         let value = match (&source.tree.fields[position].default, source.defaults[position]) {
-            (Some(literal @ tree::Expression { kind: ExpressionKind::Int(_) | ExpressionKind::Float(_) | ExpressionKind::Bool(_), .. }), _) => {
-                self.check(literal, ty)
-            }
+            (
+                Some(
+                    literal @ tree::Expression {
+                        kind: ExpressionKind::Int(_) | ExpressionKind::Float(_) | ExpressionKind::Bool(_),
+                        ..
+                    },
+                ),
+                _,
+            ) => self.check(literal, ty),
             (_, Some(function)) => {
                 self.scope.uses.calls.push((function, span));
                 Expression::new(Kind::Call(function, Vec::new()), ty, span)
@@ -114,14 +135,23 @@ impl<'a> Checker<'a> {
         Expression::new(kind, ty, span)
     }
 
-    pub(crate) fn variant(&mut self, ty: Type, name: &'a Name, arguments: &[&'a tree::Expression], span: Span) -> Expression {
+    pub(crate) fn variant(
+        &mut self,
+        ty: Type,
+        name: &'a Name,
+        arguments: &[&'a tree::Expression],
+        span: Span,
+    ) -> Expression {
         let (TypeKind::Enum(index), Some(position)) = (self.types.kind(ty).clone(), self.member(ty, &name.text)) else {
             self.check_in_vain(arguments);
             return self.fail_unknown(&name.text, self.unknown_member(ty, name));
         };
         let (declared, written) = &self.definitions.enums[index].variants[position];
         let types = self.types.enums[index].variants[position].payload.iter();
-        let payload: Vec<Expected> = types.zip(written).map(|(&ty, written)| Expected::because(ty, written.span, "the payload's type")).collect();
+        let payload: Vec<Expected> = types
+            .zip(written)
+            .map(|(&ty, written)| Expected::because(ty, written.span, "the payload's type"))
+            .collect();
         match self.arguments(name, None, arguments, &payload, Some(declared.span)) {
             Some(payload) => Expression::new(Kind::Variant(position, payload), ty, span),
             None => Expression::new(Kind::Error, ty, span),

@@ -92,8 +92,10 @@ pub enum Engine {
 pub fn parse() -> Command {
     let mut words: Vec<OsString> = std::env::args_os().collect();
     let names_file = |word: &OsString| Path::new(word).extension().is_some() || Path::new(word).is_file();
-    let is_subcommand = |word: &OsString| word.to_str().is_some_and(|word| word == "help" || Command::has_subcommand(word));
-    let starts_with_flag = |word: &OsString| word.as_encoded_bytes().starts_with(b"--") && words[2..].iter().any(names_file);
+    let is_subcommand =
+        |word: &OsString| word.to_str().is_some_and(|word| word == "help" || Command::has_subcommand(word));
+    let starts_with_flag =
+        |word: &OsString| word.as_encoded_bytes().starts_with(b"--") && words[2..].iter().any(names_file);
     if words.get(1).is_some_and(|first| !is_subcommand(first) && (names_file(first) || starts_with_flag(first))) {
         words.insert(1, "run".into());
     }

@@ -40,7 +40,9 @@ pub fn run(arguments: Run) -> Result<(), Failed> {
         return chasm_window::run(script, options).map_err(failure);
     }
     match arguments.debug_heap.then(|| script.0.count_leaks()) {
-        Some(blocks @ 1..) => Err(fail(&format!("{blocks} blocks were never freed; data that contains itself is one cause"))),
+        Some(blocks @ 1..) => {
+            Err(fail(&format!("{blocks} blocks were never freed; data that contains itself is one cause")))
+        }
         _ => Ok(()),
     }
 }

@@ -9,7 +9,9 @@ use crate::{Constant, Function, Value};
 impl Display for Function {
     fn fmt(&self, out: &mut Formatter) -> Result {
         let show = |value: Value| match self.constant(value) {
-            Some(Constant::Scalar(bits)) if self.kind(value) == SlotKind::Float => format!("{:?}", f64::from_bits(bits)),
+            Some(Constant::Scalar(bits)) if self.kind(value) == SlotKind::Float => {
+                format!("{:?}", f64::from_bits(bits))
+            }
             Some(Constant::Scalar(bits)) => (bits as i64).to_string(),
             Some(Constant::String(index)) => format!("string{index}"),
             None => format!("v{}", value.0),

@@ -42,7 +42,9 @@ impl Memory {
             Op::Unary(_) | Op::Binary(_) | Op::Compare(_) | Op::Select | Op::TextEqual | Op::TextLess => Memory::NONE,
             Op::Length(Type::STRING) | Op::LoadByte | Op::Builtin(_, chasm_types::Effect::Pure) => Memory::NONE,
             Op::LoadGlobal(slot) => Memory::global(slot),
-            Op::Length(ty) | Op::CheckIndex(ty) | Op::FindEntry(ty) | Op::Routine(Routine::MapCount, ty) => Memory::length(ty),
+            Op::Length(ty) | Op::CheckIndex(ty) | Op::FindEntry(ty) | Op::Routine(Routine::MapCount, ty) => {
+                Memory::length(ty)
+            }
             Op::LoadElement(Place { container, offset }) => Memory::slots(container, offset, 1),
             Op::TileLookup | Op::AutotileMask => Memory::length(Type::INT_ARRAY) | Memory::slots(Type::INT_ARRAY, 0, 1),
             _ => return None,
@@ -147,13 +149,16 @@ impl CallGraph {
                         let function = *function;
                         stack.pop();
                         if let Some((position, _)) = marks[function].filter(|(position, lowest)| position == lowest) {
-                            open[position..].iter().for_each(|member| graph.group_of[member.index()] = graph.groups.len());
+                            open[position..]
+                                .iter()
+                                .for_each(|member| graph.group_of[member.index()] = graph.groups.len());
                             graph.groups.push(open.split_off(position));
                         }
                         function
                     }
                 };
-                if let (Some((caller, _)), Some((_, reached_lowest)), OPEN) = (stack.last(), marks[reached], graph.group_of[reached])
+                if let (Some((caller, _)), Some((_, reached_lowest)), OPEN) =
+                    (stack.last(), marks[reached], graph.group_of[reached])
                     && let Some((_, lowest)) = &mut marks[*caller]
                 {
                     *lowest = reached_lowest.min(*lowest);

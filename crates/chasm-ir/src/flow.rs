@@ -50,7 +50,10 @@ impl Function {
     }
 
     pub(crate) fn has_loops(&self) -> bool {
-        self.blocks.iter().enumerate().any(|(index, block)| block.exit.edges.iter().any(|edge| edge.target.index() <= index))
+        self.blocks
+            .iter()
+            .enumerate()
+            .any(|(index, block)| block.exit.edges.iter().any(|edge| edge.target.index() <= index))
     }
 
     pub(crate) fn predecessors(&self) -> Vec<SmallVec<[BlockId; 4]>> {

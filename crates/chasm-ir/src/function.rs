@@ -205,7 +205,9 @@ impl Function {
     /// Whether the instruction can be dropped if its results are unused, or run where it was not asked for.
     pub(crate) fn is_harmless(&self, instruction: &Instruction) -> bool {
         match instruction.op {
-            Op::Binary(Binary::Divide | Binary::Remainder) => self.scalar(instruction.arguments[1]).is_some_and(|bits| bits != 0),
+            Op::Binary(Binary::Divide | Binary::Remainder) => {
+                self.scalar(instruction.arguments[1]).is_some_and(|bits| bits != 0)
+            }
             op => !op.can_fault() && !matches!(op, Op::StoreGlobal(_) | Op::StoreElement(_) | Op::Retain | Op::Release),
         }
     }

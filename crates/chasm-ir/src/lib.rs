@@ -10,8 +10,8 @@ mod lower;
 mod optimise;
 mod ownership;
 
-pub use chasm_check::typed::FunctionId;
 use chasm_check::typed;
+pub use chasm_check::typed::FunctionId;
 use chasm_syntax::Span;
 use chasm_types::{Signature, SlotKind, Types};
 pub use function::{Block, BlockId, Constant, Edge, Exit, ExitKind, Function, Instruction, Op, Place, Value, Values};

@@ -73,8 +73,13 @@ pub fn count_references(function: &mut Function, effects: &Effects) {
 
 /// Constants, parameters, and block parameters that only ever receive those.
 fn stable_values(function: &Function) -> Vec<bool> {
-    let mut is_stable: Vec<bool> = (0..function.value_count()).map(|value| function.constant(Value::new(value)).is_some()).collect();
-    function.blocks.iter().flat_map(|block| &block.parameters).for_each(|parameter| is_stable[parameter.index()] = true);
+    let mut is_stable: Vec<bool> =
+        (0..function.value_count()).map(|value| function.constant(Value::new(value)).is_some()).collect();
+    function
+        .blocks
+        .iter()
+        .flat_map(|block| &block.parameters)
+        .for_each(|parameter| is_stable[parameter.index()] = true);
     let mut changed = true;
     while std::mem::take(&mut changed) {
         for edge in function.blocks.iter().flat_map(|block| &block.exit.edges) {
@@ -106,7 +111,8 @@ impl Ownership<'_> {
             for (position, list) in lists.enumerate() {
                 references(list).iter().for_each(|value| self.uses[value.index()].push((id, position)));
                 let point = Point::Gap(position, Phase::Before);
-                self.changes.extend(references(handed_over(block, position)).iter().map(|&value| (id, point, value, 1)));
+                self.changes
+                    .extend(references(handed_over(block, position)).iter().map(|&value| (id, point, value, 1)));
             }
             for (edge_index, edge) in block.exit.edges.iter().enumerate() {
                 let pairs = function.blocks[edge.target.index()].parameters.iter().zip(&edge.arguments);
@@ -141,7 +147,8 @@ impl Ownership<'_> {
         for index in 0..self.liveness.blocks().len() {
             let block = self.liveness.blocks()[index];
             let last = last_use(block).filter(|_| !self.liveness.is_live_out(block));
-            let last_instruction = last.and_then(|last| self.function.blocks[block.index()].body.get(last).zip(Some(last)));
+            let last_instruction =
+                last.and_then(|last| self.function.blocks[block.index()].body.get(last).zip(Some(last)));
             if let Some((instruction, last)) = last_instruction
                 && instruction.op == Op::Concatenate
                 && instruction.arguments[0] == value
@@ -159,13 +166,19 @@ impl Ownership<'_> {
 
     fn may_be_overwritten(&self, load: Op, start: Position, last_use: impl Fn(BlockId) -> Option<usize>) -> bool {
         let place = Memory::read_by(load).unwrap_or_default();
-        let mut written = self.liveness.blocks().iter().filter(|block| self.block_writes[block.index()].overlaps(place));
+        let mut written =
+            self.liveness.blocks().iter().filter(|block| self.block_writes[block.index()].overlaps(place));
         written.any(|&block| {
             let body = &self.function.blocks[block.index()].body;
             let from = if block == start.0 { start.1 } else { 0 };
-            let to = if self.liveness.is_live_out(block) { body.len() } else { last_use(block).map_or(from, |last| last + 1) };
+            let to = if self.liveness.is_live_out(block) {
+                body.len()
+            } else {
+                last_use(block).map_or(from, |last| last + 1)
+            };
             let live = &body[from..to.min(body.len())];
-            live.len() > LONGEST_SEARCH || live.iter().any(|instruction| self.effects.writes(instruction.op).overlaps(place))
+            live.len() > LONGEST_SEARCH
+                || live.iter().any(|instruction| self.effects.writes(instruction.op).overlaps(place))
         })
     }
 
@@ -178,7 +191,8 @@ impl Ownership<'_> {
             Some(last) if block.exit.kind == ExitKind::Return => Point::Gap(last, Phase::Before),
             None if !self.liveness.is_live_out(id) => Point::Gap(start.1, Phase::After),
             _ => {
-                let dead_ends = block.exit.edges.iter().enumerate().filter(|(_, edge)| !self.liveness.is_live_in(edge.target));
+                let dead_ends =
+                    block.exit.edges.iter().enumerate().filter(|(_, edge)| !self.liveness.is_live_in(edge.target));
                 return self.changes.extend(dead_ends.map(|(index, _)| (id, Point::Edge(index), value, -1)));
             }
         };
@@ -189,7 +203,9 @@ impl Ownership<'_> {
 /// The arguments that an instruction or a return takes a count on.
 fn handed_over(block: &Block, position: usize) -> &[Value] {
     match block.body.get(position).map(|instruction| (instruction.op, &instruction.arguments[..])) {
-        Some((Op::StoreGlobal(_), stored) | (Op::StoreElement(_), [_, _, stored @ ..]) | (Op::Push(_), [_, stored @ ..])) => stored,
+        Some(
+            (Op::StoreGlobal(_), stored) | (Op::StoreElement(_), [_, _, stored @ ..]) | (Op::Push(_), [_, stored @ ..]),
+        ) => stored,
         None if block.exit.kind == ExitKind::Return => &block.exit.arguments,
         _ => &[],
     }
@@ -198,14 +214,19 @@ fn handed_over(block: &Block, position: usize) -> &[Value] {
 fn insert(function: &mut Function, mut changes: Vec<(BlockId, Point, Value, i32)>, appends: &[(Position, bool)]) {
     let mut added = Vec::new();
     for &((block, position), is_owned) in appends {
-        added.extend(make_append(function, block, position, is_owned).map(|load| (block, Point::Gap(position, Phase::Before), load)));
+        added.extend(
+            make_append(function, block, position, is_owned)
+                .map(|load| (block, Point::Gap(position, Phase::Before), load)),
+        );
     }
     changes.sort_unstable();
     for same in changes.chunk_by(|a, b| (a.0, a.1, a.2) == (b.0, b.1, b.2)) {
         let (block, point, value, _) = same[0];
         let total: i32 = same.iter().map(|change| change.3).sum();
         let op = if total > 0 { Op::Retain } else { Op::Release };
-        added.extend((0..total.abs()).map(|_| (block, point, function.new_instruction(op, smallvec![value], [], SiteId(0)))));
+        added.extend(
+            (0..total.abs()).map(|_| (block, point, function.new_instruction(op, smallvec![value], [], SiteId(0)))),
+        );
     }
     // A release may free the container that a reference being retained is borrowed from, so retains go first.
     added.sort_by_key(|(block, point, instruction)| (*block, *point, instruction.op == Op::Release));
@@ -214,13 +235,16 @@ fn insert(function: &mut Function, mut changes: Vec<(BlockId, Point, Value, i32)
         let old = std::mem::take(&mut function.blocks[id.index()].body);
         let mut body = Vec::with_capacity(old.len() * 2);
         for (position, instruction) in old.into_iter().map(Some).chain([None]).enumerate() {
-            while let Some(next) = added.next_if(|next| next.0 == id && matches!(next.1, Point::Gap(gap, _) if gap == position)) {
+            while let Some(next) =
+                added.next_if(|next| next.0 == id && matches!(next.1, Point::Gap(gap, _) if gap == position))
+            {
                 body.push(next.2);
             }
             body.extend(instruction);
         }
         while let Some(&(_, point @ Point::Edge(index), _)) = added.peek().filter(|next| next.0 == id) {
-            let on_edge = std::iter::from_fn(|| added.next_if(|next| (next.0, next.1) == (id, point))).map(|next| next.2);
+            let on_edge =
+                std::iter::from_fn(|| added.next_if(|next| (next.0, next.1) == (id, point))).map(|next| next.2);
             if function.blocks[id.index()].exit.kind == ExitKind::Jump {
                 body.extend(on_edge);
                 continue;

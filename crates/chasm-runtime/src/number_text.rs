@@ -37,7 +37,13 @@ pub fn general(value: f64) -> NumberText {
     }
     let value = value.abs();
     if value == 0.0 || !value.is_finite() {
-        text.push(if value == 0.0 { b"0" } else if value.is_nan() { b"nan" } else { b"inf" });
+        text.push(if value == 0.0 {
+            b"0"
+        } else if value.is_nan() {
+            b"nan"
+        } else {
+            b"inf"
+        });
         return text;
     }
     let (digits, exponent) = quick_digits(value).unwrap_or_else(|| exact_digits(value));

@@ -20,7 +20,9 @@ impl Runtime {
             let stride = self.heap.stride(ty);
             match routine {
                 Routine::ArrayNew => *slots = self.heap.new_array(ty, size(int(0))?, int(1) != 0)?.slot(),
-                Routine::ArrayFilled => *slots = self.filled_array(ty, size(int(0))?, int(1) != 0, slots.add(2))?.slot(),
+                Routine::ArrayFilled => {
+                    *slots = self.filled_array(ty, size(int(0))?, int(1) != 0, slots.add(2))?.slot()
+                }
                 Routine::ArrayFromBytes => {
                     let (words, _) = bytes_of(*slots).as_chunks();
                     let array = self.heap.new_array(ty, words.len() / stride, false)?;
@@ -52,7 +54,9 @@ impl Runtime {
                         contents.chunks_exact_mut(stride).for_each(<[Slot]>::reverse);
                     }
                 }
-                Routine::ArrayIndexOf => *slots = self.index_of(ty, array(), slots.add(1)).map_or(Slot::MAX, |i| i as Slot),
+                Routine::ArrayIndexOf => {
+                    *slots = self.index_of(ty, array(), slots.add(1)).map_or(Slot::MAX, |i| i as Slot)
+                }
                 Routine::ArraySlice => *slots = self.heap.slice_array(array(), int(1), int(2))?.slot(),
                 Routine::ArrayShuffle => {
                     for index in 1..array().len() {
@@ -96,7 +100,13 @@ impl Runtime {
         Ok(description)
     }
 
-    unsafe fn filled_array(&mut self, ty: Type, count: usize, is_fixed: bool, value: *const Slot) -> Result<Array, Stop> {
+    unsafe fn filled_array(
+        &mut self,
+        ty: Type,
+        count: usize,
+        is_fixed: bool,
+        value: *const Slot,
+    ) -> Result<Array, Stop> {
         let (array, stride) = (self.heap.new_array(ty, count, is_fixed)?, self.heap.stride(ty));
         // SAFETY: there is room for `count` elements, and each is written before the array is handed out.
         unsafe {

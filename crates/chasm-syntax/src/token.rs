@@ -104,7 +104,8 @@ impl Kind {
     /// Whether an operand can end with this token.
     pub fn ends_operand(self) -> bool {
         use Kind::*;
-        self.is_whole_operand() || matches!(self, InterpolationEnd | CloseParen | CloseBracket | CloseBrace | End | Error)
+        self.is_whole_operand()
+            || matches!(self, InterpolationEnd | CloseParen | CloseBracket | CloseBrace | End | Error)
     }
 
     pub fn ends_statement(self) -> bool {
@@ -115,7 +116,10 @@ impl Kind {
     pub fn starts_afresh(self) -> bool {
         use Kind::*;
         self.is_whole_operand()
-            || matches!(self, InterpolationStart | If | Case | Match | Not | Bang | While | For | Return | Break | Continue)
+            || matches!(
+                self,
+                InterpolationStart | If | Case | Match | Not | Bang | While | For | Return | Break | Continue
+            )
     }
 
     fn is_whole_operand(self) -> bool {

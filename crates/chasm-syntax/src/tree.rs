@@ -220,7 +220,11 @@ pub enum Pattern {
     /// A literal or an attribute.
     Value(Expression),
     /// A variant, or if it is only a name, perhaps a variable.
-    Named { qualifier: Option<Name>, name: Name, bindings: Option<Vec<Name>> },
+    Named {
+        qualifier: Option<Name>,
+        name: Name,
+        bindings: Option<Vec<Name>>,
+    },
     /// An arm that did not parse, and has been reported.
     Error,
 }

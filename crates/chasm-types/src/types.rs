@@ -110,7 +110,9 @@ impl Default for Types {
             atoms: IndexSet::default(),
         };
         // In the order of the constants on `Type`.
-        for kind in [Void, Never, Unknown, Int, Float, Bool, Atom, String, Builder, Array(Type::INT), Array(Type::STRING)] {
+        for kind in
+            [Void, Never, Unknown, Int, Float, Bool, Atom, String, Builder, Array(Type::INT), Array(Type::STRING)]
+        {
             types.intern(kind);
         }
         // The zero atom.

@@ -28,7 +28,8 @@ pub struct Vm {
 
 /// `builtins` is the list that the program was checked against.
 pub fn compile(program: &chasm_ir::Program, builtins: &[&'static Builtin]) -> Code {
-    let functions: Vec<_> = program.functions.iter().map(|function| compile::compile(function, program, builtins)).collect();
+    let functions: Vec<_> =
+        program.functions.iter().map(|function| compile::compile(function, program, builtins)).collect();
     Code::link(functions, program.globals.len() + program.strings.len())
 }
 
@@ -38,7 +39,13 @@ impl Vm {
     /// # Safety
     /// The runtime was made for the code's program, the arguments are of the function's parameter types, and the
     /// initialisers of all attributes that it uses have run.
-    pub unsafe fn call(&mut self, code: &Code, runtime: &mut Runtime, function: FunctionId, arguments: &[Slot]) -> Result<(), Stopped> {
+    pub unsafe fn call(
+        &mut self,
+        code: &Code,
+        runtime: &mut Runtime,
+        function: FunctionId,
+        arguments: &[Slot],
+    ) -> Result<(), Stopped> {
         self.scratch.resize(self.scratch.len().max(code.scratch_slots), 0);
         let interrupt = runtime.interrupt.clone();
         let mut context = Context::new(runtime, &interrupt, &mut self.scratch, &mut self.stack, code);

@@ -37,14 +37,20 @@ impl Code {
         };
         let mut entries = vec![words.len()];
         for function in &functions {
-            entries.push(entries[entries.len() - 1] + function.instructions.iter().map(|instruction| instruction.0.words()).sum::<usize>());
+            entries.push(
+                entries[entries.len() - 1]
+                    + function.instructions.iter().map(|instruction| instruction.0.words()).sum::<usize>(),
+            );
         }
         words.reserve_exact(entries[functions.len()]);
         let mut sites = Vec::new();
         for function in &mut functions {
             let starts = starts(function, words.len());
             for ((instruction, site), &end) in function.instructions.iter_mut().zip(&starts[1..]) {
-                let distance = |to: usize| i32::try_from((to as isize - end as isize) * size_of::<Word>() as isize).expect("code is under 2 GB");
+                let distance = |to: usize| {
+                    i32::try_from((to as isize - end as isize) * size_of::<Word>() as isize)
+                        .expect("code is under 2 GB")
+                };
                 for_each_operand(&mut **instruction, |operand| match operand {
                     Operand::Target(target) => *target = distance(starts[*target as usize]),
                     Operand::Callee(callee) => *callee = distance(entries[*callee as usize]),
@@ -78,7 +84,9 @@ impl Code {
     /// One line for each instruction, starting with its position in words.
     pub fn disassemble(&self) -> String {
         let mut text = String::new();
-        for (function, &entry) in self.functions.iter().zip(&self.entries).filter(|(function, _)| !function.instructions.is_empty()) {
+        for (function, &entry) in
+            self.functions.iter().zip(&self.entries).filter(|(function, _)| !function.instructions.is_empty())
+        {
             _ = writeln!(text, "{}: {} registers", function.name, function.registers);
             let mut end = entry;
             for (instruction, _) in &function.instructions {

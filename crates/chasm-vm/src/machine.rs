@@ -92,7 +92,13 @@ pub struct Context {
 }
 
 /// The handler for one kind of instruction.
-pub unsafe fn handle<S: Step>(at: *const Word, registers: *mut Slot, context: *mut Context, last_int: Slot, last_float: f64) {
+pub unsafe fn handle<S: Step>(
+    at: *const Word,
+    registers: *mut Slot,
+    context: *mut Context,
+    last_int: Slot,
+    last_float: f64,
+) {
     // SAFETY: `link` put an `S` behind this handler's address, and verified code never runs off its end.
     unsafe {
         let mut machine = Machine { next: at.add(words_of::<S>()), registers, context, last_int, last_float };
@@ -113,7 +119,14 @@ pub const fn words_of<S>() -> usize {
 
 #[cold]
 #[inline(never)]
-unsafe fn trap(at: *const Word, registers: *mut Slot, context: *mut Context, a: Slot, b: Slot, word: fn(Slot, Slot) -> Stop) {
+unsafe fn trap(
+    at: *const Word,
+    registers: *mut Slot,
+    context: *mut Context,
+    a: Slot,
+    b: Slot,
+    word: fn(Slot, Slot) -> Stop,
+) {
     // SAFETY: passed on from a handler.
     unsafe { stopped(at, registers, context, word(a, b)) }
 }
@@ -122,14 +135,18 @@ unsafe fn trap(at: *const Word, registers: *mut Slot, context: *mut Context, a: 
 #[inline(never)]
 unsafe fn stopped(at: *const Word, registers: *mut Slot, context: *mut Context, stop: Stop) {
     // SAFETY: the context outlives the handlers.
-    unsafe { (*context).pause(Machine { next: at, registers, context, last_int: 0, last_float: 0.0 }, Halt::Stop(stop)) }
+    unsafe {
+        (*context).pause(Machine { next: at, registers, context, last_int: 0, last_float: 0.0 }, Halt::Stop(stop))
+    }
 }
 
 impl Machine {
     #[inline(always)]
     unsafe fn dispatch(self) {
         // SAFETY: `next` is the start of an instruction.
-        unsafe { (*self.next.cast::<Handler>())(self.next, self.registers, self.context, self.last_int, self.last_float) }
+        unsafe {
+            (*self.next.cast::<Handler>())(self.next, self.registers, self.context, self.last_int, self.last_float)
+        }
     }
 
     #[inline(always)]
@@ -167,7 +184,13 @@ impl Machine {
 }
 
 impl Context {
-    pub fn new(runtime: &mut Runtime, interrupt: &AtomicBool, scratch: &mut [Slot], stack: &mut Vec<Slot>, code: &Code) -> Context {
+    pub fn new(
+        runtime: &mut Runtime,
+        interrupt: &AtomicBool,
+        scratch: &mut [Slot],
+        stack: &mut Vec<Slot>,
+        code: &Code,
+    ) -> Context {
         let nowhere = std::ptr::null_mut();
         Context {
             globals: runtime.globals.as_mut_ptr(),
@@ -177,7 +200,13 @@ impl Context {
             stack_limit: nowhere,
             stack,
             code,
-            paused: Machine { next: nowhere, registers: nowhere, context: nowhere.cast(), last_int: 0, last_float: 0.0 },
+            paused: Machine {
+                next: nowhere,
+                registers: nowhere,
+                context: nowhere.cast(),
+                last_int: 0,
+                last_float: 0.0,
+            },
             halt: None,
         }
     }

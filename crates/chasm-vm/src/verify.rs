@@ -49,7 +49,11 @@ mod tests {
     fn each_bound_holds_from_both_sides() {
         assert!(accepts(Return { value: Register(1) }) && !accepts(Return { value: Register(2) }));
         assert!(accepts(Return { value: Global(2) }) && !accepts(Return { value: Global(3) }));
-        assert!(accepts(Jump { target: Target(0) }) && !accepts(Jump { target: Target(1) }) && !accepts(Jump { target: Target(-1) }));
+        assert!(
+            accepts(Jump { target: Target(0) })
+                && !accepts(Jump { target: Target(1) })
+                && !accepts(Jump { target: Target(-1) })
+        );
         assert!(!accepts(Retain { object: Register(0) }), "it would run off the end");
     }
 }

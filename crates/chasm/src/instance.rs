@@ -39,11 +39,16 @@ impl Stopped {
 impl Instance {
     /// Runs nothing yet.
     pub fn new(program: Program, settings: Settings) -> Result<Instance, Stopped> {
-        let attributes = program.ir.globals.iter().map(|&kind| if kind == SlotKind::Reference { Initial::String(b"") } else { Initial::Zero });
+        let attributes = program
+            .ir
+            .globals
+            .iter()
+            .map(|&kind| if kind == SlotKind::Reference { Initial::String(b"") } else { Initial::Zero });
         let globals = attributes.chain(program.ir.strings.iter().map(|bytes| Initial::String(bytes)));
         let runtime = Runtime::new(program.ir.types.clone(), &program.atom_sets, globals, settings);
         let runtime = runtime.map_err(|stop| program.stopped(stop, &[]))?;
-        let frame_initialisers = program.initialisers.iter().filter(|entry| entry.1 == Lifetime::Frame).map(|entry| entry.0).collect();
+        let frame_initialisers =
+            program.initialisers.iter().filter(|entry| entry.1 == Lifetime::Frame).map(|entry| entry.0).collect();
         Ok(Instance { program, runtime, vm: Vm::default(), frame_initialisers, initialised: 0 })
     }
 
@@ -87,7 +92,8 @@ impl Instance {
     /// has stopped early or made a cycle, any is a bug in the runtime.
     pub fn count_leaks(self) -> usize {
         let kinds = &self.program.ir.globals;
-        let references = (0..self.runtime.globals.len()).filter(|&index| kinds.get(index).is_none_or(|&kind| kind == SlotKind::Reference));
+        let references = (0..self.runtime.globals.len())
+            .filter(|&index| kinds.get(index).is_none_or(|&kind| kind == SlotKind::Reference));
         // SAFETY: those are the attributes that hold references, and the strings.
         unsafe { self.runtime.count_leaks(references) }
     }
@@ -119,7 +125,8 @@ impl Instance {
 
 impl Program {
     fn stopped(&self, stop: Stop, sites: &[chasm_ir::SiteId]) -> Stopped {
-        let frames: Vec<(&str, Span)> = sites.iter().flat_map(|&site| self.ir.frames(site)).map(|(name, span)| (name.as_str(), span)).collect();
+        let frames: Vec<(&str, Span)> =
+            sites.iter().flat_map(|&site| self.ir.frames(site)).map(|(name, span)| (name.as_str(), span)).collect();
         let rendered = [Color::Never, Color::Always].map(|color| match &*stop.0 {
             Reason::Fault(message) => render::fault(message, &frames, &self.report.sources, color),
             Reason::Exit(_) | Reason::Interrupted => String::new(),

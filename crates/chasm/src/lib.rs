@@ -15,9 +15,9 @@ use chasm_check::Module;
 use chasm_check::typed::{self, Hooks};
 pub use chasm_ir::Optimisation;
 pub use chasm_runtime::{Builtin, DEFAULT_MAX_MEMORY, Output, Reason, Settings};
+pub use chasm_syntax::Diagnostic;
 use chasm_syntax::Severity;
 use chasm_syntax::tree::Lifetime;
-pub use chasm_syntax::Diagnostic;
 pub use instance::{Instance, Stopped};
 pub use render::Color;
 pub use sources::Sources;
@@ -69,7 +69,8 @@ pub fn compile(sources: Sources, options: &Options) -> Result<Program, Report> {
         }
         let ir = chasm_ir::compile(&checked, &signatures(options), options.optimisation);
         let code = chasm_vm::compile(&ir, &options.builtins);
-        let initialisers = checked.attributes.iter().map(|attribute| (attribute.initialiser, attribute.lifetime)).collect();
+        let initialisers =
+            checked.attributes.iter().map(|attribute| (attribute.initialiser, attribute.lifetime)).collect();
         Ok(Program { report, ir, code, initialisers, atom_sets: checked.atom_sets, hooks: checked.hooks })
     })
 }
@@ -119,6 +120,11 @@ impl Program {
     }
 
     pub fn show_ir(&self) -> String {
-        self.ir.functions.iter().filter(|function| !function.blocks.is_empty()).map(|function| format!("{function}\n")).collect()
+        self.ir
+            .functions
+            .iter()
+            .filter(|function| !function.blocks.is_empty())
+            .map(|function| format!("{function}\n"))
+            .collect()
     }
 }

@@ -34,7 +34,8 @@ pub fn diagnostics(diagnostics: &[Diagnostic], sources: &Sources, color: Color) 
     let mut renderer = Renderer::new(sources, color);
     for diagnostic in diagnostics.iter().take(MOST_SHOWN) {
         let kind = if diagnostic.severity() == Severity::Error { ReportKind::Error } else { ReportKind::Warning };
-        let labels: Vec<(Span, &str)> = diagnostic.labels.iter().map(|label| (label.span, label.message.as_str())).collect();
+        let labels: Vec<(Span, &str)> =
+            diagnostic.labels.iter().map(|label| (label.span, label.message.as_str())).collect();
         renderer.report(kind, Some(diagnostic.code_text()), &diagnostic.title, &labels, diagnostic.help.as_deref());
     }
     if diagnostics.len() > MOST_SHOWN {
@@ -54,7 +55,10 @@ pub fn fault(message: &str, frames: &[(&str, Span)], sources: &Sources, color: C
     let runs: Vec<&[(&str, Span)]> = frames.chunk_by(|a, b| a == b).collect();
     for (index, run) in runs.iter().enumerate() {
         if index < MOST_FRAMES / 2 || index + MOST_FRAMES / 2 >= runs.len() {
-            let (place, times) = (renderer.place(run[0].1), if run.len() > 1 { format!(" ({} times)", run.len()) } else { String::new() });
+            let (place, times) = (
+                renderer.place(run[0].1),
+                if run.len() > 1 { format!(" ({} times)", run.len()) } else { String::new() },
+            );
             _ = writeln!(renderer.text, "  in {} at {place}{times}", run[0].0);
         } else if index == MOST_FRAMES / 2 {
             let left_out: usize = runs[index..runs.len() - MOST_FRAMES / 2].iter().map(|run| run.len()).sum();
@@ -81,7 +85,8 @@ impl<'a> Renderer<'a> {
     /// `file:line:column`
     fn place(&self, span: Span) -> String {
         let before = &self.source(span)[..span.start as usize];
-        let (line, column) = (before.split('\n').count(), before.rsplit('\n').next().unwrap_or_default().chars().count() + 1);
+        let (line, column) =
+            (before.split('\n').count(), before.rsplit('\n').next().unwrap_or_default().chars().count() + 1);
         format!("{}:{line}:{column}", self.sources.files()[span.file.0 as usize].path.display())
     }
 
@@ -93,30 +98,52 @@ impl<'a> Renderer<'a> {
         (line_end - line_start <= LONGEST_QUOTED_LINE).then_some((span.file, start..line_end.min(span.end as usize)))
     }
 
-    fn report(&mut self, kind: ReportKind, code: Option<String>, title: &str, labels: &[(Span, &str)], help: Option<&str>) {
+    fn report(
+        &mut self,
+        kind: ReportKind,
+        code: Option<String>,
+        title: &str,
+        labels: &[(Span, &str)],
+        help: Option<&str>,
+    ) {
         let (title, help) = (shortened(title), help.map(shortened));
         let Some(place) = self.quotable(labels[0].0) else {
             let code = code.map(|code| format!("[{code}] ")).unwrap_or_default();
-            _ = writeln!(self.text, "{code}{kind}: {title}\n  at {}: {}", self.place(labels[0].0), shortened(labels[0].1));
+            _ = writeln!(
+                self.text,
+                "{code}{kind}: {title}\n  at {}: {}",
+                self.place(labels[0].0),
+                shortened(labels[0].1)
+            );
             return help.into_iter().for_each(|help| _ = writeln!(self.text, "  Help: {help}"));
         };
         let config = Config::new().with_index_type(IndexType::Byte).with_color(self.color == Color::Always);
         let mut report = ariadne::Report::build(kind, place).with_config(config).with_message(title);
         let first_color = if kind == ReportKind::Warning { ariadne::Color::Yellow } else { ariadne::Color::Red };
         let colors = [first_color].into_iter().chain(std::iter::repeat(ariadne::Color::Cyan));
-        let mut labels: Vec<_> = labels.iter().zip(colors).filter_map(|(&(span, message), color)| Some((self.quotable(span)?, message, color))).collect();
+        let mut labels: Vec<_> = labels
+            .iter()
+            .zip(colors)
+            .filter_map(|(&(span, message), color)| Some((self.quotable(span)?, message, color)))
+            .collect();
         // ariadne starts a new excerpt whenever a label comes before the previous one.
         let main_file = labels[0].0.0;
         labels.sort_by_key(|((file, range), ..)| (*file != main_file, *file, range.start));
         for (order, (span, message, color)) in labels.into_iter().enumerate() {
-            report.add_label(Label::new(span).with_message(shortened(message)).with_color(color).with_order(order as i32));
+            report.add_label(
+                Label::new(span).with_message(shortened(message)).with_color(color).with_order(order as i32),
+            );
         }
         help.into_iter().for_each(|help| report.set_help(help));
         let mut bytes = Vec::new();
         _ = code.into_iter().fold(report, ariadne::ReportBuilder::with_code).finish().write(&mut *self, &mut bytes);
         for line in String::from_utf8_lossy(&bytes).lines() {
             // ariadne colours a custom kind whatever it is told.
-            let line = if self.color == Color::Never { line.replace("\x1b[31m", "").replace("\x1b[0m", "") } else { line.into() };
+            let line = if self.color == Color::Never {
+                line.replace("\x1b[31m", "").replace("\x1b[0m", "")
+            } else {
+                line.into()
+            };
             _ = writeln!(self.text, "{}", line.trim_end());
         }
     }

@@ -80,8 +80,11 @@ impl Sources {
         while let Some(file) = self.files.get(trees.len()) {
             let mut parsed = chasm_syntax::parse(&file.text, FileId(trees.len() as u32));
             diagnostics.append(&mut parsed.diagnostics);
-            let names = parsed.items.iter().filter_map(|item| if let Item::Import(name) = item { Some(name) } else { None });
-            let imports = names.map(|name| self.import(trees.len(), name).map_err(|error| diagnostics.push(error)).ok()).collect();
+            let names =
+                parsed.items.iter().filter_map(|item| if let Item::Import(name) = item { Some(name) } else { None });
+            let imports = names
+                .map(|name| self.import(trees.len(), name).map_err(|error| diagnostics.push(error)).ok())
+                .collect();
             trees.push((parsed, imports));
         }
         (trees, diagnostics)
@@ -93,12 +96,20 @@ impl Sources {
         let beside = importer.path.with_file_name("").join(format!("{stem}.chasm"));
         let standard = chasm_stdlib::MODULES.iter().find(|module| module.0 == stem);
         // A file called math.chasm that imports "math" means the standard one, not itself.
-        let on_disk = Some(Origin::Disk(identity(&beside)))
-            .filter(|origin| matches!(importer.origin, Origin::Disk(_)) && beside.exists() && (*origin != importer.origin || standard.is_none()));
+        let on_disk = Some(Origin::Disk(identity(&beside))).filter(|origin| {
+            matches!(importer.origin, Origin::Disk(_))
+                && beside.exists()
+                && (*origin != importer.origin || standard.is_none())
+        });
         let Some(origin) = on_disk.or(standard.map(|module| Origin::Standard(module.0))) else {
             let modules: Vec<&str> = chasm_stdlib::MODULES.iter().map(|module| module.0).collect();
-            let error = Diagnostic::new(Code::Import, format!("cannot find `{}`", name.text), name.span, "imported here");
-            return Err(error.help(format!("there is no {}, and the standard modules are {}", beside.display(), modules.join(", "))));
+            let error =
+                Diagnostic::new(Code::Import, format!("cannot find `{}`", name.text), name.span, "imported here");
+            return Err(error.help(format!(
+                "there is no {}, and the standard modules are {}",
+                beside.display(),
+                modules.join(", ")
+            )));
         };
         if let Some(known) = self.files.iter().position(|file| file.origin == origin) {
             return Ok(known);
@@ -106,7 +117,12 @@ impl Sources {
         self.files.push(match (origin, standard) {
             (origin @ Origin::Standard(_), Some((_, text))) => File::new(format!("stdlib/{stem}.chasm"), text, origin),
             _ => File::read(&beside).map_err(|error| {
-                Diagnostic::new(Code::Import, format!("cannot read {}: {error}", beside.display()), name.span, "imported here")
+                Diagnostic::new(
+                    Code::Import,
+                    format!("cannot read {}: {error}", beside.display()),
+                    name.span,
+                    "imported here",
+                )
             })?,
         });
         Ok(self.files.len() - 1)

@@ -48,7 +48,13 @@ pub struct Header(BlockId, Vec<usize>);
 impl Builder {
     pub fn new(mut function: Function, variable_count: usize) -> Builder {
         let current = function.new_block(Block::default());
-        Builder { function, current, variables: vec![(Value(0), usize::MAX); variable_count], trail: Vec::new(), labels: Vec::new() }
+        Builder {
+            function,
+            current,
+            variables: vec![(Value(0), usize::MAX); variable_count],
+            trail: Vec::new(),
+            labels: Vec::new(),
+        }
     }
 
     pub fn parameter(&mut self, kind: SlotKind) -> Value {
@@ -127,7 +133,8 @@ impl Builder {
                 self.function.blocks[arrival.from.index()].exit.edges[arrival.edge].target = self.current;
             }
         }
-        let mut changed: Vec<usize> = arrivals.iter().flat_map(|arrival| &arrival.changes).map(|change| change.0).collect();
+        let mut changed: Vec<usize> =
+            arrivals.iter().flat_map(|arrival| &arrival.changes).map(|change| change.0).collect();
         changed.sort_unstable();
         changed.dedup();
         for variable in changed {

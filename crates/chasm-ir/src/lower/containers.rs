@@ -16,7 +16,9 @@ impl Lowering<'_> {
         // A table of constants is data, so that a level of 200,000 tiles is not 200,000 instructions.
         let stride = self.types.stride(ty);
         let mut slots = vec![0; elements.len() * stride];
-        if !slots.is_empty() && elements.iter().zip(slots.chunks_mut(stride)).all(|(element, slots)| write_constant(element, slots)) {
+        if !slots.is_empty()
+            && elements.iter().zip(slots.chunks_mut(stride)).all(|(element, slots)| write_constant(element, slots))
+        {
             let bytes = self.string(&slots.iter().flat_map(|slot| slot.to_le_bytes()).collect::<Vec<u8>>());
             return Ok(self.routine(Routine::ArrayFromBytes, ty, &[bytes], ty, span));
         }
@@ -56,7 +58,8 @@ impl Lowering<'_> {
                 smallvec![]
             }
             Method::Contains => {
-                let (absent, index) = (self.int(-1), self.routine(Routine::ArrayIndexOf, ty, &values, Type::INT, span)[0]);
+                let (absent, index) =
+                    (self.int(-1), self.routine(Routine::ArrayIndexOf, ty, &values, Type::INT, span)[0]);
                 smallvec![self.compare(Comparison::Less, absent, index)]
             }
             Method::Has => {
@@ -64,12 +67,16 @@ impl Lowering<'_> {
                 smallvec![self.not(is_absent)]
             }
             Method::Delete => {
-                let remove = |this: &mut Self, entry| Ok(this.routine(Routine::MapRemove, ty, &[container, entry], Type::VOID, span));
+                let remove = |this: &mut Self, entry| {
+                    Ok(this.routine(Routine::MapRemove, ty, &[container, entry], Type::VOID, span))
+                };
                 self.look_up(ty, container, rest, remove, |_| nothing())?
             }
             Method::GetOr => {
                 let (key, otherwise) = rest.split_at(rest.len() - self.types.size(result));
-                let load = |this: &mut Self, entry| Ok(this.load_slots(ty, container, entry, value_offset(key), this.types.slots(result)));
+                let load = |this: &mut Self, entry| {
+                    Ok(this.load_slots(ty, container, entry, value_offset(key), this.types.slots(result)))
+                };
                 self.look_up(ty, container, key, load, |_| Ok(otherwise.into()))?
             }
             Method::Keys | Method::Values => {
@@ -88,7 +95,9 @@ impl Lowering<'_> {
 fn write_constant(value: &Expression, slots: &mut [Slot]) -> bool {
     match (&value.kind, &mut *slots) {
         (Kind::Scalar(bits), [slot, ..]) => *slot = *bits,
-        (Kind::Record(None, parts), _) => return parts.iter().all(|(offset, part)| write_constant(part, &mut slots[*offset..])),
+        (Kind::Record(None, parts), _) => {
+            return parts.iter().all(|(offset, part)| write_constant(part, &mut slots[*offset..]));
+        }
         _ => return false,
     }
     true

@@ -21,7 +21,8 @@ impl Lowering<'_> {
             Kind::Not(inner) => return self.branch_on(inner, no, yes),
             Kind::And(sides) | Kind::Or(sides) => {
                 let second = self.builder.label();
-                let (if_true, if_false) = if matches!(condition.kind, Kind::And(_)) { (second, no) } else { (yes, second) };
+                let (if_true, if_false) =
+                    if matches!(condition.kind, Kind::And(_)) { (second, no) } else { (yes, second) };
                 _ = self.branch_on(&sides[0], if_true, if_false);
                 self.builder.enter(second)?;
                 return self.branch_on(&sides[1], yes, no);
@@ -54,9 +55,15 @@ impl Lowering<'_> {
         self.builder.enter(done)
     }
 
-    pub(super) fn conditional(&mut self, branches: &[(Expression, Expression)], otherwise: Option<&Expression>) -> Lowered {
+    pub(super) fn conditional(
+        &mut self,
+        branches: &[(Expression, Expression)],
+        otherwise: Option<&Expression>,
+    ) -> Lowered {
         let done = self.builder.label();
-        let last = branches.iter().try_for_each(|(condition, body)| self.when(condition, done, |this| this.expression(body)).map(drop));
+        let last = branches
+            .iter()
+            .try_for_each(|(condition, body)| self.when(condition, done, |this| this.expression(body)).map(drop));
         if let Ok(values) = last.and_then(|()| otherwise.map_or_else(nothing, |body| self.expression(body))) {
             self.builder.jump(done, &values);
         }
@@ -76,7 +83,9 @@ impl Lowering<'_> {
                 this.expression(body)
             });
         }
-        let fail = |this: &mut Self| if matching.must_match { Err(this.fail(Routine::FailMatch, ty, &subject, span)) } else { nothing() };
+        let fail = |this: &mut Self| {
+            if matching.must_match { Err(this.fail(Routine::FailMatch, ty, &subject, span)) } else { nothing() }
+        };
         self.arm(unmatched, done, fail);
         self.builder.enter(done)
     }
@@ -91,7 +100,8 @@ impl Lowering<'_> {
         let cases: Vec<i64> = matching.arms.iter().map_while(|arm| constant(&arm.0)).collect();
         let (lowest, highest) = (cases.iter().copied().min().unwrap_or(0), cases.iter().copied().max().unwrap_or(0));
         let mut tested = 0;
-        if cases.len() >= FEWEST_SWITCH_CASES && highest.abs_diff(lowest) < (cases.len() * MOST_ENTRIES_PER_CASE) as u64 {
+        if cases.len() >= FEWEST_SWITCH_CASES && highest.abs_diff(lowest) < (cases.len() * MOST_ENTRIES_PER_CASE) as u64
+        {
             let rest = self.builder.label();
             let mut table = vec![rest; (highest - lowest) as usize + 2];
             cases.iter().zip(labels).rev().for_each(|(case, &label)| table[(case - lowest) as usize] = label);
@@ -137,7 +147,12 @@ impl Lowering<'_> {
                 let (header, _) = self.builder.begin_loop(variables, &[]);
                 let body = self.builder.label();
                 _ = self.branch_on(condition, body, exit);
-                if self.builder.enter(body).and_then(|_| self.turn(exit, |this| this.expression(&repeated.body))).is_ok() {
+                if self
+                    .builder
+                    .enter(body)
+                    .and_then(|_| self.turn(exit, |this| this.expression(&repeated.body)))
+                    .is_ok()
+                {
                     self.builder.repeat(&header, &[]);
                 }
                 self.builder.enter(exit)

@@ -21,7 +21,9 @@ impl Lowering<'_> {
                 smallvec![self.builder.function.new_constant(kind, Constant::Scalar(*bits))]
             }
             Kind::String(bytes) => smallvec![self.string(bytes)],
-            Kind::Local(_) | Kind::Attribute(_) | Kind::Field(..) | Kind::Element(_) | Kind::Entry(_) => self.read(expression)?,
+            Kind::Local(_) | Kind::Attribute(_) | Kind::Field(..) | Kind::Element(_) | Kind::Entry(_) => {
+                self.read(expression)?
+            }
             Kind::Record(base, parts) => self.record(base.as_deref(), parts, ty)?,
             Kind::Variant(index, payload) => self.variant(*index, payload, ty)?,
             Kind::Array(elements) => self.array(elements, ty, span)?,
@@ -32,7 +34,9 @@ impl Lowering<'_> {
                     _ => self.emit(Op::Binary(Binary::Subtract), smallvec![zero, operand[0]], ty, span),
                 }
             }
-            Kind::Unary(operation, operand) => self.apply(Op::Unary(*operation), std::slice::from_ref(operand), ty, span)?,
+            Kind::Unary(operation, operand) => {
+                self.apply(Op::Unary(*operation), std::slice::from_ref(operand), ty, span)?
+            }
             Kind::Binary(operation, sides) => self.apply(Op::Binary(*operation), &sides[..], ty, span)?,
             Kind::Compare(operator, sides) => {
                 let (holds, is_inverted) = self.comparison(*operator, sides, span)?;
@@ -50,13 +54,19 @@ impl Lowering<'_> {
             }
             Kind::Builtin(..) if self.text_parts(expression).is_some() => self.concatenate(expression)?,
             Kind::Builtin(id, arguments) => self.builtin(*id, arguments, ty, span)?,
-            Kind::Routine(routine, subject, arguments) => self.apply(Op::Routine(*routine, *subject), arguments, ty, span)?,
+            Kind::Routine(routine, subject, arguments) => {
+                self.apply(Op::Routine(*routine, *subject), arguments, ty, span)?
+            }
             Kind::Method(method, arguments) => self.method(*method, arguments, ty, span)?,
             Kind::AssertEqual(sides) => {
                 let (a, b) = (self.expression(&sides[0])?, self.expression(&sides[1])?);
                 let equal = self.equal(sides[0].ty, &a, &b, span);
                 let both = [a, b].concat();
-                self.either(equal, |_| nothing(), |this| Err(this.fail(Routine::FailAssertEqual, sides[0].ty, &both, span)))?
+                self.either(
+                    equal,
+                    |_| nothing(),
+                    |this| Err(this.fail(Routine::FailAssertEqual, sides[0].ty, &both, span)),
+                )?
             }
             Kind::Copy(_, value) if self.has_containers(ty) => {
                 self.apply(Op::Routine(Routine::DeepCopy, ty), std::slice::from_ref(value), ty, span)?
@@ -78,7 +88,9 @@ impl Lowering<'_> {
             Kind::Loop(repeated) => self.repeat(repeated, span)?,
             Kind::Break | Kind::Continue => {
                 let open = self.loops.last().expect("the checker has found the loop");
-                return Err(self.builder.jump(if matches!(expression.kind, Kind::Break) { open.exit } else { open.next_turn }, &[]));
+                return Err(self
+                    .builder
+                    .jump(if matches!(expression.kind, Kind::Break) { open.exit } else { open.next_turn }, &[]));
             }
             Kind::Return(value) => {
                 let values = value.as_ref().map_or_else(nothing, |value| self.expression(value))?;
@@ -176,7 +188,9 @@ impl Lowering<'_> {
     fn text_parts<'e>(&self, expression: &'e Expression) -> Option<&'e [Expression]> {
         match &expression.kind {
             Kind::Concatenate(parts) => Some(parts),
-            Kind::Builtin(id, parts) if matches!(self.builtins[id.index()].name(), "str_concat" | "int_to_str" | "float_to_str") => {
+            Kind::Builtin(id, parts)
+                if matches!(self.builtins[id.index()].name(), "str_concat" | "int_to_str" | "float_to_str") =>
+            {
                 Some(parts)
             }
             _ => None,
@@ -205,15 +219,23 @@ impl Lowering<'_> {
 
     /// A test, and whether the comparison holds when that test fails. Ints only ever use "equal" and "less", so
     /// that the optimiser has fewer forms to recognise.
-    pub(super) fn comparison(&mut self, operator: Operator, sides: &[Expression; 2], span: Span) -> Lowered<(Value, bool)> {
+    pub(super) fn comparison(
+        &mut self,
+        operator: Operator,
+        sides: &[Expression; 2],
+        span: Span,
+    ) -> Lowered<(Value, bool)> {
         let (ty, a, b) = (sides[0].ty, self.expression(&sides[0])?, self.expression(&sides[1])?);
         if let Operator::Equal | Operator::NotEqual = operator {
             return Ok((self.equal(ty, &a, &b, span), operator == Operator::NotEqual));
         }
-        let (low, high) = if let Operator::Less | Operator::LessOrEqual = operator { (a[0], b[0]) } else { (b[0], a[0]) };
+        let (low, high) =
+            if let Operator::Less | Operator::LessOrEqual = operator { (a[0], b[0]) } else { (b[0], a[0]) };
         let less = if ty == Type::STRING { Op::TextLess } else { Op::Compare(Comparison::Less) };
         Ok(match (ty, operator) {
-            (Type::FLOAT, Operator::Less | Operator::Greater) => (self.compare(Comparison::FloatLess, low, high), false),
+            (Type::FLOAT, Operator::Less | Operator::Greater) => {
+                (self.compare(Comparison::FloatLess, low, high), false)
+            }
             (Type::FLOAT, _) => (self.compare(Comparison::FloatLessOrEqual, low, high), false),
             (_, Operator::Less | Operator::Greater) => (self.int_op(less, &[low, high]), false),
             _ => (self.int_op(less, &[high, low]), true),

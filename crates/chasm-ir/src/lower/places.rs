@@ -19,8 +19,16 @@ pub enum Holder {
     Local(LocalId),
     /// The first of its slots.
     Attribute(usize),
-    Element { ty: Type, array: Value, index: Value },
-    Entry { ty: Type, map: Value, key: Values },
+    Element {
+        ty: Type,
+        array: Value,
+        index: Value,
+    },
+    Entry {
+        ty: Type,
+        map: Value,
+        key: Values,
+    },
     Temporary(Values),
 }
 
@@ -50,7 +58,9 @@ impl Lowering<'_> {
                 let values = self.all(&parts[..])?;
                 Holder::Element { ty: parts[0].ty, array: values[0], index: values[1] }
             }
-            Kind::Entry(parts) => Holder::Entry { ty: parts[0].ty, map: self.expression(&parts[0])?[0], key: self.expression(&parts[1])? },
+            Kind::Entry(parts) => {
+                Holder::Entry { ty: parts[0].ty, map: self.expression(&parts[0])?[0], key: self.expression(&parts[1])? }
+            }
             _ => Holder::Temporary(self.expression(root)?),
         };
         Ok(Path { holder, slots: offset..offset + self.types.size(expression.ty), root })
@@ -79,17 +89,20 @@ impl Lowering<'_> {
         let (leaves, slots, span) = (self.types.slots(path.root.ty), path.slots.clone(), path.root.span);
         Ok(match &path.holder {
             Holder::Local(id) => slots.map(|slot| self.builder.get(self.local_slots[id.index()] + slot)).collect(),
-            Holder::Attribute(first) => {
-                slots.map(|slot| self.emit(Op::LoadGlobal((first + slot) as u32), smallvec![], leaves[slot], span)[0]).collect()
-            }
+            Holder::Attribute(first) => slots
+                .map(|slot| self.emit(Op::LoadGlobal((first + slot) as u32), smallvec![], leaves[slot], span)[0])
+                .collect(),
             &Holder::Element { ty, array, index } => {
                 self.check_index(ty, array, index, span);
                 self.load_slots(ty, array, index, slots.start, &leaves[slots])
             }
             Holder::Entry { ty, map, key } => {
                 let first = value_offset(key) + slots.start;
-                let present = |this: &mut Self, entry| Ok(this.load_slots(*ty, *map, entry, first, &leaves[slots.clone()]));
-                let absent = |this: &mut Self| path.zero().map_or_else(nothing, |zero| Ok(this.expression(zero)?[slots.clone()].into()));
+                let present =
+                    |this: &mut Self, entry| Ok(this.load_slots(*ty, *map, entry, first, &leaves[slots.clone()]));
+                let absent = |this: &mut Self| {
+                    path.zero().map_or_else(nothing, |zero| Ok(this.expression(zero)?[slots.clone()].into()))
+                };
                 self.look_up(*ty, *map, key, present, absent)?
             }
             Holder::Temporary(values) => values[slots].into(),
@@ -99,7 +112,8 @@ impl Lowering<'_> {
     /// A field of a loop's variable is written to the element as well.
     fn store_through(&mut self, path: &Path, target: &Expression, values: &[Value]) -> Lowered {
         if let (Holder::Local(id), Kind::Field(..)) = (&path.holder, &target.kind)
-            && let Some((_, holder)) = self.loops.iter().filter_map(|open| open.element.as_ref()).find(|element| element.0 == *id)
+            && let Some((_, holder)) =
+                self.loops.iter().filter_map(|open| open.element.as_ref()).find(|element| element.0 == *id)
         {
             self.store(&Path { holder: holder.clone(), slots: path.slots.clone(), root: path.root }, values)?;
         }
@@ -127,7 +141,8 @@ impl Lowering<'_> {
                 let absent = |this: &mut Self| {
                     // Without a zero this is a loop's entry, and one that the loop has deleted stays deleted.
                     let Some(zero) = path.zero() else { return nothing() };
-                    let mut whole = if values.len() == this.types.size(zero.ty) { values.into() } else { this.expression(zero)? };
+                    let mut whole =
+                        if values.len() == this.types.size(zero.ty) { values.into() } else { this.expression(zero)? };
                     whole[path.slots.clone()].copy_from_slice(values);
                     Ok(this.routine(Routine::MapInsert, *ty, &[&[*map], &key[..], &whole].concat(), Type::VOID, span))
                 };
@@ -142,14 +157,33 @@ impl Lowering<'_> {
         self.emit(Op::CheckIndex(ty), smallvec![array, index], Type::VOID, span);
     }
 
-    pub(super) fn load_slots(&mut self, ty: Type, container: Value, index: Value, first: usize, leaves: &[Type]) -> Values {
-        let load = |(&leaf, offset)| self.emit(Op::LoadElement(Place { container: ty, offset }), smallvec![container, index], leaf, Span::default())[0];
+    pub(super) fn load_slots(
+        &mut self,
+        ty: Type,
+        container: Value,
+        index: Value,
+        first: usize,
+        leaves: &[Type],
+    ) -> Values {
+        let load = |(&leaf, offset)| {
+            self.emit(
+                Op::LoadElement(Place { container: ty, offset }),
+                smallvec![container, index],
+                leaf,
+                Span::default(),
+            )[0]
+        };
         leaves.iter().zip(first as u32..).map(load).collect()
     }
 
     pub(super) fn store_slots(&mut self, ty: Type, container: Value, index: Value, first: usize, values: &[Value]) {
         for (&value, offset) in values.iter().zip(first as u32..) {
-            self.emit(Op::StoreElement(Place { container: ty, offset }), smallvec![container, index, value], Type::VOID, Span::default());
+            self.emit(
+                Op::StoreElement(Place { container: ty, offset }),
+                smallvec![container, index, value],
+                Type::VOID,
+                Span::default(),
+            );
         }
     }
 

@@ -32,7 +32,12 @@ impl Attributes {
                     Op::StoreGlobal(slot) => slots[slot as usize].stores += 1,
                     Op::Push(ty) | Op::Pop(ty) => _ = resized_types.insert(ty),
                     Op::Routine(routine, ty) if routine.resizes_container() => _ = resized_types.insert(ty),
-                    Op::Length(_) | Op::CheckIndex(_) | Op::LoadElement(_) | Op::StoreElement(_) | Op::TileLookup | Op::AutotileMask => {
+                    Op::Length(_)
+                    | Op::CheckIndex(_)
+                    | Op::LoadElement(_)
+                    | Op::StoreElement(_)
+                    | Op::TileLookup
+                    | Op::AutotileMask => {
                         other_uses[instruction.arguments[0].index()] -= 1;
                     }
                     _ => {}
@@ -61,7 +66,9 @@ impl Attributes {
         }
         let uses = function.use_counts();
         let fresh_length = |array: Value| {
-            let is_it = |instruction: &&crate::Instruction| matches!(instruction.op, Op::Routine(Routine::ArrayFilled, _)) && instruction.result() == array;
+            let is_it = |instruction: &&crate::Instruction| {
+                matches!(instruction.op, Op::Routine(Routine::ArrayFilled, _)) && instruction.result() == array
+            };
             let filled = (uses[array.index()] == 1).then(|| function.instructions().find(is_it))??;
             function.scalar(filled.arguments[0]).map(|count| count as i64).filter(|&count| count >= 0)
         };
@@ -70,7 +77,9 @@ impl Attributes {
             let (facts, value) = (&mut self.slots[slot as usize], instruction.arguments[0]);
             if facts.stores == 1 {
                 facts.constant = function.constant(value);
-                facts.length = (function.kind(value) == SlotKind::Reference && !facts.may_be_resized).then(|| fresh_length(value)).flatten();
+                facts.length = (function.kind(value) == SlotKind::Reference && !facts.may_be_resized)
+                    .then(|| fresh_length(value))
+                    .flatten();
             }
         }
     }

@@ -11,7 +11,8 @@ const LONGEST_CHAIN: usize = 6;
 
 /// The comparison that a block ends by branching on.
 fn final_test(block: &Block) -> Option<&Instruction> {
-    let test = block.body.last().filter(|test| block.exit.kind == ExitKind::Branch && matches!(test.op, Op::Compare(_)))?;
+    let test =
+        block.body.last().filter(|test| block.exit.kind == ExitKind::Branch && matches!(test.op, Op::Compare(_)))?;
     (test.result() == block.exit.arguments[0]).then_some(test)
 }
 
@@ -22,7 +23,10 @@ pub fn merge_range_tests(function: &mut Function) -> bool {
     for first in 0..function.blocks.len() {
         let block = &function.blocks[first];
         let is_less = |test: &&Instruction| test.op == Op::Compare(Comparison::Less);
-        let Some(test) = final_test(block).filter(is_less).filter(|test| function.scalar(test.arguments[1]) == Some(0)) else { continue };
+        let Some(test) = final_test(block).filter(is_less).filter(|test| function.scalar(test.arguments[1]) == Some(0))
+        else {
+            continue;
+        };
         let (outside, mut onward) = (&block.exit.edges[0], &block.exit.edges[1]);
         for _ in 0..LONGEST_CHAIN {
             let (index, next) = (onward.target.index(), &function.blocks[onward.target.index()]);
@@ -63,17 +67,22 @@ pub fn select_values(function: &mut Function) -> bool {
         let side = |edge: &Edge| {
             let block = &function.blocks[edge.target.index()];
             match (&block.body[..], &block.exit.edges[..], predecessors[edge.target.index()].len()) {
-                ([only], [onward], 1) if is_cheap(only.op) && block.parameters.is_empty() => (Some(only.clone()), onward.clone()),
+                ([only], [onward], 1) if is_cheap(only.op) && block.parameters.is_empty() => {
+                    (Some(only.clone()), onward.clone())
+                }
                 _ => (None, edge.clone()),
             }
         };
-        let ((first, mut yes), (second, no), condition) = (side(&exit.edges[0]), side(&exit.edges[1]), exit.arguments[0]);
+        let ((first, mut yes), (second, no), condition) =
+            (side(&exit.edges[0]), side(&exit.edges[1]), exit.arguments[0]);
         if yes.target != no.target || yes.target.index() <= index {
             continue;
         }
-        let mut differing = (0..yes.arguments.len()).filter(|&position| yes.arguments[position] != no.arguments[position]);
+        let mut differing =
+            (0..yes.arguments.len()).filter(|&position| yes.arguments[position] != no.arguments[position]);
         let (Some(position), None) = (differing.next(), differing.next()) else { continue };
-        let (if_true, if_false, kind) = (yes.arguments[position], no.arguments[position], function.kind(yes.arguments[position]));
+        let (if_true, if_false, kind) =
+            (yes.arguments[position], no.arguments[position], function.kind(yes.arguments[position]));
         if kind == SlotKind::Reference {
             continue;
         }

@@ -15,7 +15,11 @@ pub fn remove(function: &mut Function) {
     let mut incoming: Vec<smallvec::SmallVec<[&[Value]; 2]>> = vec![Default::default(); function.blocks.len()];
     let mut pending: Vec<Value> = function.blocks[0].parameters.to_vec();
     for (block, index) in function.blocks.iter().zip(0..) {
-        block.parameters.iter().zip(0..).for_each(|(value, position)| definitions[value.index()] = Definition::Parameter(index, position));
+        block
+            .parameters
+            .iter()
+            .zip(0..)
+            .for_each(|(value, position)| definitions[value.index()] = Definition::Parameter(index, position));
         for (instruction, position) in block.body.iter().zip(0..) {
             if function.is_harmless(instruction) {
                 definitions[instruction.result().index()] = Definition::Instruction(index, position);
@@ -39,7 +43,8 @@ pub fn remove(function: &mut Function) {
         }
     }
     drop(incoming);
-    let is_dead = |value: Value| !is_live[value.index()] && matches!(definitions[value.index()], Definition::Instruction(..));
+    let is_dead =
+        |value: Value| !is_live[value.index()] && matches!(definitions[value.index()], Definition::Instruction(..));
     function.blocks.iter_mut().for_each(|block| block.body.retain(|instruction| !instruction.results().any(is_dead)));
     retain_parameters(function, |parameter| is_live[parameter.index()]);
 }

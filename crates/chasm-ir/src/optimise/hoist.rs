@@ -29,7 +29,8 @@ pub fn hoist(function: &mut Function, effects: &Effects) {
     let (writes, members) = (loop_writes(function, &flow, effects), flow.loop_members());
     let mut home = vec![BlockId(0); function.value_count()];
     for (index, block) in function.blocks.iter().enumerate() {
-        let defined = block.parameters.iter().copied().chain(block.body.iter().flat_map(|instruction| instruction.results()));
+        let defined =
+            block.parameters.iter().copied().chain(block.body.iter().flat_map(|instruction| instruction.results()));
         defined.for_each(|value| home[value.index()] = BlockId::new(index));
     }
     // Inner loops first: what leaves one lands in the loop around it, and may leave that too.
@@ -43,7 +44,16 @@ pub fn hoist(function: &mut Function, effects: &Effects) {
             let hoisted: Vec<_> = body
                 .extract_if(.., |instruction| {
                     let is_harmless = function.is_harmless(instruction);
-                    let is_cheap = !matches!(instruction.op, Op::LoadElement(_) | Op::Builtin(..) | Op::TextEqual | Op::TextLess | Op::FindEntry(_) | Op::TileLookup | Op::AutotileMask);
+                    let is_cheap = !matches!(
+                        instruction.op,
+                        Op::LoadElement(_)
+                            | Op::Builtin(..)
+                            | Op::TextEqual
+                            | Op::TextLess
+                            | Op::FindEntry(_)
+                            | Op::TileLookup
+                            | Op::AutotileMask
+                    );
                     let moves = (is_first || (is_harmless && is_cheap && speculated < MOST_SPECULATED))
                         && Memory::read_by(instruction.op).is_some_and(|read| !read.overlaps(writes[header.index()]))
                         // The loop's own blocks all come after its header, and whatever else it can see comes before.
@@ -66,11 +76,13 @@ pub fn hoist(function: &mut Function, effects: &Effects) {
 fn add_preheaders(function: &mut Function) {
     for (header, predecessors) in function.predecessors().iter().enumerate() {
         let (entries, latches) = predecessors.split_at(predecessors.partition_point(|block| block.index() < header));
-        if latches.is_empty() || matches!(entries, [only] if function.blocks[only.index()].exit.kind == ExitKind::Jump) {
+        if latches.is_empty() || matches!(entries, [only] if function.blocks[only.index()].exit.kind == ExitKind::Jump)
+        {
             continue;
         }
         let parameters = function.blocks[header].parameters.clone();
-        let parameters: crate::Values = parameters.iter().map(|&parameter| function.new_value(function.kind(parameter))).collect();
+        let parameters: crate::Values =
+            parameters.iter().map(|&parameter| function.new_value(function.kind(parameter))).collect();
         let exit = Exit::jump(Edge { target: BlockId::new(header), arguments: parameters.clone() });
         let preheader = function.new_block(Block { parameters, body: Vec::new(), exit });
         for entry in entries {

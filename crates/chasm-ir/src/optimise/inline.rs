@@ -34,7 +34,8 @@ impl<'a> Inliner<'a> {
         for group in calls.groups.iter().rev() {
             for id in group {
                 let function = &program.functions[id.index()];
-                is_hot[id.index()] |= group.len() > 1 || function.instructions().any(|instruction| instruction.op == Op::Call(*id));
+                is_hot[id.index()] |=
+                    group.len() > 1 || function.instructions().any(|instruction| instruction.op == Op::Call(*id));
                 for (block, in_loop) in function.blocks.iter().zip(blocks_in_loops(function)) {
                     for instruction in &block.body {
                         if let Op::Call(callee) = instruction.op {
@@ -75,7 +76,8 @@ impl<'a> Inliner<'a> {
     }
 
     pub fn inline_recursion(&mut self, function: &mut Function, id: FunctionId, program: &mut Program) -> bool {
-        let own_calls = |function: &Function| function.instructions().filter(|instruction| instruction.op == Op::Call(id)).count();
+        let own_calls =
+            |function: &Function| function.instructions().filter(|instruction| instruction.op == Op::Call(id)).count();
         if own_calls(function) == 0 {
             return false;
         }
@@ -126,7 +128,13 @@ fn inline_where<'f>(
 }
 
 /// Ends a block with a copy of the callee, and returns the block that goes on after it.
-fn splice(function: &mut Function, block: usize, call: &Instruction, callee: &Function, sites: &mut Vec<Site>) -> usize {
+fn splice(
+    function: &mut Function,
+    block: usize,
+    call: &Instruction,
+    callee: &Function,
+    sites: &mut Vec<Site>,
+) -> usize {
     let first = function.blocks.len();
     let after = BlockId::new(first + callee.blocks.len());
     copy_blocks(function, Some(callee), &callee.blocks);

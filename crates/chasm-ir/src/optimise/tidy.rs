@@ -27,15 +27,24 @@ pub fn tidy(function: &mut Function) {
 fn join_blocks(function: &mut Function) {
     let mut aliases = Aliases::new(function);
     let mut incoming: Vec<SmallVec<[&[Value]; 2]>> = vec![SmallVec::new(); function.blocks.len()];
-    function.blocks.iter().flat_map(|block| &block.exit.edges).for_each(|edge| incoming[edge.target.index()].push(&edge.arguments));
+    function
+        .blocks
+        .iter()
+        .flat_map(|block| &block.exit.edges)
+        .for_each(|edge| incoming[edge.target.index()].push(&edge.arguments));
     let mut is_trivial = vec![false; function.value_count()];
     let mut has_aliases = false;
     for _ in 0..MOST_ROUNDS {
         let mut changed = false;
         for (block, incoming) in function.blocks.iter().zip(&incoming).skip(1) {
             for (position, &parameter) in block.parameters.iter().enumerate() {
-                let mut others = incoming.iter().map(|arguments| aliases.resolve(arguments[position])).filter(|&value| value != parameter);
-                if let Some(only) = others.next().filter(|&first| !is_trivial[parameter.index()] && others.all(|other| other == first)) {
+                let mut others = incoming
+                    .iter()
+                    .map(|arguments| aliases.resolve(arguments[position]))
+                    .filter(|&value| value != parameter);
+                if let Some(only) =
+                    others.next().filter(|&first| !is_trivial[parameter.index()] && others.all(|other| other == first))
+                {
                     aliases.set(parameter, only);
                     (is_trivial[parameter.index()], changed) = (true, true);
                 }
@@ -77,7 +86,10 @@ fn skip_blocks(function: &mut Function) -> bool {
         let mut exit = std::mem::take(&mut function.blocks[index].exit);
         for edge in &mut exit.edges {
             for _ in 0..MOST_SKIPS {
-                let Some(onward) = is_skippable[edge.target.index()].then(|| onward_edge(function, edge)).flatten() else { break };
+                let Some(onward) = is_skippable[edge.target.index()].then(|| onward_edge(function, edge)).flatten()
+                else {
+                    break;
+                };
                 (*edge, changed) = (onward, true);
             }
         }
@@ -106,7 +118,9 @@ fn skip_blocks(function: &mut Function) -> bool {
 fn skippable_blocks(function: &Function) -> Vec<bool> {
     let mut uses_elsewhere = function.use_counts();
     let check = |block: &Block| {
-        if !matches!(block.body[..], [] | [crate::Instruction { op: Op::Compare(_), .. }]) || block.parameters.len() > 32 {
+        if !matches!(block.body[..], [] | [crate::Instruction { op: Op::Compare(_), .. }])
+            || block.parameters.len() > 32
+        {
             return false;
         }
         let own = || block.parameters.iter().copied().chain(block.body.iter().map(crate::Instruction::result));
@@ -115,13 +129,22 @@ fn skippable_blocks(function: &Function) -> Vec<bool> {
     };
     let mut is_skippable: Vec<bool> = function.blocks.iter().map(check).collect();
     for (index, block) in function.blocks.iter().enumerate() {
-        block.exit.edges.iter().filter(|edge| edge.target.index() <= index).for_each(|edge| is_skippable[edge.target.index()] = false);
+        block
+            .exit
+            .edges
+            .iter()
+            .filter(|edge| edge.target.index() <= index)
+            .for_each(|edge| is_skippable[edge.target.index()] = false);
     }
     is_skippable
 }
 
 fn as_seen_from(edge: &Edge, target: &Block, value: Value) -> Value {
-    target.parameters.iter().position(|&parameter| parameter == value).map_or(value, |position| edge.arguments[position])
+    target
+        .parameters
+        .iter()
+        .position(|&parameter| parameter == value)
+        .map_or(value, |position| edge.arguments[position])
 }
 
 /// Where an edge is bound to go after its target.
@@ -132,12 +155,16 @@ fn onward_edge(function: &Function, edge: &Edge) -> Option<Edge> {
         (ExitKind::Jump, []) => 0,
         (ExitKind::Branch | ExitKind::Switch(_), []) => target.exit.edge_for(known(target.exit.arguments[0])?),
         (ExitKind::Branch, [test @ crate::Instruction { op: Op::Compare(comparison), .. }])
-            if target.exit.arguments[0] == test.result() && target.exit.uses().skip(1).all(|value| value != test.result()) =>
+            if target.exit.arguments[0] == test.result()
+                && target.exit.uses().skip(1).all(|value| value != test.result()) =>
         {
             target.exit.edge_for(comparison.holds(known(test.arguments[0])?, known(test.arguments[1])?).into())
         }
         _ => return None,
     };
     let onward = &target.exit.edges[taken];
-    Some(Edge { target: onward.target, arguments: onward.arguments.iter().map(|&value| as_seen_from(edge, target, value)).collect() })
+    Some(Edge {
+        target: onward.target,
+        arguments: onward.arguments.iter().map(|&value| as_seen_from(edge, target, value)).collect(),
+    })
 }

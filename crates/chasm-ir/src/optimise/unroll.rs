@@ -18,13 +18,16 @@ pub struct Counter {
 }
 
 pub fn counter(header: &Block, latch: &Block, function: &Function) -> Option<Counter> {
-    let defining = |value: Value| latch.body.iter().rev().take(4).find(|instruction| instruction.results().any(|result| result == value));
+    let defining = |value: Value| {
+        latch.body.iter().rev().take(4).find(|instruction| instruction.results().any(|result| result == value))
+    };
     (latch.exit.kind == ExitKind::Branch).then_some(())?;
     let test = defining(latch.exit.arguments[0]).filter(|test| test.op == Op::Compare(Comparison::Less))?;
     let step = defining(test.arguments[0]).filter(|step| step.op == Op::Binary(Binary::Add))?;
     let position = header.parameters.iter().position(|&parameter| parameter == step.arguments[0])?;
     let is_carried = latch.exit.edges[0].arguments.get(position) == Some(&step.result());
-    (is_carried && function.scalar(step.arguments[1]) == Some(1)).then_some(Counter { position, end: test.arguments[1] })
+    (is_carried && function.scalar(step.arguments[1]) == Some(1))
+        .then_some(Counter { position, end: test.arguments[1] })
 }
 
 /// Unrolls innermost loops that run often, and says whether there were any.
@@ -34,7 +37,9 @@ pub fn unroll(function: &mut Function, is_hot: bool, budget: &mut usize) -> bool
     }
     let flow = Flow::new(function);
     let before = *budget;
-    for (header, members) in flow.loop_members().iter().enumerate().map(|(index, members)| (BlockId::new(index), members)) {
+    for (header, members) in
+        flow.loop_members().iter().enumerate().map(|(index, members)| (BlockId::new(index), members))
+    {
         let &[entry, latch] = &flow.predecessors[header.index()][..] else { continue };
         let is_repeated = is_hot || flow.outer_loop[header.index()].is_some();
         if !flow.is_header(header) || !is_repeated || members.iter().any(|&member| flow.is_header(member)) {
@@ -58,9 +63,11 @@ pub fn unroll(function: &mut Function, is_hot: bool, budget: &mut usize) -> bool
 
 fn turns(function: &Function, entry: BlockId, header: BlockId, latch: BlockId) -> Option<usize> {
     let latch = &function.blocks[latch.index()];
-    let counter = counter(&function.blocks[header.index()], latch, function).filter(|_| latch.exit.edges[0].target == header)?;
+    let counter =
+        counter(&function.blocks[header.index()], latch, function).filter(|_| latch.exit.edges[0].target == header)?;
     let entering = function.blocks[entry.index()].exit.edges.iter().find(|edge| edge.target == header)?;
-    let turns = (function.scalar(counter.end)? as i64).checked_sub(function.scalar(entering.arguments[counter.position])? as i64)?;
+    let turns = (function.scalar(counter.end)? as i64)
+        .checked_sub(function.scalar(entering.arguments[counter.position])? as i64)?;
     (1..=MOST_TURNS).contains(&turns).then_some(turns as usize)
 }
 

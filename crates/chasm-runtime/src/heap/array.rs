@@ -127,7 +127,8 @@ impl Heap {
     pub(super) fn set_capacity(&mut self, array: Array, capacity: usize) -> Result<(), Stop> {
         let shape = &self.shapes[array.ty().index()];
         let size = capacity.saturating_mul(shape.element_bytes);
-        let elements = if size == 0 { NonNull::<Slot>::dangling().as_ptr().cast() } else { self.pool.allocate(size)? };
+        let elements =
+            if size == 0 { NonNull::<Slot>::dangling().as_ptr().cast() } else { self.pool.allocate(size)? };
         // SAFETY: the new block holds at least the old one's elements, and replaces it.
         unsafe {
             if !array.is_empty() {

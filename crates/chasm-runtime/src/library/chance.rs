@@ -54,7 +54,8 @@ crate::builtins! {
 /// One of eight unit vectors, fixed for each corner of the lattice.
 fn gradient(x: f64, y: f64) -> (f64, f64) {
     const SLANT: f64 = FRAC_1_SQRT_2;
-    let mut hash = (x as i64 as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ (y as i64 as u64).wrapping_mul(0xc2b2_ae3d_27d4_eb4f);
+    let mut hash =
+        (x as i64 as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ (y as i64 as u64).wrapping_mul(0xc2b2_ae3d_27d4_eb4f);
     hash = (hash ^ hash >> 32).wrapping_mul(0xd6e8_feb8_6659_fd93);
     let (along_x, along_y) = [(1.0, 0.0), (0.0, 1.0), (SLANT, SLANT), (SLANT, -SLANT)][(hash >> 62) as usize];
     if hash >> 61 & 1 == 0 { (along_x, along_y) } else { (-along_x, -along_y) }

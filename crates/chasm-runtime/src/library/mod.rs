@@ -12,7 +12,14 @@ use crate::Builtin;
 
 /// Every core builtin.
 pub fn core() -> impl Iterator<Item = &'static Builtin> {
-    let lists =
-        [numbers::NUMBERS, strings::STRINGS, motion::MOTION, color::COLORS, chance::CHANCE, tiles::TILES, system::SYSTEM];
+    let lists = [
+        numbers::NUMBERS,
+        strings::STRINGS,
+        motion::MOTION,
+        color::COLORS,
+        chance::CHANCE,
+        tiles::TILES,
+        system::SYSTEM,
+    ];
     lists.into_iter().flatten()
 }

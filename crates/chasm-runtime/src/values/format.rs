@@ -31,18 +31,17 @@ impl Source {
 }
 
 impl Runtime {
-    /// A value as `print` shows it. Strings and atoms inside another value are written as literals, and a container
-    /// inside itself as `...`.
+    /// A value as `print` shows it. A string inside another value is quoted, and a container inside itself is `...`.
     ///
     /// # Safety
     /// `value` points to a value of this type.
     pub(crate) unsafe fn format(&mut self, ty: Type, value: *const Slot) -> Result<Text, Stop> {
         // SAFETY: the caller's promise.
         unsafe {
-            match ty {
-                Type::ATOM => self.heap.new_text(self.types.atom_name(*value as i64).as_bytes()),
-                Type::BUILDER => self.heap.new_text(Array::from_slot(*value).view()),
-                _ => self.format_literal(ty, value),
+            if ty == Type::BUILDER {
+                self.heap.new_text(Array::from_slot(*value).view())
+            } else {
+                self.format_literal(ty, value)
             }
         }
     }
@@ -84,10 +83,7 @@ impl Runtime {
         match types.kind(ty) {
             TypeKind::Float => heap.append(text, &number_text::general(f64::from_bits(first))),
             TypeKind::Bool => heap.append(text, if first == 0 { b"false" } else { b"true" }),
-            TypeKind::Atom => {
-                heap.append(text, b":")?;
-                heap.append(text, types.atom_name(first as i64).as_bytes())
-            }
+            TypeKind::Atom => heap.append(text, types.atom_name(first as i64).as_bytes()),
             // SAFETY: the type says what the slot refers to.
             TypeKind::String => append_quoted(heap, text, unsafe { bytes_of(first) }),
             // SAFETY: likewise.

@@ -28,7 +28,8 @@ struct Hole {
 /// The tokens, and the strings that they refer to.
 pub fn lex(source: &str, file: FileId, diagnostics: &mut Vec<Diagnostic>) -> (Vec<Token>, Vec<Vec<u8>>) {
     let tokens = Vec::with_capacity(source.len() / 4);
-    let mut lexer = Lexer { logos: Kind::lexer(source), file, tokens, strings: Vec::new(), holes: Vec::new(), diagnostics };
+    let mut lexer =
+        Lexer { logos: Kind::lexer(source), file, tokens, strings: Vec::new(), holes: Vec::new(), diagnostics };
     while lexer.diagnostics.len() < MOST_ERRORS
         && let Some(kind) = lexer.logos.next()
     {

@@ -259,7 +259,9 @@ impl Nesting<'_> {
             }
             Some(Opening::Header(keyword))
                 if keyword != Kind::Match
-                    && (!starts_with_field || matches!(keyword, Kind::Def | Kind::Defstruct) || self.previous() == Kind::CloseParen) =>
+                    && (!starts_with_field
+                        || matches!(keyword, Kind::Def | Kind::Defstruct)
+                        || self.previous() == Kind::CloseParen) =>
             {
                 self.wrong_block_start(token);
             }

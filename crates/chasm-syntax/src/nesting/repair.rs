@@ -101,9 +101,11 @@ impl Nesting<'_> {
         };
         let title = format!("this `{}` is never closed", self.text(bracket));
         let error = Diagnostic::new(Code::UnexpectedToken, title, bracket, "opened here");
-        let last = self.output.iter().rev().find(|token| token.kind != Kind::Newline && token.span.start < token.span.end);
+        let last =
+            self.output.iter().rev().find(|token| token.kind != Kind::Newline && token.span.start < token.span.end);
         let last = last.map(|token| token.span).filter(|&last| last != bracket);
-        let error = last.into_iter().fold(error, |error, last| error.label(last, format!("expected `{closer}` after this")));
+        let error =
+            last.into_iter().fold(error, |error, last| error.label(last, format!("expected `{closer}` after this")));
         self.report(error.help(format!("add the `{closer}`")));
     }
 
@@ -135,12 +137,20 @@ impl Nesting<'_> {
             && token.kind != Kind::End
         {
             let title = format!("this `{text}` does not match its opening bracket");
-            self.report(Diagnostic::new(Code::UnexpectedToken, title, token.span, "closed here").label(open.span, "opened here"));
+            self.report(
+                Diagnostic::new(Code::UnexpectedToken, title, token.span, "closed here")
+                    .label(open.span, "opened here"),
+            );
             self.close_innermost(Token { kind: open.opening.closer(), ..token });
             return self.damage_since(open.span);
         }
         if token.kind != Kind::End {
-            let error = Diagnostic::new(Code::UnexpectedToken, format!("unexpected `{text}`"), token.span, "nothing is open here");
+            let error = Diagnostic::new(
+                Code::UnexpectedToken,
+                format!("unexpected `{text}`"),
+                token.span,
+                "nothing is open here",
+            );
             self.report(error.help(if text == "}" { "a block closes with `end`" } else { "remove it" }));
             if text == "}" && matches!(self.top(), Some(Opening::Block(_))) {
                 self.close_innermost(Token { kind: Kind::End, ..token });
@@ -217,7 +227,12 @@ impl Nesting<'_> {
     pub(super) fn stray_elsif(&mut self, token: Token) {
         // With an `end` missing above, that is the mistake, and it is reported when the item ends.
         if self.underindented.is_none() {
-            self.report(Diagnostic::new(Code::StrayKeyword, "`elsif` without an `if`", token.span, "no `if` is open here"));
+            self.report(Diagnostic::new(
+                Code::StrayKeyword,
+                "`elsif` without an `if`",
+                token.span,
+                "no `if` is open here",
+            ));
             self.is_confused = true;
         }
         self.output.pop();
@@ -227,7 +242,8 @@ impl Nesting<'_> {
 
     pub(super) fn leading_operator(&mut self, operator: Token) {
         let title = format!("a line cannot start with `{}`", self.text(operator.span));
-        let error = Diagnostic::new(Code::UnexpectedToken, title, operator.span, "the statement ended on the line above");
+        let error =
+            Diagnostic::new(Code::UnexpectedToken, title, operator.span, "the statement ended on the line above");
         self.report(error.help("move it to the end of that line, or put the whole expression in parentheses"));
     }
 }

@@ -79,7 +79,8 @@ impl Nesting<'_> {
             }
             "switch" if starts_line() && matches!(next.kind, Name | Attribute) => (Some(Case), "write `case value do`"),
             "elif" | "elseif"
-                if matches!(self.top(), Some(Opening::Block(If))) && (next.kind.starts_afresh() || self.line_opens_block()) =>
+                if matches!(self.top(), Some(Opening::Block(If)))
+                    && (next.kind.starts_afresh() || self.line_opens_block()) =>
             {
                 (Some(Elsif), "write `elsif`")
             }

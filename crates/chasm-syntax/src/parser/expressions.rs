@@ -86,7 +86,8 @@ impl<'a> Grammar<'a> {
     ) -> Rule<'a, Expression> {
         let call = self.name().then(arguments).map(|(name, arguments)| Call { receiver: None, name, arguments });
         let call = call.map(|call| ExpressionKind::Call(Box::new(call))).boxed();
-        let structure = self.name().then(fields).map(|(name, fields)| ExpressionKind::Struct(Box::new(name), fields)).boxed();
+        let structure =
+            self.name().then(fields).map(|(name, fields)| ExpressionKind::Struct(Box::new(name), fields)).boxed();
         let parenthesised = expression.clone().delimited_by(quiet(Kind::OpenParen), token(Kind::CloseParen));
         let parenthesised = parenthesised.map(|inner| inner.kind).boxed();
         let array = quiet(Kind::OpenBracket).ignore_then(list(expression.clone(), Kind::CloseBracket));
@@ -176,7 +177,8 @@ impl<'a> Grammar<'a> {
     }
 
     fn conditional(self, expression: Rule<'a, Expression>, block: Rule<'a, Block>) -> Rule<'a, ExpressionKind> {
-        let branches = self.header(expression).then(block.clone()).separated_by(quiet(Kind::Elsif)).at_least(1).collect();
+        let branches =
+            self.header(expression).then(block.clone()).separated_by(quiet(Kind::Elsif)).at_least(1).collect();
         let otherwise = quiet(Kind::Else).ignore_then(block).map(Box::new).or_not();
         let whole = branches.then(otherwise).delimited_by(quiet(Kind::If), token(Kind::End));
         whole.map(|(branches, otherwise)| ExpressionKind::If(branches, otherwise)).boxed()
@@ -184,8 +186,12 @@ impl<'a> Grammar<'a> {
 
     fn matching(self, expression: Rule<'a, Expression>, arm_body: Rule<'a, Block>) -> Rule<'a, ExpressionKind> {
         let arms = |arrow, other_arrow, mistake| {
-            let wrong_arrow = quiet(other_arrow).validate(move |(), extra, emitter| emitter.emit(Problem::known(extra.span(), mistake)));
-            let head = quiet(Kind::When).or_not().ignore_then(self.pattern()).map_with(|pattern, extra| (pattern, extra.span()));
+            let wrong_arrow = quiet(other_arrow)
+                .validate(move |(), extra, emitter| emitter.emit(Problem::known(extra.span(), mistake)));
+            let head = quiet(Kind::When)
+                .or_not()
+                .ignore_then(self.pattern())
+                .map_with(|pattern, extra| (pattern, extra.span()));
             let arm = head.then_ignore(token(arrow).ignored().or(wrong_arrow)).then(arm_body.clone());
             let skipped = self.skip_until(|kind| kind == Kind::Newline);
             arm.map(|((pattern, span), body)| Arm { pattern, body, span })
@@ -222,7 +228,9 @@ impl<'a> Grammar<'a> {
 fn apply_suffix(operand: Expression, suffix: Suffix) -> ExpressionKind {
     match suffix {
         Suffix::Member(name, None) => ExpressionKind::Field(Box::new(operand), Box::new(name)),
-        Suffix::Member(name, Some(arguments)) => ExpressionKind::Call(Box::new(Call { receiver: Some(operand), name, arguments })),
+        Suffix::Member(name, Some(arguments)) => {
+            ExpressionKind::Call(Box::new(Call { receiver: Some(operand), name, arguments }))
+        }
         Suffix::Index(index) => ExpressionKind::Index(Box::new([operand, index])),
         Suffix::With(fields) => ExpressionKind::With(Box::new(operand), fields),
     }

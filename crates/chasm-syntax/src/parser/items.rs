@@ -31,14 +31,19 @@ impl<'a> Grammar<'a> {
 
     /// `name :: type`
     fn typed_name(self) -> Rule<'a, (Name, TypeName)> {
-        self.name().then_ignore(token(Kind::ColonColon).ignored().or(self.single_colon())).then(self.type_name()).boxed()
+        self.name()
+            .then_ignore(token(Kind::ColonColon).ignored().or(self.single_colon()))
+            .then(self.type_name())
+            .boxed()
     }
 
     fn function(self, code: &Code<'a>) -> Rule<'a, Function> {
         let parameters = token(Kind::OpenParen).ignore_then(list(self.typed_name(), Kind::CloseParen));
         let mistake = &("a function's result follows two colons", "write `def name() :: type do`");
-        let arrow = quiet(Kind::Arrow).validate(move |(), extra, emitter| emitter.emit(Problem::known(extra.span(), mistake)));
-        let result = choice((quiet(Kind::ColonColon), arrow, self.single_colon())).ignore_then(self.type_name()).or_not();
+        let arrow =
+            quiet(Kind::Arrow).validate(move |(), extra, emitter| emitter.emit(Problem::known(extra.span(), mistake)));
+        let result =
+            choice((quiet(Kind::ColonColon), arrow, self.single_colon())).ignore_then(self.type_name()).or_not();
         let body = code.block.clone().delimited_by(token(Kind::Do), token(Kind::End));
         let whole = quiet(Kind::Def).ignore_then(self.name()).then(parameters).then(result).then(body);
         whole.map(|(((name, parameters), result), body)| Function { name, parameters, result, body }).boxed()
@@ -48,7 +53,11 @@ impl<'a> Grammar<'a> {
         let default = quiet(Kind::Assign).ignore_then(code.expression.clone()).or_not();
         let field = self.typed_name().then(default).map(|((name, ty), default)| Field { name, ty, default });
         let fields = field.padded_by(separators()).repeated().collect().delimited_by(token(Kind::Do), token(Kind::End));
-        quiet(Kind::Defstruct).ignore_then(self.name()).then(fields).map(|(name, fields)| Struct { name, fields }).boxed()
+        quiet(Kind::Defstruct)
+            .ignore_then(self.name())
+            .then(fields)
+            .map(|(name, fields)| Struct { name, fields })
+            .boxed()
     }
 
     fn enumeration(self) -> Rule<'a, Enum> {
@@ -56,7 +65,11 @@ impl<'a> Grammar<'a> {
         let variant = self.name().then(payload.or_not().map(Option::unwrap_or_default));
         let variants = variant.padded_by(separators()).repeated().at_least(1).collect();
         let variants = variants.delimited_by(token(Kind::OpenBrace), token(Kind::CloseBrace));
-        quiet(Kind::Enum).ignore_then(self.name()).then(variants).map(|(name, variants)| Enum { name, variants }).boxed()
+        quiet(Kind::Enum)
+            .ignore_then(self.name())
+            .then(variants)
+            .map(|(name, variants)| Enum { name, variants })
+            .boxed()
     }
 
     fn external(self) -> Rule<'a, Extern> {

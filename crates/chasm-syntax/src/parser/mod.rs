@@ -37,7 +37,8 @@ pub fn parse(source: &str, tokens: &[Token], strings: &[Vec<u8>], parsed: &mut P
     parsed.abandoned = items.is_none();
     parsed.items = items.unwrap_or_default();
     let skipped = skipped.take();
-    let lexer_errors: Vec<Span> = tokens.iter().filter(|token| token.kind == Kind::Error).map(|token| token.span).collect();
+    let lexer_errors: Vec<Span> =
+        tokens.iter().filter(|token| token.kind == Kind::Error).map(|token| token.span).collect();
     for problem in problems.into_iter().take(crate::MOST_ERRORS) {
         let diagnostic = problem.into_diagnostic(source, tokens);
         let start = Span { end: diagnostic.span().start, ..diagnostic.span() };

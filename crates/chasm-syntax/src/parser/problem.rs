@@ -66,7 +66,11 @@ impl Expected {
         let bits = (0..DESCRIPTIONS.len()).filter(|bit| self.0 >> bit & 1 == 1);
         let descriptions: Vec<&str> = bits.map(|bit| DESCRIPTIONS[bit].0).collect();
         let (last, others) = descriptions.split_last()?;
-        Some(if others.is_empty() { format!("expected {last}") } else { format!("expected {} or {last}", others.join(", ")) })
+        Some(if others.is_empty() {
+            format!("expected {last}")
+        } else {
+            format!("expected {} or {last}", others.join(", "))
+        })
     }
 }
 
@@ -161,7 +165,11 @@ impl<'a> LabelError<'a, Tokens<'a>, DefaultExpected<'a, Kind>> for Problem {
 
 impl<'a> LabelError<'a, Tokens<'a>, Expected> for Problem {
     #[inline]
-    fn expected_found<All: IntoIterator<Item = Expected>>(all: All, _: Option<MaybeRef<'a, Kind>>, span: Span) -> Problem {
+    fn expected_found<All: IntoIterator<Item = Expected>>(
+        all: All,
+        _: Option<MaybeRef<'a, Kind>>,
+        span: Span,
+    ) -> Problem {
         Problem::expecting(span, Expected(all.into_iter().map(|one| one.0).sum()))
     }
 

@@ -76,17 +76,22 @@ impl<'a> Grammar<'a> {
         let statement = kind.map_with(|kind, extra| Statement { kind, span: extra.span() });
         let followed = statement.then(may_follow.to(true).or(after_loop.to(false)).rewind());
         followed
-            .filter(|(statement, is_clear): &(Statement, bool)| *is_clear || matches!(statement.kind, StatementKind::While(..) | StatementKind::For(_)))
+            .filter(|(statement, is_clear): &(Statement, bool)| {
+                *is_clear || matches!(statement.kind, StatementKind::While(..) | StatementKind::For(_))
+            })
             .map(|(statement, _)| statement)
             .boxed()
     }
 
     fn assignment_or_expression(self, expression: Rule<'a, Expression>, place: Place) -> Rule<'a, StatementKind> {
         let assign = select! { kind if Kind::is_assignment(kind) => operator(kind) };
-        let plain = assign.then(expression.clone()).map(|(operator, value)| Rest::Assign(Annotation::default(), operator, value));
+        let plain = assign
+            .then(expression.clone())
+            .map(|(operator, value)| Rest::Assign(Annotation::default(), operator, value));
         let annotated = self.annotation().then_ignore(token(Kind::Assign)).then(expression.clone());
         let more_targets = select! { Kind::Comma if place == Place::Block => () }.ignore_then(expression.clone());
-        let unpack = more_targets.repeated().at_least(1).collect().then_ignore(token(Kind::Assign)).then(expression.clone());
+        let unpack =
+            more_targets.repeated().at_least(1).collect().then_ignore(token(Kind::Assign)).then(expression.clone());
         let rest = choice((
             plain,
             annotated.map(|(annotation, value)| Rest::Assign(annotation, None, value)),
@@ -111,7 +116,8 @@ impl<'a> Grammar<'a> {
             let is_named = |lifetime: &Lifetime| kind == Kind::Name && lifetime.name() == &self.source[span.range()];
             Lifetime::ALL.into_iter().find(is_named).map(|lifetime| (lifetime, span))
         });
-        let with_lifetime = lifetime.then(self.type_name().or_not()).map(|(lifetime, ty)| Annotation { lifetime: Some(lifetime), ty });
+        let with_lifetime =
+            lifetime.then(self.type_name().or_not()).map(|(lifetime, ty)| Annotation { lifetime: Some(lifetime), ty });
         let only_type = self.type_name().map(|ty| Annotation { lifetime: None, ty: Some(ty) });
         quiet(Kind::ColonColon).or(self.single_colon()).ignore_then(with_lifetime.or(only_type)).boxed()
     }
@@ -119,7 +125,9 @@ impl<'a> Grammar<'a> {
     /// `x: int`, reported and then read as `x :: int`.
     pub(super) fn single_colon(self) -> Rule<'a, ()> {
         let mistake = &("a type follows two colons", "write `name :: type`");
-        quiet(Kind::Colon).validate(move |(), extra, emitter| emitter.emit(Problem::known(extra.span(), mistake))).boxed()
+        quiet(Kind::Colon)
+            .validate(move |(), extra, emitter| emitter.emit(Problem::known(extra.span(), mistake)))
+            .boxed()
     }
 }
 

@@ -72,7 +72,11 @@ impl<S: Step> Instruction for S {
 impl<S: Source> Condition for S {
     fn jump_if(&self, holds: bool, target: Target) -> Box<dyn Instruction> {
         let condition = self.clone();
-        if holds { Box::new(steps::JumpIf { condition, target }) } else { Box::new(steps::JumpUnless { condition, target }) }
+        if holds {
+            Box::new(steps::JumpIf { condition, target })
+        } else {
+            Box::new(steps::JumpUnless { condition, target })
+        }
     }
 }
 

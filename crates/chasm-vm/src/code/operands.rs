@@ -169,7 +169,11 @@ impl<L> Staged<L> {
         // SAFETY: there are as many scratch slots as the longest list needs.
         unsafe {
             let scratch = (*machine.context).scratch;
-            self.0.as_ref().iter().enumerate().for_each(|(index, register)| *scratch.add(index) = register.get(machine));
+            self.0
+                .as_ref()
+                .iter()
+                .enumerate()
+                .for_each(|(index, register)| *scratch.add(index) = register.get(machine));
             scratch
         }
     }
@@ -181,7 +185,13 @@ impl<L> Staged<L> {
         L: List<Out>,
     {
         // SAFETY: as for `store`.
-        unsafe { self.0.as_ref().iter().enumerate().for_each(|(index, out)| out.set(machine, *(*machine.context).scratch.add(index))) }
+        unsafe {
+            self.0
+                .as_ref()
+                .iter()
+                .enumerate()
+                .for_each(|(index, out)| out.set(machine, *(*machine.context).scratch.add(index)))
+        }
     }
 }
 

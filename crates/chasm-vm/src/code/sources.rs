@@ -143,7 +143,11 @@ impl<A: Source, I: Source> Simple<A, I> {
         // SAFETY: the source is an array or a map.
         let (array, index) = unsafe { (Array::from_slot(self.array.read(machine)?), self.index.read(machine)?) };
         if index >= array.len() as Slot {
-            return Err(Halt::Trap(|index, length| Stop::array_index(index as i64, length as usize), index, array.len() as Slot));
+            return Err(Halt::Trap(
+                |index, length| Stop::array_index(index as i64, length as usize),
+                index,
+                array.len() as Slot,
+            ));
         }
         Ok(array.element(index as usize, stride))
     }

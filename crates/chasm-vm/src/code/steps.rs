@@ -190,9 +190,15 @@ unsafe fn leave(machine: &mut Machine, result: Slot) {
 /// Apart from its handler because it formats numbers in buffers. The pair comes back in registers, where a `Result`
 /// of the two would go through the handler's stack.
 #[inline(never)]
-unsafe fn concatenate(heap: &mut Heap, parts: &[(Part, Register)], registers: *mut Slot, reuse: Reuse) -> (Slot, Option<Stop>) {
+unsafe fn concatenate(
+    heap: &mut Heap,
+    parts: &[(Part, Register)],
+    registers: *mut Slot,
+    reuse: Reuse,
+) -> (Slot, Option<Stop>) {
     // SAFETY: the registers are in the frame, and hold what their parts say.
-    match unsafe { heap.concatenate(parts.iter().map(|&(part, from)| (part, *registers.add(from.0 as usize))), reuse) } {
+    match unsafe { heap.concatenate(parts.iter().map(|&(part, from)| (part, *registers.add(from.0 as usize))), reuse) }
+    {
         Ok(text) => (text, None),
         Err(stop) => (0, Some(stop)),
     }

@@ -16,7 +16,9 @@ macro_rules! pair {
     ($selector:ident, $last:ident, $a:expr, $b:expr, |$first:ident, $second:ident| $body:expr) => {
         match $selector.constant($a) {
             Some($first) => source!($selector, $b, [$last], |$second| $body),
-            None => source!($selector, $a, [$last], |$first| source!($selector, $b, [constant, $last], |$second| $body)),
+            None => {
+                source!($selector, $a, [$last], |$first| source!($selector, $b, [constant, $last], |$second| $body))
+            }
         }
     };
 }
@@ -40,9 +42,15 @@ macro_rules! test {
 impl Selector<'_> {
     pub fn unary(&mut self, result: Value, operation: Unary, a: Value) {
         match operation {
-            Unary::Absolute => source!(self, a, [last_int], |a| self.set_int(result, Apply { _operation: operations::Absolute, a })),
-            Unary::ToFloat => source!(self, a, [last_int], |a| self.set_float(result, Apply { _operation: operations::ToFloat, a })),
-            Unary::ToInt => source!(self, a, [last_float], |a| self.set_int(result, Apply { _operation: operations::ToInt, a })),
+            Unary::Absolute => {
+                source!(self, a, [last_int], |a| self.set_int(result, Apply { _operation: operations::Absolute, a }))
+            }
+            Unary::ToFloat => {
+                source!(self, a, [last_int], |a| self.set_float(result, Apply { _operation: operations::ToFloat, a }))
+            }
+            Unary::ToInt => {
+                source!(self, a, [last_float], |a| self.set_int(result, Apply { _operation: operations::ToInt, a }))
+            }
             _ => fixed!(operation, Unary::{FloatNegate, FloatAbsolute, SquareRoot, Floor, Ceiling}, |_operation| {
                 source!(self, a, [last_float], |a| self.set_float(result, Apply { _operation, a }));
             }),
@@ -82,20 +90,30 @@ impl Selector<'_> {
         let factors = &self.fused[product.index()].expect("one side is fused").arguments;
         macro_rules! operands {
             ($last:ident, $multiply:ident, |$product:ident, $other:ident| $body:expr) => {{
-                let (a, b) = if self.$last(factors[1]).is_some() { (factors[1], factors[0]) } else { (factors[0], factors[1]) };
-                source!(self, a, [$last], |a| source!(self, b, [constant], |b| source!(self, other, [constant, $last], |$other| {
-                    let $product = Combine { _operation: operations::$multiply, a, b };
-                    $body
-                })))
+                let (a, b) =
+                    if self.$last(factors[1]).is_some() { (factors[1], factors[0]) } else { (factors[0], factors[1]) };
+                source!(self, a, [$last], |a| source!(self, b, [constant], |b| source!(
+                    self,
+                    other,
+                    [constant, $last],
+                    |$other| {
+                        let $product = Combine { _operation: operations::$multiply, a, b };
+                        $body
+                    }
+                )))
             }};
         }
         if operation == Binary::Add {
-            return operands!(last_int, Multiply, |a, b| self.set_int(result, Combine { _operation: operations::Add, a, b }));
+            return operands!(last_int, Multiply, |a, b| self
+                .set_int(result, Combine { _operation: operations::Add, a, b }));
         }
         operands!(last_float, FloatMultiply, |product, other| match (operation, product_is_first) {
-            (Binary::FloatAdd, _) => self.set_float(result, Combine { _operation: operations::FloatAdd, a: product, b: other }),
-            (_, true) => self.set_float(result, Combine { _operation: operations::FloatSubtract, a: product, b: other }),
-            (_, false) => self.set_float(result, Combine { _operation: operations::FloatSubtract, a: other, b: product }),
+            (Binary::FloatAdd, _) =>
+                self.set_float(result, Combine { _operation: operations::FloatAdd, a: product, b: other }),
+            (_, true) =>
+                self.set_float(result, Combine { _operation: operations::FloatSubtract, a: product, b: other }),
+            (_, false) =>
+                self.set_float(result, Combine { _operation: operations::FloatSubtract, a: other, b: product }),
         });
     }
 
@@ -107,7 +125,8 @@ impl Selector<'_> {
         let (yes, no) = (self.register(arguments[1]), self.register(arguments[2]));
         match self.fused[arguments[0].index()].map(|test| (test.op, &test.arguments)) {
             Some((Op::Compare(comparison), sides)) => {
-                test!(self, comparison, sides[0], sides[1], |condition| self.set(result, Select { condition, yes, no }));
+                test!(self, comparison, sides[0], sides[1], |condition| self
+                    .set(result, Select { condition, yes, no }));
             }
             _ => source!(self, arguments[0], [], |condition| self.set(result, Select { condition, yes, no })),
         }
@@ -120,7 +139,8 @@ impl Selector<'_> {
         };
         match (*op, step) {
             (_, Some(step)) => {
-                let (a, b) = (self.register(step.arguments[0]), self.constant(step.arguments[1]).unwrap_or(Constant(0)));
+                let (a, b) =
+                    (self.register(step.arguments[0]), self.constant(step.arguments[1]).unwrap_or(Constant(0)));
                 let a = Kept { to: Out(step.result().0), value: Combine { _operation: operations::Add, a, b } };
                 source!(self, sides[1], [constant], |b| Box::new(Test { _comparison: operations::Less, a, b }))
             }

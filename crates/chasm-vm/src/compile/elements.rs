@@ -14,7 +14,11 @@ type Sum<B> = Combine<operations::Add, Register, B>;
 impl Selector<'_> {
     pub fn access(&mut self, container: Type, group: &[Instruction]) {
         let (array, index) = (self.register(group[0].arguments[0]), group[0].arguments[1]);
-        source!(self, index, [displaced, summed, constant, last_int], |index| self.access_at(container, Simple { array, index }, group));
+        source!(self, index, [displaced, summed, constant, last_int], |index| self.access_at(
+            container,
+            Simple { array, index },
+            group
+        ));
     }
 
     /// A fused addition of a constant.
@@ -32,7 +36,9 @@ impl Selector<'_> {
     fn access_at(&mut self, container: Type, element: Simple<Register, impl Source>, group: &[Instruction]) {
         let stride = self.program.types.stride(container) as u32;
         let accesses = &group[usize::from(matches!(group[0].op, Op::CheckIndex(_)))..];
-        let offset = |access: &Instruction| if let Op::LoadElement(place) | Op::StoreElement(place) = access.op { place.offset } else { 0 };
+        let offset = |access: &Instruction| {
+            if let Op::LoadElement(place) | Op::StoreElement(place) = access.op { place.offset } else { 0 }
+        };
         match accesses {
             [] => self.emit(steps::Check { at: element }),
             [only] if stride == 1 => self.access_one(element, only),
@@ -43,7 +49,8 @@ impl Selector<'_> {
                     let fields = accesses.iter().map(|load| (Out(load.result().0), offset(load))).collect();
                     list!(fields, [2, 3, 4, 5, 6, 7, 8], |fields| self.emit(steps::LoadFields { at, fields }));
                 } else {
-                    let fields = accesses.iter().map(|store| (self.register(store.arguments[2]), offset(store))).collect();
+                    let fields =
+                        accesses.iter().map(|store| (self.register(store.arguments[2]), offset(store))).collect();
                     list!(fields, [2, 3, 4, 5, 6, 7, 8], |fields| self.emit(steps::StoreFields { at, fields }));
                 }
             }
@@ -57,7 +64,9 @@ impl Selector<'_> {
                 let value = self.register(value);
                 self.emit_calling(steps::Replace { at, value });
             }
-            Some(&value) => source!(self, value, [constant, last_int, last_float], |value| self.emit(steps::Store { at, value })),
+            Some(&value) => {
+                source!(self, value, [constant, last_int, last_float], |value| self.emit(steps::Store { at, value }))
+            }
         }
     }
 }

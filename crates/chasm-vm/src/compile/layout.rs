@@ -19,13 +19,19 @@ pub fn lay_out(mut blocks: Vec<Block>, order: &[BlockId], spare: u32) -> Vec<Loc
         row.push(id.index());
         for index in 0..blocks[id.index()].edges.len() {
             let edge = &blocks[id.index()].edges[index];
-            let (target, mut body) = (edge.target, moves(&blocks[edge.target.index()].parameters, &edge.arguments, spare));
+            let (target, mut body) =
+                (edge.target, moves(&blocks[edge.target.index()].parameters, &edge.arguments, spare));
             if matches!(blocks[id.index()].exit, Exit::Jump) {
                 blocks[id.index()].body.append(&mut body);
             } else if !body.is_empty() {
                 blocks[id.index()].edges[index].target = BlockId::new(blocks.len());
                 row.push(blocks.len());
-                blocks.push(Block { body, exit: Exit::Jump, edges: smallvec![Edge { target, arguments: smallvec![] }], ..Block::default() });
+                blocks.push(Block {
+                    body,
+                    exit: Exit::Jump,
+                    edges: smallvec![Edge { target, arguments: smallvec![] }],
+                    ..Block::default()
+                });
             }
         }
     }
@@ -69,7 +75,10 @@ fn skip_empty_blocks(blocks: &mut [Block], row: &mut Vec<usize>) {
         is_passed[index] = true;
     }
     row.retain(|&index| destination[index] == index);
-    blocks.iter_mut().flat_map(|block| &mut block.edges).for_each(|edge| edge.target = BlockId::new(destination[edge.target.index()]));
+    blocks
+        .iter_mut()
+        .flat_map(|block| &mut block.edges)
+        .for_each(|edge| edge.target = BlockId::new(destination[edge.target.index()]));
 }
 
 fn write_block(blocks: &[Block], index: usize, next: Option<usize>, may_copy: bool, instructions: &mut Vec<Located>) {
@@ -90,7 +99,8 @@ fn write_block(blocks: &[Block], index: usize, next: Option<usize>, may_copy: bo
             target(1 - taken)
         }
     };
-    let is_short = !blocks[onward].is_taken && blocks[onward].body.len() <= LONGEST_COPIED && blocks[onward].edges.len() <= 2;
+    let is_short =
+        !blocks[onward].is_taken && blocks[onward].body.len() <= LONGEST_COPIED && blocks[onward].edges.len() <= 2;
     if next == Some(onward) {
         return;
     }
@@ -115,7 +125,10 @@ fn moves(parameters: &[u32], arguments: &[Argument], spare: u32) -> Vec<Located>
         return constants;
     }
     let ordered = order_moves(&pending, spare).into_iter().map(|(to, from)| (Out(to), Register(from))).collect();
-    constants.insert(0, (list!(ordered, [1, 2, 3, 4], |moves| Box::new(steps::Moves { moves }) as Box<dyn Instruction>), None));
+    constants.insert(
+        0,
+        (list!(ordered, [1, 2, 3, 4], |moves| Box::new(steps::Moves { moves }) as Box<dyn Instruction>), None),
+    );
     constants
 }
 

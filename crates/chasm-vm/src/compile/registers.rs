@@ -44,7 +44,9 @@ pub fn assign(blocks: &mut [Block], values: usize, order: &[BlockId], flow: &Flo
     let parameters = blocks[0].parameters.iter().copied();
     let mut leaders: Vec<u32> = parameters.map(|parameter| leader(&mut groups, parameter)).collect();
     let parameter_count = leaders.len();
-    leaders.extend((0..values as u32).filter(|&value| groups[value as usize].leader == value && groups[value as usize].start > 0));
+    leaders.extend(
+        (0..values as u32).filter(|&value| groups[value as usize].leader == value && groups[value as usize].start > 0),
+    );
     leaders[parameter_count..].sort_unstable_by_key(|&value| groups[value as usize].start);
     let (mut registers, mut count) = (vec![0; values], 0);
     let mut busy: BinaryHeap<Reverse<(Position, u32)>> = BinaryHeap::new();
@@ -79,9 +81,15 @@ fn live_ranges(blocks: &mut [Block], values: usize, order: &[BlockId], flow: &Fl
         let (block, first) = (&mut blocks[id.index()], next);
         for &parameter in &block.parameters {
             let group = &mut groups[parameter as usize];
-            (group.start, group.end, home[parameter as usize], is_passed[parameter as usize]) = (first, first, id, true);
+            (group.start, group.end, home[parameter as usize], is_passed[parameter as usize]) =
+                (first, first, id, true);
         }
-        block.edges.iter().flat_map(|edge| &edge.arguments).filter_map(Argument::register).for_each(|value| is_passed[value as usize] = true);
+        block
+            .edges
+            .iter()
+            .flat_map(|edge| &edge.arguments)
+            .filter_map(Argument::register)
+            .for_each(|value| is_passed[value as usize] = true);
         next = first + 2 * (block.body.len() as Position + 3);
         bounds[id.index()] = (first, next - 1);
         block.for_each_register(|index, &mut value, is_written| {
@@ -109,7 +117,10 @@ fn live_ranges(blocks: &mut [Block], values: usize, order: &[BlockId], flow: &Fl
         pieces.extend(liveness.blocks().iter().map(|&block| {
             let (first, last) = bounds[block.index()];
             let last_read = || reads[reads.partition_point(|read| read.1 <= block) - 1].2;
-            (if block == home[value] { group.start } else { first }, if liveness.is_live_out(block) { last } else { last_read() })
+            (
+                if block == home[value] { group.start } else { first },
+                if liveness.is_live_out(block) { last } else { last_read() },
+            )
         }));
         group.end = pieces.iter().map(|piece| piece.1).max().unwrap_or(group.end);
         if is_passed[value] {
@@ -133,7 +144,9 @@ fn try_to_join(groups: &mut [Group], a: u32, b: u32) {
     if small.pieces.len() > large.pieces.len() {
         std::mem::swap(&mut small, &mut large);
     }
-    let overlaps = |(&start, &end): (&Position, &Position)| large.pieces.range(..=end).next_back().is_some_and(|(_, &last)| last >= start);
+    let overlaps = |(&start, &end): (&Position, &Position)| {
+        large.pieces.range(..=end).next_back().is_some_and(|(_, &last)| last >= start)
+    };
     if !small.pieces.iter().any(overlaps) {
         large.pieces.extend(std::mem::take(&mut small.pieces));
         (large.start, large.end, small.leader) = (large.start.min(small.start), large.end.max(small.end), large.leader);

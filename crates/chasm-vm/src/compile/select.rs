@@ -36,7 +36,12 @@ struct Latest {
 }
 
 /// The blocks, and how many values they have.
-pub fn select(function: &Function, flow: &Flow, program: &Program, builtins: &[&'static Builtin]) -> (Vec<Block>, usize) {
+pub fn select(
+    function: &Function,
+    flow: &Flow,
+    program: &Program,
+    builtins: &[&'static Builtin],
+) -> (Vec<Block>, usize) {
     let mut selector = Selector {
         function,
         program,
@@ -53,7 +58,8 @@ pub fn select(function: &Function, flow: &Flow, program: &Program, builtins: &[&
     let mut latest_at_exit: Vec<Latest> = Vec::with_capacity(function.blocks.len());
     for (index, block) in function.blocks.iter().enumerate() {
         selector.current = BlockId::new(index);
-        selector.latest = if let [only] = flow.predecessors[index][..] { latest_at_exit[only.index()] } else { Latest::default() };
+        selector.latest =
+            if let [only] = flow.predecessors[index][..] { latest_at_exit[only.index()] } else { Latest::default() };
         selector.block(block);
         latest_at_exit.push(selector.latest);
     }
@@ -78,7 +84,10 @@ impl Selector<'_> {
         }
         self.site = None;
         let exit = self.exit(&block.exit, final_step);
-        let edge = |edge: &ir::Edge| Edge { target: edge.target, arguments: edge.arguments.iter().map(|&value| self.argument(value)).collect() };
+        let edge = |edge: &ir::Edge| Edge {
+            target: edge.target,
+            arguments: edge.arguments.iter().map(|&value| self.argument(value)).collect(),
+        };
         let edges = block.exit.edges.iter().map(edge).collect();
         (self.blocks[self.current.index()].exit, self.blocks[self.current.index()].edges) = (exit, edges);
     }
@@ -89,12 +98,19 @@ impl Selector<'_> {
             (ExitKind::Branch, _) => return Exit::Branch(self.condition(exit.arguments[0], final_step)),
             (ExitKind::Switch(first), _) => {
                 let (first, targets) = (Constant(first as u64), (0..exit.edges.len() as i32).map(Target).collect());
-                return Exit::Switch(source!(self, exit.arguments[0], [last_int], |value| Box::new(steps::Switch { value, first, targets })));
+                return Exit::Switch(source!(self, exit.arguments[0], [last_int], |value| Box::new(steps::Switch {
+                    value,
+                    first,
+                    targets
+                })));
             }
             (ExitKind::Unreachable, _) => self.emit(steps::Unreachable {}),
             (ExitKind::Return, []) => self.emit(steps::Return { value: Constant(0) }),
-            (ExitKind::Return, &[only]) => source!(self, only, [constant, last_int, last_float], |value| self.emit(steps::Return { value })),
-            (ExitKind::Return, all) => list!(self.registers(all), [2, 3, 4], |values| self.emit(steps::ReturnSeveral { values: Staged(values) })),
+            (ExitKind::Return, &[only]) => {
+                source!(self, only, [constant, last_int, last_float], |value| self.emit(steps::Return { value }))
+            }
+            (ExitKind::Return, all) => list!(self.registers(all), [2, 3, 4], |values| self
+                .emit(steps::ReturnSeveral { values: Staged(values) })),
         }
         Exit::Leave
     }
@@ -113,16 +129,19 @@ impl Selector<'_> {
                 self.emit_calling(steps::ReplaceGlobal { global: Global(slot), value });
             }
             Op::StoreGlobal(slot) => {
-                source!(self, arguments[0], [constant, last_int, last_float], |value| self.emit(steps::StoreGlobal { global: Global(slot), value }));
+                source!(self, arguments[0], [constant, last_int, last_float], |value| self
+                    .emit(steps::StoreGlobal { global: Global(slot), value }));
             }
             Op::Length(_) => source!(self, arguments[0], [last_int], |of| self.set_int(result, sources::Length { of })),
             Op::LoadByte => {
                 let text = self.register(arguments[0]);
-                source!(self, arguments[1], [constant, last_int], |index| self.set_int(result, sources::Byte { text, index }));
+                source!(self, arguments[1], [constant, last_int], |index| self
+                    .set_int(result, sources::Byte { text, index }));
             }
             Op::Push(_) => {
                 let array = self.register(arguments[0]);
-                list!(self.registers(&arguments[1..]), [1, 2, 3, 4], |element| self.emit_calling(steps::Push { array, element }));
+                list!(self.registers(&arguments[1..]), [1, 2, 3, 4], |element| self
+                    .emit_calling(steps::Push { array, element }));
             }
             Op::Pop(_) => {
                 let array = self.register(arguments[0]);
@@ -145,7 +164,12 @@ impl Selector<'_> {
             }
             Op::Concatenate => self.concatenate(result, arguments, 0, Constant(0)),
             Op::Append { is_owned } => {
-                source!(self, arguments[0], [constant], |replaced| self.concatenate(result, &arguments[1..], is_owned.into(), replaced));
+                source!(self, arguments[0], [constant], |replaced| self.concatenate(
+                    result,
+                    &arguments[1..],
+                    is_owned.into(),
+                    replaced
+                ));
             }
             Op::Call(_) | Op::Builtin(..) | Op::Routine(..) => self.call(instruction),
             Op::Retain => source!(self, arguments[0], [], |object| self.emit(steps::Retain { object })),
@@ -182,11 +206,17 @@ impl Selector<'_> {
         let only = (instruction.results().len() == 1).then(|| instruction.result());
         let to = Out(only.map_or_else(|| self.new_value(), |result| result.0));
         list!(self.registers(&instruction.arguments), [0, 1, 2, 3, 4, 5], |arguments| match instruction.op {
-            Op::Builtin(id, _) => self.emit(steps::CallBuiltin { to, builtin: self.builtins[id.index()], arguments: Staged(arguments) }),
+            Op::Builtin(id, _) =>
+                self.emit(steps::CallBuiltin { to, builtin: self.builtins[id.index()], arguments: Staged(arguments) }),
             Op::Routine(routine, ty) => self.emit(steps::CallRoutine { to, routine, ty, arguments: Staged(arguments) }),
             Op::Call(callee) => {
                 let depth = self.program.sites[instruction.site.index()].inlined_calls + 1;
-                self.emit(steps::Call { callee: Callee(callee.0 as i32), link: Link { distance: 0, result: to.0 }, depth, arguments });
+                self.emit(steps::Call {
+                    callee: Callee(callee.0 as i32),
+                    link: Link { distance: 0, result: to.0 },
+                    depth,
+                    arguments,
+                });
             }
             _ => unreachable!("not a call"),
         });
@@ -215,7 +245,11 @@ impl Selector<'_> {
     }
 
     pub fn set(&mut self, result: Value, value: impl Source) {
-        if self.function.kind(result) == SlotKind::Float { self.set_float(result, value) } else { self.set_int(result, value) }
+        if self.function.kind(result) == SlotKind::Float {
+            self.set_float(result, value)
+        } else {
+            self.set_int(result, value)
+        }
     }
 
     pub fn set_int(&mut self, result: Value, value: impl Source) {
@@ -229,7 +263,8 @@ impl Selector<'_> {
     }
 
     fn note_latest(&mut self, value: Value) {
-        *if self.function.kind(value) == SlotKind::Float { &mut self.latest.float } else { &mut self.latest.int } = Some(value);
+        *if self.function.kind(value) == SlotKind::Float { &mut self.latest.float } else { &mut self.latest.int } =
+            Some(value);
     }
 
     fn new_value(&mut self) -> u32 {
@@ -255,7 +290,8 @@ impl Selector<'_> {
     }
 
     fn argument(&self, value: Value) -> Argument {
-        let constant = self.constant(value).map(Argument::Constant).or_else(|| self.string(value).map(Argument::String));
+        let constant =
+            self.constant(value).map(Argument::Constant).or_else(|| self.string(value).map(Argument::String));
         constant.unwrap_or(Argument::Register(Register(value.0)))
     }
 
@@ -264,7 +300,8 @@ impl Selector<'_> {
         if self.function.constant(value).is_none() {
             return Register(value.0);
         }
-        let before_loops = self.flow.loops_around(self.current).last().map(|header| self.flow.dominator[header.index()]);
+        let before_loops =
+            self.flow.loops_around(self.current).last().map(|header| self.flow.dominator[header.index()]);
         if let Some(&register) = before_loops.and_then(|block| self.constants.get(&(block, value))) {
             return register;
         }

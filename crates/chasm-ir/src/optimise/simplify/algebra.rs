@@ -59,11 +59,14 @@ impl Simplifier<'_> {
             Divide if range.low >= 0 && constant > 0 && bits.is_power_of_two() => (ShiftRight, a, bits.ilog2().into()),
             Remainder if range.low >= 0 && constant > 0 && bits.is_power_of_two() => (And, a, bits - 1),
             // The reciprocal of a power of two is exact.
-            FloatDivide if bits << 12 == 0 && f64::from_bits(bits).is_normal() && f64::from_bits(bits).recip().is_normal() => {
+            FloatDivide
+                if bits << 12 == 0 && f64::from_bits(bits).is_normal() && f64::from_bits(bits).recip().is_normal() =>
+            {
                 (FloatMultiply, a, f64::from_bits(bits).recip().to_bits())
             }
             Add | Multiply => {
-                let (_, [inner, other]) = self.definition(a).filter(|definition| definition.0 == Op::Binary(operation))?;
+                let (_, [inner, other]) =
+                    self.definition(a).filter(|definition| definition.0 == Op::Binary(operation))?;
                 (operation, inner, operation.apply(self.function.scalar(other)?, bits)?)
             }
             _ => return None,

@@ -108,7 +108,9 @@ impl Simplifier<'_> {
         for same in self.flow.predecessors[id.index()].chunk_by(|a, b| a == b).filter(|same| same[0] < id) {
             let from = same[0].index();
             let edges = self.function.blocks[from].exit.edges.iter().enumerate();
-            incoming.extend(edges.filter(|(_, edge)| edge.target == id && self.ended[from].is_some()).map(|(edge, _)| (from, edge)));
+            incoming.extend(
+                edges.filter(|(_, edge)| edge.target == id && self.ended[from].is_some()).map(|(edge, _)| (from, edge)),
+            );
         }
         if incoming.is_empty() {
             return false;
@@ -120,7 +122,8 @@ impl Simplifier<'_> {
         }
         for position in 0..self.function.blocks[id.index()].parameters.len() {
             let parameter = self.function.blocks[id.index()].parameters[position];
-            let arguments = || incoming.iter().map(|&(from, edge)| self.function.blocks[from].exit.edges[edge].arguments[position]);
+            let arguments =
+                || incoming.iter().map(|&(from, edge)| self.function.blocks[from].exit.edges[edge].arguments[position]);
             let range = arguments().map(|argument| self.range(argument)).reduce(Range::union).unwrap_or(Range::FULL);
             if self.flow.is_header(id) {
                 if let Some(counter) = counter.filter(|counter| counter.position == position) {
@@ -158,7 +161,11 @@ impl Simplifier<'_> {
             _ => None,
         };
         if let Some((load, value)) = stored {
-            if self.available.get(&load).is_some_and(|known| known.value == value && known.holds(load.0, &self.is_open, &self.history)) {
+            if self
+                .available
+                .get(&load)
+                .is_some_and(|known| known.value == value && known.holds(load.0, &self.is_open, &self.history))
+            {
                 return false;
             }
             self.history.write(self.effects.writes(op));
@@ -196,7 +203,10 @@ impl Simplifier<'_> {
     fn exit(&mut self, exit: &mut Exit) {
         exit.arguments.iter_mut().for_each(|argument| *argument = self.resolve(*argument));
         // Not narrowed to constants: passing on the same value costs nothing, and a constant costs a move.
-        exit.edges.iter_mut().flat_map(|edge| &mut edge.arguments).for_each(|argument| *argument = self.aliases.resolve(*argument));
+        exit.edges
+            .iter_mut()
+            .flat_map(|edge| &mut edge.arguments)
+            .for_each(|argument| *argument = self.aliases.resolve(*argument));
         while exit.kind == ExitKind::Branch
             && let Some((Op::Compare(Comparison::Equal), [negated, zero])) = self.definition(exit.arguments[0])
             && self.function.scalar(zero) == Some(0)

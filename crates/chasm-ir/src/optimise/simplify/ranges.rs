@@ -33,7 +33,9 @@ impl Range {
     /// For an operation whose extremes lie at the ends of its operands.
     fn corners(self, other: Range, apply: fn(i64, i64) -> Option<i64>) -> Range {
         let corners = [(self.low, other.low), (self.low, other.high), (self.high, other.low), (self.high, other.high)];
-        let results = corners.into_iter().map(|(a, b)| apply(a, b).map_or(Range::FULL, |value| Range { low: value, high: value }));
+        let results = corners
+            .into_iter()
+            .map(|(a, b)| apply(a, b).map_or(Range::FULL, |value| Range { low: value, high: value }));
         results.reduce(Range::union).unwrap_or(Range::FULL)
     }
 }
@@ -51,12 +53,16 @@ fn find_counter(function: &Function, flow: &Flow, id: BlockId) -> Option<Counter
         return Some(Counter { position: counter.position, end: Some(counter.end) });
     }
     // `while i < n do ... i = i + 1 end`: the test at the top keeps the addition from wrapping.
-    let test = header.body.last().filter(|test| test.op == Op::Compare(Comparison::Less) && header.exit.kind == ExitKind::Branch)?;
+    let test = header
+        .body
+        .last()
+        .filter(|test| test.op == Op::Compare(Comparison::Less) && header.exit.kind == ExitKind::Branch)?;
     (header.exit.arguments[0] == test.result() && !flow.is_inside(header.exit.edges[1].target, id)).then_some(())?;
     let position = header.parameters.iter().position(|&parameter| parameter == test.arguments[0])?;
     let next = latch.exit.edges.iter().find(|edge| edge.target == id)?.arguments[position];
     let step = latch.body.iter().find(|step| step.op == Op::Binary(Binary::Add) && step.result() == next)?;
-    (step.arguments[0] == test.arguments[0] && function.scalar(step.arguments[1]) == Some(1)).then_some(Counter { position, end: None })
+    (step.arguments[0] == test.arguments[0] && function.scalar(step.arguments[1]) == Some(1))
+        .then_some(Counter { position, end: None })
 }
 
 impl Simplifier<'_> {
@@ -70,7 +76,9 @@ impl Simplifier<'_> {
     pub(super) fn counter_range(&mut self, counter: &Counter, first: Range) -> Range {
         match counter.end.map(|end| self.aliases.resolve(end)) {
             None => Range { high: i64::MAX, ..first },
-            Some(end) if first.high < i64::MAX => Range { high: first.high.max(self.range(end).high.saturating_sub(1)), ..first },
+            Some(end) if first.high < i64::MAX => {
+                Range { high: first.high.max(self.range(end).high.saturating_sub(1)), ..first }
+            }
             Some(_) => Range::FULL,
         }
     }
