@@ -31,6 +31,12 @@ pub struct Hooks {
     pub on_unload: Option<FunctionId>,
 }
 
+impl Hooks {
+    pub fn is_game(self) -> bool {
+        self.on_draw.is_some() && !self.has_main
+    }
+}
+
 impl Program {
     /// The initialisers, which are the first functions, and the hooks.
     pub fn entry_points(&self) -> impl Iterator<Item = FunctionId> {

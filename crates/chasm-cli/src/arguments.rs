@@ -76,11 +76,26 @@ pub struct Run {
     pub screenshot: Option<PathBuf>,
 }
 
-/// Both mean the VM, which is the only back end.
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Backend {
+    /// Machine code where that pays, compiled in the background if it would be a wait
     Auto,
+    /// Bytecode only
     Vm,
+    /// Machine code from the start
+    #[cfg(feature = "jit")]
+    Jit,
+}
+
+impl From<Backend> for chasm::Backend {
+    fn from(backend: Backend) -> Self {
+        match backend {
+            Backend::Auto => chasm::Backend::Auto,
+            Backend::Vm => chasm::Backend::Vm,
+            #[cfg(feature = "jit")]
+            Backend::Jit => chasm::Backend::Jit,
+        }
+    }
 }
 
 #[derive(Clone, Copy, ValueEnum)]

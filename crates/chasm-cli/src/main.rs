@@ -8,7 +8,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use arguments::{Command, Compilation};
-use chasm::{Color, Optimisation, Options, Program, Sources};
+use chasm::{Backend, Color, Optimisation, Options, Program, Sources};
 
 /// The command has said what went wrong, and ends with this code.
 struct Failed(u8);
@@ -17,9 +17,8 @@ fn main() -> ExitCode {
     let outcome = match arguments::parse() {
         Command::Run(arguments) => run::run(arguments),
         Command::Check { files } => files.iter().map(|file| check(file)).fold(Ok(()), Result::and),
-        Command::Dis { compilation, ir } => {
-            compile(&compilation).map(|program| print(&if ir { program.show_ir() } else { program.disassemble() }))
-        }
+        Command::Dis { compilation, ir } => compile(&compilation, Backend::Vm)
+            .map(|program| print(&if ir { program.show_ir() } else { program.disassemble() })),
         Command::Version => {
             print(&format!("chasm {}\n", env!("CARGO_PKG_VERSION")));
             Ok(())
@@ -44,9 +43,9 @@ fn check(file: &Path) -> Result<(), Failed> {
     if report.has_errors() { Err(Failed(1)) } else { Ok(()) }
 }
 
-fn compile(compilation: &Compilation) -> Result<Program, Failed> {
+fn compile(compilation: &Compilation, backend: Backend) -> Result<Program, Failed> {
     let optimisation = if compilation.no_optimise { Optimisation::None } else { Optimisation::Full };
-    let compiled = chasm::compile(read(&compilation.file)?, &Options { optimisation, ..options() });
+    let compiled = chasm::compile(read(&compilation.file)?, &Options { optimisation, backend, ..options() });
     tell(&compiled.as_ref().map_or_else(|report| report, |program| &program.report).render(color()));
     compiled.map_err(|_| Failed(1))
 }

@@ -10,7 +10,7 @@ use crate::{Failed, color, compile, fail, tell};
 
 pub fn run(arguments: Run) -> Result<(), Failed> {
     let file = &arguments.compilation.file;
-    let program = compile(&arguments.compilation)?;
+    let program = compile(&arguments.compilation, arguments.backend.into())?;
     let is_game = program.is_game() || arguments.engine.is_some();
     if !is_game && !program.has_script() {
         tell(&format!("chasm: {} has nothing to run: no top-level statements, `main` or `on_draw`\n", file.display()));

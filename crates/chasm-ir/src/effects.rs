@@ -7,7 +7,7 @@ use std::ops::{BitOr, BitOrAssign};
 
 use chasm_types::{Routine, Type};
 
-use crate::{Block, FunctionId, Op, Place, Program};
+use crate::{Block, CallGraph, Op, Place, Program};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Memory {
@@ -104,67 +104,5 @@ impl Effects {
 
     pub fn block_writes(&self, block: &Block) -> Memory {
         block.body.iter().fold(Memory::NONE, |all, instruction| all | self.writes(instruction.op))
-    }
-}
-
-pub struct CallGraph {
-    /// The sets of functions that call one another, each after all that it calls.
-    pub groups: Vec<Vec<FunctionId>>,
-    pub group_of: Vec<usize>,
-    /// How many call sites each function has.
-    pub call_sites: Vec<u32>,
-}
-
-impl CallGraph {
-    /// Tarjan's algorithm, with a stack of its own. It starts from the functions in order, so the groups that the
-    /// first initialiser needs come first, then those of the second, and so on.
-    pub fn new(program: &Program) -> CallGraph {
-        const OPEN: usize = usize::MAX;
-        let count = program.functions.len();
-        let mut graph = CallGraph { groups: Vec::new(), group_of: vec![OPEN; count], call_sites: vec![0; count] };
-        // For each function, its position among the open ones when it was entered, and the lowest that it reaches.
-        let mut marks: Vec<Option<(usize, usize)>> = vec![None; count];
-        let mut open: Vec<FunctionId> = Vec::new();
-        let callees = |function: usize| {
-            let ops = program.functions[function].instructions().map(|instruction| instruction.op);
-            ops.filter_map(|op| if let Op::Call(callee) = op { Some(callee.index()) } else { None })
-        };
-        let mut stack = Vec::new();
-        for root in (0..count).filter(|&root| !program.functions[root].blocks.is_empty()) {
-            let mut entering = marks[root].is_none().then_some(root);
-            loop {
-                if let Some(function) = entering.take() {
-                    marks[function] = Some((open.len(), open.len()));
-                    open.push(FunctionId::new(function));
-                    stack.push((function, callees(function)));
-                }
-                let Some((function, rest)) = stack.last_mut() else { break };
-                let reached = match rest.next() {
-                    Some(callee) => {
-                        graph.call_sites[callee] += 1;
-                        entering = marks[callee].is_none().then_some(callee);
-                        callee
-                    }
-                    None => {
-                        let function = *function;
-                        stack.pop();
-                        if let Some((position, _)) = marks[function].filter(|(position, lowest)| position == lowest) {
-                            open[position..]
-                                .iter()
-                                .for_each(|member| graph.group_of[member.index()] = graph.groups.len());
-                            graph.groups.push(open.split_off(position));
-                        }
-                        function
-                    }
-                };
-                if let (Some((caller, _)), Some((_, reached_lowest)), OPEN) =
-                    (stack.last(), marks[reached], graph.group_of[reached])
-                    && let Some((_, lowest)) = &mut marks[*caller]
-                {
-                    *lowest = reached_lowest.min(*lowest);
-                }
-            }
-        }
-        graph
     }
 }

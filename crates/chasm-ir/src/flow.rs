@@ -49,7 +49,7 @@ impl Function {
         edges.for_each(|edge| edge.target = renumbered[edge.target.index()]);
     }
 
-    pub(crate) fn has_loops(&self) -> bool {
+    pub fn has_loops(&self) -> bool {
         self.blocks
             .iter()
             .enumerate()

@@ -18,6 +18,7 @@ pub struct Function {
     pub name: SmolStr,
     /// The first block's parameters are the function's, and nothing jumps to it.
     pub blocks: Vec<Block>,
+    pub results: Vec<SlotKind>,
     values: Vec<(SlotKind, Option<Constant>)>,
     constants: AHashMap<(SlotKind, Constant), Value>,
 }
@@ -158,6 +159,11 @@ impl Function {
         self.blocks.iter().flat_map(|block| &block.body)
     }
 
+    /// Once for each call.
+    pub fn callees(&self) -> impl Iterator<Item = FunctionId> {
+        self.blocks.iter().flat_map(Block::callees)
+    }
+
     /// How often each value is used.
     pub fn use_counts(&self) -> Vec<u32> {
         let mut counts = vec![0; self.values.len()];
@@ -165,7 +171,7 @@ impl Function {
         counts
     }
 
-    pub(crate) fn size(&self) -> usize {
+    pub fn size(&self) -> usize {
         self.blocks.iter().map(Block::size).sum()
     }
 
@@ -243,6 +249,17 @@ impl Instruction {
 }
 
 impl Block {
+    pub fn callees(&self) -> impl Iterator<Item = FunctionId> {
+        self.body
+            .iter()
+            .filter_map(|instruction| if let Op::Call(callee) = instruction.op { Some(callee) } else { None })
+    }
+
+    /// Its parameters and its instructions' results.
+    pub fn definitions(&self) -> impl Iterator<Item = Value> {
+        self.parameters.iter().copied().chain(self.body.iter().flat_map(Instruction::results))
+    }
+
     pub fn for_each_use(&self, mut visit: impl FnMut(Value)) {
         self.body.iter().flat_map(|instruction| &instruction.arguments).copied().for_each(&mut visit);
         self.exit.uses().for_each(visit);

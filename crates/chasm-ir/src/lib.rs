@@ -1,8 +1,11 @@
 //! The typed program as flat slots in SSA form, optimised, with reference counting made explicit.
 //! Both back ends start from here, and this crate knows neither.
 
+mod calls;
+mod counted;
 mod display;
 mod effects;
+pub mod entries;
 pub mod flow;
 mod function;
 pub mod liveness;
@@ -10,6 +13,7 @@ mod lower;
 mod optimise;
 mod ownership;
 
+pub use calls::CallGraph;
 use chasm_check::typed;
 pub use chasm_check::typed::FunctionId;
 use chasm_syntax::Span;
@@ -31,6 +35,8 @@ pub struct Program {
     pub globals: Vec<SlotKind>,
     pub strings: IndexSet<Vec<u8>, ahash::RandomState>,
     pub sites: Vec<Site>,
+    /// The globals that always hold one array, whose elements never move; each with its length.
+    pub fixed_lengths: ahash::AHashMap<u32, i64>,
 }
 
 /// A place in the source, with the inlined calls that lead to it.
@@ -52,7 +58,7 @@ pub enum Optimisation {
 /// Compiles the initialisers, the hooks and what they call. The program must have passed the checker.
 pub fn compile(source: &typed::Program, builtins: &[&'static Signature], optimisation: Optimisation) -> Program {
     let mut program = lower::lower(source, builtins);
-    let calls = effects::CallGraph::new(&program);
+    let calls = CallGraph::new(&program);
     let effects = effects::Effects::new(&program, &calls);
     if optimisation == Optimisation::Full {
         optimise::optimise(&mut program, source, &calls, &effects);
@@ -64,6 +70,18 @@ pub fn compile(source: &typed::Program, builtins: &[&'static Signature], optimis
 }
 
 impl Program {
+    /// For each function, whether it is one of these or can be reached from one through calls.
+    pub fn reachable_from(&self, roots: impl Iterator<Item = FunctionId>) -> Vec<bool> {
+        let mut is_reached = vec![false; self.functions.len()];
+        let mut pending: Vec<FunctionId> = roots.collect();
+        while let Some(id) = pending.pop() {
+            if !std::mem::replace(&mut is_reached[id.index()], true) {
+                pending.extend(self.functions[id.index()].callees());
+            }
+        }
+        is_reached
+    }
+
     /// Innermost first: each function that is active at a site, and where in it.
     pub fn frames(&self, site: SiteId) -> impl Iterator<Item = (&SmolStr, Span)> {
         let chain = std::iter::successors(Some(site), |site| self.sites[site.index()].inlined_at);

@@ -14,7 +14,7 @@ use crate::{Runtime, Stop};
 ///
 /// # Safety
 /// The slots hold live values of the signature's types, and there is at least one slot.
-pub type Glue = unsafe fn(&mut Runtime, *mut Slot) -> Result<(), Stop>;
+pub type Glue = unsafe extern "C" fn(*mut Runtime, *mut Slot) -> Option<Stop>;
 
 pub struct Builtin {
     pub signature: Signature,
@@ -65,11 +65,16 @@ macro_rules! builtins {
                 <$crate::builtins!(@result $($result)?) as $crate::Outcome>::TYPE,
                 <$crate::builtins!(@result $($result)?) as $crate::Outcome>::CAN_FAULT,
             ),
-            // SAFETY: the signature above comes from the same types, and back ends pass what it says.
-            glue: |_runtime, slots| unsafe {
-                let _next = &mut slots.cast_const();
-                let outcome = $function($(<$ty as $crate::Argument>::read(&raw mut *_runtime, _next)?),*);
-                $crate::Outcome::into_slot(outcome).map(|slot| slots.write(slot))
+            glue: {
+                unsafe extern "C" fn glue(_runtime: *mut $crate::Runtime, slots: *mut $crate::chasm_types::Slot) -> Option<$crate::Stop> {
+                    // SAFETY: the signature above comes from the same types, and back ends pass what it says.
+                    $crate::Stop::guard(|| unsafe {
+                        let _next = &mut slots.cast_const();
+                        let outcome = $function($(<$ty as $crate::Argument>::read(_runtime, _next)?),*);
+                        $crate::Outcome::into_slot(outcome).map(|slot| slots.write(slot))
+                    })
+                }
+                glue
             },
         }),*];
     };

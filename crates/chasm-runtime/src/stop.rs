@@ -6,6 +6,7 @@ use chasm_types::MAX_CALL_DEPTH;
 
 /// Boxed, so that a `Result` of it comes back in registers.
 #[derive(Debug)]
+#[repr(transparent)]
 pub struct Stop(pub Box<Reason>);
 
 #[derive(Debug, PartialEq, Eq)]
@@ -59,6 +60,20 @@ impl Stop {
     #[inline(never)]
     pub fn too_deep() -> Stop {
         Stop::fault(format!("recursion too deep: calls may nest {MAX_CALL_DEPTH} deep"))
+    }
+
+    /// Runs code for a back end, which a panic must not unwind through.
+    #[inline(always)]
+    pub fn guard(code: impl FnOnce() -> Result<(), Stop>) -> Option<Stop> {
+        std::panic::catch_unwind(std::panic::AssertUnwindSafe(code))
+            .map_or_else(|_| Some(Stop::internal("a builtin panicked")), Result::err)
+    }
+
+    /// A bug in the runtime, not in the script.
+    #[cold]
+    #[inline(never)]
+    pub fn internal(what: &str) -> Stop {
+        Stop::fault(format!("internal error, which is a bug in Chasm: {what}"))
     }
 
     /// A reader that has gone away, like `head`, is not an error.

@@ -1,8 +1,11 @@
 //! Operations that work on any type. The runtime implements them and both back ends call them like builtins.
 
+use crate::SlotKind;
+
 /// Each routine is given a type, then its arguments flattened into slots. It borrows the arguments, and the caller
 /// owns the results. For the array and map routines the type is the container's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(u32)]
 pub enum Routine {
     /// `(capacity, is_fixed) -> array`
     ArrayNew,
@@ -76,8 +79,19 @@ impl Routine {
 
 /// How one operand of a string concatenation is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(u8)]
 pub enum Part {
     String,
     Int,
     Float,
+}
+
+impl Part {
+    pub fn of(kind: SlotKind) -> Part {
+        match kind {
+            SlotKind::Reference => Part::String,
+            SlotKind::Int => Part::Int,
+            SlotKind::Float => Part::Float,
+        }
+    }
 }

@@ -6,6 +6,9 @@ mod link;
 mod machine;
 mod verify;
 
+use std::sync::OnceLock;
+
+use chasm_ir::entries::Entry;
 use chasm_ir::{FunctionId, SiteId};
 use chasm_runtime::{Builtin, Runtime, Stop};
 use chasm_types::Slot;
@@ -19,6 +22,26 @@ pub struct Stopped {
     pub sites: Vec<SiteId>,
 }
 
+/// Machine code for a program's entries.
+pub trait Native: Send + Sync {
+    /// Runs a function from an entry to its end, `depth` calls deep, and leaves its results in `slots`. After a fault
+    /// `sites` has its calls from the innermost outwards.
+    ///
+    /// # Safety
+    /// The runtime is the program's, and `slots` holds the entry's values and has room for the results.
+    unsafe fn run(
+        &self,
+        entry: usize,
+        runtime: &mut Runtime,
+        depth: u64,
+        slots: *mut Slot,
+        sites: &mut Vec<SiteId>,
+    ) -> Result<(), Stop>;
+}
+
+/// Filled, perhaps by another thread and perhaps never, when the machine code is ready.
+pub type NativeCell = OnceLock<Box<dyn Native>>;
+
 /// A call stack, and the space that calls need. It is kept from call to call, so that calling allocates nothing.
 #[derive(Default)]
 pub struct Vm {
@@ -26,11 +49,18 @@ pub struct Vm {
     scratch: Vec<Slot>,
 }
 
-/// `builtins` is the list that the program was checked against.
-pub fn compile(program: &chasm_ir::Program, builtins: &[&'static Builtin]) -> Code {
-    let functions: Vec<_> =
-        program.functions.iter().map(|function| compile::compile(function, program, builtins)).collect();
-    Code::link(functions, program.globals.len() + program.strings.len())
+/// `builtins` is the list that the program was checked against. At each of the entries, which are in order of
+/// function, the code looks whether [`Code::native`] has been filled.
+pub fn compile(program: &chasm_ir::Program, builtins: &[&'static Builtin], entries: &[Entry]) -> Code {
+    let compile = |(index, function)| {
+        let [first, end] =
+            [index, index + 1].map(|index| entries.partition_point(|entry| entry.function.index() < index));
+        compile::compile(function, program, builtins, &entries[first..end], first)
+    };
+    Code::link(
+        program.functions.iter().enumerate().map(compile).collect(),
+        program.globals.len() + program.strings.len(),
+    )
 }
 
 impl Vm {

@@ -1,9 +1,11 @@
 //! Lays the functions out as one run of words, and shows them as text.
 
 use std::fmt::Write;
+use std::sync::Arc;
 
 use chasm_ir::{FunctionId, SiteId};
 
+use crate::NativeCell;
 use crate::code::operands::Operand;
 use crate::code::steps::Finish;
 use crate::code::{Instruction, for_each_operand};
@@ -21,6 +23,7 @@ pub struct Code {
     sites: Vec<(usize, SiteId)>,
     pub(crate) largest_frame: usize,
     pub(crate) scratch_slots: usize,
+    pub native: Arc<NativeCell>,
 }
 
 impl Code {
@@ -61,7 +64,7 @@ impl Code {
             }
         }
         let largest_frame = function_frame(functions.iter().map(|function| function.registers).max().unwrap_or(0));
-        Code { words, functions, entries, sites, largest_frame, scratch_slots }
+        Code { words, functions, entries, sites, largest_frame, scratch_slots, native: Arc::default() }
     }
 
     pub(crate) fn entry(&self, function: FunctionId) -> *const Word {

@@ -12,13 +12,13 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use chasm_ir::FunctionId;
+use chasm_ir::{FunctionId, SiteId};
 use chasm_runtime::heap::Heap;
 use chasm_runtime::{Runtime, Stop};
 use chasm_types::Slot;
 
 use crate::code::Step;
-use crate::{Code, Stopped};
+use crate::{Code, Native, NativeCell, Stopped};
 
 pub type Word = u64;
 pub type Handler = unsafe fn(*const Word, *mut Slot, *mut Context, Slot, f64);
@@ -86,6 +86,9 @@ pub struct Context {
     pub stack_limit: *mut Slot,
     stack: *mut Vec<Slot>,
     code: *const Code,
+    pub native: *const NativeCell,
+    /// After a fault in machine code, its calls, which stand in for the innermost frame.
+    native_sites: Vec<SiteId>,
     /// Where the handlers left off, and why.
     paused: Machine,
     halt: Option<Halt>,
@@ -200,6 +203,8 @@ impl Context {
             stack_limit: nowhere,
             stack,
             code,
+            native: &*code.native,
+            native_sites: Vec::new(),
             paused: Machine {
                 next: nowhere,
                 registers: nowhere,
@@ -249,13 +254,23 @@ impl Context {
                     }
                 }
             };
-            let mut sites = Vec::from_iter(code.site_at(machine.next));
+            let mut sites = std::mem::take(&mut (*context).native_sites);
+            if sites.is_empty() {
+                sites.extend(code.site_at(machine.next));
+            }
             while (*machine.header()).return_to != code.finish() {
                 sites.extend(code.site_at((*machine.header()).return_to.sub(1)));
                 machine.registers = machine.registers.sub((*machine.header()).link.distance as usize);
             }
             Err(Stopped { stop, sites })
         }
+    }
+
+    /// Runs machine code on the values in the scratch slots.
+    #[inline(never)]
+    pub unsafe fn enter(&mut self, native: &dyn Native, entry: u32, depth: u64) -> Result<(), Stop> {
+        // SAFETY: the instruction has put that entry's values there.
+        unsafe { native.run(entry as usize, &mut *self.runtime, depth, self.scratch, &mut self.native_sites) }
     }
 
     /// Makes room for the frame at this offset and any that it calls, and returns where it now is.

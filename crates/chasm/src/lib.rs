@@ -7,10 +7,14 @@
 //! instance.start().unwrap();
 //! ```
 
+mod backend;
 mod instance;
 mod render;
 mod sources;
 
+use std::sync::Arc;
+
+pub use backend::Backend;
 use chasm_check::Module;
 use chasm_check::typed::{self, Hooks};
 pub use chasm_ir::Optimisation;
@@ -29,11 +33,12 @@ pub struct Options {
     /// The core builtins, and any that the host adds after them.
     pub builtins: Vec<&'static Builtin>,
     pub optimisation: Optimisation,
+    pub backend: Backend,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Options { builtins: chasm_runtime::library::core().collect(), optimisation: Optimisation::Full }
+        Options { builtins: chasm_runtime::library::core().collect(), optimisation: Optimisation::Full, backend: Backend::Auto }
     }
 }
 
@@ -48,7 +53,7 @@ pub struct Report {
 pub struct Program {
     /// Only warnings.
     pub report: Report,
-    ir: chasm_ir::Program,
+    ir: Arc<chasm_ir::Program>,
     code: chasm_vm::Code,
     /// In order, each with its attribute's lifetime.
     initialisers: Vec<(typed::FunctionId, Lifetime)>,
@@ -67,8 +72,8 @@ pub fn compile(sources: Sources, options: &Options) -> Result<Program, Report> {
         if report.has_errors() {
             return Err(report);
         }
-        let ir = chasm_ir::compile(&checked, &signatures(options), options.optimisation);
-        let code = chasm_vm::compile(&ir, &options.builtins);
+        let ir = Arc::new(chasm_ir::compile(&checked, &signatures(options), options.optimisation));
+        let code = backend::compile(&ir, &checked, options);
         let initialisers =
             checked.attributes.iter().map(|attribute| (attribute.initialiser, attribute.lifetime)).collect();
         Ok(Program { report, ir, code, initialisers, atom_sets: checked.atom_sets, hooks: checked.hooks })
@@ -107,12 +112,17 @@ impl Report {
 impl Program {
     /// A game defines `on_draw` and no `main`.
     pub fn is_game(&self) -> bool {
-        self.hooks.on_draw.is_some() && !self.hooks.has_main
+        self.hooks.is_game()
     }
 
     /// Whether it has a `main` or top-level statements.
     pub fn has_script(&self) -> bool {
         self.hooks.start.is_some()
+    }
+
+    /// Whether it has machine code by now.
+    pub fn is_native(&self) -> bool {
+        self.code.native.get().is_some()
     }
 
     pub fn disassemble(&self) -> String {

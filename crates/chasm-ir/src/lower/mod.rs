@@ -22,6 +22,7 @@ pub fn lower(source: &typed::Program, builtins: &[&'static Signature]) -> Progra
         globals: source.attributes.iter().flat_map(|attribute| source.types.slot_kinds(attribute.ty)).collect(),
         strings: Default::default(),
         sites: Vec::new(),
+        fixed_lengths: Default::default(),
     };
     let attribute_slots = first_slots(&source.types, source.attributes.iter().map(|attribute| attribute.ty));
     let mut pending: Vec<FunctionId> = source.entry_points().collect();
@@ -91,6 +92,7 @@ impl Lowering<'_> {
             values.truncate(self.types.size(function.result));
             self.builder.leave(ExitKind::Return, values, &[], &[]);
         }
+        self.builder.function.results = self.types.slot_kinds(function.result).collect();
         self.builder.function.order_blocks();
     }
 

@@ -58,6 +58,10 @@ impl Attributes {
         self.slots[slot as usize]
     }
 
+    pub fn fixed_lengths(&self) -> impl Iterator<Item = (u32, i64)> {
+        (0..).zip(&self.slots).filter_map(|(slot, facts)| Some((slot, facts.length?)))
+    }
+
     /// Looks at an optimised function, in case it is an initialiser; those are the first functions. Whatever reads
     /// the attribute is optimised later, because no earlier initialiser may reach it.
     pub fn learn(&mut self, id: FunctionId, function: &Function) {

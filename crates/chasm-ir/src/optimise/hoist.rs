@@ -29,9 +29,7 @@ pub fn hoist(function: &mut Function, effects: &Effects) {
     let (writes, members) = (loop_writes(function, &flow, effects), flow.loop_members());
     let mut home = vec![BlockId(0); function.value_count()];
     for (index, block) in function.blocks.iter().enumerate() {
-        let defined =
-            block.parameters.iter().copied().chain(block.body.iter().flat_map(|instruction| instruction.results()));
-        defined.for_each(|value| home[value.index()] = BlockId::new(index));
+        block.definitions().for_each(|value| home[value.index()] = BlockId::new(index));
     }
     // Inner loops first: what leaves one lands in the loop around it, and may leave that too.
     for header in (0..function.blocks.len()).rev().map(BlockId::new).filter(|&block| flow.is_header(block)) {

@@ -3,9 +3,10 @@
 use chasm_check::typed;
 
 use super::copy::copy_blocks;
-use crate::effects::CallGraph;
 use crate::flow::Flow;
-use crate::{Block, BlockId, Edge, Exit, ExitKind, Function, FunctionId, Instruction, Op, Program, Site, SiteId};
+use crate::{
+    Block, BlockId, CallGraph, Edge, Exit, ExitKind, Function, FunctionId, Instruction, Op, Program, Site, SiteId,
+};
 
 // Sizes are in instructions.
 /// No larger than the call itself.
@@ -31,18 +32,11 @@ impl<'a> Inliner<'a> {
     pub fn new(program: &Program, source: &typed::Program, calls: &'a CallGraph) -> Self {
         let mut is_hot = vec![false; program.functions.len()];
         [source.hooks.on_tick, source.hooks.on_draw].into_iter().flatten().for_each(|hook| is_hot[hook.index()] = true);
-        for group in calls.groups.iter().rev() {
-            for id in group {
-                let function = &program.functions[id.index()];
-                is_hot[id.index()] |=
-                    group.len() > 1 || function.instructions().any(|instruction| instruction.op == Op::Call(*id));
-                for (block, in_loop) in function.blocks.iter().zip(blocks_in_loops(function)) {
-                    for instruction in &block.body {
-                        if let Op::Call(callee) = instruction.op {
-                            is_hot[callee.index()] |= in_loop || is_hot[id.index()];
-                        }
-                    }
-                }
+        for &id in calls.groups.iter().rev().flatten() {
+            let function = &program.functions[id.index()];
+            is_hot[id.index()] |= calls.is_recursive(id, program);
+            for (block, in_loop) in function.blocks.iter().zip(blocks_in_loops(function)) {
+                block.callees().for_each(|callee| is_hot[callee.index()] |= in_loop || is_hot[id.index()]);
             }
         }
         let budget = FREE_GROWTH + program.functions.iter().map(Function::size).sum::<usize>() / 2;
@@ -55,7 +49,7 @@ impl<'a> Inliner<'a> {
 
     /// Says whether it inlined any.
     pub fn inline_calls(&mut self, function: &mut Function, id: FunctionId, program: &mut Program) -> bool {
-        if !function.instructions().any(|instruction| matches!(instruction.op, Op::Call(_))) {
+        if function.callees().next().is_none() {
             return false;
         }
         let (mut size, in_loop) = (function.size(), blocks_in_loops(function));
@@ -76,8 +70,7 @@ impl<'a> Inliner<'a> {
     }
 
     pub fn inline_recursion(&mut self, function: &mut Function, id: FunctionId, program: &mut Program) -> bool {
-        let own_calls =
-            |function: &Function| function.instructions().filter(|instruction| instruction.op == Op::Call(id)).count();
+        let own_calls = |function: &Function| function.callees().filter(|&callee| callee == id).count();
         if own_calls(function) == 0 {
             return false;
         }

@@ -13,8 +13,8 @@ mod unroll;
 use attributes::Attributes;
 use chasm_check::typed;
 
-use crate::effects::{CallGraph, Effects};
-use crate::{Function, Op, Program, Value};
+use crate::effects::Effects;
+use crate::{CallGraph, Function, Program, Value};
 
 /// How many times loops inside loops can be unrolled.
 const UNROLL_ROUNDS: usize = 2;
@@ -46,6 +46,7 @@ pub fn optimise(program: &mut Program, source: &typed::Program, calls: &CallGrap
         inliner.note_done(id, &function);
         program.functions[id.index()] = function;
     }
+    program.fixed_lengths = attributes.fixed_lengths().collect();
     drop_uncalled(program, source);
     // Last, since these hide what the passes above look for.
     for function in program.functions.iter_mut().filter(|function| function.blocks.len() > 1) {
@@ -59,14 +60,7 @@ pub fn optimise(program: &mut Program, source: &typed::Program, calls: &CallGrap
 
 /// Empties the functions whose every call has been inlined.
 fn drop_uncalled(program: &mut Program, source: &typed::Program) {
-    let mut is_called = vec![false; program.functions.len()];
-    let mut pending: Vec<_> = source.entry_points().collect();
-    while let Some(id) = pending.pop() {
-        if !std::mem::replace(&mut is_called[id.index()], true) {
-            let ops = program.functions[id.index()].instructions().map(|instruction| instruction.op);
-            pending.extend(ops.filter_map(|op| if let Op::Call(callee) = op { Some(callee) } else { None }));
-        }
-    }
+    let is_called = program.reachable_from(source.entry_points());
     for (function, _) in program.functions.iter_mut().zip(is_called).filter(|(_, is_called)| !is_called) {
         function.take();
     }

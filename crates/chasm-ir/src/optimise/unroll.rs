@@ -1,34 +1,12 @@
 //! Unrolls small loops that always make the same few turns, such as those over a cell's neighbours.
 
-use chasm_types::arithmetic::{Binary, Comparison};
-
 use super::copy::copy_blocks;
 use crate::flow::Flow;
-use crate::{Block, BlockId, Exit, ExitKind, Function, Op, Value};
+use crate::{Block, BlockId, Exit, Function, counted};
 
-const MOST_TURNS: i64 = 8;
+const MOST_TURNS: usize = 8;
 /// In instructions.
 const LARGEST_UNROLLED: usize = 240;
-
-/// A loop's counter, as the block that jumps back shows it: `next = counter + 1`, and go back if `next < end`.
-pub struct Counter {
-    /// Which of the header's parameters it is.
-    pub position: usize,
-    pub end: Value,
-}
-
-pub fn counter(header: &Block, latch: &Block, function: &Function) -> Option<Counter> {
-    let defining = |value: Value| {
-        latch.body.iter().rev().take(4).find(|instruction| instruction.results().any(|result| result == value))
-    };
-    (latch.exit.kind == ExitKind::Branch).then_some(())?;
-    let test = defining(latch.exit.arguments[0]).filter(|test| test.op == Op::Compare(Comparison::Less))?;
-    let step = defining(test.arguments[0]).filter(|step| step.op == Op::Binary(Binary::Add))?;
-    let position = header.parameters.iter().position(|&parameter| parameter == step.arguments[0])?;
-    let is_carried = latch.exit.edges[0].arguments.get(position) == Some(&step.result());
-    (is_carried && function.scalar(step.arguments[1]) == Some(1))
-        .then_some(Counter { position, end: test.arguments[1] })
-}
 
 /// Unrolls innermost loops that run often, and says whether there were any.
 pub fn unroll(function: &mut Function, is_hot: bool, budget: &mut usize) -> bool {
@@ -49,7 +27,7 @@ pub fn unroll(function: &mut Function, is_hot: bool, budget: &mut usize) -> bool
         let size: usize = blocks.iter().map(|block| function.blocks[block.index()].size()).sum();
         let edges = || blocks.iter().flat_map(|block| &function.blocks[block.index()].exit.edges);
         // With the only exit at the bottom, whatever follows the loop sees just the last turn's values.
-        if let Some(turns) = turns(function, entry, header, latch)
+        if let Some(turns) = counted::turns(function, &flow, header).filter(|turns| (1..=MOST_TURNS).contains(turns))
             && size * turns <= LARGEST_UNROLLED.min(*budget)
             && edges().filter(|edge| blocks.binary_search(&edge.target).is_err()).count() == 1
             && blocks.binary_search(&function.blocks[latch.index()].exit.edges[1].target).is_err()
@@ -59,16 +37,6 @@ pub fn unroll(function: &mut Function, is_hot: bool, budget: &mut usize) -> bool
         }
     }
     *budget < before
-}
-
-fn turns(function: &Function, entry: BlockId, header: BlockId, latch: BlockId) -> Option<usize> {
-    let latch = &function.blocks[latch.index()];
-    let counter =
-        counter(&function.blocks[header.index()], latch, function).filter(|_| latch.exit.edges[0].target == header)?;
-    let entering = function.blocks[entry.index()].exit.edges.iter().find(|edge| edge.target == header)?;
-    let turns = (function.scalar(counter.end)? as i64)
-        .checked_sub(function.scalar(entering.arguments[counter.position])? as i64)?;
-    (1..=MOST_TURNS).contains(&turns).then_some(turns as usize)
 }
 
 /// Puts copies for all turns but the last in front of the loop, and makes the loop itself that last turn.

@@ -67,6 +67,10 @@ impl<T, L: Operands + AsRef<[T]> + Clone + 'static> List<T> for L {}
 #[derive(Clone)]
 pub struct Staged<L>(pub L);
 
+/// A number of scratch slots that something else fills.
+#[derive(Clone)]
+pub struct Reserved(pub usize);
+
 macro_rules! operands {
     ($($ty:ty, |$this:ident, $visit:ident| $body:expr;)*) => {$(
         impl Operands for $ty {
@@ -86,6 +90,7 @@ operands! {
     Target, |this, visit| visit(Operand::Target(&mut this.0));
     Callee, |this, visit| visit(Operand::Callee(&mut this.0));
     Link, |this, visit| [Operand::Frame(&mut this.distance), Operand::Write(&mut this.result)].into_iter().for_each(visit);
+    Reserved, |this, visit| visit(Operand::Scratch(this.0));
     u32, |this, visit| visit(Operand::Detail(this));
     Part, |this, visit| visit(Operand::Detail(this));
     Routine, |this, visit| visit(Operand::Detail(this));

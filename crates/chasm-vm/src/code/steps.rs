@@ -4,7 +4,7 @@ use chasm_runtime::heap::{Array, Heap, Reuse, drop_count, retain};
 use chasm_runtime::{Builtin, Stop};
 use chasm_types::{MAX_CALL_DEPTH, Part, Routine, Slot, Type};
 
-use super::operands::{Callee, Constant, Global, List, Operand, Operands, Out, Register, Staged, Target};
+use super::operands::{Callee, Constant, Global, List, Operand, Operands, Out, Register, Reserved, Staged, Target};
 use super::sources::Address;
 use super::{Source, Step, declare};
 use crate::machine::{FrameHeader, Halt, Link, Machine};
@@ -97,7 +97,7 @@ declare! {
     /// Calls a builtin. Its result becomes the latest int and float.
     Step CallBuiltin<L: List<Register>> { to: Out, builtin: &'static Builtin, arguments: Staged<L> } |machine| {
         let slots = arguments.store(machine);
-        (builtin.glue)(machine.runtime(), slots)?;
+        (builtin.glue)(machine.runtime(), slots).map_or(Ok(()), Err)?;
         give(machine, *to, *slots);
     };
 
@@ -127,6 +127,16 @@ declare! {
         machine.header().write(header);
     };
 
+    /// Hands the rest of the function to machine code, if that is ready, and returns its results.
+    Step Enter { entry: u32, values: Staged<Vec<Register>>, _results: Reserved } |machine| {
+        machine.forget_last();
+        if let Some(native) = (*(*machine.context).native).get() {
+            let slots = values.store(machine);
+            (*machine.context).enter(&**native, *entry, (*machine.header()).depth)?;
+            leave(machine, *slots);
+        }
+    };
+
     /// Returns one slot, which is ignored if the function has no result.
     Step Return<A: Source> { value: A } DIVERGES |machine| leave(machine, value.read(machine)?);
 
@@ -153,7 +163,7 @@ declare! {
     };
 
     /// Follows a call that never returns.
-    Step Unreachable {} DIVERGES |_machine| return Err(Halt::Trap(|_, _| Stop::fault("internal error: unreachable code ran"), 0, 0));
+    Step Unreachable {} DIVERGES |_machine| return Err(Halt::Trap(|_, _| Stop::internal("unreachable code ran"), 0, 0));
 
     /// Where the outermost function returns to.
     Step Finish {} DIVERGES |_machine| return Err(Halt::Finished);

@@ -8,6 +8,7 @@ mod layout;
 mod registers;
 mod select;
 
+use chasm_ir::entries::Entry;
 use chasm_ir::flow::Flow;
 use chasm_ir::{BlockId, Function, Program, SiteId};
 use chasm_runtime::Builtin;
@@ -60,14 +61,21 @@ enum Argument {
     String(Global),
 }
 
-pub fn compile(function: &Function, program: &Program, builtins: &[&'static Builtin]) -> Compiled {
+/// `entries` are the function's own, and `first_entry` is the number of the first among the program's.
+pub fn compile(
+    function: &Function,
+    program: &Program,
+    builtins: &[&'static Builtin],
+    entries: &[Entry],
+    first_entry: usize,
+) -> Compiled {
     let name = function.name.to_string();
     if function.blocks.is_empty() {
         return Compiled { name, registers: 0, instructions: Vec::new() };
     }
     let flow = Flow::new(function);
     let order = flow.layout();
-    let (mut blocks, values) = select::select(function, &flow, program, builtins);
+    let (mut blocks, values) = select::select(function, &flow, program, builtins, entries, first_entry);
     let registers = registers::assign(&mut blocks, values, &order, &flow);
     // One more, for breaking cycles of moves.
     let mut instructions = layout::lay_out(blocks, &order, registers);

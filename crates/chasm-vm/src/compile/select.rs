@@ -1,6 +1,7 @@
 //! Chooses the instructions for a function's blocks.
 
 use ahash::AHashMap;
+use chasm_ir::entries::Entry;
 use chasm_ir::flow::Flow;
 use chasm_ir::{self as ir, BlockId, ExitKind, Function, Op, Program, SiteId, Value};
 use chasm_runtime::Builtin;
@@ -8,7 +9,7 @@ use chasm_types::{Part, SlotKind, Type};
 
 use super::choose::{list, source};
 use super::{Argument, Block, Edge, Exit, fusion};
-use crate::code::operands::{Callee, Constant, Global, Out, Register, Staged, Target};
+use crate::code::operands::{Callee, Constant, Global, Out, Register, Reserved, Staged, Target};
 use crate::code::sources::{self, LastFloat, LastInt};
 use crate::code::{Instruction, Source, steps};
 use crate::machine::Link;
@@ -41,6 +42,8 @@ pub fn select(
     flow: &Flow,
     program: &Program,
     builtins: &[&'static Builtin],
+    entries: &[Entry],
+    first_entry: usize,
 ) -> (Vec<Block>, usize) {
     let mut selector = Selector {
         function,
@@ -60,16 +63,20 @@ pub fn select(
         selector.current = BlockId::new(index);
         selector.latest =
             if let [only] = flow.predecessors[index][..] { latest_at_exit[only.index()] } else { Latest::default() };
-        selector.block(block);
+        selector.block(block, entries.iter().zip(first_entry as u32..).find(|(entry, _)| entry.block.index() == index));
         latest_at_exit.push(selector.latest);
     }
     (selector.blocks, selector.values as usize)
 }
 
 impl Selector<'_> {
-    fn block(&mut self, block: &ir::Block) {
+    fn block(&mut self, block: &ir::Block, entry: Option<(&Entry, u32)>) {
         let parameters = block.parameters.iter().map(|parameter| parameter.0).collect();
         self.blocks.push(Block { parameters, body: Vec::with_capacity(block.body.len()), ..Block::default() });
+        if let Some((Entry { values, .. }, entry)) = entry {
+            let values = Staged(self.registers(values));
+            self.emit_calling(steps::Enter { entry, values, _results: Reserved(self.function.results.len()) });
+        }
         let final_step = fusion::final_step(block, &self.fused, self.function);
         for group in fusion::groups(block, self.function) {
             let first = &group[0];
@@ -193,12 +200,7 @@ impl Selector<'_> {
     }
 
     fn concatenate(&mut self, result: Value, parts: &[Value], owners: u32, replaced: impl Source) {
-        let part = |&value: &Value| match self.function.kind(value) {
-            SlotKind::Reference => (Part::String, self.register(value)),
-            SlotKind::Int => (Part::Int, self.register(value)),
-            SlotKind::Float => (Part::Float, self.register(value)),
-        };
-        let parts = parts.iter().map(part).collect();
+        let parts = parts.iter().map(|&value| (Part::of(self.function.kind(value)), self.register(value))).collect();
         self.emit_calling(steps::Concatenate { to: Out(result.0), parts, owners, replaced });
     }
 

@@ -21,10 +21,7 @@ impl Simplifier<'_> {
                 let constant = self.attributes.facts(slot).constant?;
                 Some(self.function.new_constant(self.function.kind(instruction.result()), constant))
             }
-            Op::Length(_) => {
-                let (Op::LoadGlobal(slot), _) = self.definition(first)? else { return None };
-                Some(self.function.int(self.attributes.facts(slot).length?))
-            }
+            Op::Length(_) => self.fixed_length(first).map(|length| self.function.int(length)),
             // The program's strings are all different.
             Op::TextEqual => {
                 let (a, b) = (self.function.constant(first)?, self.function.constant(instruction.arguments[1])?);
@@ -32,6 +29,16 @@ impl Simplifier<'_> {
             }
             _ => None,
         }
+    }
+
+    fn fixed_length(&self, array: Value) -> Option<i64> {
+        let (Op::LoadGlobal(slot), _) = self.definition(array)? else { return None };
+        self.attributes.facts(slot).length
+    }
+
+    pub(super) fn is_surely_in_range(&self, array: Value, index: Value) -> bool {
+        let range = self.range(index);
+        self.fixed_length(array).is_some_and(|length| range.low >= 0 && range.high < length)
     }
 
     fn scalar(&mut self, kind: SlotKind, bits: Slot) -> Value {

@@ -156,6 +156,7 @@ impl Simplifier<'_> {
         }
         let (op, arguments) = (instruction.op, &instruction.arguments);
         let stored = match op {
+            Op::CheckIndex(_) if self.is_surely_in_range(arguments[0], arguments[1]) => return false,
             Op::StoreGlobal(slot) => Some(((Op::LoadGlobal(slot), Values::new()), arguments[0])),
             Op::StoreElement(place) => Some(((Op::LoadElement(place), arguments[..2].into()), arguments[2])),
             _ => None,

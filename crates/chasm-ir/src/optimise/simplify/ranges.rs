@@ -6,7 +6,6 @@ use chasm_types::arithmetic::{Binary, Comparison};
 
 use super::Simplifier;
 use crate::flow::Flow;
-use crate::optimise::unroll;
 use crate::{BlockId, ExitKind, Function, Op, Value};
 
 /// Both ends included.
@@ -49,7 +48,8 @@ fn find_counter(function: &Function, flow: &Flow, id: BlockId) -> Option<Counter
     let mut latches = flow.latches(id);
     let (Some(latch), None) = (latches.next(), latches.next()) else { return None };
     let (header, latch) = (&function.blocks[id.index()], &function.blocks[latch.index()]);
-    if let Some(counter) = unroll::counter(header, latch, function).filter(|_| latch.exit.edges[0].target == id) {
+    if let Some(counter) = crate::counted::counter(header, latch, function).filter(|_| latch.exit.edges[0].target == id)
+    {
         return Some(Counter { position: counter.position, end: Some(counter.end) });
     }
     // `while i < n do ... i = i + 1 end`: the test at the top keeps the addition from wrapping.

@@ -1,0 +1,63 @@
+//! Recognises loops that count up to a limit.
+
+use chasm_types::arithmetic::{Binary, Comparison};
+
+use crate::flow::Flow;
+use crate::{Block, BlockId, ExitKind, Function, Op, Value};
+
+/// A nest of loops that makes fewer turns than this in all is over in milliseconds.
+const FEW_TURNS: usize = 1 << 20;
+
+/// A loop's counter, as the block that jumps back shows it: `next = counter + 1`, and go back if `next < end`.
+pub(crate) struct Counter {
+    /// Which of the header's parameters it is.
+    pub position: usize,
+    pub end: Value,
+}
+
+pub(crate) fn counter(header: &Block, latch: &Block, function: &Function) -> Option<Counter> {
+    let defining = |value: Value| {
+        latch.body.iter().rev().take(4).find(|instruction| instruction.results().any(|result| result == value))
+    };
+    (latch.exit.kind == ExitKind::Branch).then_some(())?;
+    let test = defining(latch.exit.arguments[0]).filter(|test| test.op == Op::Compare(Comparison::Less))?;
+    let step = defining(test.arguments[0]).filter(|step| step.op == Op::Binary(Binary::Add))?;
+    let position = header.parameters.iter().position(|&parameter| parameter == step.arguments[0])?;
+    let is_carried = latch.exit.edges[0].arguments.get(position) == Some(&step.result());
+    (is_carried && function.scalar(step.arguments[1]) == Some(1))
+        .then_some(Counter { position, end: test.arguments[1] })
+}
+
+/// The most turns that a loop makes, if it counts from one constant to another.
+pub(crate) fn turns(function: &Function, flow: &Flow, header: BlockId) -> Option<usize> {
+    let &[entry, latch] = &flow.predecessors[header.index()][..] else { return None };
+    let latch = &function.blocks[latch.index()];
+    let counter =
+        counter(&function.blocks[header.index()], latch, function).filter(|_| latch.exit.edges[0].target == header)?;
+    let entering = function.blocks[entry.index()].exit.edges.iter().find(|edge| edge.target == header)?;
+    let from = function.scalar(entering.arguments[counter.position])? as i64;
+    (function.scalar(counter.end)? as i64).checked_sub(from)?.try_into().ok()
+}
+
+impl Flow {
+    /// For each block, whether it is the header of a loop that must look out for an interrupt.
+    pub fn loops_that_may_run_long(&self, function: &Function) -> Vec<bool> {
+        // For each header, the most turns that a loop inside it makes without looking.
+        let mut inner_turns = vec![1usize; function.blocks.len()];
+        let mut may_run_long = vec![false; function.blocks.len()];
+        for header in (0..function.blocks.len()).rev().map(BlockId::new).filter(|&block| self.is_header(block)) {
+            let all_turns =
+                turns(function, self, header).map(|turns| turns.saturating_mul(inner_turns[header.index()]));
+            match (all_turns.filter(|&turns| turns <= FEW_TURNS), self.outer_loop[header.index()]) {
+                (Some(turns), Some(outer)) => inner_turns[outer.index()] = inner_turns[outer.index()].max(turns),
+                (Some(_), None) => {}
+                (None, _) => may_run_long[header.index()] = true,
+            }
+        }
+        // A loop that calls cannot know how long a turn takes.
+        for (index, _) in function.blocks.iter().enumerate().filter(|(_, block)| block.callees().next().is_some()) {
+            self.loop_of[index].into_iter().for_each(|header| may_run_long[header.index()] = true);
+        }
+        may_run_long
+    }
+}

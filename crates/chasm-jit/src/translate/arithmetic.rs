@@ -1,0 +1,88 @@
+//! The operations of `chasm_types::arithmetic` as instructions. Cranelift neither fuses nor reorders floats.
+
+use chasm_types::Slot;
+use chasm_types::arithmetic::{Binary, Comparison, Unary};
+use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
+use cranelift_codegen::ir::types::{F64, I64};
+use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Value};
+
+use super::Translator;
+use crate::support::{self, Trap};
+
+impl Translator<'_, '_> {
+    pub(super) fn unary(&mut self, operation: Unary, a: Value) -> Value {
+        let insert = self.builder.ins();
+        match operation {
+            Unary::Absolute => insert.iabs(a),
+            Unary::ToFloat => insert.fcvt_from_sint(F64, a),
+            Unary::ToInt => insert.fcvt_to_sint_sat(I64, a),
+            Unary::FloatNegate => insert.fneg(a),
+            Unary::FloatAbsolute => insert.fabs(a),
+            Unary::SquareRoot => insert.sqrt(a),
+            Unary::Floor => insert.floor(a),
+            Unary::Ceiling => insert.ceil(a),
+        }
+    }
+
+    /// `constant` is `b`, if that is one.
+    pub(super) fn binary(&mut self, operation: Binary, a: Value, b: Value, constant: Option<Slot>) -> Value {
+        let insert = self.builder.ins();
+        match operation {
+            Binary::Add => insert.iadd(a, b),
+            Binary::Subtract => insert.isub(a, b),
+            Binary::Multiply => insert.imul(a, b),
+            Binary::Divide | Binary::Remainder if constant.is_none_or(|bits| matches!(bits as i64, -1 | 0)) => {
+                self.guarded_division(operation, a, b)
+            }
+            Binary::Divide => insert.sdiv(a, b),
+            Binary::Remainder => insert.srem(a, b),
+            Binary::And => insert.band(a, b),
+            Binary::Or => insert.bor(a, b),
+            Binary::Xor => insert.bxor(a, b),
+            Binary::ShiftLeft => insert.ishl(a, b),
+            Binary::ShiftRight => insert.sshr(a, b),
+            Binary::Minimum => insert.smin(a, b),
+            Binary::Maximum => insert.smax(a, b),
+            Binary::FloatAdd => insert.fadd(a, b),
+            Binary::FloatSubtract => insert.fsub(a, b),
+            Binary::FloatMultiply => insert.fmul(a, b),
+            Binary::FloatDivide => insert.fdiv(a, b),
+            Binary::FloatRemainder => {
+                let bits = [a, b].map(|float| self.builder.ins().bitcast(I64, MemFlagsData::new(), float));
+                let result = self.call_support(support::float_remainder as *const (), &bits);
+                self.builder.ins().bitcast(F64, MemFlagsData::new(), result)
+            }
+            Binary::FloatMinimum | Binary::FloatMaximum => {
+                let (low, high) = if operation == Binary::FloatMinimum { (a, b) } else { (b, a) };
+                let takes_first = insert.fcmp(FloatCC::LessThan, low, high);
+                self.builder.ins().select(takes_first, a, b)
+            }
+        }
+    }
+
+    /// The processor traps on 0, and on -1 with the smallest dividend.
+    fn guarded_division(&mut self, operation: Binary, a: Value, b: Value) -> Value {
+        let (zero, minus_one) = (self.int(0), self.int(-1));
+        let is_zero = self.builder.ins().icmp(IntCC::Equal, b, zero);
+        self.fault_if(is_zero, Trap::DivisionByZero, &[a]);
+        self.merged(|this, done| {
+            let by_minus_one = if operation == Binary::Divide { this.builder.ins().ineg(a) } else { zero };
+            let is_ordinary = this.builder.ins().icmp(IntCC::NotEqual, b, minus_one);
+            this.require(is_ordinary, done, by_minus_one);
+            if operation == Binary::Divide { this.builder.ins().sdiv(a, b) } else { this.builder.ins().srem(a, b) }
+        })
+    }
+
+    pub(super) fn compare(&mut self, comparison: Comparison, a: Value, b: Value) -> Value {
+        let on_floats = match comparison {
+            Comparison::Equal => return self.test(IntCC::Equal, a, b),
+            Comparison::Less => return self.test(IntCC::SignedLessThan, a, b),
+            Comparison::Below => return self.test(IntCC::UnsignedLessThan, a, b),
+            Comparison::FloatEqual => FloatCC::Equal,
+            Comparison::FloatLess => FloatCC::LessThan,
+            Comparison::FloatLessOrEqual => FloatCC::LessThanOrEqual,
+        };
+        let holds = self.builder.ins().fcmp(on_floats, a, b);
+        self.builder.ins().uextend(I64, holds)
+    }
+}

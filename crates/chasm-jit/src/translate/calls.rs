@@ -1,0 +1,135 @@
+//! Calls to other functions, to builtins and to the runtime.
+
+use std::mem::offset_of;
+
+use ahash::AHashMap;
+use chasm_ir::{FunctionId, Instruction};
+use chasm_types::{BuiltinId, MAX_CALL_DEPTH, Part, Routine, SlotKind, Type};
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::{I8, I64};
+use cranelift_codegen::ir::{
+    AbiParam, FuncRef, InstBuilder, MemFlagsData, SigRef, StackSlot, StackSlotData, StackSlotKind, Value,
+};
+use cranelift_module::Module;
+
+use super::{SLOT_BYTES, Translator};
+use crate::support::{self, Context, Piece, Trap};
+
+#[derive(Default)]
+pub struct Calls {
+    functions: AHashMap<FunctionId, FuncRef>,
+    /// By the number of arguments.
+    signatures: AHashMap<usize, SigRef>,
+    /// Where arguments and results pass, as large as the largest use.
+    buffer: Option<StackSlot>,
+}
+
+impl Translator<'_, '_> {
+    pub(super) fn call(&mut self, callee: FunctionId, arguments: &[Value], instruction: &Instruction) {
+        let depth =
+            self.plus(self.depth, i64::from(self.unit.program.sites[instruction.site.index()].inlined_calls) + 1);
+        let limit = self.int(MAX_CALL_DEPTH as i64);
+        let is_too_deep = self.builder.ins().icmp(IntCC::UnsignedGreaterThan, depth, limit);
+        self.fault_if(is_too_deep, Trap::TooDeep, &[]);
+        let callee = *self.calls.functions.entry(callee).or_insert_with(|| {
+            let id = self.unit.ids[callee.index()].expect("callees are declared first");
+            self.unit.module.declare_func_in_func(id, self.builder.func)
+        });
+        let call = self.builder.ins().call(callee, &[&[depth], arguments].concat());
+        let results = self.builder.inst_results(call);
+        instruction.results().zip(&results[1..]).for_each(|(result, &value)| self.values[result.index()] = Some(value));
+        self.fault_if(results[0], Trap::InCallee, &[]);
+    }
+
+    /// Calls an `extern "C"` function of 64-bit arguments. If it has no result, the value means nothing.
+    pub(super) fn call_support(&mut self, function: *const (), arguments: &[Value]) -> Value {
+        let signature = *self.calls.signatures.entry(arguments.len()).or_insert_with(|| {
+            let mut signature = self.unit.module.make_signature();
+            (signature.params, signature.returns) =
+                (vec![AbiParam::new(I64); arguments.len()], vec![AbiParam::new(I64)]);
+            self.builder.import_signature(signature)
+        });
+        let address = self.int(function.expose_provenance() as i64);
+        let call = self.builder.ins().call_indirect(signature, address, arguments);
+        self.builder.inst_results(call)[0]
+    }
+
+    /// The same, with the runtime as the first argument.
+    pub(super) fn call_runtime(&mut self, function: *const (), arguments: &[Value]) -> Value {
+        // Loaded afresh each time, which is cheaper than keeping it in a register.
+        let context = self.builder.ins().get_pinned_reg(I64);
+        let runtime =
+            self.builder.ins().load(I64, MemFlagsData::trusted(), context, offset_of!(Context, runtime) as i32);
+        self.call_support(function, &[&[runtime], arguments].concat())
+    }
+
+    fn buffer(&mut self, bytes: usize) -> Value {
+        let slot = *self.calls.buffer.get_or_insert_with(|| {
+            self.builder.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, 0, 3))
+        });
+        let size = &mut self.builder.func.sized_stack_slots[slot].size;
+        *size = (bytes as u32).max(*size);
+        self.builder.ins().stack_addr(I64, slot, 0)
+    }
+
+    /// Puts values in the buffer, which also gets room for this many results.
+    fn stage(&mut self, values: &[Value], results: usize) -> Value {
+        let buffer = self.buffer(values.len().max(results).max(1) * SLOT_BYTES as usize);
+        for (&value, index) in values.iter().zip(0..) {
+            self.builder.ins().store(MemFlagsData::trusted(), value, buffer, index * SLOT_BYTES);
+        }
+        buffer
+    }
+
+    pub(super) fn call_builtin(&mut self, id: BuiltinId, arguments: &[Value], instruction: &Instruction) {
+        self.call_staged(self.unit.builtins[id.index()].glue as *const (), &[], arguments, instruction);
+    }
+
+    pub(super) fn call_routine(&mut self, routine: Routine, ty: Type, arguments: &[Value], instruction: &Instruction) {
+        let leading = [self.int(routine as i64), self.int(ty.0.into())];
+        self.call_staged(support::run_routine as *const (), &leading, arguments, instruction);
+    }
+
+    fn call_staged(&mut self, function: *const (), leading: &[Value], arguments: &[Value], instruction: &Instruction) {
+        let slots = self.stage(arguments, instruction.results().len());
+        let stop = self.call_runtime(function, &[leading, &[slots]].concat());
+        self.fault_on(stop);
+        self.load_results(instruction, MemFlagsData::trusted(), slots);
+    }
+
+    pub(super) fn find(&mut self, ty: Type, sources: &[chasm_ir::Value], arguments: &[Value]) -> Value {
+        let (map, key) = (arguments[0], &arguments[1..]);
+        if let [only] = *key {
+            let is_text = self.function.kind(sources[1]) == SlotKind::Reference;
+            let stride = self.int(self.unit.program.types.stride(ty) as i64);
+            return self.call_runtime(
+                if is_text { support::find_text as *const () } else { support::find_word as *const () },
+                &[map, stride, only],
+            );
+        }
+        let key = self.stage(key, 0);
+        self.call_runtime(support::find as *const (), &[map, key])
+    }
+
+    /// `reuse` has the two operands that make it an `Append`.
+    pub(super) fn concatenate(&mut self, parts: &[chasm_ir::Value], reuse: Option<(Value, bool)>) -> Value {
+        let (values, pieces) = (self.all(parts), self.buffer(parts.len().max(1) * size_of::<Piece>()));
+        for (index, (&part, &value)) in parts.iter().zip(&values).enumerate() {
+            let (start, part) =
+                (index * size_of::<Piece>(), self.builder.ins().iconst(I8, Part::of(self.function.kind(part)) as i64));
+            self.builder.ins().store(MemFlagsData::trusted(), value, pieces, (start + offset_of!(Piece, value)) as i32);
+            self.builder.ins().store(MemFlagsData::trusted(), part, pieces, (start + offset_of!(Piece, part)) as i32);
+        }
+        let departing_holders = match reuse {
+            Some((replaced, is_owned)) => {
+                let is_replaced = self.test(IntCC::Equal, replaced, values[0]);
+                self.plus(is_replaced, is_owned.into())
+            }
+            None => self.int(0),
+        };
+        let count = self.int(parts.len() as i64);
+        let stop = self.call_runtime(support::concatenate as *const (), &[pieces, count, departing_holders]);
+        self.fault_on(stop);
+        self.builder.ins().load(I64, MemFlagsData::trusted(), pieces, offset_of!(Piece, value) as i32)
+    }
+}

@@ -1,0 +1,119 @@
+//! Chooses what becomes machine code, and when.
+//!
+//! Every program is compiled for the VM, which is quick, and every call starts there. Machine code takes over at
+//! the program's entries once it is ready; if it never is, the VM simply goes on.
+
+use std::sync::Arc;
+
+use chasm_check::typed;
+use chasm_ir::Program;
+use chasm_vm::Code;
+
+use crate::Options;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Backend {
+    /// A small script that repeats anything is compiled before it starts. A game or a large script starts on the VM
+    /// while another thread compiles.
+    Auto,
+    Vm,
+    /// Everything is compiled before it starts.
+    #[cfg(feature = "jit")]
+    Jit,
+}
+
+#[cfg(not(feature = "jit"))]
+pub fn compile(program: &Arc<Program>, _: &typed::Program, options: &Options) -> Code {
+    chasm_vm::compile(program, &options.builtins, &[])
+}
+
+#[cfg(feature = "jit")]
+pub use with_jit::compile;
+
+#[cfg(feature = "jit")]
+mod with_jit {
+    use chasm_ir::entries::{self, Entry};
+    use chasm_ir::{CallGraph, FunctionId, SiteId};
+    use chasm_runtime::{Runtime, Stop};
+    use chasm_types::Slot;
+
+    use super::*;
+
+    /// In IR instructions. Cranelift takes about 20 ms for this many, which nobody notices at start-up.
+    const LARGEST_COMPILED_UP_FRONT: usize = 2500;
+
+    pub fn compile(program: &Arc<Program>, checked: &typed::Program, options: &Options) -> Code {
+        let (entries, in_background) = match options.backend {
+            Backend::Auto => plan(program, checked),
+            Backend::Vm => (Vec::new(), false),
+            Backend::Jit => (at_starts(checked.entry_points(), program), false),
+        };
+        let code = chasm_vm::compile(program, &options.builtins, &entries);
+        if entries.is_empty() {
+            return code;
+        }
+        let (program, builtins, cell) = (program.clone(), options.builtins.clone(), Arc::downgrade(&code.native));
+        let work = move || {
+            let compiled = chasm_jit::compile(&program, &builtins, &entries, &|| cell.strong_count() > 0);
+            if let (Some(compiled), Some(cell)) = (compiled, cell.upgrade()) {
+                _ = cell.set(Box::new(MachineCode(compiled)));
+            }
+        };
+        if in_background {
+            _ = std::thread::Builder::new().name("jit".into()).stack_size(16 << 20).spawn(work);
+        } else {
+            work();
+        }
+        code
+    }
+
+    fn at_starts(functions: impl Iterator<Item = FunctionId>, program: &Program) -> Vec<Entry> {
+        let mut functions: Vec<FunctionId> = functions.collect();
+        functions.sort_unstable();
+        functions.into_iter().map(|function| Entry::at_start(function, program)).collect()
+    }
+
+    /// The entries, and whether to compile them in the background.
+    fn plan(program: &Program, checked: &typed::Program) -> (Vec<Entry>, bool) {
+        // Code that repeats nothing is over sooner than it could be compiled.
+        let calls = CallGraph::new(program);
+        let mut repeats = vec![false; program.functions.len()];
+        for &id in calls.groups.iter().flatten() {
+            let function = &program.functions[id.index()];
+            repeats[id.index()] = function.has_loops()
+                || calls.is_recursive(id, program)
+                || function.callees().any(|callee| repeats[callee.index()]);
+        }
+        let hooks = checked.hooks;
+        let runs_each_frame = |id| hooks.is_game() && [hooks.on_tick, hooks.on_draw].contains(&Some(id));
+        let roots = || checked.entry_points().filter(|&id| repeats[id.index()] || runs_each_frame(id));
+        let is_compiled = program.reachable_from(roots());
+        let compiled = || (0..is_compiled.len()).filter(|&index| is_compiled[index]).map(FunctionId::new);
+        let size: usize = compiled().map(|id| program.functions[id.index()].size()).sum();
+        if size <= LARGEST_COMPILED_UP_FRONT && !hooks.is_game() {
+            return (at_starts(roots(), program), false);
+        }
+        let mut entries = at_starts(compiled().filter(|&id| repeats[id.index()] || runs_each_frame(id)), program);
+        if let Some(start) = hooks.start.filter(|start| repeats[start.index()]) {
+            entries.extend(entries::at_long_running_loops(start, program, size));
+            entries.sort_by_key(|entry| entry.function);
+        }
+        (entries, true)
+    }
+
+    struct MachineCode(chasm_jit::Compiled);
+
+    impl chasm_vm::Native for MachineCode {
+        unsafe fn run(
+            &self,
+            entry: usize,
+            runtime: &mut Runtime,
+            depth: u64,
+            slots: *mut Slot,
+            sites: &mut Vec<SiteId>,
+        ) -> Result<(), Stop> {
+            // SAFETY: both back ends were given the same program and entries.
+            unsafe { self.0.run(entry, runtime, depth, slots, sites) }
+        }
+    }
+}

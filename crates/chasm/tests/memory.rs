@@ -1,0 +1,109 @@
+//! Memory stays flat, and a warmed-up frame never calls the system allocator.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+
+use chasm::{Instance, Options, Output, Settings, Sources};
+
+struct Counting;
+
+thread_local! {
+    static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
+    static BYTES: Cell<usize> = const { Cell::new(0) };
+}
+
+// SAFETY: it only counts, and leaves the rest to the system.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        BYTES.set(BYTES.get() + layout.size());
+        // SAFETY: the caller's promise.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        // SAFETY: the caller's promise.
+        unsafe { System.dealloc(block, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+fn instance(source: &str) -> Instance {
+    let program = chasm::compile(Sources::from_text("test.chasm", source), &Options::default());
+    let program = program.unwrap_or_else(|report| panic!("{}", report.render(chasm::Color::Never)));
+    Instance::new(program, Settings { output: Output::buffered(std::io::sink()), ..Settings::default() }).unwrap()
+}
+
+/// How many allocations the work makes, and of how many bytes in all.
+fn allocations(work: impl FnOnce()) -> (usize, usize) {
+    let before = (ALLOCATIONS.get(), BYTES.get());
+    work();
+    (ALLOCATIONS.get() - before.0, BYTES.get() - before.1)
+}
+
+fn frames(instance: &mut Instance, count: usize) {
+    (0..count).for_each(|_| instance.tick(0.016).and_then(|()| instance.draw()).unwrap());
+}
+
+#[test]
+fn a_warmed_up_frame_allocates_nothing() {
+    let mut game = instance(
+        r#"
+        defstruct Foe do name :: string  hp :: float  loot :: []int end
+        @cells :: frame = array_fixed(50000, 0)
+        @foes :: frame = array_fixed(600, Foe{})
+        @seen = map_new()
+        @frame = 0
+        def depth(n :: int) :: int do if n == 0 do 0 else depth(n - 1) + 1 end end
+        def on_tick(dt :: float) do
+          @frame = (@frame + 1) % 8
+          for i in 0..600 do @foes.push(Foe{ name: "foe #{i} #{dt * i}", hp: rand(), loot: [i, @frame] }) end
+          @foes.sort_by(:hp)
+          for foe in @foes do @seen[foe.name] += 1 end
+          for name in @seen.keys() do @seen.del(name) end
+          copy = copy_to_script(@foes)
+          assert(copy == @foes and depth(3000) == 3000)
+          words = str_join("a,b,c".split(","), " ").replace("a", float_to_fixed(dt, 3)).upper()
+          builder = str_builder_new()
+          for i in 0..100 do str_builder_append(builder, words) end
+          print(str_builder_build(builder).len + @cells.len)
+        end
+        def on_draw() do print(@foes.slice(0, 3)) end
+        "#,
+    );
+    frames(&mut game, 40);
+    assert_eq!(allocations(|| frames(&mut game, 40)), (0, 0));
+}
+
+#[test]
+fn ten_million_temporaries_take_one_chunk() {
+    let mut script =
+        instance(r#"n = 0  for i in 0..10000000 do s = "turn #{i}"  a = [i, s.len]  n += a[1] end  print(n)"#);
+    let (_, bytes) = allocations(|| script.start().unwrap());
+    assert!(bytes < 256 << 10, "{bytes}");
+}
+
+#[test]
+fn a_million_ticks_of_fresh_strings_take_one_chunk() {
+    let mut game = instance(
+        r#"@ticks = 0  @label = ""  @recent = array_fixed(8, "")
+        def on_tick(dt :: float) do @ticks += 1  @label = "tick #{@ticks}"  @recent[@ticks % 8] = @label + "!" end"#,
+    );
+    let (_, bytes) = allocations(|| frames(&mut game, 1_000_000));
+    assert!(bytes < 256 << 10, "{bytes}");
+}
+
+#[test]
+fn appending_to_a_string_does_not_copy_it() {
+    // Copying would take minutes, but what shows here is the second block that it would need.
+    for (declaration, target) in [("s = \"\"", "s"), ("@s = \"\"", "@s"), ("a = [\"\"]", "a[0]")] {
+        let source = format!(
+            "{declaration}\n{target} = \"x\".repeat(9000000)\nfor i in 0..20 do {target} += \"y\"  {target} = str_concat({target}, \"#{{i}}\") end"
+        );
+        let mut script = instance(&source);
+        let (_, bytes) = allocations(|| script.start().unwrap());
+        assert!(bytes < 12 << 20, "{target}: {bytes}");
+    }
+}
