@@ -1,0 +1,92 @@
+//! Runs one program under one configuration, and records what it did.
+
+use std::cell::RefCell;
+use std::io::{self, Write};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::rc::Rc;
+use std::sync::atomic::Ordering;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
+use chasm::{Color, Instance, Options, Output, Reason, Settings, Sources, Stopped};
+
+const FRAMES: u32 = 3;
+/// Programs take milliseconds, so only a miscompiled loop gets here.
+const TIME_LIMIT: Duration = Duration::from_secs(20);
+
+#[derive(PartialEq)]
+pub struct Outcome {
+    output: Vec<u8>,
+    pub fault: Option<String>,
+}
+
+/// An error is something wrong whatever the other configurations do.
+pub fn run(source: &str, options: &Options) -> Result<Outcome, String> {
+    catch_unwind(AssertUnwindSafe(|| compile_and_run(source, options))).unwrap_or_else(|_| Err("it panicked".into()))
+}
+
+fn compile_and_run(source: &str, options: &Options) -> Result<Outcome, String> {
+    let program = chasm::compile(Sources::from_text("random.chasm", source), options)
+        .map_err(|report| format!("it does not compile\n{}", report.render(Color::Never)))?;
+    let capture = Capture::default();
+    let settings = Settings { output: Output::buffered(capture.clone()), debug_heap: true, ..Settings::default() };
+    let mut instance = Instance::new(program, settings).map_err(|stopped| stopped.render(Color::Never).to_owned())?;
+    let fault = match play_within_time_limit(&mut instance) {
+        Ok(()) => match instance.count_leaks() {
+            0 => None,
+            leaks => return Err(format!("it leaked {leaks} blocks")),
+        },
+        Err(Stopped { reason: Reason::Interrupted, .. }) => return Err("it did not end".into()),
+        Err(stopped) => Some(stopped.render(Color::Never).to_owned()),
+    };
+    Ok(Outcome { output: capture.0.take(), fault })
+}
+
+fn play_within_time_limit(instance: &mut Instance) -> Result<(), Stopped> {
+    let interrupt = instance.interrupt_flag();
+    // Dropping the sender on return ends the thread.
+    let (_running, ended) = mpsc::channel::<()>();
+    std::thread::spawn(move || {
+        if ended.recv_timeout(TIME_LIMIT) == Err(RecvTimeoutError::Timeout) {
+            interrupt.store(true, Ordering::Relaxed);
+        }
+    });
+    instance.start()?;
+    instance.init()?;
+    for frame in 0..FRAMES {
+        instance.tick(0.25 * f64::from(frame))?;
+        instance.draw()?;
+    }
+    instance.unload()
+}
+
+impl Outcome {
+    pub fn lines(&self) -> impl Iterator<Item = &[u8]> {
+        self.output.split_inclusive(|&byte| byte == b'\n')
+    }
+
+    /// Shows the first place where `found` departs from this.
+    pub fn difference(&self, found: &Outcome) -> Option<String> {
+        (self != found).then(|| {
+            let same = self.lines().zip(found.lines()).take_while(|(left, right)| left == right).count();
+            let [expected, found] = [self, found].map(|outcome| match outcome.lines().nth(same) {
+                Some(line) => String::from_utf8_lossy(line).into_owned(),
+                None => outcome.fault.clone().unwrap_or_else(|| "a clean end\n".into()),
+            });
+            format!("after {same} equal lines, expected\n{expected}but found\n{found}")
+        })
+    }
+}
+
+#[derive(Clone, Default)]
+struct Capture(Rc<RefCell<Vec<u8>>>);
+
+impl Write for Capture {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.borrow_mut().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

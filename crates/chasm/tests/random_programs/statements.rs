@@ -1,0 +1,213 @@
+//! Statements other than loops.
+
+use crate::generator::{Generator, Variable};
+use crate::types::{LONGEST_LIST, SHORTEST_LIST, Type};
+
+impl Generator {
+    pub fn remaining_statements(&mut self) -> Vec<String> {
+        std::iter::from_fn(|| (self.body.statements_left > 0).then(|| self.statement())).collect()
+    }
+
+    pub fn block(&mut self) -> String {
+        let most = self.body.statements_left.clamp(1, 4);
+        self.scoped(|this| this.repeat(1, most, Self::statement).join("\n"))
+    }
+
+    pub fn statement(&mut self) -> String {
+        self.body.statements_left = self.body.statements_left.saturating_sub(1);
+        let may_nest = self.body.statements_left > 0;
+        loop {
+            let statement = match self.below(50) {
+                0..5 => Some(self.local()),
+                5..12 => self.assignment(),
+                12..16 => self.arithmetic_assignment(),
+                16..20 => self.append(),
+                20..24 => Some(self.print()),
+                24..29 => self.call_statement(),
+                29..34 => self.container_change(),
+                34..36 => self.jump(),
+                36 => self.takes_risk().then(|| format!("assert({})", self.bool(1))),
+                _ if !may_nest => None,
+                37..41 => Some(self.conditional()),
+                41 => Some(self.case(1, false, Self::block)),
+                42 => self.guarded_element(),
+                _ => self.any_loop(),
+            };
+            if let Some(statement) = statement {
+                return statement;
+            }
+        }
+    }
+
+    fn value(&mut self, ty: &Type) -> String {
+        let depth = self.pick(&[0, 1, 1, 2, 2, 3]);
+        self.expression(ty, depth)
+    }
+
+    pub fn local(&mut self) -> String {
+        let ty = self.any_type();
+        let value = self.value(&ty);
+        let annotation = if self.chance(30) { format!(" :: {ty}") } else { String::new() };
+        format!("{}{annotation} = {value}", self.declare("local", &ty))
+    }
+
+    /// Gives the statement that makes a local for an existing container, and the local's name.
+    fn alias(&mut self, ty: &Type) -> (String, String) {
+        let value = self.readable(ty, 1).unwrap_or_else(|| self.expression(ty, 1));
+        let name = self.declare_constant("alias", ty);
+        (format!("{name} = {value}\n"), name)
+    }
+
+    /// A container that can be named repeatedly, after a statement that may be empty.
+    pub fn container(&mut self, ty: &Type) -> (String, String) {
+        let direct = self.readable(ty, 0).filter(|_| self.chance(60));
+        direct.map_or_else(|| self.alias(ty), |path| (String::new(), path))
+    }
+
+    fn assignment(&mut self) -> Option<String> {
+        let ty = self.any_type();
+        let place = self.assignable(&ty, 2)?;
+        let value = self.value(&ty);
+        Some(self.assign(&place, &value, &ty))
+    }
+
+    fn assign(&self, place: &str, value: &str, ty: &Type) -> String {
+        let is_attribute = place.starts_with('@') && !place.contains(['.', '[']);
+        format!("{place} = {}", if is_attribute { self.keep(value, ty) } else { value.into() })
+    }
+
+    fn arithmetic_assignment(&mut self) -> Option<String> {
+        let ty = self.pick(&[Type::Int, Type::Int, Type::Float]);
+        let place = self.assignable(&ty, 2)?;
+        Some(match self.pick(&["+", "+", "+", "-", "-", "*", "/", "%"]) {
+            operator @ ("/" | "%") => format!("{place} {operator}= {}", self.divisor()),
+            operator => format!("{place} {operator}= {}", self.value(&ty)),
+        })
+    }
+
+    /// An append may happen in place, which must not show through any copy of the string.
+    fn append(&mut self) -> Option<String> {
+        if self.chance(50) {
+            return Some(format!("{} += {}", self.assignable(&Type::String, 2)?, self.short_string(2)));
+        }
+        let place = self.assignable(&Type::String, 0)?;
+        let piece = self.short_string(1);
+        Some(match self.below(4) {
+            0 => format!("if {place}.len < 30 do\n{place} += {place}\nend"),
+            1 => format!("{place} = {place} + {piece} + {}", self.short_string(1)),
+            2 => self.assign(&place, &format!("\"#{{{place}}}.\""), &Type::String),
+            _ => {
+                let before = self.declare("before", &Type::String);
+                format!("{before} = {place}\n{place} += {piece}\nprint({before})")
+            }
+        })
+    }
+
+    fn print(&mut self) -> String {
+        let ty = self.any_type();
+        self.charge(ty.size());
+        format!("print({})", self.value(&ty))
+    }
+
+    pub fn call_statement(&mut self) -> Option<String> {
+        let (call, results) = self.call(|_| true, 1)?;
+        if results.is_empty() || results.len() == 1 && self.chance(20) {
+            return Some(call);
+        }
+        let names: Vec<_> = results.iter().map(|ty| self.declare("result", ty)).collect();
+        Some(format!("{} = {call}", names.join(", ")))
+    }
+
+    fn container_change(&mut self) -> Option<String> {
+        let ty = self.type_where(Type::is_container)?;
+        let (setup, container) = self.container(&ty);
+        let change = match &ty {
+            Type::Map(key, value) => self.map_change(&container, key, value),
+            Type::List(element) if self.chance(75) => self.resize(&container, element),
+            _ => self.rearrange(&container, &ty),
+        };
+        Some(setup + &change)
+    }
+
+    pub fn map_change(&mut self, map: &str, key: &Type, value: &Type) -> String {
+        match self.below(12) {
+            0..3 => format!("{map}.set({}, {})", self.key(key, 2), self.value(value)),
+            3..6 => format!("{map}[{}] = {}", self.key(key, 2), self.value(value)),
+            6..10 => format!("{map}.del({})", self.key(key, 1)),
+            10 => format!("print({map}.{}())", self.pick(&["keys", "values"])),
+            _ => format!("{map}.clear()"),
+        }
+    }
+
+    pub fn resize(&mut self, list: &str, element: &Type) -> String {
+        let position = self.below(SHORTEST_LIST);
+        if self.takes_risk() {
+            return format!("{list}.clear()");
+        }
+        if self.chance(55) {
+            let method = if self.chance(80) { "push(".into() } else { format!("insert({position}, ") };
+            return format!("if {list}.len < {LONGEST_LIST} do\n{list}.{method}{})\nend", self.value(element));
+        }
+        let removal = match self.below(4) {
+            0 => format!("{list}.pop()"),
+            1 => format!("print({list}.pop())"),
+            _ => format!("print({list}.{}({position}))", self.pick(&["remove", "swap_remove"])),
+        };
+        format!("if {list}.len > {SHORTEST_LIST} do\n{removal}\nend")
+    }
+
+    fn rearrange(&mut self, array: &str, ty: &Type) -> String {
+        let element = &ty.parts()[0];
+        match self.below(7) {
+            0 => format!("{array}.reverse()"),
+            1 => format!("{array}.swap({}, {})", self.index(ty, 1), self.index(ty, 1)),
+            2 => format!("{array}.fill({})", self.value(element)),
+            3 if matches!(element, Type::Int | Type::Float | Type::String) => format!("{array}.sort()"),
+            _ => format!("{array}.set({}, {})", self.index(ty, 2), self.value(element)),
+        }
+    }
+
+    fn jump(&mut self) -> Option<String> {
+        let jump = if !self.body.loops.is_empty() && self.chance(80) {
+            if self.body.counts_last || self.chance(50) { "break" } else { "continue" }.into()
+        } else {
+            let results = self.body.function.as_ref()?.results.clone();
+            format!("return {}", self.arguments(&results, 1).join(", "))
+        };
+        Some(format!("if {} do\n{jump}\nend", self.bool(2)))
+    }
+
+    fn conditional(&mut self) -> String {
+        let branches = self.repeat(1, 2, |this| format!("if {} do\n{}\n", this.bool(2), this.block()));
+        let otherwise = if self.chance(50) { format!("else\n{}\n", self.block()) } else { String::new() };
+        format!("{}{otherwise}end", branches.join("els"))
+    }
+
+    /// An element behind the program's own range check, which makes the built-in one look redundant.
+    fn guarded_element(&mut self) -> Option<String> {
+        let ty = self.type_where(|ty| ty.as_array().is_some())?;
+        let (setup, array) = self.container(&ty);
+        let value = self.int(1);
+        let index = self.declare_constant("index", &Type::Int);
+        let mut end = match ty {
+            Type::Fixed(_, length) if self.chance(60) => length.to_string(),
+            _ => format!("{array}.len"),
+        };
+        if self.takes_risk() {
+            end += " + 1";
+        }
+        let guard = match self.below(2) {
+            0 => format!("if {index} < 0 or {index} >= {end} do\nprint({index})\nelse"),
+            _ => format!("if {index} >= 0 and {index} < {end} do"),
+        };
+        let block = self.scoped(|this| this.block_with_element(&array, &index, &ty));
+        Some(format!("{setup}{index} = {value}\n{guard}\n{block}\nend"))
+    }
+
+    pub fn block_with_element(&mut self, array: &str, index: &str, ty: &Type) -> String {
+        let element = format!("{array}[{index}]");
+        self.variables.push(Variable { text: element.clone(), ty: ty.parts()[0].clone(), is_assignable: true });
+        let first = if self.chance(50) { format!("print({element})\n") } else { String::new() };
+        first + &self.block()
+    }
+}
