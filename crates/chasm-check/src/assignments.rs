@@ -55,6 +55,7 @@ impl<'a> Checker<'a> {
             value = self.coerce(value, Type::FLOAT);
         }
         let ty = match &annotation.ty {
+            _ if self.is_damaged(span) => Type::UNKNOWN,
             Some(written) => self.value_type(written),
             None if value.ty == Type::NEVER => Type::UNKNOWN,
             None => value.ty,
@@ -65,7 +66,7 @@ impl<'a> Checker<'a> {
         let origin = if annotation.ty.is_some() && ty == Type::INT { Origin::Plain } else { self.origin(&value) };
         let id = self.scope.declare_at(name, span, ty);
         let local = self.scope.local(id);
-        (local.life, local.origin) = (life, origin);
+        (local.life, local.origin, local.first_value) = (life, origin, Some(value.span));
         local.copy_of = if let Kind::Local(source) = value.kind { Some(source) } else { None };
         let (whole, result) = (span.to(value.span), if value.ty == Type::NEVER { Type::NEVER } else { Type::VOID });
         Expression::new(Kind::Assign(Box::new([Expression::new(Kind::Local(id), ty, span), value])), result, whole)
@@ -92,7 +93,7 @@ impl<'a> Checker<'a> {
     fn check_annotation(&mut self, target: &Expression, annotation: &Annotation) {
         if let Some(written) = &annotation.ty {
             let ty = self.value_type(written);
-            if !self.unify(ty, target.ty) {
+            if !self.unify(ty, target.ty, written.span) {
                 let error = self.mismatch(ty, written.span, self.expected_by(target));
                 self.report(error.help("a variable keeps its type; use another name"));
             }
@@ -121,29 +122,6 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// The type of a place, with the declaration that fixed it.
-    pub(crate) fn expected_by(&self, place: &Expression) -> Expected {
-        let (span, reason) = match &place.kind {
-            Kind::Local(id) => (self.scope.locals[id.index()].span, "it got its type here"),
-            Kind::Attribute(id) => (self.globals.attributes[id.index()].span, "it got its type here"),
-            Kind::Element(parts) => return self.expected_inside(&parts[0], place.ty),
-            Kind::Entry(parts) => return self.expected_inside(&parts[0], place.ty),
-            Kind::Field(owner, offset) => {
-                let TypeKind::Struct(index) = *self.types.kind(owner.ty) else { return place.ty.into() };
-                let position = self.types.structs[index].fields.iter().rposition(|field| field.offset == *offset);
-                (self.definitions.structs[index].tree.fields[position.unwrap_or(0)].ty.span, "the field's type")
-            }
-            _ => return place.ty.into(),
-        };
-        Expected::because(place.ty, span, reason)
-    }
-
-    /// The type of a container's keys or elements.
-    pub(crate) fn expected_inside(&self, container: &Expression, ty: Type) -> Expected {
-        let declared = self.expected_by(container).cause.map(|(span, _)| (span, "the container is declared here"));
-        Expected { cause: declared, ..ty.into() }
-    }
-
     fn store(&mut self, target: Expression, value: Expression, span: Span) -> Expression {
         let value = self.fit_to_target(&target, value);
         if let Kind::Attribute(id) = target.kind {
@@ -158,6 +136,22 @@ impl<'a> Checker<'a> {
             self.note_reassignment(id, target.span, value.ty);
         }
         self.coerce(value, self.expected_by(target))
+    }
+
+    /// Warns of `score = 1` where `@score = 1` was meant.
+    pub(crate) fn check_forgotten_signs(&mut self) {
+        for index in 0..self.scope.locals.len() {
+            let local = self.scope.locals[index];
+            if !local.is_used
+                && local.first_value.is_some()
+                && let Some(id) = self.find_attribute(&format!("@{}", local.name))
+            {
+                let (title, message) = ("this assignment changes nothing", "a new variable, which is never read");
+                let warning = Diagnostic::new(Code::LostAssignment, title, local.span, message)
+                    .label(self.globals.attributes[id.index()].span, "the attribute of that name");
+                self.report(warning.help(format!("did you mean `@{}`?", local.name)));
+            }
+        }
     }
 
     fn note_reassignment(&mut self, id: LocalId, span: Span, new_type: Type) {

@@ -6,7 +6,7 @@ use chasm_types::{AtomSet, BuiltinId, Parameter, Passed, Routine, Type, TypeKind
 
 use crate::declarations::{Callable, Source};
 use crate::inference::Expected;
-use crate::spelling::counted;
+use crate::spelling::{counted, listed};
 use crate::statements::Want;
 use crate::typed::{Expression, FunctionId, Kind};
 use crate::{Checker, generics};
@@ -87,35 +87,6 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn unknown_function(&mut self, site: Site<'a, '_>) -> Expression {
-        self.check_in_vain(site.arguments);
-        let name = site.name.text.as_str();
-        let (title, help) = match site.receiver {
-            Some(receiver) => {
-                let methods = self.method_names(receiver.ty);
-                let help =
-                    self.suggest(name, methods.iter().copied()).or_else(|| self.suggest(name, self.function_names()));
-                (
-                    format!("`{}` has no method `{name}`, and there is no such function", self.types.name(receiver.ty)),
-                    help,
-                )
-            }
-            None if self.find_type(name).is_some_and(|ty| self.types.as_struct(ty).is_some()) => {
-                (format!("`{name}` is a struct, not a function"), Some(format!("write `{name}{{ field: value }}`")))
-            }
-            None => {
-                let owner =
-                    self.types.enums.iter().find(|owner| owner.variants.iter().any(|variant| variant.name == name));
-                let qualified = owner.map(|owner| format!("write `{}.{name}(...)`", owner.name));
-                (format!("unknown function `{name}`"), qualified.or_else(|| self.suggest(name, self.function_names())))
-            }
-        };
-        self.fail_unknown(
-            name,
-            Diagnostic::new(Code::UnknownFunction, title, site.name.span, "not defined").maybe_help(help),
-        )
-    }
-
     /// Finds the errors inside the arguments of a call that has failed.
     pub(crate) fn check_in_vain(&mut self, arguments: &[&'a tree::Expression]) {
         arguments.iter().for_each(|argument| _ = self.check(argument, Type::UNKNOWN));
@@ -147,6 +118,10 @@ impl<'a> Checker<'a> {
         let given = usize::from(receiver.is_some()) + written.len();
         if given != parameters.len() {
             self.check_in_vain(written);
+            // A parameter that did not parse may have been two, or have had a default.
+            if parameters.iter().any(|parameter| parameter.ty == Type::UNKNOWN) {
+                return None;
+            }
             let error = wrong_count(name, &counted(parameters.len(), "argument"), given);
             let types: Vec<String> = parameters.iter().map(|parameter| self.types.name(parameter.ty)).collect();
             let error = error.help(format!("it is called as `{}({})`", name.text, types.join(", ")));
@@ -234,6 +209,9 @@ impl<'a> Checker<'a> {
             let wanted = counts.iter().map(|count| format!("{count} or ")).collect::<String>() + &most;
             wrong_count(&Name { text: name.into(), span }, &wanted, arguments.len())
         };
+        if matches!(name, "print" | "log") && arguments.len() > 1 {
+            return error.help(format!("put the values into one string: `{name}(\"#{{a}} #{{b}}\")`"));
+        }
         error.help(format!("it is called as {}", overloads.iter().map(describe).collect::<Vec<_>>().join(" or ")))
     }
 
@@ -242,6 +220,10 @@ impl<'a> Checker<'a> {
             Passed::Shown if argument.ty == Type::STRING => argument,
             Passed::Shown => argument.wrap(|value| Kind::Concatenate(vec![*value]), Type::STRING),
             Passed::Code(set) if argument.ty == Type::ATOM => self.atom_code(set, argument),
+            Passed::Code(set) if argument.ty == Type::STRING => {
+                let error = self.mismatch(argument.ty, argument.span, Type::ATOM.into());
+                self.fail(error.help(format!("a {} is an atom, such as `:{}`, or an int", set.noun, set.members[0].0)))
+            }
             _ => self.coerce(argument, parameter.ty()),
         }
     }
@@ -254,13 +236,10 @@ impl<'a> Checker<'a> {
                 if let Some(code) = set.code(name) {
                     return Expression::int(code, span);
                 }
-                let nearest = self.suggest(name, set.members.iter().map(|member| member.0));
+                let members: Vec<String> = set.members.iter().map(|member| format!(":{}", member.0)).collect();
+                let nearest = self.suggest(&format!(":{name}"), members.iter().map(String::as_str));
                 let help = nearest.unwrap_or_else(|| {
-                    format!(
-                        "the {}s include {}",
-                        set.noun,
-                        crate::spelling::listed(set.members.iter().map(|member| member.0))
-                    )
+                    format!("the {}s include {}", set.noun, listed(members.iter().map(String::as_str)))
                 });
                 self.fail(
                     Diagnostic::new(Code::UnknownAtom, format!("`:{name}` is not a {}", set.noun), span, "unknown")

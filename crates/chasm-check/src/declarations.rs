@@ -139,7 +139,8 @@ impl<'a> Checker<'a> {
 
     fn declare_function(&mut self, module: usize, function: &'a tree::Function) {
         let parameters = function.parameters.iter().map(|(_, ty)| self.value_type(ty)).collect();
-        let result = function.result.as_ref().map_or(Type::VOID, |result| self.result_type(result));
+        let unwritten = if self.is_damaged(function.name.span) { Type::UNKNOWN } else { Type::VOID };
+        let result = function.result.as_ref().map_or(unwritten, |result| self.result_type(result));
         let id = self.add_unit(module, Source::Function(function), parameters, result);
         self.declare_callable(module, &function.name, Callable::Function(id));
     }

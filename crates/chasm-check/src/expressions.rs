@@ -5,7 +5,7 @@ use chasm_syntax::{Code, Diagnostic, Span};
 use chasm_types::{Type, TypeKind};
 
 use crate::Checker;
-use crate::inference::Expected;
+use crate::inference::{Expected, Part};
 use crate::spelling::listed;
 use crate::statements::Want;
 use crate::typed::{Expression, Kind};
@@ -57,67 +57,25 @@ impl<'a> Checker<'a> {
     }
 
     pub(crate) fn single(&mut self, value: Expression) -> Expression {
-        let (message, help) = match self.types.kind(value.ty) {
-            TypeKind::Void => {
-                ("this gives nothing", "a function has a result only if it says so: `def name() :: int do`")
-            }
-            TypeKind::Tuple(_) => ("this gives several", "take them apart first: `a, b = f()`"),
+        let error = |message| Diagnostic::new(Code::TypeMismatch, "expected one value", value.span, message);
+        let error = match self.types.kind(value.ty) {
+            TypeKind::Void => self.explain_value(error("this gives nothing"), &value),
+            TypeKind::Tuple(_) => error("this gives several").help("take them apart first: `a, b = f()`"),
             _ => return value,
         };
-        self.fail(Diagnostic::new(Code::TypeMismatch, "expected one value", value.span, message).help(help))
+        self.fail(error)
     }
 
     pub(crate) fn read_variable(&mut self, name: &str, span: Span) -> Expression {
         let Some(id) = self.scope.find(name) else { return self.unknown_variable(name, span) };
         let local = self.scope.local(id);
-        local.unread = None;
+        (local.unread, local.is_used) = (None, true);
         let ty = local.ty;
         Expression::new(Kind::Local(id), self.resolve(ty), span)
     }
 
-    fn unknown_variable(&mut self, name: &str, span: Span) -> Expression {
-        let mut error =
-            Diagnostic::new(Code::UnknownVariable, format!("unknown variable `{name}`"), span, "not declared");
-        let declares = |statement: &&tree::Statement| {
-            matches!(&statement.kind, tree::StatementKind::Assign(assignment)
-                if matches!(&assignment.target.kind, ExpressionKind::Variable(declared) if declared == name))
-        };
-        let has_variant =
-            |definition: &&chasm_types::Enum| definition.variants.iter().any(|variant| variant.name == name);
-        let help = if self.diagnostics.len() > 100 {
-            None
-        } else if self.find_attribute(&format!("@{name}")).is_some() {
-            Some(format!("did you mean the attribute `@{name}`?"))
-        } else if let Some(ended) = self.scope.locals.iter().rfind(|local| local.name == name) {
-            error = error.label(ended.span, "this one ended with its block");
-            Some(format!("give `{name}` a value before that block"))
-        } else if let Some(outer) =
-            self.globals.top_level.iter().map(|entry| entry.1).find(declares).filter(|_| !self.scope.is_top_level)
-        {
-            error = error.label(outer.span, "a top-level variable, which functions and initialisers cannot see");
-            Some(format!("make it an attribute, `@{name}`, or pass it as an argument"))
-        } else if let Some(definition) = self.types.enums.iter().find(has_variant) {
-            Some(format!("write `{}.{name}`", definition.name))
-        } else if self.find_callable(self.scope.module, name).is_some() || self.is_builtin(name) {
-            Some(format!("`{name}` is a function; call it: `{name}(...)`"))
-        } else if self.find_type(name).is_some_and(|ty| self.types.as_struct(ty).is_some()) {
-            Some(format!("`{name}` is a struct; make one: `{name}{{}}`"))
-        } else {
-            let enums = self.types.enums.iter().map(|definition| definition.name.as_str());
-            self.suggest(name, self.scope.visible_names().chain(["true", "false"]).chain(enums))
-        };
-        self.fail_unknown(name, error.maybe_help(help))
-    }
-
     fn attribute(&mut self, name: &str, span: Span) -> Expression {
-        let Some(id) = self.find_attribute(name) else {
-            let nearest = self.suggest(name, self.globals.attributes.iter().map(|attribute| attribute.name));
-            let help =
-                nearest.unwrap_or_else(|| format!("declare it at the top level, outside any block: `{name} = ...`"));
-            let error =
-                Diagnostic::new(Code::UnknownVariable, format!("unknown attribute `{name}`"), span, "not declared");
-            return self.fail_unknown(name, error.help(help));
-        };
+        let Some(id) = self.find_attribute(name) else { return self.unknown_attribute(name, span) };
         if let Some(initialising) = self.scope.initialising.filter(|&initialising| id >= initialising) {
             return self.fail(self.too_early(id, initialising, span, "used here"));
         }
@@ -153,10 +111,11 @@ impl<'a> Checker<'a> {
         if is_method && matches!(name.text.as_str(), "len" | "cap") {
             return self.method(owner, name, &[], span);
         }
-        let error = self.unknown_member(owner.ty, name);
+        let error = self.explain_value(self.unknown_member(owner.ty, name), &owner);
+        let is_method = is_method || self.find_callable(self.scope.module, &name.text).is_some();
         self.fail_unknown(
             &name.text,
-            error.maybe_help(is_method.then(|| format!("it is a method: `.{}(...)`", name.text))),
+            error.maybe_help(is_method.then(|| format!("to call it, write `.{}(...)`", name.text))),
         )
     }
 
@@ -207,7 +166,8 @@ impl<'a> Checker<'a> {
     pub(crate) fn element(&mut self, container: Expression, index: &'a tree::Expression, span: Span) -> Expression {
         match *self.types.kind(container.ty) {
             TypeKind::Map(key, value) => {
-                let (key, zero) = (self.check(index, self.expected_inside(&container, key)), self.zero(value, span));
+                let (key, zero) =
+                    (self.check(index, self.expected_inside(&container, Part::Key, key)), self.zero(value, span));
                 Expression::new(Kind::Entry(Box::new([container, key, zero])), value, span)
             }
             TypeKind::Array(element) => {

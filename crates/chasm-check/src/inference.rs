@@ -26,7 +26,13 @@ pub struct Inference {
 #[derive(Default)]
 struct Variable {
     bound: Option<Type>,
+    /// The use that bound it.
+    bound_at: Option<Span>,
     hint: Option<Type>,
+    /// Whether something is stored in it whose own type is not known yet.
+    is_waiting: bool,
+    /// Whether an int was stored while it was waiting. That settles nothing, since the earlier value may be a float.
+    holds_int: bool,
 }
 
 /// A type that a value must have, and why.
@@ -34,7 +40,16 @@ struct Variable {
 pub struct Expected {
     pub ty: Type,
     pub cause: Option<(Span, &'static str)>,
+    /// If the type was learnt from a use, where.
+    pub first_use: Option<Span>,
     pub code: Code,
+}
+
+/// What a container's type variable stands for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Part {
+    Key,
+    Value,
 }
 
 /// Where a number came from, as far as conversions care.
@@ -51,7 +66,7 @@ pub enum Origin {
 
 impl Expected {
     pub fn because(ty: Type, span: Span, reason: &'static str) -> Expected {
-        Expected { ty, cause: Some((span, reason)), code: Code::TypeMismatch }
+        Expected { cause: Some((span, reason)), ..ty.into() }
     }
 
     pub fn result(ty: Type, span: Span) -> Expected {
@@ -61,7 +76,7 @@ impl Expected {
 
 impl From<Type> for Expected {
     fn from(ty: Type) -> Expected {
-        Expected { ty, cause: None, code: Code::TypeMismatch }
+        Expected { ty, cause: None, first_use: None, code: Code::TypeMismatch }
     }
 }
 
@@ -78,35 +93,31 @@ impl<'a> Checker<'a> {
             return value;
         }
         let (found, wanted) = (self.resolve(value.ty), self.resolve(expected.ty));
+        if let TypeKind::Variable(index) = *self.types.kind(wanted) {
+            let is_unknown = found != wanted && self.is_vague(found);
+            let variable = &mut self.inference.variables[index];
+            variable.is_waiting |= is_unknown;
+            if variable.is_waiting && found == Type::INT {
+                (variable.holds_int, variable.hint) = (true, Some(Type::INT));
+                return value;
+            }
+        }
         match (found, wanted) {
             (Type::INT, Type::FLOAT) => return to_float(value),
             (Type::FLOAT, Type::INT) if self.can_narrow(&value) => return self.narrow(value),
-            _ if self.hint(found, wanted) || self.unify(found, wanted) => return value,
+            _ if self.hint(found, wanted) || self.unify(found, wanted, value.span) => return value,
             _ => {}
         }
         let error = self.mismatch(found, value.span, Expected { ty: wanted, ..expected });
-        self.fail(error)
+        self.fail(self.explain_value(error, &value))
     }
 
-    pub(crate) fn mismatch(&self, found: Type, span: Span, expected: Expected) -> Diagnostic {
-        let (wanted_name, found_name) = (self.types.name(expected.ty), self.types.name(found));
-        let (title, message) = match found {
-            Type::VOID => (format!("expected `{wanted_name}`, but this has no result"), "this gives nothing".into()),
-            _ => (format!("expected `{wanted_name}`, found `{found_name}`"), format!("this is `{found_name}`")),
-        };
-        let help = match (found, expected.ty) {
-            (Type::FLOAT, Type::INT) => Some("convert it with `to_int(...)`, or start from a float such as `0.0`"),
-            (Type::VOID, _) => Some("a function has a result only if it says so: `def name() :: int do`"),
-            (Type::INT | Type::FLOAT, Type::BOOL) => Some("compare it, as in `x != 0`"),
-            (Type::BOOL, Type::INT) => Some("`to_int(...)` gives 1 or 0"),
-            (Type::STRING, Type::INT) => Some("`str_to_int(...)` reads a number, and `s[0]` is the first byte"),
-            (Type::STRING, Type::FLOAT) => Some("`str_to_float(...)` reads a number"),
-            (Type::ATOM, Type::INT) => Some("`color(...)` and `key_code(...)` give the int for a colour or key atom"),
-            (_, Type::STRING) => Some("put it in a string: `\"#{...}\"`"),
-            _ => None,
-        };
-        let error = Diagnostic::new(expected.code, title, span, message).maybe_help(help);
-        expected.cause.into_iter().fold(error, |error, (span, reason)| error.label(span, reason))
+    /// The use that fixed the type of this part of the container that was made at `creation`.
+    pub(crate) fn first_use(&self, creation: Span, part: Part) -> Option<Span> {
+        let find = |which| self.inference.by_place.get(&(creation, which));
+        let variable = if part == Part::Key { find(1).and(find(0)) } else { find(1).or(find(0)) };
+        let TypeKind::Variable(index) = *self.types.kind(*variable?) else { return None };
+        self.inference.variables[index].bound_at
     }
 
     /// Whether nothing can be said about a value of this type, either yet or after an error.
@@ -124,30 +135,31 @@ impl<'a> Checker<'a> {
     }
 
     /// Makes two resolved types the same by binding variables, if that is possible.
-    pub(crate) fn unify(&mut self, a: Type, b: Type) -> bool {
+    pub(crate) fn unify(&mut self, a: Type, b: Type, span: Span) -> bool {
         match (self.types.kind(a).clone(), self.types.kind(b).clone()) {
             _ if a == b => true,
             (TypeKind::Unknown, _) | (_, TypeKind::Unknown) => true,
             (TypeKind::Void | TypeKind::Tuple(_), _) | (_, TypeKind::Void | TypeKind::Tuple(_)) => false,
-            (_, TypeKind::Variable(index)) => self.bind(index, b, a),
-            (TypeKind::Variable(index), _) => self.bind(index, a, b),
-            (TypeKind::Array(a), TypeKind::Array(b)) => self.unify(a, b),
+            (_, TypeKind::Variable(index)) => self.bind(index, b, a, span),
+            (TypeKind::Variable(index), _) => self.bind(index, a, b, span),
+            (TypeKind::Array(a), TypeKind::Array(b)) => self.unify(a, b, span),
             (TypeKind::Map(key_a, a), TypeKind::Map(key_b, b)) => {
-                self.unify(key_a, key_b) && {
+                self.unify(key_a, key_b, span) && {
                     let (a, b) = (self.resolve(a), self.resolve(b));
-                    self.unify(a, b)
+                    self.unify(a, b, span)
                 }
             }
             _ => false,
         }
     }
 
-    fn bind(&mut self, index: usize, variable: Type, ty: Type) -> bool {
+    fn bind(&mut self, index: usize, variable: Type, ty: Type, span: Span) -> bool {
         if self.mentions(ty, &|part| part == variable) {
             return false;
         }
         if !self.mentions(ty, &|part| part == Type::UNKNOWN) {
-            self.inference.variables[index].bound = Some(ty);
+            let variable = &mut self.inference.variables[index];
+            (variable.bound, variable.bound_at) = (Some(ty), Some(span));
             self.inference.discoveries += 1;
         }
         true
@@ -193,12 +205,14 @@ impl<'a> Checker<'a> {
         self.resolve(variable)
     }
 
-    /// When nothing more can be learnt: follows the hints if there are any, and else settles on `int`.
+    /// When nothing more can be learnt: follows the hints if there are any, and else settles on `int`. Variables that
+    /// wait for a value come last, since the other guesses may give that value its type.
     pub(crate) fn guess_unknown_types(&mut self) {
-        let variables = &mut self.inference.variables;
-        let has_hints = variables.iter().any(|variable| variable.bound.is_none() && variable.hint.is_some());
-        for variable in variables {
-            variable.bound = variable.bound.or(if has_hints { variable.hint } else { Some(Type::INT) });
+        let rank = |variable: &Variable| (variable.is_waiting, !variable.holds_int, variable.hint.is_none());
+        let mut open: Vec<_> = self.inference.variables.iter_mut().filter(|open| open.bound.is_none()).collect();
+        let first = open.iter().map(|variable| rank(variable)).min();
+        for variable in open.iter_mut().filter(|variable| Some(rank(variable)) == first) {
+            variable.bound = variable.hint.or(Some(Type::INT));
         }
     }
 
@@ -212,6 +226,13 @@ impl<'a> Checker<'a> {
                 ("abs" | "min" | "max" | "clamp", Type::INT) => Origin::Limited,
                 _ => Origin::Plain,
             },
+            (Kind::Block(statements), Type::INT) if statements.last().is_some_and(is_limited) => Origin::Limited,
+            (Kind::If(branches, Some(otherwise)), Type::INT)
+                if is_limited(otherwise) && branches.iter().all(|branch| is_limited(&branch.1)) =>
+            {
+                Origin::Limited
+            }
+            (Kind::Match(matching), Type::INT) if matching.arms.iter().all(|arm| is_limited(&arm.1)) => Origin::Limited,
             (Kind::Negate(inner), _) if is_limited(inner) => Origin::Limited,
             (Kind::Binary(Binary::Add | Binary::Subtract | Binary::Multiply, sides), _)
                 if sides.iter().any(is_limited) =>

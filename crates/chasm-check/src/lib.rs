@@ -9,6 +9,7 @@ mod inference;
 mod lifetimes;
 mod matching;
 mod methods;
+mod mismatches;
 mod operators;
 mod scope;
 mod spelling;
@@ -16,11 +17,12 @@ mod statements;
 mod type_definitions;
 pub mod typed;
 mod units;
+mod unknown_names;
 mod values;
 
 use ahash::{AHashMap, AHashSet};
 use chasm_syntax::tree::Item;
-use chasm_syntax::{Code, Diagnostic, Parsed, Span};
+use chasm_syntax::{Diagnostic, Parsed, Span};
 use chasm_types::{AtomSet, BuiltinId, Signature, Types};
 use smol_str::SmolStr;
 
@@ -51,9 +53,8 @@ pub fn check(modules: &[Module], builtins: &[&'static Signature]) -> (typed::Pro
     checker.declare(&items);
     let program = checker.check_units();
 
-    let damaged: Vec<Span> = modules.iter().flat_map(|module| &module.parsed.damaged).copied().collect();
-    let mut diagnostics = checker.diagnostics;
-    diagnostics.retain(|diagnostic| !damaged.iter().any(|span| span.contains(diagnostic.span())));
+    let mut diagnostics = std::mem::take(&mut checker.diagnostics);
+    diagnostics.retain(|diagnostic| !checker.is_damaged(diagnostic.span()));
     diagnostics.sort_by_key(Diagnostic::span);
     diagnostics.dedup_by(|a, b| a.span() == b.span() && a.code == b.code);
     (program, diagnostics)
@@ -107,20 +108,16 @@ impl Checker<'_> {
         self.diagnostics.push(diagnostic);
     }
 
+    /// Whether this starts in code whose structure the parser had to guess.
+    fn is_damaged(&self, span: Span) -> bool {
+        let mut damaged = self.modules.iter().flat_map(|module| &module.parsed.damaged);
+        damaged.any(|damaged| damaged.contains(Span { end: span.start, ..span }))
+    }
+
     /// Reports, and gives the expression that stands in for the faulty one.
     fn fail(&mut self, diagnostic: Diagnostic) -> typed::Expression {
         let span = diagnostic.span();
         self.report(diagnostic);
         typed::Expression::error(span)
-    }
-
-    /// Reports an unknown name, once per function, unless code that could not be read may have defined it.
-    fn fail_unknown(&mut self, name: &str, diagnostic: Diagnostic) -> typed::Expression {
-        let may_be_imported = self.lacks_module && (diagnostic.code != Code::UnknownVariable || name.starts_with('@'));
-        let is_repeat = !self.scope.unknown_names.insert((diagnostic.code as u32, name.into()));
-        if may_be_imported || is_repeat || self.doubtful_names.contains(name) {
-            return typed::Expression::error(diagnostic.span());
-        }
-        self.fail(diagnostic)
     }
 }

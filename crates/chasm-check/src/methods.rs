@@ -6,7 +6,7 @@ use chasm_types::{Routine, Type, TypeKind};
 
 use crate::Checker;
 use crate::calls::Site;
-use crate::inference::Expected;
+use crate::inference::{Expected, Part};
 use crate::statements::Want;
 use crate::typed::{Expression, Kind, Method};
 
@@ -138,9 +138,9 @@ impl<'a> Checker<'a> {
         let mut expected = |shape: &Shape| -> Expected {
             match *shape {
                 Shape::Plain(ty) => ty.into(),
-                Shape::Key if key == Type::INT => key.into(),
-                Shape::Key => self.expected_inside(&receiver, key),
-                Shape::Value => self.expected_inside(&receiver, value),
+                Shape::Key if matches!(self.types.kind(container), TypeKind::Array(_)) => key.into(),
+                Shape::Key => self.expected_inside(&receiver, Part::Key, key),
+                Shape::Value => self.expected_inside(&receiver, Part::Value, value),
                 Shape::Keys => self.array_of(key).into(),
                 Shape::Values => self.array_of(value).into(),
             }

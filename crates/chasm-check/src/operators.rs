@@ -67,7 +67,11 @@ impl<'a> Checker<'a> {
                 }))
             }
             _ => {
-                let (left, right) = (self.infer(left), self.infer(right));
+                let left = match &left.kind {
+                    ExpressionKind::Not(operand) if operator.compares() => self.compared_not(operand, left.span),
+                    _ => self.infer(left),
+                };
+                let right = self.infer(right);
                 if operator.compares() {
                     self.comparison(operator, left, right, span)
                 } else {
@@ -75,6 +79,16 @@ impl<'a> Checker<'a> {
                 }
             }
         }
+    }
+
+    /// The left side of `not a == b`, which is seldom meant as it is read.
+    fn compared_not(&mut self, operand: &'a tree::Expression, span: Span) -> Expression {
+        let operand = self.infer(operand);
+        if matches!(operand.ty, Type::BOOL | Type::NEVER) || self.is_vague(operand.ty) {
+            return Expression::new(Kind::Not(Box::new(self.coerce(operand, Type::BOOL))), Type::BOOL, span);
+        }
+        let error = self.mismatch(operand.ty, operand.span, Type::BOOL.into());
+        self.fail(error.help("`not` binds tighter than a comparison; write `not (a == b)`"))
     }
 
     fn pipe(
@@ -173,10 +187,11 @@ impl<'a> Checker<'a> {
             return Some(Box::new([self.coerce(left, ty), self.coerce(right, ty)]));
         }
         let is_ordering = !matches!(operator, Operator::Equal | Operator::NotEqual);
-        if (!is_ordering || left_type == Type::STRING) && self.unify(left_type, right_type) {
+        if (!is_ordering || left_type == Type::STRING) && self.unify(left_type, right_type, left.span.to(right.span)) {
             return Some(Box::new([left, right]));
         }
         let help = match (left_type, right_type) {
+            (Type::ATOM, Type::STRING) | (Type::STRING, Type::ATOM) => Some("an atom is written `:name`"),
             (Type::INT, Type::STRING) | (Type::STRING, Type::INT) => {
                 Some("`s[i]` is a byte, an int; compare it with `\"a\"[0]`")
             }
@@ -190,8 +205,9 @@ impl<'a> Checker<'a> {
     fn wrong_operands(&self, operator: Operator, left: &Expression, right: &Expression) -> Diagnostic {
         let (left_name, right_name) = (self.types.name(left.ty), self.types.name(right.ty));
         let title = format!("`{}` does not work on `{left_name}` and `{right_name}`", operator.text());
-        Diagnostic::new(Code::TypeMismatch, title, left.span, format!("this is `{left_name}`"))
-            .label(right.span, format!("this is `{right_name}`"))
+        let error = Diagnostic::new(Code::TypeMismatch, title, left.span, format!("this is `{left_name}`"))
+            .label(right.span, format!("this is `{right_name}`"));
+        self.explain_value(self.explain_value(error, left), right)
     }
 }
 

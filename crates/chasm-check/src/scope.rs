@@ -42,6 +42,9 @@ pub struct Local<'a> {
     pub ty: Type,
     pub life: Option<Life>,
     pub origin: Origin,
+    /// `None` unless an assignment declared it.
+    pub first_value: Option<Span>,
+    pub is_used: bool,
     /// The local that it was declared from.
     pub copy_of: Option<LocalId>,
     pub is_parameter: bool,
@@ -90,6 +93,8 @@ impl<'a> Scope<'a> {
             ty,
             life: None,
             origin,
+            first_value: None,
+            is_used: false,
             copy_of: None,
             is_parameter: false,
             reassigned: None,

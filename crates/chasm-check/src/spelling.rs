@@ -6,12 +6,18 @@ use crate::Checker;
 const FOREIGN_NAMES: &[(&[&str], &str)] = &[
     (&["nil", "null", "None", "undefined"], "Chasm has no null; use an enum variant, or a value such as -1"),
     (&["self", "this"], "a function takes what it works on as a parameter; `x.f(a)` calls `f(x, a)`"),
-    (&["println", "puts", "printf"], "write `print(\"x is #{x}\")`"),
+    (&["println", "puts", "printf", "console"], "write `print(\"x is #{x}\")`"),
     (&["len", "length", "size", "count"], "write `x.len`"),
     (&["append", "add"], "write `array.push(x)`"),
     (&["str", "tostring", "to_string", "to_str"], "write `\"#{x}\"`"),
     (&["int"], "write `to_int(x)`"),
     (&["float"], "write `to_float(x)`"),
+    (&["math", "Math"], "`sqrt`, `floor` and the rest need no prefix"),
+    (&["new"], "make a struct with `Name{ field: value }`"),
+    (&["pass"], "remove it: a block may be empty"),
+    (&["repeat"], "write `while condition do ... end`"),
+    (&["random"], "write `rand()`, `rand_range(lo, hi)` or `rand_int(lo, hi)`"),
+    (&["pairs", "ipairs", "enumerate"], "write `for i, x in array do` or `for k, v in map do`"),
     (&["range"], "write `for i in from..to do`"),
     (&["i32", "i64", "u8", "u32", "u64", "usize", "integer"], "write `int`"),
     (&["double", "number"], "write `float`"),
@@ -19,15 +25,19 @@ const FOREIGN_NAMES: &[(&[&str], &str)] = &[
 ];
 
 impl Checker<'_> {
+    /// Each search for help reads every name, so a file of nothing but mistakes would take quadratic time.
+    pub(crate) fn can_search(&self) -> bool {
+        self.diagnostics.len() <= 100
+    }
+
     /// Help for an unknown name: a candidate that is nearly the same, or Chasm's word for it.
     pub(crate) fn suggest<'n>(&self, name: &str, candidates: impl Iterator<Item = &'n str>) -> Option<String> {
-        // Each search reads every name, so a file of nothing but mistakes would take quadratic time.
-        if self.diagnostics.len() > 100 || name.len() > 100 {
+        if !self.can_search() || name.len() > 100 {
             return None;
         }
         let foreign = FOREIGN_NAMES.iter().find(|entry| entry.0.contains(&name)).map(|entry| entry.1.to_string());
         let (wanted, furthest) =
-            (name.to_lowercase(), (name.trim_start_matches('@').len() + 1) / 4 + usize::from(name.len() > 2));
+            (name.to_lowercase(), (name.trim_start_matches(['@', ':']).len() + 1) / 4 + usize::from(name.len() > 2));
         let nearest = candidates
             .filter(|candidate| *candidate != name && candidate.len().abs_diff(name.len()) <= furthest)
             .map(|candidate| (strsim::osa_distance(&wanted, &candidate.to_lowercase()), candidate))

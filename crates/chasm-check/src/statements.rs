@@ -60,7 +60,7 @@ impl<'a> Checker<'a> {
             None => (span, "this has an empty block", "add a value, or `todo()` for now"),
         };
         let error = match want {
-            Want::Type(Expected { code: Code::WrongResult, ty, cause }) => {
+            Want::Type(Expected { code: Code::WrongResult, ty, cause, .. }) => {
                 let title = format!("a path through this function gives no `{}`", self.types.name(ty));
                 let error = Diagnostic::new(Code::WrongResult, title, span, message);
                 cause.into_iter().fold(error, |error, (span, reason)| error.label(span, reason))
@@ -73,7 +73,11 @@ impl<'a> Checker<'a> {
     pub(crate) fn statement(&mut self, statement: &'a Statement) -> Expression {
         let span = statement.span;
         match &statement.kind {
-            StatementKind::Expression(expression) => self.expression(expression, Want::Nothing),
+            StatementKind::Expression(expression) => {
+                let checked = self.expression(expression, Want::Nothing);
+                self.check_has_effect(expression, &checked);
+                checked
+            }
             StatementKind::Assign(assignment) => self.assignment(assignment, span),
             StatementKind::Unpack(targets, value) => self.unpack(targets, value, span),
             StatementKind::While(condition, body) => {
@@ -91,6 +95,20 @@ impl<'a> Checker<'a> {
             // It may have been a `return`.
             StatementKind::Error => Expression::new(Kind::Error, Type::NEVER, span),
         }
+    }
+
+    fn check_has_effect(&mut self, written: &tree::Expression, statement: &Expression) {
+        let help = match statement.kind {
+            Kind::Compare(Operator::Equal, _) => "to assign, write `=`",
+            Kind::Binary(..) | Kind::Compare(..) => "assign it, or to return it, give the function a result type",
+            Kind::Negate(_) | Kind::Scalar(_) if matches!(written.kind, ExpressionKind::Negate(_)) => {
+                "to continue the line above, put the `-` at the end of that line"
+            }
+            Kind::Record(Some(_), _) => "`with` makes a copy; assign it: `p = p with { ... }`",
+            _ => return,
+        };
+        let warning = Diagnostic::new(Code::UnusedValue, "this value is not used", statement.span, "it is thrown away");
+        self.report(warning.help(help));
     }
 
     fn jump(&mut self, kind: Kind, keyword: &str, span: Span) -> Expression {

@@ -197,6 +197,7 @@ impl<'a> Checker<'a> {
 
     pub(crate) fn result_type(&mut self, written: &TypeName) -> Type {
         match &written.kind {
+            _ if self.is_damaged(written.span) => Type::UNKNOWN,
             TypeNameKind::Named(name) => self.named_type(name, written.span),
             TypeNameKind::Array(element) => {
                 let element = self.value_type(element);
@@ -207,6 +208,7 @@ impl<'a> Checker<'a> {
                 self.check_key(key_type, key.span);
                 self.types.intern(TypeKind::Map(key_type, value))
             }
+            TypeNameKind::Error => Type::UNKNOWN,
             TypeNameKind::Tuple(parts) => match &parts[..] {
                 [] => Type::VOID,
                 [only] => self.result_type(only),

@@ -67,6 +67,7 @@ impl<'a> Checker<'a> {
             Source::TopLevel => ("the top level".into(), self.top_level()),
         };
         self.check_narrowed_locals();
+        self.check_forgotten_signs();
         let scope = std::mem::take(&mut self.scope);
         if scope.is_provisional {
             self.diagnostics.truncate(earlier_diagnostics);
@@ -116,6 +117,7 @@ impl<'a> Checker<'a> {
             .ty
             .as_ref()
             .map_or(value.ty, |ty| self.value_type(ty));
+        let ty = if self.is_damaged(attribute.span) { Type::UNKNOWN } else { ty };
         let stored = &mut self.globals.attributes[id.index()];
         (stored.ty, stored.is_settled) = (ty, !self.scope.is_provisional);
         let target = Expression::new(Kind::Attribute(id), ty, attribute.span);

@@ -71,6 +71,7 @@ pub enum Code {
     Truncation = 200,
     LostAssignment = 201,
     NeverRuns = 202,
+    UnusedValue = 203,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -13,7 +13,7 @@ pub mod tree;
 pub use diagnostic::{Code, Diagnostic, FileId, Label, Severity, Span};
 pub use nesting::{MAX_EXPRESSION_DEPTH, MAX_NESTING};
 use smol_str::SmolStr;
-use token::Kind;
+use token::{Kind, Token};
 
 /// The largest source file, in bytes. Spans are 32 bits, and this leaves them far from overflow.
 pub const MAX_SOURCE_BYTES: usize = 64 << 20;
@@ -38,16 +38,33 @@ pub struct Parsed {
 pub fn parse(source: &str, file: FileId) -> Parsed {
     let mut parsed = Parsed::default();
     let (tokens, strings) = lexer::lex(source, file, &mut parsed.diagnostics);
+    // A NUL in a string or a comment is harmless, but together with unreadable text it means that all else is noise.
+    if let Some(unreadable) = tokens.iter().find(|token| token.kind == Kind::Error)
+        && source.contains('\0')
+    {
+        let error = Diagnostic::new(Code::UnexpectedToken, "this is not a text file", unreadable.span, "binary data");
+        let diagnostics = vec![error.help("save the script as UTF-8 text")];
+        return Parsed { diagnostics, abandoned: true, ..parsed };
+    }
     let tokens = nesting::resolve(source, tokens, &mut parsed);
     if !parsed.abandoned {
         let mut doubtful = parser::parse(source, &tokens, &strings, &mut parsed);
         doubtful.extend(&parsed.damaged);
         for span in doubtful {
             let first = tokens.partition_point(|token| token.span.start < span.start);
-            let inside = tokens[first..].iter().take_while(|token| token.span.end <= span.end);
-            let names = inside.filter(|token| matches!(token.kind, Kind::Name | Kind::Attribute));
-            parsed.doubtful_names.extend(names.map(|token| SmolStr::new(&source[token.span.range()])));
+            let inside = (first..tokens.len()).take_while(|&position| tokens[position].span.end <= span.end);
+            let names = inside.filter(|&position| may_declare(&tokens, position));
+            parsed.doubtful_names.extend(names.map(|position| SmolStr::new(&source[tokens[position].span.range()])));
         }
     }
     parsed
+}
+
+/// Whether this token is a name that broken code might be declaring, rather than plainly using.
+fn may_declare(tokens: &[Token], position: usize) -> bool {
+    use Kind::*;
+    let kind = |position: usize| tokens.get(position).map_or(Newline, |token| token.kind);
+    let (previous, next) = (kind(position.wrapping_sub(1)), kind(position + 1));
+    let is_use = previous.is_infix() || next.is_infix() || matches!(next, OpenParen | OpenFields);
+    matches!(kind(position), Name | Attribute) && (!is_use || previous.starts_definition() || previous == Name)
 }

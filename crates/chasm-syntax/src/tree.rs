@@ -68,6 +68,8 @@ pub enum TypeNameKind {
     Array(Box<TypeName>),
     Map(Box<TypeName>, Box<TypeName>),
     Tuple(Vec<TypeName>),
+    /// A type that is missing or did not parse, and has been reported.
+    Error,
 }
 
 /// Ordered from shortest to longest.

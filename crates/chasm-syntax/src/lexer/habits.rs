@@ -1,5 +1,7 @@
 //! Punctuation from other languages: each gets Chasm's spelling, and is read as that where the meaning is certain.
 
+use logos::Logos;
+
 use super::Lexer;
 use crate::token::Kind;
 use crate::{Code, Diagnostic};
@@ -21,15 +23,22 @@ impl Lexer<'_> {
             "**" => (Kind::Error, "write `pow(a, b)`"),
             "^" => (Kind::Error, "write `pow(a, b)` or `bit_xor(a, b)`"),
             "&" => (Kind::Error, "write `bit_and(a, b)`, or `and` for conditions"),
-            "|" => (Kind::Error, "write `bit_or(a, b)`, or `or` for conditions"),
+            "|" => (Kind::Error, "write `bit_or(a, b)`, `or` for conditions, or an arm for each pattern"),
             "~" => (Kind::Error, "write `bit_not(a)`"),
             "<<" => (Kind::Error, "write `bit_shl(a, count)`"),
             ">>" => (Kind::Error, "write `bit_shr(a, count)`"),
             "?" => (Kind::Error, "write `if condition do a else b end`"),
-            _ => (Kind::Error, "a float has digits on both sides of its dot, as in `0.5`"),
+            _ => return self.bare_dot(),
         };
         self.report_foreign(help);
         self.push(kind);
+    }
+
+    /// `.5` or `5.`
+    pub(super) fn bare_dot(&mut self) {
+        let text = self.logos.slice();
+        let help = if text.starts_with('.') { format!("write `0{text}`") } else { format!("write `{text}0`") };
+        self.bad_number("a float has digits on both sides of its dot", &help);
     }
 
     pub(super) fn minus(&mut self) {
@@ -38,8 +47,18 @@ impl Lexer<'_> {
         if rest.starts_with(|next: char| !next.is_ascii_whitespace() && !"-[;".contains(next)) {
             return self.push(Kind::Minus);
         }
+        let touches_operand = self.tokens.last().is_some_and(|last| last.span.end == self.span().start);
+        // `a -- b` is Chasm too, so after an operand it takes two words in a row to make a comment.
+        let mut following = Kind::lexer(rest).map(|kind| kind.unwrap_or(Kind::Error));
+        let subtracts = match (following.next(), following.next()) {
+            (Some(Kind::Name), second) => second != Some(Kind::Name) && !touches_operand,
+            (first, _) => matches!(first, Some(Kind::IntText | Kind::FloatText | Kind::Attribute | Kind::OpenParen)),
+        };
+        if subtracts && self.previous().ends_operand() {
+            return self.push(Kind::Minus);
+        }
         self.logos.bump(1);
-        if self.tokens.last().is_some_and(|last| last.kind.ends_operand() && last.span.end == self.span().start) {
+        if touches_operand && self.previous().ends_operand() {
             self.report_foreign("write `x -= 1`");
             self.push(Kind::Error);
         } else {

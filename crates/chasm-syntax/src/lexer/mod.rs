@@ -113,6 +113,13 @@ impl Lexer<'_> {
             self.extend_while(|next| next.is_ascii_alphanumeric() || next == '_');
             return self.bad_number("this is not a number", "numbers look like `12`, `0xff`, `0b101`, `1.5` or `2e-3`");
         }
+        if let Some(rest) = self.logos.remainder().strip_prefix('.')
+            && kind == Kind::IntText
+            && !rest.starts_with(|next: char| next.is_ascii_alphanumeric() || "._".contains(next))
+        {
+            self.logos.bump(1);
+            return self.bare_dot();
+        }
         let bits = |radix| u64::from_str_radix(&digits[2..], radix).ok().map(|bits| Kind::Int(bits as i64));
         let value = match digits.as_bytes() {
             _ if kind == Kind::FloatText => digits.parse().ok().map(Kind::Float),

@@ -3,6 +3,7 @@
 //! Knowing what is open also settles what the grammar alone cannot: which line breaks end a statement, which `{`
 //! starts fields, and where a keyword is only a field's name.
 
+mod foreign;
 mod repair;
 mod words;
 
@@ -210,6 +211,10 @@ impl Nesting<'_> {
     }
 
     fn open_header(&mut self, token: Token) {
+        if self.stack.is_empty() && self.indentation == 0 && !self.is_confused {
+            self.finish_item(token.span);
+            self.item_start = token.span;
+        }
         if token.kind == Kind::If
             && let [.., before, _] = self.input[..self.next]
             && before.kind == Kind::Else
@@ -221,6 +226,7 @@ impl Nesting<'_> {
     }
 
     fn open_block(&mut self, token: Token) {
+        self.close_brackets_of_header();
         match self.header() {
             Some(keyword) => self.continue_as(Opening::Block(keyword), token),
             None if self.previous() == Kind::Else => {}
@@ -281,6 +287,9 @@ impl Nesting<'_> {
         if self.top() == Some(Opening::BracedBlock) {
             return self.close_braced_block(token);
         }
+        if token.kind == Kind::End && self.ends_before_else(token) {
+            return;
+        }
         if token.kind == Kind::End {
             self.note_indentation(token);
         }
@@ -311,6 +320,7 @@ impl Nesting<'_> {
         match self.top() {
             Some(Opening::Header(_)) if matches!(next.kind, Kind::Do | Kind::OpenBrace) => return,
             Some(Opening::Header(Kind::Match | Kind::Enum)) => _ = self.pop(),
+            Some(Opening::Header(_)) if let Some(keyword) = self.trailing_if() => self.close_trailing_if(keyword),
             Some(Opening::Header(_)) => return self.insert_missing_do(),
             _ => {}
         }

@@ -15,12 +15,12 @@ impl Nesting<'_> {
         self.output.last().map_or(self.item_start, |token| token.span)
     }
 
-    fn insert(&mut self, kind: Kind) {
+    pub(super) fn insert(&mut self, kind: Kind) {
         self.output.push(Token { kind, span: self.last_span().after() });
     }
 
     /// Marks everything from the start of the line that `from` is on up to here.
-    fn damage_since(&mut self, from: Span) {
+    pub(super) fn damage_since(&mut self, from: Span) {
         let before = self.output.iter().rev().skip_while(|token| token.span.start > from.start);
         let first = before.take_while(|token| token.kind != Kind::Newline).take(100).last();
         let last = self.input[self.next - 1].span;
@@ -94,11 +94,7 @@ impl Nesting<'_> {
             return;
         }
         let bracket = Span { start: open.span.end.saturating_sub(1), ..open.span };
-        let closer = match open.opening.closer() {
-            Kind::CloseParen => ')',
-            Kind::CloseBracket => ']',
-            _ => '}',
-        };
+        let closer = closing_bracket(open);
         let title = format!("this `{}` is never closed", self.text(bracket));
         let error = Diagnostic::new(Code::UnexpectedToken, title, bracket, "opened here");
         let last =
@@ -116,10 +112,38 @@ impl Nesting<'_> {
         self.close_down_to(outer.map_or(0, |position| position + 1));
     }
 
+    /// How many brackets are open since the innermost block or hole.
+    fn open_brackets(&self) -> usize {
+        let is_bracket = |open: &&Open| open.opening.ignores_line_breaks() && open.opening != Opening::Hole;
+        self.stack.iter().rev().take_while(is_bracket).count()
+    }
+
+    /// At a `do`, which cannot stand directly inside brackets.
+    pub(super) fn close_brackets_of_header(&mut self) {
+        let depth = self.stack.len() - self.open_brackets();
+        if self.stack[..depth].last().is_some_and(|open| matches!(open.opening, Opening::Header(_))) {
+            self.close_down_to(depth);
+        }
+    }
+
+    /// Whether the rest of the line closes every open bracket, so that the one just read is spare.
+    fn is_spare_closer(&self) -> bool {
+        let line = self.input[self.next..].iter().take_while(|token| token.kind != Kind::Newline).take(100);
+        let mut depth = self.open_brackets() as i32;
+        depth > 0
+            && line.take_while(|token| token.kind != Kind::End).any(|token| {
+                depth += token.kind.depth_change();
+                depth == 0
+            })
+    }
+
     pub(super) fn mismatched_closer(&mut self, token: Token) {
         if token.kind == Kind::End && self.header().is_some() {
             self.insert_missing_do();
             return self.close_innermost(token);
+        }
+        if !matches!(token.kind, Kind::End | Kind::HoleEnd) && self.is_spare_closer() {
+            return self.spare_closer(token);
         }
         // Nothing inside a hole may close what is outside it.
         let mut candidates = self.stack.iter().enumerate().rev();
@@ -139,23 +163,14 @@ impl Nesting<'_> {
             let title = format!("this `{text}` does not match its opening bracket");
             self.report(
                 Diagnostic::new(Code::UnexpectedToken, title, token.span, "closed here")
-                    .label(open.span, "opened here"),
+                    .label(open.span, "opened here")
+                    .help(format!("write `{}`", closing_bracket(open))),
             );
             self.close_innermost(Token { kind: open.opening.closer(), ..token });
             return self.damage_since(open.span);
         }
         if token.kind != Kind::End {
-            let error = Diagnostic::new(
-                Code::UnexpectedToken,
-                format!("unexpected `{text}`"),
-                token.span,
-                "nothing is open here",
-            );
-            self.report(error.help(if text == "}" { "a block closes with `end`" } else { "remove it" }));
-            if text == "}" && matches!(self.top(), Some(Opening::Block(_))) {
-                self.close_innermost(Token { kind: Kind::End, ..token });
-            }
-            return self.damage_since(token.span);
+            return self.spare_closer(token);
         }
         let mut error = Diagnostic::new(Code::StrayKeyword, "one `end` too many", token.span, "no block is open here");
         if let Some(end) = self.overindented.take() {
@@ -163,6 +178,22 @@ impl Nesting<'_> {
         }
         self.report(error.help("remove it"));
         self.damage_since(self.item_start);
+    }
+
+    fn spare_closer(&mut self, token: Token) {
+        let starts_line = self.next >= 2 && self.input[self.next - 2].kind == Kind::Newline;
+        let is_end = token.kind == Kind::CloseBrace && starts_line && matches!(self.top(), Some(Opening::Block(_)));
+        let title = format!("unexpected `{}`", self.text(token.span));
+        let error = Diagnostic::new(Code::UnexpectedToken, title, token.span, "nothing opens this");
+        self.report(error.help(if is_end {
+            "a block closes with `end`"
+        } else {
+            "remove it, or add its opening bracket"
+        }));
+        if is_end {
+            self.close_innermost(Token { kind: Kind::End, ..token });
+        }
+        self.damage_since(token.span);
     }
 
     /// Remembers an `end` or `else` that starts a line but is not in line with its block.
@@ -202,7 +233,11 @@ impl Nesting<'_> {
         let Some(keyword) = self.header() else { return };
         let title = format!("a block starts with `do`, not `{}`", self.text(token.span));
         let error = Diagnostic::new(Code::MissingDo, title, token.span, "write `do` here");
-        self.report(error.help("a block is written `do ... end`"));
+        self.report(error.help(match token.kind {
+            Kind::OpenBrace => "a block is written `do ... end`, so its `}` becomes `end`",
+            Kind::Colon => "a block is written `do ... end`; indentation does not close it",
+            _ => "a block is written `do ... end`",
+        }));
         let opening = if token.kind == Kind::OpenBrace { Opening::BracedBlock } else { Opening::Block(keyword) };
         self.continue_as(opening, Token { kind: Kind::Do, ..token });
     }
@@ -222,6 +257,18 @@ impl Nesting<'_> {
         };
         self.next += ahead + length;
         self.continue_as(opening, Token { kind, ..first });
+    }
+
+    /// Reports the `end` of `if c do ... end else ... end`, where no outer `if` could take the `else`.
+    pub(super) fn ends_before_else(&mut self, end: Token) -> bool {
+        let is_if =
+            |back| self.stack.iter().nth_back(back).is_some_and(|open| open.opening == Opening::Block(Kind::If));
+        let is_early = is_if(0) && !is_if(1) && matches!(self.peek(0).kind, Kind::Else | Kind::Elsif);
+        if is_early {
+            let error = Diagnostic::new(Code::StrayKeyword, "this `end` comes too early", end.span, "remove this");
+            self.report(error.help("one `end` closes the whole of `if ... do ... else ... end`"));
+        }
+        is_early
     }
 
     pub(super) fn stray_elsif(&mut self, token: Token) {
@@ -245,5 +292,14 @@ impl Nesting<'_> {
         let error =
             Diagnostic::new(Code::UnexpectedToken, title, operator.span, "the statement ended on the line above");
         self.report(error.help("move it to the end of that line, or put the whole expression in parentheses"));
+        self.damage_since(self.last_span());
+    }
+}
+
+fn closing_bracket(open: Open) -> char {
+    match open.opening.closer() {
+        Kind::CloseParen => ')',
+        Kind::CloseBracket => ']',
+        _ => '}',
     }
 }

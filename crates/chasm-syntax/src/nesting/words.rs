@@ -1,4 +1,4 @@
-//! Words whose meaning depends on where they stand: keywords as field names, `with`, and other languages' keywords.
+//! Words whose meaning depends on where they stand: keywords as field names, and `with`.
 
 use logos::Logos;
 
@@ -23,9 +23,18 @@ impl Nesting<'_> {
             return None;
         } else if declares_field || (previous == Kind::Dot && self.follows_directly(token)) {
             Kind::Name
+        } else if next == Kind::OpenBrace && previous.ends_operand() && self.text(token.span) == "with" {
+            Kind::With
         } else if token.kind == Kind::Name {
             return self.reread_name(token);
-        } else if (next == Kind::ColonColon || next.is_assignment()) && previous != Kind::Dot {
+        } else if token.kind == Kind::For && next == Kind::OpenParen {
+            self.parenthesised_for(token);
+            return None;
+        } else if previous != Kind::Dot
+            && (next == Kind::ColonColon
+                || next.is_assignment()
+                || matches!((previous, next), (Kind::Def, Kind::OpenParen) | (Kind::For, Kind::In)))
+        {
             self.keyword_as_name(token);
             Kind::Name
         } else {
@@ -57,50 +66,6 @@ impl Nesting<'_> {
         };
         self.input[self.next] = value;
         self.output.push(Token { kind: Kind::Colon, span: Span { end: rest.start, ..colon.span } });
-    }
-
-    /// None of the foreign words is reserved, so each is only taken as one where a variable would make no sense.
-    fn reread_name(&mut self, token: Token) -> Option<Token> {
-        use Kind::*;
-        let (previous, next, after_next) = (self.previous(), self.peek(0), self.peek(1).kind);
-        let starts_line = || matches!(previous, Newline | Do | Else);
-        let word = &self.source[token.span.range()];
-        let (kind, help) = match word {
-            "with" if next.kind == OpenBrace && previous.ends_operand() => return Some(Token { kind: With, ..token }),
-            "then" if previous.ends_operand() && self.header().is_some() => {
-                self.wrong_block_start(token);
-                return None;
-            }
-            "fn" | "func" | "fun" | "function" if starts_line() && next.kind == Name && after_next == OpenParen => {
-                (Some(Def), "a function starts with `def`: `def name(x :: int) :: int do ... end`")
-            }
-            "struct" | "class" if starts_line() && next.kind == Name && matches!(after_next, Do | OpenBrace) => {
-                (Some(Defstruct), "write `defstruct Name do ... end`")
-            }
-            "switch" if starts_line() && matches!(next.kind, Name | Attribute) => (Some(Case), "write `case value do`"),
-            "elif" | "elseif"
-                if matches!(self.top(), Some(Opening::Block(If)))
-                    && (next.kind.starts_afresh() || self.line_opens_block()) =>
-            {
-                (Some(Elsif), "write `elsif`")
-            }
-            "let" | "var" | "local" | "const" if starts_line() && matches!(next.kind, Name | Attribute) => {
-                if self.text(next.span) == "function" {
-                    return None;
-                }
-                self.next += usize::from(self.text(next.span) == "mut");
-                (None, "remove it: `x = 1` declares a variable, and `@x = 1` at the top level an attribute")
-            }
-            _ => return Some(token),
-        };
-        let title = format!("Chasm has no `{word}`");
-        self.report(Diagnostic::new(Code::UnexpectedToken, title, token.span, "here").help(help));
-        kind.map(|kind| Token { kind, ..token })
-    }
-
-    fn line_opens_block(&self) -> bool {
-        let line = self.input[self.next..].iter().take_while(|token| token.kind != Kind::Newline);
-        self.peek(0).kind == Kind::OpenParen && line.take(100).any(|token| token.kind == Kind::Do)
     }
 
     fn keyword_as_name(&mut self, token: Token) {

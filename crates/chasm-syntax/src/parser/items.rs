@@ -5,7 +5,7 @@ use chumsky::prelude::*;
 use super::statements::Code;
 use super::{Expected, Grammar, Problem, Rule, line_breaks, list, quiet, separators, token};
 use crate::token::Kind;
-use crate::tree::{Enum, Extern, Field, Function, Item, Name, Statement, Struct, TypeName};
+use crate::tree::{Enum, Extern, Field, Function, Item, Name, Statement, Struct, TypeName, TypeNameKind};
 
 impl<'a> Grammar<'a> {
     pub(super) fn file(self) -> Rule<'a, Vec<Item>> {
@@ -37,8 +37,17 @@ impl<'a> Grammar<'a> {
             .boxed()
     }
 
+    /// Recovery for a parameter or field: keeps its name, so that the rest of the definition is still checked.
+    fn name_without_type(self) -> Rule<'a, (Name, TypeName)> {
+        let rest = self.skip_until(|kind| matches!(kind, Kind::Comma | Kind::Newline)).or_not();
+        let missing = |name: &Name| TypeName { kind: TypeNameKind::Error, span: name.span };
+        self.name().then_ignore(rest).map(move |name| (name.clone(), missing(&name))).boxed()
+    }
+
     fn function(self, code: &Code<'a>) -> Rule<'a, Function> {
-        let parameters = token(Kind::OpenParen).ignore_then(list(self.typed_name(), Kind::CloseParen));
+        let parameter = self.typed_name().then_ignore(token(Kind::Comma).or(token(Kind::CloseParen)).rewind());
+        let parameter = parameter.recover_with(via_parser(self.name_without_type()));
+        let parameters = token(Kind::OpenParen).ignore_then(list(parameter, Kind::CloseParen));
         let mistake = &("a function's result follows two colons", "write `def name() :: type do`");
         let arrow =
             quiet(Kind::Arrow).validate(move |(), extra, emitter| emitter.emit(Problem::known(extra.span(), mistake)));
@@ -51,7 +60,12 @@ impl<'a> Grammar<'a> {
 
     fn structure(self, code: &Code<'a>) -> Rule<'a, Struct> {
         let default = quiet(Kind::Assign).ignore_then(code.expression.clone()).or_not();
-        let field = self.typed_name().then(default).map(|((name, ty), default)| Field { name, ty, default });
+        let broken = self.name_without_type().map(|field| (field, None));
+        let field = self
+            .typed_name()
+            .then(default)
+            .recover_with(via_parser(broken))
+            .map(|((name, ty), default)| Field { name, ty, default });
         let fields = field.padded_by(separators()).repeated().collect().delimited_by(token(Kind::Do), token(Kind::End));
         quiet(Kind::Defstruct)
             .ignore_then(self.name())

@@ -1,5 +1,6 @@
 //! The grammar, in chumsky. Its tokens are balanced, so recovery only has to skip to the end of a statement.
 
+mod advice;
 mod expressions;
 mod items;
 mod problem;

@@ -7,7 +7,7 @@ use chumsky::error::Error;
 use chumsky::label::LabelError;
 use chumsky::util::MaybeRef;
 
-use super::Tokens;
+use super::{Tokens, advice};
 use crate::token::{Kind, Token};
 use crate::{Code, Diagnostic, Span};
 
@@ -54,11 +54,11 @@ impl Expected {
     pub const STRING: Expected = Expected(1 << 4);
     pub const FN: Expected = Expected(1 << 20);
 
-    fn token(kind: Kind) -> Expected {
+    pub fn token(kind: Kind) -> Expected {
         Expected(DESCRIPTIONS.iter().position(|entry| entry.1 == Some(kind)).map_or(0, |bit| 1 << bit))
     }
 
-    fn has(self, kind: Kind) -> bool {
+    pub fn has(self, kind: Kind) -> bool {
         self.0 & Expected::token(kind).0 != 0
     }
 
@@ -101,42 +101,15 @@ impl Problem {
             Kind::String(_) | Kind::InterpolationStart => ("unexpected string".into(), found.span),
             _ => (format!("unexpected `{}`", text.chars().take(40).collect::<String>()), found.span),
         };
+        let advice = advice::advise(source, tokens, position, self.expected);
         let is_stray = matches!(found.kind, Kind::Else | Kind::Elsif | Kind::When | Kind::In | Kind::Do | Kind::End)
             && matches!(previous.kind, Kind::Newline | Kind::Do | Kind::Else | Kind::End)
             || position == 0 && found.kind.is_keyword();
         if is_stray {
-            let help = match found.kind {
-                Kind::When => "`when` starts an arm of `case value do ... end`",
-                Kind::In => "`in` belongs to `for x in ... do`",
-                Kind::Do => "`do` follows the condition of an `if` or a loop",
-                _ => "this belongs inside an `if ... do`, before its `end` and before any `else`",
-            };
-            return Diagnostic::new(Code::StrayKeyword, title, span, "this cannot come here").help(help);
+            return Diagnostic::new(Code::StrayKeyword, title, span, "this cannot come here").maybe_help(advice);
         }
         let message = if span == found.span { message } else { message + " after this" };
-        Diagnostic::new(Code::UnexpectedToken, title, span, message).maybe_help(self.help(found.kind, previous.kind))
-    }
-
-    fn help(&self, found: Kind, previous: Kind) -> Option<&'static str> {
-        let expected = self.expected;
-        Some(match found {
-            Kind::Assign if expected.has(Kind::Do) => "to compare, write `==`",
-            Kind::Assign if expected.has(Kind::In) => "a counting loop is written `for i in 0..n do`",
-            Kind::Assign if expected.has(Kind::Colon) => "a field is written `name: value`",
-            Kind::In if previous.ends_operand() => "to look for an element, write `array.contains(x)`",
-            Kind::OpenFields => "a block is written `do ... end`, and a struct `Name{ field: value }`",
-            Kind::Colon | Kind::Atom if previous == Kind::Name && !expected.has(Kind::Colon) => {
-                "a type follows two colons: `x :: int`"
-            }
-            _ if expected.has(Kind::ColonColon) => "each parameter and field needs a type: `x :: int`",
-            _ if expected.has(Kind::Arrow) || expected.has(Kind::FatArrow) => {
-                "an arm has one pattern and one statement; put several statements in `do ... end`"
-            }
-            _ if found.is_keyword() && expected == Expected::NAME => "this word is reserved, so choose another name",
-            _ if found.starts_afresh() && expected.has(Kind::Comma) => "is a comma missing?",
-            _ if found.is_assignment() => "an assignment is a statement of its own, not a value",
-            _ => return None,
-        })
+        Diagnostic::new(Code::UnexpectedToken, title, span, message).maybe_help(advice)
     }
 }
 

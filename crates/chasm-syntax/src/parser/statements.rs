@@ -58,7 +58,11 @@ impl<'a> Grammar<'a> {
         // In an arm a comma ends the arm, and what looks like a result may be the next arm's pattern.
         let most_results = if place == Place::Arm { 1 } else { usize::MAX };
         let result = expression.clone().then_ignore(select! { Kind::Arrow | Kind::FatArrow => () }.not());
-        let results = result.separated_by(quiet(Kind::Comma)).at_most(most_results).collect();
+        let results = result.separated_by(quiet(Kind::Comma)).at_least(1).at_most(most_results).collect();
+        // A broken result must not pass for a bare `return` and another statement.
+        let operand =
+            select! { Kind::Name | Kind::Attribute | Kind::InterpolationStart if place == Place::Block => () };
+        let results = results.or(operand.not().to(Vec::new()));
         let kind = choice((
             self.assignment_or_expression(expression, place),
             quiet(Kind::Return).ignore_then(results).map(StatementKind::Return),

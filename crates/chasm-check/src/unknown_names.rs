@@ -1,0 +1,122 @@
+//! Variables, attributes and functions that do not exist, and what may have been meant.
+
+use chasm_syntax::tree::{self, ExpressionKind};
+use chasm_syntax::{Code, Diagnostic, Span};
+
+use crate::Checker;
+use crate::calls::Site;
+use crate::typed::Expression;
+
+impl<'a> Checker<'a> {
+    /// Reports an unknown name, once per function, unless code that could not be read may have defined it.
+    pub(crate) fn fail_unknown(&mut self, name: &str, diagnostic: Diagnostic) -> Expression {
+        let may_be_imported = self.lacks_module && (diagnostic.code != Code::UnknownVariable || name.starts_with('@'));
+        let is_repeat = !self.scope.unknown_names.insert((diagnostic.code as u32, name.into()));
+        if may_be_imported || is_repeat || self.doubtful_names.contains(name) {
+            return Expression::error(diagnostic.span());
+        }
+        self.fail(diagnostic)
+    }
+
+    pub(crate) fn unknown_variable(&mut self, name: &str, span: Span) -> Expression {
+        let mut error =
+            Diagnostic::new(Code::UnknownVariable, format!("unknown variable `{name}`"), span, "not declared");
+        let declares = |statement: &&tree::Statement| {
+            matches!(&statement.kind, tree::StatementKind::Assign(assignment)
+                if matches!(&assignment.target.kind, ExpressionKind::Variable(declared) if declared == name))
+        };
+        let attribute = format!("@{name}");
+        let help = if !self.can_search() {
+            None
+        } else if self.find_attribute(&attribute).is_some() {
+            Some(format!("did you mean the attribute `{attribute}`?"))
+        } else if let Some(ended) = self.scope.locals.iter().rfind(|local| local.name == name) {
+            error = error.label(ended.span, "this one ended with its block");
+            Some(format!("give `{name}` a value before that block"))
+        } else if let Some(outer) = self.globals.top_level.iter().map(|entry| entry.1).find(declares)
+            && !self.scope.is_top_level
+        {
+            error = error.label(outer.span, "a top-level variable, which functions and initialisers cannot see");
+            Some(format!("make it an attribute, `{attribute}`, or pass it as an argument"))
+        } else if let Some(owner) = self.enum_with_variant(name) {
+            Some(format!("write `{owner}.{name}`"))
+        } else if self.find_callable(self.scope.module, name).is_some() || self.is_builtin(name) {
+            Some(format!("`{name}` is a function; call it: `{name}(...)`"))
+        } else if self.is_struct(name) {
+            Some(format!("`{name}` is a struct; make one: `{name}{{}}`"))
+        } else if let Some(atom) = self.builtin_atom(name) {
+            Some(format!("did you mean the atom `:{atom}`?"))
+        } else {
+            let enums = self.types.enums.iter().map(|definition| definition.name.as_str());
+            let candidates = self.scope.visible_names().chain(["true", "false"]).chain(enums);
+            let attributes = self.globals.attributes.iter().map(|attribute| attribute.name);
+            (self.suggest(name, candidates).or_else(|| self.suggest(&attribute, attributes)))
+                .or_else(|| self.suggest_import(&attribute))
+        };
+        self.fail_unknown(name, error.maybe_help(help))
+    }
+
+    pub(crate) fn unknown_attribute(&mut self, name: &str, span: Span) -> Expression {
+        let attributes = self.globals.attributes.iter().map(|attribute| attribute.name);
+        let help = (self.scope.find(&name[1..]).map(|_| format!("did you mean the variable `{}`?", &name[1..])))
+            .or_else(|| self.suggest_import(name))
+            .or_else(|| self.suggest(name, attributes))
+            .unwrap_or_else(|| format!("declare it at the top level, outside any block: `{name} = ...`"));
+        let error = Diagnostic::new(Code::UnknownVariable, format!("unknown attribute `{name}`"), span, "not declared");
+        self.fail_unknown(name, error.help(help))
+    }
+
+    pub(crate) fn unknown_function(&mut self, site: Site<'a, '_>) -> Expression {
+        self.check_in_vain(site.arguments);
+        let name = site.name.text.as_str();
+        let nearest = || self.suggest_import(name).or_else(|| self.suggest(name, self.function_names()));
+        let (title, help) = match &site.receiver {
+            Some(receiver) => {
+                let is_field = self.types.as_struct(receiver.ty).and(self.member(receiver.ty, name)).is_some();
+                let help = (is_field.then(|| format!("`{name}` is a field; leave out the parentheses")))
+                    .or_else(|| self.suggest(name, self.method_names(receiver.ty).into_iter()))
+                    .or_else(nearest);
+                let owner = self.types.name(receiver.ty);
+                (format!("`{owner}` has no method `{name}`, and there is no such function"), help)
+            }
+            None if self.is_struct(name) => {
+                (format!("`{name}` is a struct, not a function"), Some(format!("write `{name}{{ field: value }}`")))
+            }
+            None => {
+                let qualified = self.enum_with_variant(name).map(|owner| format!("write `{owner}.{name}(...)`"));
+                (format!("unknown function `{name}`"), qualified.or_else(nearest))
+            }
+        };
+        let error = Diagnostic::new(Code::UnknownFunction, title, site.name.span, "not defined").maybe_help(help);
+        let error = site.receiver.iter().fold(error, |error, receiver| self.explain_value(error, receiver));
+        self.fail_unknown(name, error)
+    }
+
+    fn is_struct(&self, name: &str) -> bool {
+        self.find_type(name).is_some_and(|ty| self.types.as_struct(ty).is_some())
+    }
+
+    fn enum_with_variant(&self, name: &str) -> Option<&str> {
+        let mut enums = self.types.enums.iter();
+        enums.find(|owner| owner.variants.iter().any(|variant| variant.name == name)).map(|owner| owner.name.as_str())
+    }
+
+    /// The colour or key that a constant like `RED` or `KEY_LEFT` would be elsewhere.
+    fn builtin_atom(&self, name: &str) -> Option<String> {
+        let atom = name.trim_start_matches("KEY_").to_lowercase();
+        let mut parameters = self.builtins.iter().flat_map(|builtin| builtin.parameters());
+        let is_member = |passed| matches!(passed, chasm_types::Passed::Code(set) if set.code(&atom).is_some());
+        (name.len() > 2 && atom != name && parameters.any(|parameter| is_member(parameter.passed))).then_some(atom)
+    }
+
+    /// Help for a function or attribute that a standard module defines.
+    fn suggest_import(&self, name: &str) -> Option<String> {
+        let defines = |line: &str| {
+            let rest = if name.starts_with('@') { Some(line) } else { line.strip_prefix("def ") };
+            rest.and_then(|rest| rest.strip_prefix(name)).is_some_and(|rest| rest.starts_with([' ', '(']))
+        };
+        let (module, _) =
+            chasm_stdlib::MODULES.iter().find(|module| self.can_search() && module.1.lines().any(defines))?;
+        Some(format!("`{name}` is in the standard library: `import \"{module}\"`"))
+    }
+}
