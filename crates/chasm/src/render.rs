@@ -10,8 +10,9 @@ use crate::Sources;
 
 /// Later messages are only counted.
 const MOST_SHOWN: usize = 50;
-/// A longer line is not quoted, since it would fill the screen.
+/// Only excerpts are shown of a longer line, which would fill the screen, and of one that would control a terminal.
 const LONGEST_QUOTED_LINE: usize = 400;
+const EXCERPT_LENGTH: usize = 60;
 const LONGEST_MESSAGE: usize = 600;
 /// Of a longer call stack, only the two ends are shown.
 const MOST_FRAMES: usize = 20;
@@ -47,10 +48,12 @@ pub fn diagnostics(diagnostics: &[Diagnostic], sources: &Sources, color: Color) 
 /// `frames` are the active functions and the place in each, innermost first.
 pub fn fault(message: &str, frames: &[(&str, Span)], sources: &Sources, color: Color) -> String {
     // The line to look at is the program's own, not one of the standard library's.
-    let is_own = |frame: &&(&str, Span)| !sources.files()[frame.1.file.0 as usize].is_standard();
-    let Some(&(_, span)) = frames.iter().find(is_own).or(frames.first()) else { return format!("Fault: {message}\n") };
+    let is_own = |frame: &(&str, Span)| !sources.files()[frame.1.file.0 as usize].is_standard();
+    let position = frames.iter().position(is_own).unwrap_or(0);
+    let Some(&(_, span)) = frames.get(position) else { return format!("Fault: {message}\n") };
+    let label = if position == 0 { "here" } else { "inside this call" };
     let mut renderer = Renderer::new(sources, color);
-    renderer.report(ReportKind::Custom("Fault", ariadne::Color::Red), None, message, &[(span, "here")], None);
+    renderer.report(ReportKind::Custom("Fault", ariadne::Color::Red), None, message, &[(span, label)], None);
     renderer.text.push_str("Call stack, innermost first:\n");
     let runs: Vec<&[(&str, Span)]> = frames.chunk_by(|a, b| a == b).collect();
     for (index, run) in runs.iter().enumerate() {
@@ -90,12 +93,22 @@ impl<'a> Renderer<'a> {
         format!("{}:{line}:{column}", self.sources.files()[span.file.0 as usize].path.display())
     }
 
-    /// The part of a span that is on its first line, unless that line is too long to quote.
+    /// The part of a span that is on its first line, unless that line cannot be quoted.
     fn quotable(&self, span: Span) -> Option<(FileId, Range<usize>)> {
         let (source, start) = (self.source(span), span.start as usize);
         let line_start = source[..start].rfind('\n').map_or(0, |newline| newline + 1);
         let line_end = source[start..].find(['\r', '\n']).map_or(source.len(), |length| start + length);
-        (line_end - line_start <= LONGEST_QUOTED_LINE).then_some((span.file, start..line_end.min(span.end as usize)))
+        let is_control = |character: char| character.is_control() && character != '\t';
+        (line_end - line_start <= LONGEST_QUOTED_LINE && !source[line_start..line_end].contains(is_control))
+            .then_some((span.file, start..line_end.min(span.end as usize)))
+    }
+
+    /// For a line that cannot be quoted: its text from the start of a span on, cut short.
+    fn excerpt(&self, span: Span) -> String {
+        let mut rest = self.source(span)[span.start as usize..].lines().next().unwrap_or_default().chars();
+        let printable = |character: char| if character.is_control() { char::REPLACEMENT_CHARACTER } else { character };
+        let shown: String = rest.by_ref().take(EXCERPT_LENGTH).map(printable).collect();
+        format!("... {shown}{}", if rest.next().is_some() { " ..." } else { "" })
     }
 
     fn report(
@@ -109,12 +122,11 @@ impl<'a> Renderer<'a> {
         let (title, help) = (shortened(title), help.map(shortened));
         let Some(place) = self.quotable(labels[0].0) else {
             let code = code.map(|code| format!("[{code}] ")).unwrap_or_default();
-            _ = writeln!(
-                self.text,
-                "{code}{kind}: {title}\n  at {}: {}",
-                self.place(labels[0].0),
-                shortened(labels[0].1)
-            );
+            _ = writeln!(self.text, "{code}{kind}: {title}");
+            for &(span, message) in labels {
+                _ = writeln!(self.text, "  at {}: {}", self.place(span), shortened(message));
+                _ = writeln!(self.text, "    {}", self.excerpt(span));
+            }
             return help.into_iter().for_each(|help| _ = writeln!(self.text, "  Help: {help}"));
         };
         let config = Config::new().with_index_type(IndexType::Byte).with_color(self.color == Color::Always);
