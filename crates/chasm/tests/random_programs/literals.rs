@@ -4,7 +4,7 @@ use crate::generator::Generator;
 use crate::types::{SHORTEST_LIST, Type};
 
 /// The limits of the widths in which an instruction might hold a constant.
-const EXTREME_INTS: [i64; 18] = [
+pub const EXTREME_INTS: [i64; 18] = [
     127,
     128,
     -129,
@@ -89,7 +89,7 @@ impl Generator {
 pub fn int_text(value: i64) -> String {
     match value {
         i64::MIN => "0x8000000000000000".into(),
-        ..0 => format!("({value})"),
+        _ if value < 0 => format!("({value})"),
         _ => value.to_string(),
     }
 }

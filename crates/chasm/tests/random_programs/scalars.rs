@@ -4,7 +4,7 @@ use crate::generator::Generator;
 use crate::literals::int_text;
 use crate::types::Type;
 
-const COMPARISONS: [&str; 6] = ["<", "<=", ">", ">=", "==", "!="];
+pub const COMPARISONS: [&str; 6] = ["<", "<=", ">", ">=", "==", "!="];
 
 impl Generator {
     pub fn int(&mut self, depth: usize) -> String {

@@ -1,6 +1,8 @@
 //! Statements other than loops.
 
 use crate::generator::{Generator, Variable};
+use crate::literals::{EXTREME_INTS, int_text};
+use crate::scalars::COMPARISONS;
 use crate::types::{LONGEST_LIST, SHORTEST_LIST, Type};
 
 impl Generator {
@@ -17,7 +19,7 @@ impl Generator {
         self.body.statements_left = self.body.statements_left.saturating_sub(1);
         let may_nest = self.body.statements_left > 0;
         loop {
-            let statement = match self.below(50) {
+            let statement = match self.below(52) {
                 0..5 => Some(self.local()),
                 5..12 => self.assignment(),
                 12..16 => self.arithmetic_assignment(),
@@ -27,10 +29,11 @@ impl Generator {
                 29..34 => self.container_change(),
                 34..36 => self.jump(),
                 36 => self.takes_risk().then(|| format!("assert({})", self.bool(1))),
+                37..39 => Some(self.range_probe()),
                 _ if !may_nest => None,
-                37..41 => Some(self.conditional()),
-                41 => Some(self.case(1, false, Self::block)),
-                42 => self.guarded_element(),
+                39..43 => Some(self.conditional()),
+                43 => Some(self.case(1, false, Self::block)),
+                44 => self.guarded_element(),
                 _ => self.any_loop(),
             };
             if let Some(statement) = statement {
@@ -181,6 +184,21 @@ impl Generator {
         let branches = self.repeat(1, 2, |this| format!("if {} do\n{}\n", this.bool(2), this.block()));
         let otherwise = if self.chance(50) { format!("else\n{}\n", self.block()) } else { String::new() };
         format!("{}{otherwise}end", branches.join("els"))
+    }
+
+    /// Arithmetic on an int whose range a test has narrowed, and which may wrap all the same.
+    fn range_probe(&mut self) -> String {
+        let edge = self.pick(&[i64::MIN, i64::MAX, -1, 0]);
+        let values = [edge, self.pick(&EXTREME_INTS), self.int_value()].map(int_text).join(", ");
+        let test = |this: &mut Self| format!("{} {}", this.pick(&COMPARISONS), this.random.i64(-1..3));
+        let name = self.name("probe");
+        let operand = self.divisor();
+        let result = match self.pick(&["+", "+", "-", "*", "/", "%", "bit_and", "bit_shr", "bit_shl"]) {
+            function if function.starts_with("bit") => format!("{function}({name}, {operand})"),
+            operator => format!("{name} {operator} {operand}"),
+        };
+        let prints = format!("print({result})\nprint({result} {})", test(self));
+        format!("for {name} in [{values}] do\nif {name} {} do\n{prints}\nelse\n{prints}\nend\nend", test(self))
     }
 
     /// An element behind the program's own range check, which makes the built-in one look redundant.
