@@ -10,6 +10,10 @@ use std::process::ExitCode;
 use arguments::{Command, Compilation};
 use chasm::{Backend, Color, Optimisation, Options, Program, Sources};
 
+/// The compiler makes many small allocations, and with the system's allocator spends a fifth of its time on them.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// The command has said what went wrong, and ends with this code.
 struct Failed(u8);
 

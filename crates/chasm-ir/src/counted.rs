@@ -17,7 +17,12 @@ pub(crate) struct Counter {
 
 pub(crate) fn counter(header: &Block, latch: &Block, function: &Function) -> Option<Counter> {
     let defining = |value: Value| {
-        latch.body.iter().rev().take(4).find(|instruction| instruction.results().any(|result| result == value))
+        latch
+            .body
+            .iter()
+            .rev()
+            .chain(&header.body)
+            .find(|instruction| instruction.results().any(|result| result == value))
     };
     (latch.exit.kind == ExitKind::Branch).then_some(())?;
     let test = defining(latch.exit.arguments[0]).filter(|test| test.op == Op::Compare(Comparison::Less))?;

@@ -5,9 +5,9 @@
 
 use std::ops::{BitOr, BitOrAssign};
 
-use chasm_types::{Routine, Type};
+use chasm_types::{Routine, SlotKind, Type};
 
-use crate::{Block, CallGraph, Op, Place, Program};
+use crate::{Block, CallGraph, Function, Op, Place, Program};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Memory {
@@ -36,7 +36,7 @@ impl Memory {
         self.globals & other.globals != 0 || self.elements & other.elements != 0 || self.lengths & other.lengths != 0
     }
 
-    /// What an instruction's outcome depends on besides its arguments, or `None` if it must run each time.
+    /// [`Effects::reads`], for anything but a call.
     pub fn read_by(op: Op) -> Option<Memory> {
         Some(match op {
             Op::Unary(_) | Op::Binary(_) | Op::Compare(_) | Op::Select | Op::TextEqual | Op::TextLess => Memory::NONE,
@@ -72,19 +72,37 @@ impl BitOrAssign for Memory {
 
 pub struct Effects {
     function_writes: Vec<Memory>,
+    /// For the functions that only compute one number.
+    function_reads: Vec<Option<Memory>>,
     strides: Vec<u32>,
 }
 
 impl Effects {
     pub fn new(program: &Program, calls: &CallGraph) -> Effects {
         let strides = program.types.all().map(|ty| program.types.stride(ty) as u32).collect();
-        let mut effects = Effects { function_writes: vec![Memory::NONE; program.functions.len()], strides };
+        let count = program.functions.len();
+        let mut effects =
+            Effects { function_writes: vec![Memory::NONE; count], function_reads: vec![None; count], strides };
         for group in &calls.groups {
             let blocks = group.iter().flat_map(|id| &program.functions[id.index()].blocks);
             let writes = blocks.fold(Memory::NONE, |all, block| all | effects.block_writes(block));
             group.iter().for_each(|id| effects.function_writes[id.index()] = writes);
+            let functions = || group.iter().map(|id| &program.functions[id.index()]);
+            if functions().all(|function| matches!(function.results[..], [SlotKind::Int | SlotKind::Float])) {
+                // Calls within the group add nothing to what the group does itself.
+                group.iter().for_each(|id| effects.function_reads[id.index()] = Some(Memory::NONE));
+                let mut instructions = functions().flat_map(Function::instructions);
+                let reads =
+                    instructions.try_fold(Memory::NONE, |all, instruction| Some(all | effects.reads(instruction.op)?));
+                group.iter().for_each(|id| effects.function_reads[id.index()] = reads);
+            }
         }
         effects
+    }
+
+    /// What an instruction's outcome depends on besides its arguments, or `None` if it must run each time.
+    pub fn reads(&self, op: Op) -> Option<Memory> {
+        if let Op::Call(function) = op { self.function_reads[function.index()] } else { Memory::read_by(op) }
     }
 
     pub fn writes(&self, op: Op) -> Memory {

@@ -14,6 +14,8 @@ pub struct Context {
     pub globals: *mut Slot,
     pub interrupt: *const AtomicBool,
     pub runtime: *mut Runtime,
+    /// A fault's code and its two values, for [`record_fault`].
+    pub fault: [u64; 3],
     sites: *mut Vec<SiteId>,
     pub stop: Option<Stop>,
 }
@@ -49,6 +51,7 @@ impl Context {
             globals: runtime.globals.as_mut_ptr(),
             interrupt: Arc::as_ptr(&runtime.interrupt),
             runtime,
+            fault: [0; 3],
             sites,
             stop: None,
         }
@@ -72,7 +75,8 @@ macro_rules! support {
 }
 
 support! {
-    fn record_fault(context: &mut Context, code: u64, a: Slot, b: Slot) {
+    fn record_fault(context: &mut Context) {
+        let [code, a, b] = context.fault;
         let stop = match std::mem::transmute::<u64, Trap>(code & 0xff) {
             Trap::InCallee => context.stop.take(),
             Trap::Returned => std::mem::transmute::<Slot, Option<Stop>>(a),

@@ -169,7 +169,7 @@ impl Builder<'_> {
         // SAFETY: there is room now.
         unsafe {
             let end = self.0.element(0, 0).cast::<u8>().add(self.0.len());
-            end.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len());
+            crate::heap::copy_bytes(bytes, end);
             self.0.set_len(self.0.len() + bytes.len());
         }
         Ok(())

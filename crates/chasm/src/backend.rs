@@ -39,8 +39,8 @@ mod with_jit {
 
     use super::*;
 
-    /// In IR instructions. Cranelift takes about 20 ms for this many, which nobody notices at start-up.
-    const LARGEST_COMPILED_UP_FRONT: usize = 2500;
+    /// In IR instructions. Cranelift takes about 25 ms for this many, which nobody notices at start-up.
+    const LARGEST_COMPILED_UP_FRONT: usize = 1600;
 
     pub fn compile(program: &Arc<Program>, checked: &typed::Program, options: &Options) -> Code {
         let (entries, in_background) = match options.backend {

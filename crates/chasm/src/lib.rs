@@ -120,9 +120,10 @@ impl Program {
         self.hooks.start.is_some()
     }
 
-    /// Whether it has machine code by now.
-    pub fn is_native(&self) -> bool {
-        self.code.native.get().is_some()
+    /// A function that says, from any thread, whether the program has machine code by now.
+    pub fn watch_machine_code(&self) -> impl Fn() -> bool + Send + use<> {
+        let cell = Arc::downgrade(&self.code.native);
+        move || cell.upgrade().is_some_and(|cell| cell.get().is_some())
     }
 
     pub fn disassemble(&self) -> String {

@@ -5,11 +5,13 @@ use std::sync::atomic::Ordering;
 use chasm::{Instance, Options, Output, Program, Reason, Settings, Sources};
 
 fn compile(sources: Sources) -> Program {
-    chasm::compile(sources, &Options::default()).unwrap_or_else(|report| panic!("{}", report.render(chasm::Color::Never)))
+    chasm::compile(sources, &Options::default())
+        .unwrap_or_else(|report| panic!("{}", report.render(chasm::Color::Never)))
 }
 
 fn instance(sources: Sources) -> Instance {
-    Instance::new(compile(sources), Settings { output: Output::buffered(std::io::sink()), ..Settings::default() }).unwrap()
+    Instance::new(compile(sources), Settings { output: Output::buffered(std::io::sink()), ..Settings::default() })
+        .unwrap()
 }
 
 #[test]
@@ -33,9 +35,9 @@ fn an_interrupt_stops_any_endless_program() {
 
 #[test]
 fn attributes_are_intact_after_a_fault() {
-    let source = r#"@log = ""  @ticks = 0
+    let source = r##"@log = ""  @ticks = 0
         def on_tick(dt :: float) do @ticks += 1  @log += "#{@ticks};"  assert(@ticks != 2) end
-        def on_draw() do assert_eq(@log, "1;2;3;") end"#;
+        def on_draw() do assert_eq(@log, "1;2;3;") end"##;
     let mut game = instance(Sources::from_text("game.chasm", source));
     assert_eq!([(); 3].map(|()| game.tick(0.0).is_ok()), [true, false, true]);
     game.draw().unwrap();
@@ -51,7 +53,10 @@ fn every_kind_of_instruction_runs_on_a_small_stack() {
             Release Concatenate CallBuiltin CallRoutine Collect Call Return ReturnSeveral JumpIf JumpUnless Switch Apply Kept Select \
             Quotient Remainder Length Element Byte TextEqual TextLess FindWord FindText Find TileLookup AutotileMask";
         for kind in kinds.split(' ') {
-            assert!(listing.contains(&format!(" {kind}(")) || listing.contains(&format!("({kind}(")), "no {kind} in\n{listing}");
+            assert!(
+                listing.contains(&format!(" {kind}(")) || listing.contains(&format!("({kind}(")),
+                "no {kind} in\n{listing}"
+            );
         }
         instance(Sources::from_text("all.chasm", source)).start().unwrap();
     };

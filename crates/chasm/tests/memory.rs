@@ -50,7 +50,7 @@ fn frames(instance: &mut Instance, count: usize) {
 #[test]
 fn a_warmed_up_frame_allocates_nothing() {
     let mut game = instance(
-        r#"
+        r##"
         defstruct Foe do name :: string  hp :: float  loot :: []int end
         @cells :: frame = array_fixed(50000, 0)
         @foes :: frame = array_fixed(600, Foe{})
@@ -71,7 +71,7 @@ fn a_warmed_up_frame_allocates_nothing() {
           print(str_builder_build(builder).len + @cells.len)
         end
         def on_draw() do print(@foes.slice(0, 3)) end
-        "#,
+        "##,
     );
     frames(&mut game, 40);
     assert_eq!(allocations(|| frames(&mut game, 40)), (0, 0));
@@ -80,7 +80,7 @@ fn a_warmed_up_frame_allocates_nothing() {
 #[test]
 fn ten_million_temporaries_take_one_chunk() {
     let mut script =
-        instance(r#"n = 0  for i in 0..10000000 do s = "turn #{i}"  a = [i, s.len]  n += a[1] end  print(n)"#);
+        instance(r##"n = 0  for i in 0..10000000 do s = "turn #{i}"  a = [i, s.len]  n += a[1] end  print(n)"##);
     let (_, bytes) = allocations(|| script.start().unwrap());
     assert!(bytes < 256 << 10, "{bytes}");
 }
@@ -88,8 +88,8 @@ fn ten_million_temporaries_take_one_chunk() {
 #[test]
 fn a_million_ticks_of_fresh_strings_take_one_chunk() {
     let mut game = instance(
-        r#"@ticks = 0  @label = ""  @recent = array_fixed(8, "")
-        def on_tick(dt :: float) do @ticks += 1  @label = "tick #{@ticks}"  @recent[@ticks % 8] = @label + "!" end"#,
+        r##"@ticks = 0  @label = ""  @recent = array_fixed(8, "")
+        def on_tick(dt :: float) do @ticks += 1  @label = "tick #{@ticks}"  @recent[@ticks % 8] = @label + "!" end"##,
     );
     let (_, bytes) = allocations(|| frames(&mut game, 1_000_000));
     assert!(bytes < 256 << 10, "{bytes}");

@@ -8,6 +8,7 @@ use crate::{Block, Edge, Exit, ExitKind, Function, Instruction, Op, SiteId};
 
 /// How many tests may lie between the two ends of a range.
 const LONGEST_CHAIN: usize = 6;
+const MOST_SELECTED_CASES: usize = 4;
 
 /// The comparison that a block ends by branching on.
 fn final_test(block: &Block) -> Option<&Instruction> {
@@ -59,6 +60,7 @@ pub fn select_values(function: &mut Function) -> bool {
     let predecessors = function.predecessors();
     let mut changed = false;
     for index in 0..function.blocks.len() {
+        changed |= select_among_cases(function, index);
         let exit = &function.blocks[index].exit;
         if exit.kind != ExitKind::Branch {
             continue;
@@ -94,6 +96,38 @@ pub fn select_values(function: &mut Function) -> bool {
         changed = true;
     }
     changed
+}
+
+/// A small `case` that only picks a number becomes a chain of selects.
+fn select_among_cases(function: &mut Function, index: usize) -> bool {
+    let exit = &function.blocks[index].exit;
+    let (ExitKind::Switch(first), Some((otherwise, cases))) = (exit.kind, exit.edges.split_last()) else {
+        return false;
+    };
+    let picks_number = |edge: &Edge| {
+        edge.target == otherwise.target
+            && matches!(edge.arguments[..], [only] if function.kind(only) != SlotKind::Reference)
+    };
+    if cases.len() > MOST_SELECTED_CASES || !exit.edges.iter().all(picks_number) {
+        return false;
+    }
+    let (subject, mut onward) = (exit.arguments[0], otherwise.clone());
+    let choices: Vec<_> = cases.iter().map(|edge| edge.arguments[0]).collect();
+    for (offset, choice) in (0..).zip(choices) {
+        let case = function.int(first.wrapping_add(offset));
+        let test = function.new_instruction(
+            Op::Compare(Comparison::Equal),
+            smallvec![subject, case],
+            [SlotKind::Int],
+            SiteId(0),
+        );
+        let arguments = smallvec![test.result(), choice, onward.arguments[0]];
+        let select = function.new_instruction(Op::Select, arguments, [function.kind(choice)], SiteId(0));
+        onward.arguments[0] = select.result();
+        function.blocks[index].body.extend([test, select]);
+    }
+    function.blocks[index].exit = Exit::jump(onward);
+    true
 }
 
 fn is_cheap(op: Op) -> bool {

@@ -53,7 +53,7 @@ pub fn hoist(function: &mut Function, effects: &Effects) {
                             | Op::AutotileMask
                     );
                     let moves = (is_first || (is_harmless && is_cheap && speculated < MOST_SPECULATED))
-                        && Memory::read_by(instruction.op).is_some_and(|read| !read.overlaps(writes[header.index()]))
+                        && effects.reads(instruction.op).is_some_and(|read| !read.overlaps(writes[header.index()]))
                         // The loop's own blocks all come after its header, and whatever else it can see comes before.
                         && instruction.arguments.iter().all(|argument| home[argument.index()] < header);
                     if moves {
@@ -68,6 +68,8 @@ pub fn hoist(function: &mut Function, effects: &Effects) {
             function.blocks[preheader.index()].body.extend(hoisted);
         }
     }
+    super::carry::carry_stores(function, &flow, &home, effects);
+    function.order_blocks();
 }
 
 /// Gives each loop one way in, through a block that goes nowhere else.

@@ -2,6 +2,7 @@
 
 mod attributes;
 mod branches;
+mod carry;
 mod copy;
 mod dead_code;
 mod hoist;

@@ -1,10 +1,12 @@
 //! The cold paths. Each check has a small block of its own, and all lead to one that records the fault and returns.
 
-use cranelift_codegen::ir::types::{I32, I64};
-use cranelift_codegen::ir::{Block, BlockArg, InstBuilder, Value};
+use std::mem::offset_of;
 
-use super::Translator;
-use crate::support::{self, Trap};
+use cranelift_codegen::ir::types::{I32, I64};
+use cranelift_codegen::ir::{Block, InstBuilder, MemFlagsData, Value};
+
+use super::{SLOT_BYTES, Translator};
+use crate::support::{self, Context, Trap};
 
 #[derive(Default)]
 pub struct Faults {
@@ -34,19 +36,25 @@ impl Translator<'_, '_> {
             return;
         }
         let common = self.builder.create_block();
-        let details = [(); 3].map(|()| self.builder.append_block_param(common, I64));
         for (cold, code, values) in std::mem::take(&mut self.faults.pending) {
             self.builder.set_cold_block(cold);
             self.builder.switch_to_block(cold);
-            let code = self.int(code);
-            self.builder
-                .ins()
-                .jump(common, &[code, values[0].unwrap_or(code), values[1].unwrap_or(code)].map(BlockArg::from));
+            // As block parameters, the values of all checks would share one place, which is often on the stack.
+            let (context, code) = (self.builder.ins().get_pinned_reg(I64), self.int(code));
+            for (value, index) in [code].into_iter().chain(values.into_iter().flatten()).zip(0..) {
+                self.builder.ins().store(
+                    MemFlagsData::trusted(),
+                    value,
+                    context,
+                    offset_of!(Context, fault) as i32 + index * SLOT_BYTES,
+                );
+            }
+            self.builder.ins().jump(common, &[]);
         }
         self.builder.set_cold_block(common);
         self.builder.switch_to_block(common);
         let context = self.builder.ins().get_pinned_reg(I64);
-        self.call_support(support::record_fault as *const (), &[context, details[0], details[1], details[2]]);
+        self.call_support(support::record_fault as *const (), &[context]);
         let mut results = vec![self.builder.ins().iconst(I32, 1)];
         results.extend(self.function.results.iter().map(|&kind| self.constant(kind, 0)));
         self.builder.ins().return_(&results);

@@ -19,12 +19,13 @@ const SMALLEST_CAPACITY: usize = 4;
 const LARGEST_CAPACITY: usize = 1 << 30;
 /// `map_new(n)` is only a hint. Believing a large one would make every small map slow to create and clear.
 const LARGEST_HINT: usize = 64;
+const LARGEST_SPARSE: usize = 1024;
 const EMPTY: u64 = u64::MAX;
 
 #[repr(C)]
 struct MapObject {
     entries: ArrayObject,
-    /// Twice as many as the entries' capacity, which is a power of two.
+    /// A power of two, and at least twice as many as the entries' capacity.
     buckets: *mut u64,
     mask: usize,
     live: usize,
@@ -316,14 +317,17 @@ impl Heap {
             return Err(Stop::fault(format!("a map holds at most {} entries", LARGEST_CAPACITY / 2)));
         }
         let (entries, ty) = (map.entries(), map.entries().ty());
-        let buckets = self.pool.allocate(capacity * 2 * size_of::<u64>())?.cast::<u64>();
+        // A collision costs a mispredicted branch, so a table is kept sparse while it fits in the cache. Not a
+        // small one, though: there may be a great many of those.
+        let bucket_count = capacity * if (LARGEST_HINT + 1..=LARGEST_SPARSE).contains(&capacity) { 8 } else { 2 };
+        let buckets = self.pool.allocate(bucket_count * size_of::<u64>())?.cast::<u64>();
         let packed = self.pool.allocate(capacity * self.shapes[ty.index()].element_bytes)?.cast::<Slot>();
         let shape = &self.shapes[ty.index()];
         // SAFETY: the new blocks hold all live entries, and replace the old ones.
         unsafe {
             map.free_buckets(&mut self.pool);
-            buckets.write_bytes(0xff, capacity * 2);
-            ((*map.0).buckets, (*map.0).mask) = (buckets, capacity * 2 - 1);
+            buckets.write_bytes(0xff, bucket_count);
+            ((*map.0).buckets, (*map.0).mask) = (buckets, bucket_count - 1);
             for (index, entry) in map.live_entries(shape.stride).enumerate() {
                 packed.add(index * shape.stride).copy_from_nonoverlapping(entry, shape.stride);
                 map.link(self.key_hash(&shape.key_strings, entry.add(KEY)), index);
@@ -339,6 +343,11 @@ impl Heap {
 
 #[inline(always)]
 unsafe fn same_text(a: Slot, b: Slot) -> bool {
-    // SAFETY: the caller has two live strings.
-    a == b || unsafe { bytes_of(a) == bytes_of(b) }
+    #[inline(never)]
+    unsafe fn same_bytes(a: Slot, b: Slot) -> bool {
+        // SAFETY: the caller has two live strings.
+        unsafe { bytes_of(a) == bytes_of(b) }
+    }
+    // SAFETY: likewise.
+    a == b || unsafe { same_bytes(a, b) }
 }

@@ -13,6 +13,7 @@ pub use array::{Array, ArrayObject};
 use chasm_types::{MAP_ENTRY_PREFIX, Slot, SlotKind, Type, TypeKind, Types};
 pub use map::Map;
 use pool::Pool;
+pub(crate) use text::copy_bytes;
 pub use text::{Reuse, TEXT_BYTES_OFFSET, Text, bytes_of};
 
 use crate::Stop;

@@ -35,7 +35,7 @@ pub(super) unsafe fn free(pool: &mut Pool, text: Slot) {
 
 /// Most strings are short, and for them a call to `memcpy` costs more than the copy.
 #[inline(always)]
-unsafe fn copy_bytes(bytes: &[u8], to: *mut u8) {
+pub(crate) unsafe fn copy_bytes(bytes: &[u8], to: *mut u8) {
     let (from, length) = (bytes.as_ptr(), bytes.len());
     // SAFETY: the caller has room for `length` bytes at `to`; each branch stays within that many.
     unsafe {
@@ -52,6 +52,7 @@ unsafe fn copy_bytes(bytes: &[u8], to: *mut u8) {
             }
             4..8 => both_ends(4),
             8..=16 => both_ends(8),
+            17..=32 => both_ends(16),
             _ => to.copy_from_nonoverlapping(from, length),
         }
     }
@@ -130,11 +131,17 @@ impl Heap {
     }
 
     /// `bytes`, `times` over.
+    #[inline]
     pub(crate) fn repeated_text(&mut self, bytes: &[u8], times: usize) -> Result<Text, Stop> {
         let total = bytes.len().saturating_mul(times);
         let mut text = self.text_with_capacity(total)?;
         // SAFETY: no more than `total` bytes are appended, and the string's own bytes stay where they are.
         unsafe {
+            if let [only] = *bytes {
+                text.0.cast::<u8>().add(TEXT_BYTES_OFFSET).write_bytes(only, total);
+                (*text.0).length = total;
+                return Ok(text);
+            }
             text.append_unchecked(&bytes[..bytes.len().min(total)]);
             while text.bytes().len() < total {
                 let so_far = bytes_of(text.0 as Slot);
@@ -161,8 +168,10 @@ impl Heap {
     ) -> Result<Slot, Stop> {
         // SAFETY: the caller's promise; `most` bounds what is appended, and room for it is made first.
         unsafe {
-            let longest = |(part, slot)| if part == Part::String { header(slot).length } else { LONGEST_NUMBER };
-            let most = parts.clone().map(longest).fold(0, usize::saturating_add);
+            let mut most = 0usize;
+            for (part, slot) in parts.clone() {
+                most = most.saturating_add(if part == Part::String { header(slot).length } else { LONGEST_NUMBER });
+            }
             let mut rest = parts.clone();
             let (mut text, parts) = match rest.next() {
                 Some((Part::String, first)) if header(first).count == reuse.departing_holders => {

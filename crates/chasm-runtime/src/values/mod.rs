@@ -39,6 +39,7 @@ impl Scratch {
 }
 
 /// `from..to`, cut to what a string or array of this length has.
+#[inline(always)]
 pub fn clamped_range(from: i64, to: i64, length: usize) -> Range<usize> {
     let to = to.clamp(0, length as i64);
     from.clamp(0, to) as usize..to as usize

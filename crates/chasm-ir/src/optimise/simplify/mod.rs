@@ -162,11 +162,9 @@ impl Simplifier<'_> {
             _ => None,
         };
         if let Some((load, value)) = stored {
-            if self
-                .available
-                .get(&load)
-                .is_some_and(|known| known.value == value && known.holds(load.0, &self.is_open, &self.history))
-            {
+            if self.available.get(&load).is_some_and(|known| {
+                known.value == value && known.holds(self.effects.writes(op), &self.is_open, &self.history)
+            }) {
                 return false;
             }
             self.history.write(self.effects.writes(op));
@@ -176,14 +174,14 @@ impl Simplifier<'_> {
             }
             return true;
         }
-        if Memory::read_by(op).is_none() {
+        let Some(read) = self.effects.reads(op) else {
             self.history.write(self.effects.writes(op));
             return true;
-        }
+        };
         let result = instruction.results().next();
         let fresh = Available { value: result.unwrap_or_default(), block: self.current, since: self.history.now() };
         match self.available.entry((op, arguments.clone())) {
-            Entry::Occupied(known) if known.get().holds(op, &self.is_open, &self.history) => {
+            Entry::Occupied(known) if known.get().holds(read, &self.is_open, &self.history) => {
                 result.into_iter().for_each(|result| self.aliases.set(result, known.get().value));
                 return false;
             }
@@ -225,7 +223,7 @@ impl Simplifier<'_> {
 }
 
 impl Available {
-    fn holds(&self, op: Op, is_open: &[bool], history: &History) -> bool {
-        is_open[self.block.index()] && !history.may_have_changed(Memory::read_by(op).unwrap_or_default(), self.since)
+    fn holds(&self, read: Memory, is_open: &[bool], history: &History) -> bool {
+        is_open[self.block.index()] && !history.may_have_changed(read, self.since)
     }
 }
