@@ -125,12 +125,14 @@ impl Instance {
 
 impl Program {
     fn stopped(&self, stop: Stop, sites: &[chasm_ir::SiteId]) -> Stopped {
-        let frames: Vec<(&str, Span)> =
-            sites.iter().flat_map(|&site| self.ir.frames(site)).map(|(name, span)| (name.as_str(), span)).collect();
-        let rendered = [Color::Never, Color::Always].map(|color| match &*stop.0 {
-            Reason::Fault(message) => render::fault(message, &frames, &self.report.sources, color),
-            Reason::Exit(_) | Reason::Interrupted => String::new(),
-        });
+        let rendered = match &*stop.0 {
+            Reason::Fault(message) => {
+                let frames = sites.iter().flat_map(|&site| self.ir.frames(site));
+                let frames: Vec<(&str, Span)> = frames.map(|(name, span)| (name.as_str(), span)).collect();
+                [Color::Never, Color::Always].map(|color| render::fault(message, &frames, &self.report.sources, color))
+            }
+            Reason::Exit(_) | Reason::Interrupted => Default::default(),
+        };
         Stopped { reason: *stop.0, rendered }
     }
 }

@@ -38,7 +38,11 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Options { builtins: chasm_runtime::library::core().collect(), optimisation: Optimisation::Full, backend: Backend::Auto }
+        Options {
+            builtins: chasm_runtime::library::core().collect(),
+            optimisation: Optimisation::Full,
+            backend: Backend::Auto,
+        }
     }
 }
 

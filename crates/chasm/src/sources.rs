@@ -20,6 +20,9 @@ pub(crate) struct File {
     origin: Origin,
 }
 
+/// A parsed file, and for each of its imports the file that it names, if that was found.
+type Tree = (Parsed, Vec<Option<usize>>);
+
 #[derive(Debug, PartialEq)]
 enum Origin {
     /// With the canonical path, by which a file that is imported twice is recognised.
@@ -74,8 +77,8 @@ impl Sources {
         &self.files
     }
 
-    /// Each file's tree with the files that its imports name, and the errors so far.
-    pub(crate) fn parse_all(&mut self) -> (Vec<(Parsed, Vec<Option<usize>>)>, Vec<Diagnostic>) {
+    /// Each file's tree, and the errors so far.
+    pub(crate) fn parse_all(&mut self) -> (Vec<Tree>, Vec<Diagnostic>) {
         let (mut trees, mut diagnostics) = (Vec::new(), Vec::new());
         while let Some(file) = self.files.get(trees.len()) {
             let mut parsed = chasm_syntax::parse(&file.text, FileId(trees.len() as u32));

@@ -20,6 +20,8 @@ pub struct Builder {
     variables: Vec<(Value, usize)>,
     /// Variables with the values that they had before.
     trail: Vec<(usize, Value)>,
+    /// Every assignment so far, which unlike the trail is never undone.
+    assigned: Vec<usize>,
     labels: Vec<LabelState>,
 }
 
@@ -31,6 +33,9 @@ pub struct Label(usize);
 #[derive(Default)]
 struct LabelState {
     trail_length: usize,
+    /// The variables assigned since it was made, in order, as far as `assigned` has been read.
+    changed: Vec<usize>,
+    assignments_read: usize,
     arrivals: SmallVec<[Arrival; 1]>,
 }
 
@@ -53,6 +58,7 @@ impl Builder {
             current,
             variables: vec![(Value(0), usize::MAX); variable_count],
             trail: Vec::new(),
+            assigned: Vec::new(),
             labels: Vec::new(),
         }
     }
@@ -82,12 +88,13 @@ impl Builder {
             *declared = self.labels.len();
         } else if *current != value {
             self.trail.push((variable, *current));
+            self.assigned.push(variable);
         }
         *current = value;
     }
 
     pub fn label(&mut self) -> Label {
-        self.labels.push(LabelState { trail_length: self.trail.len(), arrivals: SmallVec::new() });
+        self.labels.push(LabelState { trail_length: self.trail.len(), assignments_read: self.assigned.len(), ..LabelState::default() });
         Label(self.labels.len() - 1)
     }
 
@@ -95,12 +102,13 @@ impl Builder {
     pub fn leave(&mut self, kind: ExitKind, arguments: Values, labels: &[Label], carried: &[Value]) -> Unreachable {
         self.block().exit = Exit { kind, arguments, edges: labels.iter().map(|_| Edge::bare(BlockId(0))).collect() };
         for (edge, label) in labels.iter().enumerate() {
-            let changed = self.trail[self.labels[label.0].trail_length..].iter().map(|&(variable, _)| variable);
-            let in_scope = changed.filter(|&variable| self.variables[variable].1 <= label.0);
-            let mut changes: Vec<_> = in_scope.map(|variable| (variable, self.get(variable))).collect();
-            changes.sort_unstable();
-            changes.dedup();
-            self.labels[label.0].arrivals.push(Arrival { from: self.current, edge, changes, carried: carried.into() });
+            let state = &mut self.labels[label.0];
+            let unread = &self.assigned[std::mem::replace(&mut state.assignments_read, self.assigned.len())..];
+            state.changed.extend(unread.iter().filter(|&&variable| self.variables[variable].1 <= label.0));
+            state.changed.sort();
+            state.changed.dedup();
+            let changes = state.changed.iter().map(|&variable| (variable, self.variables[variable].0)).collect();
+            state.arrivals.push(Arrival { from: self.current, edge, changes, carried: carried.into() });
         }
         Unreachable
     }
@@ -118,7 +126,7 @@ impl Builder {
 
     /// Goes on at a label, and gives the values that its jumps carried.
     pub fn enter(&mut self, label: Label) -> Lowered {
-        let LabelState { trail_length, arrivals } = std::mem::take(&mut self.labels[label.0]);
+        let LabelState { trail_length, changed, arrivals, .. } = std::mem::take(&mut self.labels[label.0]);
         let Some(first) = arrivals.first() else { return Err(Unreachable) };
         for (variable, before) in self.trail.drain(trail_length..).rev() {
             self.variables[variable].0 = before;
@@ -133,10 +141,6 @@ impl Builder {
                 self.function.blocks[arrival.from.index()].exit.edges[arrival.edge].target = self.current;
             }
         }
-        let mut changed: Vec<usize> =
-            arrivals.iter().flat_map(|arrival| &arrival.changes).map(|change| change.0).collect();
-        changed.sort_unstable();
-        changed.dedup();
         for variable in changed {
             let unchanged = self.get(variable);
             let merged = self.merge(&arrivals, |arrival| {

@@ -108,23 +108,26 @@ fn live_ranges(blocks: &mut [Block], values: usize, order: &[BlockId], flow: &Fl
     }
     distant_reads.sort_unstable();
     let mut liveness = Liveness::new(&flow.predecessors);
-    let mut pieces = Vec::new();
+    let mut loop_ends: Vec<Position> = bounds.iter().map(|bounds| bounds.1).collect();
+    for &block in order {
+        flow.loops_around(block).for_each(|header| loop_ends[header.index()] = bounds[block.index()].1);
+    }
     for reads in distant_reads.chunk_by(|a, b| a.0 == b.0) {
         let value = reads[0].0 as usize;
         let group = &mut groups[value];
-        liveness.explore(home[value], reads.iter().map(|read| read.1));
-        pieces.clear();
-        pieces.extend(liveness.blocks().iter().map(|&block| {
-            let (first, last) = bounds[block.index()];
-            let last_read = || reads[reads.partition_point(|read| read.1 <= block) - 1].2;
-            (
-                if block == home[value] { group.start } else { first },
-                if liveness.is_live_out(block) { last } else { last_read() },
-            )
-        }));
-        group.end = pieces.iter().map(|piece| piece.1).max().unwrap_or(group.end);
+        for &(_, block, position) in reads {
+            // A value from outside a loop is needed until the loop is over.
+            let entered = flow.loops_around(block).take_while(|header| bounds[header.index()].0 > group.start).last();
+            group.end = group.end.max(entered.map_or(position, |header| loop_ends[header.index()]));
+        }
         if is_passed[value] {
-            group.pieces = pieces.iter().copied().collect();
+            liveness.explore(home[value], reads.iter().map(|read| read.1));
+            let piece = |&block: &BlockId| {
+                let (first, last) = bounds[block.index()];
+                let last_read = || reads[reads.partition_point(|read| read.1 <= block) - 1].2;
+                (if block == home[value] { group.start } else { first }, if liveness.is_live_out(block) { last } else { last_read() })
+            };
+            group.pieces = liveness.blocks().iter().map(piece).collect();
         }
     }
     groups

@@ -12,6 +12,7 @@ use chasm_types::SlotKind;
 use chasm_types::arithmetic::{Binary, Comparison};
 use history::{History, Moment};
 use ranges::Range;
+use smallvec::SmallVec;
 
 use super::Aliases;
 use super::attributes::Attributes;
@@ -36,6 +37,8 @@ struct Simplifier<'a> {
     is_open: Vec<bool>,
     /// For each block that can run and has been visited, the state of memory at its end.
     ended: Vec<Option<Moment>>,
+    /// For each block, the edges found so far that can be taken to it: a block, and which of its edges.
+    incoming: Vec<SmallVec<[(usize, usize); 2]>>,
     current: BlockId,
 }
 
@@ -68,6 +71,7 @@ pub fn simplify(function: &mut Function, effects: &Effects, attributes: &Attribu
         history: History::default(),
         is_open: vec![false; count],
         ended: vec![None; count],
+        incoming: vec![SmallVec::new(); count],
         current: BlockId(0),
     };
     let (mut open, mut next) = (Vec::new(), Some(BlockId(0)));
@@ -98,20 +102,14 @@ impl Simplifier<'_> {
         body.retain_mut(|instruction| self.instruction(instruction));
         let mut exit = std::mem::take(&mut self.function.blocks[id.index()].exit);
         self.exit(&mut exit);
+        exit.edges.iter().enumerate().for_each(|(index, edge)| self.incoming[edge.target.index()].push((id.index(), index)));
         (self.function.blocks[id.index()].body, self.function.blocks[id.index()].exit) = (body, exit);
         self.ended[id.index()] = Some(self.history.now());
         true
     }
 
     fn enter(&mut self, id: BlockId, counter: Option<&ranges::Counter>) -> bool {
-        let mut incoming: smallvec::SmallVec<[(usize, usize); 4]> = Default::default();
-        for same in self.flow.predecessors[id.index()].chunk_by(|a, b| a == b).filter(|same| same[0] < id) {
-            let from = same[0].index();
-            let edges = self.function.blocks[from].exit.edges.iter().enumerate();
-            incoming.extend(
-                edges.filter(|(_, edge)| edge.target == id && self.ended[from].is_some()).map(|(edge, _)| (from, edge)),
-            );
-        }
+        let incoming = std::mem::take(&mut self.incoming[id.index()]);
         if incoming.is_empty() {
             return false;
         }
