@@ -1,7 +1,7 @@
 /* Fuzzy-matching mistyped console commands by Levenshtein distance, two rows at a time. */
 #include <stdio.h>
 #include <stdlib.h>
-#define QUERIES 3000 /* size */
+#define QUERIES 5000 /* size */
 
 enum { VERBS = 8, NOUNS = 10, COMMANDS = VERBS * NOUNS, MAX_LEN = 64 };
 typedef struct { int len; char bytes[MAX_LEN]; } Text;

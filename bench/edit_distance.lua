@@ -1,5 +1,5 @@
 -- Fuzzy-matching mistyped console commands by Levenshtein distance, two rows at a time.
-local QUERIES = 3000 -- size
+local QUERIES = 5000 -- size
 
 local byte, char, concat, abs, min = string.byte, string.char, table.concat, math.abs, math.min
 local VERBS = { "spawn", "teleport", "give", "remove", "toggle", "inspect", "set", "reload" }

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
-#define FRAMES 6000 /* size */
+#define FRAMES 4500 /* size */
 
 enum { UNITS = 256, INPUTS = 300 };
 typedef struct {

@@ -1,5 +1,5 @@
 -- Events, as small tables with an integer tag, pass through a queue; handlers post further events.
-local FRAMES = 6000 -- size
+local FRAMES = 4500 -- size
 
 local floor, abs, min = math.floor, math.abs, math.min
 local MOVE, ATTACK, DAMAGE, HEAL, DIED, SAY = 1, 2, 3, 4, 5, 6

@@ -1,7 +1,7 @@
 /* Cellular sand and water: poured in at the top, over stone ledges, and drained at the bottom. */
 #include <stdbool.h>
 #include <stdio.h>
-#define FRAMES 1000 /* size */
+#define FRAMES 1200 /* size */
 
 enum { WIDTH = 160, HEIGHT = 120 };
 typedef enum { EMPTY, WATER, SAND, STONE } Cell;

@@ -1,5 +1,5 @@
 -- Cellular sand and water: poured in at the top, over stone ledges, and drained at the bottom.
-local FRAMES = 1000 -- size
+local FRAMES = 1200 -- size
 
 local EMPTY, WATER, SAND, STONE = 0, 1, 2, 3
 local WIDTH, HEIGHT = 160, 120

@@ -1,7 +1,7 @@
 /* Moving entities bucketed each frame in an open-addressed table keyed by cell, with a neighbour query for each. */
 #include <math.h>
 #include <stdio.h>
-#define FRAMES 200 /* size */
+#define FRAMES 130 /* size */
 
 enum { COUNT = 2000, SLOT_BITS = 12, SLOTS = 1 << SLOT_BITS };
 #define WORLD 1200.0

@@ -1,5 +1,5 @@
 -- Moving entities bucketed each frame in a table keyed by cell, with a neighbour query for each.
-local FRAMES = 200 -- size
+local FRAMES = 130 -- size
 
 local floor, abs = math.floor, math.abs
 local COUNT, WORLD, CELL_SIZE = 2000, 1200.0, 32.0
