@@ -47,6 +47,12 @@ impl<'a> Checker<'a> {
             ExpressionKind::Error => Expression::error(span),
         };
         checked.ty = self.resolve(checked.ty);
+        let mut levels = std::iter::successors(Some(checked.ty), |&ty| {
+            Some(self.types.key_and_value(ty).1).filter(|&inner| inner != Type::VOID)
+        });
+        if levels.nth(chasm_syntax::MAX_NESTING + 1).is_some() {
+            return self.fail(crate::type_definitions::nested_too_deeply(span));
+        }
         checked
     }
 

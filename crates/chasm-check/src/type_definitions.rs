@@ -2,7 +2,7 @@
 
 use ahash::AHashMap;
 use chasm_syntax::tree::{self, Item, Name, TypeName, TypeNameKind};
-use chasm_syntax::{Code, Diagnostic, Span};
+use chasm_syntax::{Code, Diagnostic, MAX_NESTING, Span};
 use chasm_types::{Enum, Field, MAX_VALUE_SLOTS, Struct, Type, TypeKind, Variant};
 
 use crate::Checker;
@@ -43,7 +43,8 @@ pub struct StructSource<'a> {
 #[derive(Clone, Copy, PartialEq)]
 enum Progress {
     Started,
-    Done,
+    /// With how many structs and enums deep it is.
+    Done(usize),
 }
 
 impl<'a> Checker<'a> {
@@ -71,7 +72,7 @@ impl<'a> Checker<'a> {
         self.definitions.early_keys = Some(Vec::new());
         defined.iter().for_each(|&(ty, _)| self.define_members(ty));
         let mut progress = AHashMap::new();
-        defined.iter().for_each(|&(ty, _)| self.lay_out(ty, &mut progress));
+        defined.iter().for_each(|&(ty, _)| self.lay_out(ty, 1, &mut progress));
         for (key, span) in self.definitions.early_keys.take().unwrap_or_default() {
             self.check_key(key, span);
         }
@@ -141,23 +142,36 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn lay_out(&mut self, ty: Type, progress: &mut AHashMap<Type, Progress>) {
+    /// `open` counts the types being laid out, this one included.
+    fn lay_out(&mut self, ty: Type, open: usize, progress: &mut AHashMap<Type, Progress>) {
         let Some(span) = self.definition_span(ty).filter(|_| !progress.contains_key(&ty)) else { return };
         progress.insert(ty, Progress::Started);
         let parts: Vec<(Type, Span)> = self.parts_of(ty).into_iter().map(|(part, span)| (*part, span)).collect();
+        let mut depth = 1;
         for (position, (part, span)) in parts.into_iter().enumerate() {
-            self.lay_out(part, progress);
-            if progress.get(&part) == Some(&Progress::Started) {
-                let name = self.types.name(part);
-                let error = Diagnostic::new(
-                    Code::ImpossibleType,
-                    format!("`{name}` contains itself"),
-                    span,
-                    "so it would never end",
-                );
-                self.report(error.help(format!("hold it in an array, which is a reference: `[]{name}`")));
-                *self.parts_of(ty)[position].0 = Type::UNKNOWN;
+            if open < MAX_NESTING {
+                self.lay_out(part, open + 1, progress);
             }
+            let error = match progress.get(&part) {
+                Some(Progress::Started) => {
+                    let name = self.types.name(part);
+                    Diagnostic::new(
+                        Code::ImpossibleType,
+                        format!("`{name}` contains itself"),
+                        span,
+                        "so it would never end",
+                    )
+                    .help(format!("hold it in an array, which is a reference: `[]{name}`"))
+                }
+                Some(&Progress::Done(inner)) if inner < MAX_NESTING => {
+                    depth = depth.max(inner + 1);
+                    continue;
+                }
+                None if self.definition_span(part).is_none() => continue,
+                _ => nested_too_deeply(span),
+            };
+            self.report(error);
+            *self.parts_of(ty)[position].0 = Type::UNKNOWN;
         }
         if !self.types.lay_out(ty) {
             let message = format!("it holds more than {MAX_VALUE_SLOTS} values, counting those of nested structs");
@@ -165,7 +179,7 @@ impl<'a> Checker<'a> {
                 Diagnostic::new(Code::PastLimit, format!("`{}` is too large", self.types.name(ty)), span, message);
             self.report(error.help("keep the bulk of it in arrays"));
         }
-        progress.insert(ty, Progress::Done);
+        progress.insert(ty, Progress::Done(depth));
     }
 
     pub(crate) fn definition_span(&self, ty: Type) -> Option<Span> {
@@ -247,4 +261,10 @@ impl<'a> Checker<'a> {
             self.report(error.help("a key is a string, atom, int or plain enum, or a struct of those"));
         }
     }
+}
+
+/// Whatever walks a type recurses as deep as it goes.
+pub fn nested_too_deeply(span: Span) -> Diagnostic {
+    let message = format!("more than {MAX_NESTING} types lie inside one another here");
+    Diagnostic::new(Code::PastLimit, "this type is nested too deeply", span, message)
 }

@@ -44,15 +44,61 @@ pub(crate) fn turns(function: &Function, flow: &Flow, header: BlockId) -> Option
     (function.scalar(counter.end)? as i64).checked_sub(from)?.try_into().ok()
 }
 
+/// Whether each turn starts by indexing with the counter, and nothing grows. Such a loop is soon at the end of memory.
+fn walks_one_container(
+    function: &Function,
+    flow: &Flow,
+    header: BlockId,
+    blocks: impl Iterator<Item = BlockId>,
+) -> bool {
+    let (top, &[_, latch]) = (&function.blocks[header.index()], &flow.predecessors[header.index()][..]) else {
+        return false;
+    };
+    let latch = &function.blocks[latch.index()];
+    let Some(counter) = counter(top, latch, function).filter(|_| latch.exit.edges[0].target == header) else {
+        return false;
+    };
+    let counter = top.parameters[counter.position];
+    let is_invariant = |value: Value| top.definitions().all(|defined| defined != value);
+    let mut rising = vec![counter];
+    let indexes_with_counter =
+        top.body.iter().take(64).any(|instruction| match (instruction.op, &instruction.arguments[..]) {
+            (Op::Binary(Binary::Add), &[a, b])
+                if [(a, b), (b, a)].iter().any(|&(a, b)| rising.contains(&a) && is_invariant(b)) =>
+            {
+                rising.push(instruction.result());
+                false
+            }
+            (Op::CheckIndex(_) | Op::LoadElement(_) | Op::StoreElement(_) | Op::LoadByte, &[_, index, ..]) => {
+                rising.contains(&index)
+            }
+            _ => false,
+        });
+    let mut instructions = blocks.flat_map(|block| &function.blocks[block.index()].body);
+    indexes_with_counter
+        && !instructions.any(|instruction| {
+            matches!(
+                instruction.op,
+                Op::Push(_) | Op::Routine(..) | Op::Builtin(..) | Op::Concatenate | Op::Append { .. }
+            )
+        })
+}
+
 impl Flow {
     /// For each block, whether it is the header of a loop that must look out for an interrupt.
     pub fn loops_that_may_run_long(&self, function: &Function) -> Vec<bool> {
         // For each header, the most turns that a loop inside it makes without looking.
         let mut inner_turns = vec![1usize; function.blocks.len()];
+        let members = self.loop_members();
         let mut may_run_long = vec![false; function.blocks.len()];
         for header in (0..function.blocks.len()).rev().map(BlockId::new).filter(|&block| self.is_header(block)) {
             let all_turns =
                 turns(function, self, header).map(|turns| turns.saturating_mul(inner_turns[header.index()]));
+            let all_turns = all_turns.or_else(|| {
+                let is_innermost = members[header.index()].iter().all(|&member| !self.is_header(member));
+                let blocks = || [header].into_iter().chain(members[header.index()].iter().copied());
+                (is_innermost && walks_one_container(function, self, header, blocks())).then_some(FEW_TURNS)
+            });
             match (all_turns.filter(|&turns| turns <= FEW_TURNS), self.outer_loop[header.index()]) {
                 (Some(turns), Some(outer)) => inner_turns[outer.index()] = inner_turns[outer.index()].max(turns),
                 (Some(_), None) => {}

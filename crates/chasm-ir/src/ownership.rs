@@ -262,7 +262,21 @@ fn insert(function: &mut Function, mut changes: Vec<(BlockId, Point, Value, i32)
 fn make_append(function: &mut Function, block: BlockId, position: usize, is_owned: bool) -> Option<crate::Instruction> {
     let body = &function.blocks[block.index()].body;
     let result = body[position].result();
-    let store = body.get(position + 1).filter(|next| next.arguments.last() == Some(&result));
+    // Until the store, nothing may fault or look at a string, since the old one has changed by then.
+    let is_blind = |next: &&crate::Instruction| {
+        !next.op.can_fault()
+            && next
+                .arguments
+                .iter()
+                .copied()
+                .chain(next.results())
+                .all(|value| function.kind(value) != SlotKind::Reference)
+    };
+    let between = body[position + 1..].iter().take(LONGEST_SEARCH).take_while(is_blind);
+    let store = body.get(position + 1 + between.clone().count()).filter(|next| {
+        next.arguments.last() == Some(&result)
+            && between.clone().flat_map(|earlier| earlier.results()).all(|value| !next.arguments.contains(&value))
+    });
     let load = match store.map(|store| (store.op, &store.arguments)) {
         Some((Op::StoreGlobal(slot), _)) => Some((Op::LoadGlobal(slot), smallvec![])),
         Some((Op::StoreElement(place), arguments)) => Some((Op::LoadElement(place), arguments[..2].into())),

@@ -27,7 +27,7 @@ pub use render::Color;
 pub use sources::Sources;
 
 /// The compiler recurses as deep as code nests. This is enough for the parser's limits, and is only touched as needed.
-const COMPILER_STACK_BYTES: usize = 512 << 20;
+const COMPILER_STACK_BYTES: usize = if cfg!(debug_assertions) { 512 << 20 } else { 96 << 20 };
 
 pub struct Options {
     /// The core builtins, and any that the host adds after them.

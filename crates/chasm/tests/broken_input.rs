@@ -56,6 +56,23 @@ fn expression_depth_has_a_limit() {
 }
 
 #[test]
+fn type_nesting_has_a_limit() {
+    let definitions =
+        |depth: usize| (1..depth).map(|level| format!("defstruct S{level} do inner :: S{} end\n", level - 1));
+    let inner_first = |depth| {
+        format!("defstruct S0 do x :: int end\n{}assert(S1{{}} == S1{{}})", definitions(depth).collect::<String>())
+    };
+    let outer_first = |depth| format!("{}defstruct S0 do x :: int end", definitions(depth).rev().collect::<String>());
+    let arrays = |depth| {
+        format!("a0 = 1\n{}", (0..depth).map(|level| format!("a{} = [a{level}]\n", level + 1)).collect::<String>())
+    };
+    for source in [&inner_first as &dyn Fn(usize) -> String, &outer_first, &arrays] {
+        runs(&source(1000));
+        is_refused(&source(1001), "nested too deeply");
+    }
+}
+
+#[test]
 fn struct_size_has_a_limit() {
     let with_fields = |count| {
         let fields: String = (0..count).map(|index| format!("f{index} :: int\n")).collect();

@@ -94,7 +94,11 @@ impl Builder {
     }
 
     pub fn label(&mut self) -> Label {
-        self.labels.push(LabelState { trail_length: self.trail.len(), assignments_read: self.assigned.len(), ..LabelState::default() });
+        self.labels.push(LabelState {
+            trail_length: self.trail.len(),
+            assignments_read: self.assigned.len(),
+            ..LabelState::default()
+        });
         Label(self.labels.len() - 1)
     }
 

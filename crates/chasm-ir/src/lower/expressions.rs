@@ -2,7 +2,7 @@ use chasm_check::typed::{Expression, Kind};
 use chasm_syntax::Span;
 use chasm_syntax::tree::Operator;
 use chasm_types::arithmetic::{Binary, Comparison, Unary};
-use chasm_types::{BuiltinId, Routine, SlotKind, Type};
+use chasm_types::{Routine, SlotKind, Type};
 use smallvec::smallvec;
 
 use super::builder::{Lowered, Unreachable};
@@ -110,7 +110,7 @@ impl Lowering<'_> {
         Ok(values)
     }
 
-    fn apply(&mut self, op: Op, arguments: &[Expression], ty: Type, span: Span) -> Lowered {
+    pub(super) fn apply(&mut self, op: Op, arguments: &[Expression], ty: Type, span: Span) -> Lowered {
         let arguments = self.all(arguments)?;
         let results = self.emit(op, arguments, ty, span);
         if ty == Type::NEVER { Err(Unreachable) } else { Ok(results) }
@@ -119,44 +119,6 @@ impl Lowering<'_> {
     pub(super) fn fail(&mut self, routine: Routine, ty: Type, arguments: &[Value], span: Span) -> Unreachable {
         self.routine(routine, ty, arguments, Type::VOID, span);
         Unreachable
-    }
-
-    /// The builtins that games call most are instructions.
-    fn builtin(&mut self, id: BuiltinId, arguments: &[Expression], ty: Type, span: Span) -> Lowered {
-        let signature = self.builtins[id.index()];
-        let takes_floats = signature.parameters().next().is_some_and(|parameter| parameter.ty() == Type::FLOAT);
-        let (minimum, maximum) = match takes_floats {
-            true => (Binary::FloatMinimum, Binary::FloatMaximum),
-            false => (Binary::Minimum, Binary::Maximum),
-        };
-        let op = match signature.name() {
-            "to_int" if takes_floats => Op::Unary(Unary::ToInt),
-            "to_float" if !takes_floats => Op::Unary(Unary::ToFloat),
-            "to_int" | "to_float" | "color" => return self.all(arguments),
-            "abs" => Op::Unary(if takes_floats { Unary::FloatAbsolute } else { Unary::Absolute }),
-            "min" => Op::Binary(minimum),
-            "max" => Op::Binary(maximum),
-            "clamp" => {
-                let values = self.all(arguments)?;
-                let at_most = self.emit(Op::Binary(minimum), smallvec![values[2], values[0]], ty, span)[0];
-                return Ok(self.emit(Op::Binary(maximum), smallvec![values[1], at_most], ty, span));
-            }
-            "sqrt" => Op::Unary(Unary::SquareRoot),
-            "floor" => Op::Unary(Unary::Floor),
-            "ceil" => Op::Unary(Unary::Ceiling),
-            "bit_and" => Op::Binary(Binary::And),
-            "bit_or" => Op::Binary(Binary::Or),
-            "bit_xor" => Op::Binary(Binary::Xor),
-            "bit_shl" => Op::Binary(Binary::ShiftLeft),
-            "bit_shr" => Op::Binary(Binary::ShiftRight),
-            "str_len" => Op::Length(Type::STRING),
-            "str_char_at" => Op::LoadByte,
-            "str_eq" => Op::TextEqual,
-            "tile_lookup" => Op::TileLookup,
-            "autotile_mask" => Op::AutotileMask,
-            _ => Op::Builtin(id, signature.effect),
-        };
-        self.apply(op, arguments, ty, span)
     }
 
     fn record(&mut self, base: Option<&Expression>, parts: &[(usize, Expression)], ty: Type) -> Lowered {

@@ -1,6 +1,7 @@
 //! The typed tree to IR. Structs and enums fall apart into their slots here.
 
 mod builder;
+mod builtins;
 mod containers;
 mod control;
 mod expressions;

@@ -11,7 +11,9 @@ use crate::{
 // Sizes are in instructions.
 /// No larger than the call itself.
 const TINY: usize = 8;
-const LARGEST_HOT: usize = 120;
+const LARGEST_HOT: usize = 200;
+/// A call costs little beside a loop, and a loop in a function of its own has the registers to itself.
+const LARGEST_WITH_LOOP: usize = 30;
 const LARGEST_CALLED_ONCE: usize = 600;
 const LARGEST_CALLER: usize = 3000;
 /// A function that calls itself is inlined into itself until it would pass this.
@@ -57,6 +59,7 @@ impl<'a> Inliner<'a> {
             let added = self.sizes[callee.index()]?;
             let largest = match self.calls.call_sites[callee.index()] {
                 _ if !in_loop[block] && !self.is_hot[id.index()] => TINY,
+                _ if program.functions[callee.index()].has_loops() => LARGEST_WITH_LOOP,
                 1 => LARGEST_CALLED_ONCE,
                 _ => LARGEST_HOT,
             };

@@ -54,6 +54,7 @@ pub fn optimise(program: &mut Program, source: &typed::Program, calls: &CallGrap
         tidy::tidy(function);
         if branches::merge_range_tests(function) | branches::select_values(function) {
             tidy::tidy(function);
+            hoist::hoist(function, effects);
         }
         dead_code::remove(function);
     }

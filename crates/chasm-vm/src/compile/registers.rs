@@ -125,7 +125,10 @@ fn live_ranges(blocks: &mut [Block], values: usize, order: &[BlockId], flow: &Fl
             let piece = |&block: &BlockId| {
                 let (first, last) = bounds[block.index()];
                 let last_read = || reads[reads.partition_point(|read| read.1 <= block) - 1].2;
-                (if block == home[value] { group.start } else { first }, if liveness.is_live_out(block) { last } else { last_read() })
+                (
+                    if block == home[value] { group.start } else { first },
+                    if liveness.is_live_out(block) { last } else { last_read() },
+                )
             };
             group.pieces = liveness.blocks().iter().map(piece).collect();
         }

@@ -17,6 +17,9 @@ impl Simplifier<'_> {
             },
             Op::Binary(operation) => self.fold_binary(operation, instruction),
             Op::Compare(comparison) => self.fold_comparison(comparison, instruction),
+            Op::Select => {
+                self.function.scalar(first).map(|condition| instruction.arguments[if condition == 0 { 2 } else { 1 }])
+            }
             Op::LoadGlobal(slot) => {
                 let constant = self.attributes.facts(slot).constant?;
                 Some(self.function.new_constant(self.function.kind(instruction.result()), constant))

@@ -102,7 +102,10 @@ impl Simplifier<'_> {
         body.retain_mut(|instruction| self.instruction(instruction));
         let mut exit = std::mem::take(&mut self.function.blocks[id.index()].exit);
         self.exit(&mut exit);
-        exit.edges.iter().enumerate().for_each(|(index, edge)| self.incoming[edge.target.index()].push((id.index(), index)));
+        exit.edges
+            .iter()
+            .enumerate()
+            .for_each(|(index, edge)| self.incoming[edge.target.index()].push((id.index(), index)));
         (self.function.blocks[id.index()].body, self.function.blocks[id.index()].exit) = (body, exit);
         self.ended[id.index()] = Some(self.history.now());
         true
