@@ -1,7 +1,7 @@
-//! Translates miniquad's keys to the game's.
+//! Translates macroquad's keys to the game's.
 
 use chasm_game::keys;
-use miniquad::KeyCode::{self, *};
+use macroquad::input::KeyCode::{self, *};
 
 pub fn code(key: KeyCode) -> Option<i64> {
     // Both sides number these runs of keys consecutively.

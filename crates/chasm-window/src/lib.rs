@@ -1,4 +1,4 @@
-//! Runs a Chasm game in a window: paints its draw list with OpenGL, reports keys and keeps the frame rate.
+//! Runs a Chasm game in a macroquad window: paints its draw list with OpenGL, reports keys and keeps the frame rate.
 //! Knows nothing of how a script runs.
 
 mod keys;
@@ -30,7 +30,7 @@ pub fn run<S: Script + 'static>(mut script: S, options: Options) -> Result<(), F
     let play = Rc::new(RefCell::new(Play { script, options, pacer: Pacer::default(), outcome: Ok(()) }));
     if !is_over {
         let (play, display) = (play.clone(), display.clone());
-        opening::run(configuration, move || Window::new(play, display)).map_err(cannot_open)?;
+        opening::run(configuration, async { Window::new(play, display).play().await }).map_err(cannot_open)?;
     }
 
     let Play { script, options, pacer, outcome } = &mut *play.borrow_mut();

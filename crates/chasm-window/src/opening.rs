@@ -1,11 +1,10 @@
-//! Starts miniquad, which reports a window that it cannot open by panicking.
+//! Starts macroquad, which reports a window that it cannot open by panicking.
 
 use std::any::Any;
 use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
 
-use miniquad::EventHandler;
-use miniquad::conf::Conf;
+use macroquad::window::Conf;
 
 thread_local! {
     /// While this is set, a panic is such a report and not a bug.
@@ -13,10 +12,7 @@ thread_local! {
 }
 
 /// Returns when the window has closed, or with the reason why it did not open.
-pub fn run<Handler: EventHandler + 'static>(
-    configuration: Conf,
-    handler: impl FnOnce() -> Handler + 'static,
-) -> Result<(), String> {
+pub fn run(configuration: Conf, play: impl Future<Output = ()> + 'static) -> Result<(), String> {
     let report = panic::take_hook();
     panic::set_hook(Box::new(move |information| {
         if !OPENING.get() {
@@ -26,11 +22,10 @@ pub fn run<Handler: EventHandler + 'static>(
 
     OPENING.set(true);
     let outcome = panic::catch_unwind(AssertUnwindSafe(|| {
-        miniquad::start(configuration, || {
-            let handler = handler();
+        macroquad::Window::from_config(configuration, async {
             OPENING.set(false);
-            Box::new(handler)
-        })
+            play.await;
+        });
     }));
     let was_opening = OPENING.replace(false);
     outcome.map_err(|payload| match was_opening {

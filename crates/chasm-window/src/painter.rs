@@ -1,10 +1,13 @@
 //! Paints a draw list with OpenGL: one upload of its vertices as they are, and one draw call for each batch.
+//!
+//! It goes past macroquad's shapes to the miniquad context below, because those would copy every vertex again and
+//! hold only 833 quads a call.
 
 use chasm_game::{Game, Quad, Size, Texture, Vertex};
-use miniquad::{
+use macroquad::miniquad::{
     BlendFactor, BlendState, BlendValue, BufferId, BufferLayout, BufferSource, BufferType, BufferUsage, Equation,
-    GlContext, PassAction, Pipeline, PipelineParams, RenderingBackend, ShaderMeta, ShaderSource, TextureId,
-    UniformBlockLayout, UniformDesc, UniformType, UniformsSource, VertexAttribute, VertexFormat,
+    PassAction, Pipeline, PipelineParams, RenderingBackend, ShaderMeta, ShaderSource, TextureId, UniformBlockLayout,
+    UniformDesc, UniformType, UniformsSource, VertexAttribute, VertexFormat,
 };
 
 const VERTEX_SHADER: &str = "#version 100
@@ -34,7 +37,6 @@ const QUAD_INDICES: [u32; 6] = [0, 1, 2, 0, 2, 3];
 const FIRST_CAPACITY: usize = 4096;
 
 pub struct Painter {
-    context: GlContext,
     pipeline: Pipeline,
     buffers: Buffers,
     /// The GPU's copy of each of the game's textures, and the revision that it holds.
@@ -51,66 +53,64 @@ struct Buffers {
 }
 
 impl Painter {
-    pub fn new() -> Painter {
-        let mut context = GlContext::new();
-        let pipeline = pipeline(&mut context);
-        let buffers = Buffers::new(&mut context, FIRST_CAPACITY);
+    pub fn new(context: &mut dyn RenderingBackend) -> Painter {
+        let pipeline = pipeline(context);
+        let buffers = Buffers::new(context, FIRST_CAPACITY);
         let blank = context.new_texture_from_rgba8(1, 1, &[255; 4]);
-        Painter { context, pipeline, buffers, textures: Vec::new(), blank }
+        Painter { pipeline, buffers, textures: Vec::new(), blank }
     }
 
-    pub fn paint(&mut self, game: &Game, window: Size) {
+    pub fn paint(&mut self, context: &mut dyn RenderingBackend, game: &Game, window: Size) {
         let draw_list = game.draw_list();
-        self.upload_textures(game.textures());
-        self.upload_quads(draw_list.quads());
+        self.upload_textures(context, game.textures());
+        self.upload_quads(context, draw_list.quads());
 
         let [red, green, blue] = draw_list.background().map(|channel| f32::from(channel) / 255.0);
-        self.context.begin_default_pass(PassAction::Clear {
+        context.begin_default_pass(PassAction::Clear {
             color: Some((red, green, blue, 1.0)),
             depth: None,
             stencil: None,
         });
-        self.context.apply_pipeline(&self.pipeline);
-        self.context.apply_uniforms(UniformsSource::table(&[window.width as f32, window.height as f32]));
+        context.apply_pipeline(&self.pipeline);
+        context.apply_uniforms(UniformsSource::table(&[window.width as f32, window.height as f32]));
         for batch in draw_list.batches() {
             let texture = batch.texture.map_or(self.blank, |id| self.textures[id.0].0);
-            self.context.apply_bindings_from_slice(&[self.buffers.vertices], self.buffers.indices, &[texture]);
+            context.apply_bindings_from_slice(&[self.buffers.vertices], self.buffers.indices, &[texture]);
             let [first, count] = [batch.quads.start, batch.quads.len()].map(|quads| quads * QUAD_INDICES.len());
-            self.context.draw(first as i32, count as i32, 1);
+            context.draw(first as i32, count as i32, 1);
         }
-        self.context.end_render_pass();
-        self.context.commit_frame();
+        context.end_render_pass();
     }
 
-    fn upload_textures(&mut self, textures: &[Texture]) {
+    fn upload_textures(&mut self, context: &mut dyn RenderingBackend, textures: &[Texture]) {
         for (index, texture) in textures.iter().enumerate() {
             let bytes = texture.pixels.as_flattened();
             match self.textures.get_mut(index) {
                 Some((_, revision)) if *revision == texture.revision => {}
                 Some((copy, revision)) => {
-                    self.context.texture_update(*copy, bytes);
+                    context.texture_update(*copy, bytes);
                     *revision = texture.revision;
                 }
                 None => {
-                    let copy = self.context.new_texture_from_rgba8(texture.width as u16, texture.height as u16, bytes);
+                    let copy = context.new_texture_from_rgba8(texture.width as u16, texture.height as u16, bytes);
                     self.textures.push((copy, texture.revision));
                 }
             }
         }
     }
 
-    fn upload_quads(&mut self, quads: &[Quad]) {
+    fn upload_quads(&mut self, context: &mut dyn RenderingBackend, quads: &[Quad]) {
         if quads.len() > self.buffers.capacity {
-            self.context.delete_buffer(self.buffers.vertices);
-            self.context.delete_buffer(self.buffers.indices);
-            self.buffers = Buffers::new(&mut self.context, quads.len().next_power_of_two());
+            context.delete_buffer(self.buffers.vertices);
+            context.delete_buffer(self.buffers.indices);
+            self.buffers = Buffers::new(context, quads.len().next_power_of_two());
         }
-        self.context.buffer_update(self.buffers.vertices, BufferSource::slice(quads.as_flattened()));
+        context.buffer_update(self.buffers.vertices, BufferSource::slice(quads.as_flattened()));
     }
 }
 
 impl Buffers {
-    fn new(context: &mut GlContext, capacity: usize) -> Buffers {
+    fn new(context: &mut dyn RenderingBackend, capacity: usize) -> Buffers {
         let indices: Vec<u32> =
             (0..capacity as u32).flat_map(|quad| QUAD_INDICES.map(|corner| quad * 4 + corner)).collect();
         let room = BufferSource::empty::<Vertex>(capacity * 4);
@@ -122,7 +122,7 @@ impl Buffers {
     }
 }
 
-fn pipeline(context: &mut GlContext) -> Pipeline {
+fn pipeline(context: &mut dyn RenderingBackend) -> Pipeline {
     let source = ShaderSource::Glsl { vertex: VERTEX_SHADER, fragment: FRAGMENT_SHADER };
     let uniforms = UniformBlockLayout { uniforms: vec![UniformDesc::new("screen", UniformType::Float2)] };
     let meta = ShaderMeta { uniforms, images: vec!["image".to_owned()] };

@@ -1,12 +1,13 @@
-//! Answers miniquad's events with the steps of the game loop.
+//! The game loop as macroquad's coroutine, and the keys that macroquad reports.
 
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use chasm_game::{Failure, Game, Options, Script, Size, game_loop};
-use miniquad::conf::{Conf, Platform};
-use miniquad::{EventHandler, KeyCode, KeyMods};
+use macroquad::input::{self, KeyCode};
+use macroquad::miniquad::conf::{Conf, Platform};
+use macroquad::miniquad::{self, EventHandler, KeyMods, RenderingBackend};
 
 use crate::keys;
 use crate::pacer::Pacer;
@@ -16,7 +17,7 @@ use crate::system::{Display, NativeWindow};
 /// How long a script goes on seeing the size that it asked for. A window manager answers late, or never.
 const RESIZE_PATIENCE: Duration = Duration::from_millis(500);
 
-/// What outlives the window. It is shared because miniquad never gives its event handler back.
+/// What outlives the window. It is shared because macroquad never gives its coroutine back.
 pub struct Play<S: Script> {
     pub script: S,
     pub options: Options,
@@ -30,8 +31,6 @@ pub struct Window<S: Script> {
     native: Option<NativeWindow>,
     title: String,
     resize_asked: Option<Instant>,
-    /// miniquad may ask for another frame after it was told to stop.
-    closing: bool,
 }
 
 pub fn configuration(game: &Game) -> Conf {
@@ -55,24 +54,33 @@ impl<S: Script> Window<S> {
             script.game().title().to_owned()
         };
         let native = NativeWindow::find(display);
-        Window { play, painter: Painter::new(), native, title, resize_asked: None, closing: false }
+        Window { play, painter: with_context(Painter::new), native, title, resize_asked: None }
     }
 
-    fn close(&mut self) {
-        self.closing = true;
-        miniquad::window::order_quit();
+    /// Ends when the game does. If the player closes the window first, it is simply never resumed.
+    pub async fn play(mut self) {
+        let subscriber = input::utils::register_input_subscriber();
+        while !self.native.as_ref().is_some_and(NativeWindow::was_destroyed) {
+            input::utils::repeat_all_miniquad_input(&mut Keys(self.play.borrow_mut().script.game()), subscriber);
+            // Typed characters pile up otherwise.
+            input::clear_input_queue();
+            if self.run_frame(&mut self.play.clone().borrow_mut()) {
+                return;
+            }
+            macroquad::window::next_frame().await;
+        }
     }
 
-    fn run_frame(&mut self, Play { script, options, pacer, outcome }: &mut Play<S>) {
+    /// Says whether it was the last.
+    fn run_frame(&mut self, Play { script, options, pacer, outcome }: &mut Play<S>) -> bool {
         if self.resize_asked.is_none_or(|asked| asked.elapsed() > RESIZE_PATIENCE) {
             script.game().resize(real_size());
         }
         let elapsed = pacer.wait(script.game().target_fps());
         *outcome = game_loop::frame(script, elapsed, pacer.time());
-        if outcome.is_err() || game_loop::is_over(script.game(), options) {
-            self.close();
-        }
         self.obey(script.game());
+        with_context(|context| self.painter.paint(context, script.game(), real_size()));
+        outcome.is_err() || game_loop::is_over(script.game(), options)
     }
 
     fn obey(&mut self, game: &mut Game) {
@@ -94,38 +102,29 @@ fn real_size() -> Size {
     Size { width: width as u32, height: height as u32 }
 }
 
-impl<S: Script> EventHandler for Window<S> {
-    fn update(&mut self) {
-        if self.native.as_ref().is_some_and(NativeWindow::was_destroyed) {
-            self.close();
-        }
-        if !self.closing {
-            self.run_frame(&mut self.play.clone().borrow_mut());
-        }
-    }
+fn with_context<Output>(paint: impl FnOnce(&mut dyn RenderingBackend) -> Output) -> Output {
+    // SAFETY: this is the window's thread, and nothing else calls macroquad while the context is borrowed.
+    paint(unsafe { macroquad::window::get_internal_gl() }.quad_context)
+}
 
-    fn draw(&mut self) {
-        self.painter.paint(self.play.borrow_mut().script.game(), real_size());
-    }
+/// Takes the events in their order, so that a tap shorter than a frame is not lost.
+struct Keys<'a>(&'a mut Game);
+
+impl EventHandler for Keys<'_> {
+    fn update(&mut self) {}
+
+    fn draw(&mut self) {}
 
     fn key_down_event(&mut self, key: KeyCode, _: KeyMods, _repeat: bool) {
-        if let Some(code) = keys::code(key) {
-            self.play.borrow_mut().script.game().keyboard.press(code);
-        }
+        keys::code(key).into_iter().for_each(|code| self.0.keyboard.press(code));
     }
 
     fn key_up_event(&mut self, key: KeyCode, _: KeyMods) {
-        if let Some(code) = keys::code(key) {
-            self.play.borrow_mut().script.game().keyboard.release(code);
-        }
+        keys::code(key).into_iter().for_each(|code| self.0.keyboard.release(code));
     }
 
     /// miniquad's name for losing the focus.
     fn window_minimized_event(&mut self) {
-        self.play.borrow_mut().script.game().keyboard.release_all();
-    }
-
-    fn quit_requested_event(&mut self) {
-        self.closing = true;
+        self.0.keyboard.release_all();
     }
 }

@@ -82,7 +82,8 @@ pub fn trampoline(
         .map(|(ty, index)| builder.ins().load(ty, MemFlagsData::trusted(), slots, index * SLOT_BYTES));
     let arguments: Vec<Value> = [depth].into_iter().chain(loads).collect();
     let call = builder.ins().call(callee, &arguments);
-    for (result, index) in builder.inst_results(call)[1..].to_vec().into_iter().zip(0..) {
+    let results = builder.inst_results(call)[1..].to_vec();
+    for (&result, index) in results.iter().zip(0..) {
         builder.ins().store(MemFlagsData::trusted(), result, slots, index * SLOT_BYTES);
     }
     builder.ins().set_pinned_reg(hosts);

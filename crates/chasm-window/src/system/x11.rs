@@ -1,7 +1,7 @@
 //! What miniquad leaves out on X11: telling whether a window could open, retitling it, and outliving it.
 //! The libraries are loaded at run time, so scripts and headless games work on a machine without them.
 
-use std::ffi::{CStr, c_int};
+use std::ffi::{CStr, c_int, c_long};
 use std::mem::MaybeUninit;
 use std::ptr::{self, NonNull};
 use std::rc::Rc;
@@ -44,7 +44,17 @@ impl Display {
         if !display.has_opengl() {
             return Err(format!("the display at DISPLAY={} has no working OpenGL", name.display()));
         }
+        display.watch_new_windows(xlib::SubstructureNotifyMask);
         Ok(display)
+    }
+
+    fn watch_new_windows(&self, mask: c_long) {
+        let (xlib, connection) = (&self.xlib, self.connection.as_ptr());
+        // SAFETY: the connection is open.
+        unsafe {
+            (xlib.XSelectInput)(connection, (xlib.XDefaultRootWindow)(connection), mask);
+            (xlib.XSync)(connection, xlib::False);
+        }
     }
 
     /// Only making a context shows whether there is a driver.
@@ -85,20 +95,23 @@ pub struct NativeWindow {
 }
 
 impl NativeWindow {
-    /// Call this before miniquad reads its first event. It keeps its window to itself, but the events that its own
-    /// setting of the title has caused name it.
+    /// macroquad keeps its window to itself. But we have seen it being created, and each client numbers its resources
+    /// from a range of its own, so it is the one nearest to the drawable that is being painted.
     pub fn find(display: Rc<Display>) -> Option<NativeWindow> {
-        let Display { xlib, glx, .. } = &*display;
-        let mut event = MaybeUninit::uninit();
-        // SAFETY: a current context's connection is open. The event is read only if Xlib has filled it in, and then it
-        // is of the kind that the mask selects.
-        let id = unsafe {
-            // miniquad has put Xlib's handler back.
+        let Display { xlib, glx, connection } = &*display;
+        display.watch_new_windows(xlib::NoEventMask);
+        // SAFETY: a context is current. miniquad has put Xlib's own error handler back.
+        let drawable = unsafe {
             (xlib.XSetErrorHandler)(Some(note_refusal));
-            let connection = NonNull::new((glx.glXGetCurrentDisplay)())?.as_ptr();
-            let found = (xlib.XCheckMaskEvent)(connection, xlib::PropertyChangeMask, event.as_mut_ptr()) != 0;
-            found.then(|| event.assume_init().property.window)?
+            (glx.glXGetCurrentDrawable)()
         };
+        let mut event = MaybeUninit::uninit();
+        // SAFETY: the connection is open, and the event is read only if Xlib has filled it in with that kind.
+        let next_created = || unsafe {
+            let found = (xlib.XCheckTypedEvent)(connection.as_ptr(), xlib::CreateNotify, event.as_mut_ptr()) != 0;
+            found.then(|| event.assume_init().create_window.window)
+        };
+        let id = std::iter::from_fn(next_created).min_by_key(|id| id.abs_diff(drawable))?;
         // SAFETY: the connection is open.
         unsafe { (xlib.XSelectInput)(display.connection.as_ptr(), id, xlib::StructureNotifyMask) };
         Some(NativeWindow { display, id })
@@ -122,10 +135,12 @@ impl NativeWindow {
         let (xlib, connection) = (&self.display.xlib, self.display.connection.as_ptr());
         let mut event = MaybeUninit::uninit();
         // SAFETY: the connection is open, and the event is read only if Xlib has filled it in.
-        let next_kind = || unsafe {
+        let next_event = || unsafe {
             let found = (xlib.XCheckMaskEvent)(connection, xlib::StructureNotifyMask, event.as_mut_ptr()) != 0;
-            found.then(|| event.assume_init().get_type())
+            found.then(|| event.assume_init())
         };
-        std::iter::from_fn(next_kind).any(|kind| kind == xlib::DestroyNotify)
+        std::iter::from_fn(next_event).any(|event| {
+            event.get_type() == xlib::DestroyNotify && xlib::XDestroyWindowEvent::from(event).window == self.id
+        })
     }
 }
