@@ -105,6 +105,14 @@ fn imports_follow_their_file_through_spaces_and_accents() {
 }
 
 #[test]
+fn every_kind_of_line_ending_ends_a_comment_and_a_statement() {
+    for ending in ["\n", "\r\n", "\r"] {
+        Workspace::with_main(&["# note", "x = 2", "y = x", "(print(1))", "print(y)"].join(ending))
+            .assert_prints(&[], "1\n2\n");
+    }
+}
+
+#[test]
 fn the_leak_check_notices_a_leak() {
     let workspace = Workspace::with_main("defstruct N do kids :: []N end\nn = N{}\nn.kids.push(n)");
     assert_fails(&workspace, &["main.chasm", "--debug-heap"], 1, "never freed");

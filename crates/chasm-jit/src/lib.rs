@@ -29,20 +29,30 @@ pub struct Compiled {
     _memory: module::Memory,
 }
 
+/// What a thread that compiles needs.
+pub const WORKER_STACK_BYTES: usize = 16 << 20;
+
+pub struct Effort<'a> {
+    /// The most to use, the caller's included.
+    pub threads: usize,
+    /// Asked before each function.
+    pub is_wanted: &'a (dyn Fn() -> bool + Sync),
+}
+
 thread_local! {
     /// Kept between calls, with its size. It is only touched as deep as a script goes.
     static STACK: Cell<Option<(DefaultStack, usize)>> = const { Cell::new(None) };
 }
 
-/// Compiles the entries and all that they call. Gives `None` if `is_wanted` turns false meanwhile, or if that cannot
+/// Compiles the entries and all that they call. Gives `None` if that is no longer wanted, or if that cannot
 /// be done here: the processor is unknown, executable memory is refused, or a function is enormous.
 pub fn compile(
     program: &Program,
     builtins: &[&'static Builtin],
     entries: &[Entry],
-    is_wanted: &dyn Fn() -> bool,
+    effort: Effort,
 ) -> Option<Compiled> {
-    let compiled = module::compile(program, builtins, entries, is_wanted)?;
+    let compiled = module::compile(program, builtins, entries, effort)?;
     // Under a limit on address space there may be no room for the stack, and the VM needs none.
     DefaultStack::new(compiled.stack_bytes).is_ok().then_some(compiled)
 }

@@ -1,5 +1,6 @@
 //! Declares, compiles and links a program's functions.
 
+use std::borrow::Cow;
 use std::sync::Mutex;
 
 use chasm_ir::entries::Entry;
@@ -7,15 +8,19 @@ use chasm_ir::{BlockId, CallGraph, Function, FunctionId, Program};
 use chasm_runtime::Builtin;
 use chasm_types::MAX_CALL_DEPTH;
 use cranelift_codegen::ir::{self, types};
+use cranelift_codegen::isa::{OwnedTargetIsa, TargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_frontend::FunctionBuilderContext;
 use cranelift_jit::{JITBuilder, JITModule};
-use cranelift_module::{FuncId, Module};
+use cranelift_module::{FuncId, Module, ModuleReloc};
 
-use crate::{Compiled, EntryPoint, translate};
+use crate::{Compiled, Effort, EntryPoint, WORKER_STACK_BYTES, translate};
 
 /// In IR instructions. Beyond this, register allocation can take minutes.
 const LARGEST_FUNCTION: usize = 40_000;
+/// In IR instructions: about a millisecond.
+const LEAST_WORK_FOR_A_THREAD: usize = 64;
+const CACHE_LINE_BYTES: u64 = 64;
 /// For the builtins that the innermost function calls.
 const SPARE_STACK_BYTES: usize = 8 << 20;
 const LARGEST_STACK_BYTES: usize = 1 << 30;
@@ -42,60 +47,61 @@ pub struct Unit<'a> {
     pub ids: Vec<Option<FuncId>>,
 }
 
-struct Compiler<'a> {
-    unit: Unit<'a>,
-    context: cranelift_codegen::Context,
-    builder_context: FunctionBuilderContext,
+/// One function to compile.
+struct Job<'a> {
+    id: FuncId,
+    function: Cow<'a, Function>,
+    role: Role,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Plain,
+    Recursive,
+    /// Not the function itself, but the `EntryPoint` that calls it under this id.
+    Trampoline(FuncId),
 }
 
 pub fn compile(
     program: &Program,
     builtins: &[&'static Builtin],
     entries: &[Entry],
-    is_wanted: &dyn Fn() -> bool,
+    effort: Effort,
 ) -> Option<Compiled> {
-    let is_needed = program.reachable_from(entries.iter().map(|entry| entry.function));
-    let needed = || program.functions.iter().enumerate().filter(|(index, _)| is_needed[*index]);
-    if needed().any(|(_, function)| function.size() > LARGEST_FUNCTION) {
+    let isa = target()?;
+    let builder = JITBuilder::with_isa(isa.clone(), cranelift_module::default_libcall_names());
+    let mut memory = Memory(Mutex::new(Some(JITModule::new(builder))));
+    let module = memory.0.get_mut().ok()?.as_mut()?;
+    let mut unit = Unit { module, program, builtins, ids: vec![None; program.functions.len()] };
+    let (mut jobs, trampolines) = unit.declare(entries)?;
+    // Workers take from the end, and finish together if the large jobs go first.
+    jobs.sort_by_cached_key(Job::size);
+    let (size, largest) = (jobs.iter().map(Job::size).sum::<usize>(), jobs.last()?.size());
+    if largest > LARGEST_FUNCTION {
         return None;
     }
-    let mut memory = Memory(Mutex::new(Some(new_module()?)));
-    let module = memory.0.get_mut().ok()?.as_mut()?;
-    let unit = Unit { module, program, builtins, ids: vec![None; program.functions.len()] };
-    let mut compiler =
-        Compiler { context: unit.module.make_context(), unit, builder_context: FunctionBuilderContext::new() };
-    for (index, function) in needed() {
-        compiler.unit.ids[index] = Some(compiler.declare(function)?);
-    }
-    // Each function that is not recursive is on the stack at most once.
-    let (calls, mut once, mut largest_recursive) = (CallGraph::new(program), SPARE_STACK_BYTES, 0);
-    for (index, function) in needed() {
-        let is_recursive = calls.is_recursive(FunctionId::new(index), program);
-        let frame = compiler.define(compiler.unit.ids[index].filter(|_| is_wanted())?, function, is_recursive)?;
-        once += frame;
-        largest_recursive = largest_recursive.max(if is_recursive { frame } else { 0 });
-    }
-    let mut trampolines = Vec::new();
-    for entry in entries {
-        let function = &program.functions[entry.function.index()];
-        trampolines.push(if entry.block == BlockId(0) {
-            compiler.trampoline(compiler.unit.ids[entry.function.index()]?, function)?
-        } else {
-            let rest = function.resumed_at(entry);
-            let id = compiler.declare(&rest).filter(|_| is_wanted())?;
-            once += compiler.define(id, &rest, false)?;
-            compiler.trampoline(id, &rest)?
-        });
-    }
-    let stack_bytes =
-        Some(once + largest_recursive * MAX_CALL_DEPTH as usize).filter(|&bytes| bytes <= LARGEST_STACK_BYTES)?;
+    let (unit, jobs) = (Mutex::new(unit), Mutex::new(jobs));
+    let work = || work(&unit, &jobs, &*isa, effort.is_wanted);
+    let stack_bytes = std::thread::scope(|scope| {
+        let spawn = |_| std::thread::Builder::new().stack_size(WORKER_STACK_BYTES).spawn_scoped(scope, work).ok();
+        let helpers: Vec<_> =
+            (1..effort.threads.min(1 + (size - largest) / LEAST_WORK_FOR_A_THREAD)).filter_map(spawn).collect();
+        let mut frames = work()?;
+        for helper in helpers {
+            frames.extend(helper.join().ok()??);
+        }
+        // A function that is not recursive is on the stack at most once.
+        let deepest = frames.iter().filter(|frame| frame.1 == Role::Recursive).map(|frame| frame.0).max().unwrap_or(0);
+        Some(SPARE_STACK_BYTES + frames.iter().map(|frame| frame.0).sum::<usize>() + deepest * MAX_CALL_DEPTH as usize)
+    });
+    let stack_bytes = stack_bytes.filter(|&bytes| bytes <= LARGEST_STACK_BYTES)?;
     module.finalize_definitions().ok()?;
-    // SAFETY: `trampoline` gave each this signature.
+    // SAFETY: a trampoline has this signature.
     let entry_point = |id| unsafe { std::mem::transmute::<*const u8, EntryPoint>(module.get_finalized_function(id)) };
     Some(Compiled { entry_points: trampolines.into_iter().map(entry_point).collect(), stack_bytes, _memory: memory })
 }
 
-fn new_module() -> Option<JITModule> {
+fn target() -> Option<OwnedTargetIsa> {
     let mut flags = settings::builder();
     let verify = if cfg!(debug_assertions) { "true" } else { "false" };
     let choices = [
@@ -112,42 +118,89 @@ fn new_module() -> Option<JITModule> {
     choices.into_iter().for_each(|(name, value)| flags.set(name, value).expect("Cranelift has this setting"));
     let isa = cranelift_native::builder().ok()?.finish(settings::Flags::new(flags)).ok()?;
     let is_supported = isa.pointer_type() == types::I64 && matches!(isa.name(), "x64" | "aarch64");
-    is_supported.then(|| JITModule::new(JITBuilder::with_isa(isa, cranelift_module::default_libcall_names())))
+    is_supported.then_some(isa)
 }
 
-impl Compiler<'_> {
-    fn declare(&mut self, function: &Function) -> Option<FuncId> {
-        self.unit.module.declare_anonymous_function(&translate::signature(function)).ok()
+impl<'a> Unit<'a> {
+    /// The jobs, and each entry's trampoline.
+    fn declare(&mut self, entries: &[Entry]) -> Option<(Vec<Job<'a>>, Vec<FuncId>)> {
+        let (program, mut jobs) = (self.program, Vec::new());
+        let (is_needed, calls) =
+            (program.reachable_from(entries.iter().map(|entry| entry.function)), CallGraph::new(program));
+        let mut add = |function: Cow<'a, Function>, role| {
+            let id = self.module.declare_anonymous_function(&signature(&function, role, self.module)).ok()?;
+            jobs.push(Job { id, function, role });
+            Some(id)
+        };
+        for (index, function) in program.functions.iter().enumerate().filter(|(index, _)| is_needed[*index]) {
+            let role = if calls.is_recursive(FunctionId::new(index), program) { Role::Recursive } else { Role::Plain };
+            self.ids[index] = Some(add(Cow::Borrowed(function), role)?);
+        }
+        let trampoline = |entry: &Entry| {
+            let function = &program.functions[entry.function.index()];
+            if entry.block == BlockId(0) {
+                return add(Cow::Borrowed(function), Role::Trampoline(self.ids[entry.function.index()]?));
+            }
+            let rest: Cow<Function> = Cow::Owned(function.resumed_at(entry));
+            let id = add(rest.clone(), Role::Plain)?;
+            add(rest, Role::Trampoline(id))
+        };
+        let trampolines = entries.iter().map(trampoline).collect::<Option<_>>()?;
+        Some((jobs, trampolines))
     }
+}
 
-    /// Returns the most stack that one call of it takes.
-    fn define(&mut self, id: FuncId, function: &Function, is_recursive: bool) -> Option<usize> {
-        self.context.func.signature = translate::signature(function);
-        translate::translate(&mut self.unit, function, is_recursive, &mut self.context.func, &mut self.builder_context);
+impl Job<'_> {
+    fn size(&self) -> usize {
+        if let Role::Trampoline(_) = self.role { 1 } else { self.function.size() }
+    }
+}
+
+fn signature(function: &Function, role: Role, module: &JITModule) -> ir::Signature {
+    match role {
+        Role::Trampoline(_) => {
+            ir::Signature { params: vec![ir::AbiParam::new(types::I64); 3], ..module.make_signature() }
+        }
+        Role::Plain | Role::Recursive => translate::signature(function),
+    }
+}
+
+/// Does jobs until there are none, and gives the most stack that one call of each takes.
+fn work(
+    unit: &Mutex<Unit>,
+    jobs: &Mutex<Vec<Job>>,
+    isa: &dyn TargetIsa,
+    is_wanted: &(dyn Fn() -> bool + Sync),
+) -> Option<Vec<(usize, Role)>> {
+    let (mut context, mut builder_context, mut frames) =
+        (cranelift_codegen::Context::new(), FunctionBuilderContext::new(), Vec::new());
+    while is_wanted() {
+        let Some(Job { id, function, role }) = jobs.lock().ok()?.pop() else { return Some(frames) };
+        let mut locked = unit.lock().ok()?;
+        context.clear();
+        context.func.signature = signature(&function, role, locked.module);
+        match role {
+            Role::Trampoline(callee) => {
+                translate::trampoline(locked.module, callee, &function, &mut context.func, &mut builder_context)
+            }
+            _ => translate::translate(
+                &mut locked,
+                &function,
+                role == Role::Recursive,
+                &mut context.func,
+                &mut builder_context,
+            ),
+        }
+        // The slow part needs no lock.
+        drop(locked);
+        let error = context.compile(isa, &mut Default::default()).err().map(|error| error.inner);
+        debug_assert!(error.is_none(), "{error:?}\n{}", context.func);
+        let code = &context.compiled_code().filter(|_| error.is_none())?.buffer;
+        let relocations: Vec<_> =
+            code.relocs().iter().map(|one| ModuleReloc::from_mach_reloc(one, &context.func, id)).collect();
+        unit.lock().ok()?.module.define_function_bytes(id, CACHE_LINE_BYTES, code.data(), &relocations).ok()?;
         let passed_on_stack = (function.blocks[0].parameters.len() + function.results.len()) * size_of::<u64>();
-        Some(self.finish(id)? + passed_on_stack + FRAME_OVERHEAD_BYTES)
+        frames.push((code.frame_layout()?.frame_to_fp_offset as usize + passed_on_stack + FRAME_OVERHEAD_BYTES, role));
     }
-
-    fn trampoline(&mut self, callee: FuncId, function: &Function) -> Option<FuncId> {
-        let mut signature = self.unit.module.make_signature();
-        signature.params = vec![ir::AbiParam::new(types::I64); 3];
-        let id = self.unit.module.declare_anonymous_function(&signature).ok()?;
-        self.context.func.signature = signature;
-        translate::trampoline(self.unit.module, callee, function, &mut self.context.func, &mut self.builder_context);
-        self.finish(id).map(|_| id)
-    }
-
-    /// Compiles the function in the context, and returns the size of its frame.
-    fn finish(&mut self, id: FuncId) -> Option<usize> {
-        let defined = self.unit.module.define_function(id, &mut self.context);
-        debug_assert!(
-            !matches!(defined, Err(cranelift_module::ModuleError::Compilation(_))),
-            "{defined:?}\n{}",
-            self.context.func
-        );
-        defined.ok()?;
-        let frame = self.context.compiled_code()?.buffer.frame_layout()?.frame_to_fp_offset;
-        self.unit.module.clear_context(&mut self.context);
-        Some(frame as usize)
-    }
+    None
 }

@@ -178,6 +178,7 @@ unsafe fn repeat_element(array: Array, count: usize, element: &[Slot]) {
     }
 }
 
+#[inline(always)]
 fn size(asked: i64) -> Result<usize, Stop> {
     usize::try_from(asked).map_err(|_| Stop::fault(format!("a size cannot be negative, but this one is {asked}")))
 }

@@ -41,6 +41,7 @@ mod with_jit {
 
     /// In IR instructions. Cranelift takes about 25 ms for this many, which nobody notices at start-up.
     const LARGEST_COMPILED_UP_FRONT: usize = 1600;
+    const MOST_THREADS: usize = 4;
 
     pub fn compile(program: &Arc<Program>, checked: &typed::Program, options: &Options) -> Code {
         let (entries, in_background) = match options.backend {
@@ -54,13 +55,16 @@ mod with_jit {
         }
         let (program, builtins, cell) = (program.clone(), options.builtins.clone(), Arc::downgrade(&code.native));
         let work = move || {
-            let compiled = chasm_jit::compile(&program, &builtins, &entries, &|| cell.strong_count() > 0);
+            // A program that is already running keeps a core to itself.
+            let cores = std::thread::available_parallelism().map_or(1, usize::from) - usize::from(in_background);
+            let effort = chasm_jit::Effort { threads: cores.min(MOST_THREADS), is_wanted: &|| cell.strong_count() > 0 };
+            let compiled = chasm_jit::compile(&program, &builtins, &entries, effort);
             if let (Some(compiled), Some(cell)) = (compiled, cell.upgrade()) {
                 _ = cell.set(Box::new(MachineCode(compiled)));
             }
         };
         if in_background {
-            _ = std::thread::Builder::new().name("jit".into()).stack_size(16 << 20).spawn(work);
+            _ = std::thread::Builder::new().name("jit".into()).stack_size(chasm_jit::WORKER_STACK_BYTES).spawn(work);
         } else {
             work();
         }

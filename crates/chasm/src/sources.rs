@@ -46,7 +46,8 @@ impl File {
     }
 
     fn new(path: impl Into<PathBuf>, text: &str, origin: Origin) -> File {
-        File { path: path.into(), text: text.strip_prefix('\u{feff}').unwrap_or(text).into(), origin }
+        let text = text.strip_prefix('\u{feff}').unwrap_or(text).replace("\r\n", "\n").replace('\r', "\n");
+        File { path: path.into(), text, origin }
     }
 
     pub fn stem(&self) -> &str {

@@ -113,7 +113,7 @@ impl ArrayObject {
 
 impl Heap {
     /// An empty array or builder, with one count that the caller owns.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn new_array(&mut self, ty: Type, capacity: usize, is_fixed: bool) -> Result<Array, Stop> {
         let array = Array(self.pool.allocate(size_of::<ArrayObject>())?.cast());
         // SAFETY: the block is new and large enough.
@@ -209,15 +209,12 @@ impl Heap {
     }
 
     pub(crate) fn clear_array(&mut self, array: Array) {
-        let (ty, length) = (array.ty(), array.len());
-        // SAFETY: the elements that are cut off are released, once each.
+        let shape: *const Shape = &self.shapes[array.ty().index()];
+        // SAFETY: releasing leaves the shapes alone, and the caller keeps the array alive. The elements are released
+        // once each, and then cut off.
         unsafe {
+            (*shape).reference_places(array).for_each(|place| self.release(*place));
             array.set_len(0);
-            if self.has_references(ty) {
-                for index in 0..length {
-                    self.release_element(ty, array.element(index, self.stride(ty)));
-                }
-            }
         }
     }
 }
