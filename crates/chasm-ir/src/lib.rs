@@ -12,6 +12,7 @@ pub mod liveness;
 mod lower;
 mod optimise;
 mod ownership;
+pub mod parallel;
 
 pub use calls::CallGraph;
 use chasm_check::typed;
@@ -63,9 +64,17 @@ pub fn compile(source: &typed::Program, builtins: &[&'static Signature], optimis
     if optimisation == Optimisation::Full {
         optimise::optimise(&mut program, source, &calls, &effects);
     }
-    for function in program.functions.iter_mut().filter(|function| !function.blocks.is_empty()) {
-        ownership::count_references(function, &effects);
-    }
+    let threads = program.threads();
+    parallel::for_each(
+        threads,
+        program.functions.iter_mut().filter(|function| !function.blocks.is_empty()),
+        |function| {
+            if optimisation == Optimisation::Full {
+                optimise::finish(function, &effects);
+            }
+            ownership::count_references(function, &effects);
+        },
+    );
     program
 }
 

@@ -144,7 +144,7 @@ impl<'a> Strings<'a> {
 
 impl NewStrings {
     pub fn collect<'a>(heap: &mut Heap, strings: impl Iterator<Item = &'a [u8]>) -> Result<Self, Stop> {
-        let array = heap.new_array(Type::STRING_ARRAY, 0, false)?;
+        let array = heap.new_array(Type::STRING_ARRAY, 16, false)?;
         for bytes in strings {
             heap.reserve(array, 1)?;
             // SAFETY: there is room for one more, and the array takes over the new string's count.

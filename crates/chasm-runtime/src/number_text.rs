@@ -1,10 +1,12 @@
-//! Floats as C's `%g` writes them: six significant digits, without trailing zeros.
+//! Floats as text, without allocating.
 
 use std::io::Write;
 use std::ops::Deref;
 
 /// The most bytes that an int or a `%g` float takes.
 pub const LONGEST_NUMBER: usize = 20;
+
+const POWERS: [f64; 10] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9];
 
 #[derive(Default)]
 pub struct NumberText {
@@ -29,6 +31,7 @@ impl Deref for NumberText {
     }
 }
 
+/// As C's `%g` writes it: six significant digits, without trailing zeros.
 #[inline(never)]
 pub fn general(value: f64) -> NumberText {
     let mut text = NumberText::default();
@@ -74,11 +77,25 @@ pub fn general(value: f64) -> NumberText {
 
 /// Six digits and the decimal exponent, by one multiplication. Gives up where its rounding error could matter.
 fn quick_digits(value: f64) -> Option<(u32, i32)> {
-    const POWERS: [f64; 10] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9];
     let shift = POWERS.iter().position(|power| value * power >= 1e5)?;
     let scaled = value * POWERS[shift];
     let digits = (scaled + 0.5) as u32;
     (digits < 1_000_000 && (f64::from(digits) - scaled).abs() < 0.499_999).then_some((digits, 5 - shift as i32))
+}
+
+/// As C's `%.Nf` writes it, for everyday values. Gives up like `quick_digits`.
+pub fn quick_fixed(value: f64, decimals: usize) -> Option<NumberText> {
+    let scaled = value.abs() * POWERS.get(decimals)?;
+    let digits = (scaled + 0.5) as u64;
+    (scaled < 1e12 && (digits as f64 - scaled).abs() < 0.499).then_some(())?;
+    let (mut text, mut buffer) = (NumberText::default(), itoa::Buffer::new());
+    let digits = buffer.format(digits).as_bytes();
+    let (whole, fraction) = digits.split_at(digits.len().saturating_sub(decimals));
+    text.push(if value.is_sign_negative() { b"-" } else { b"" });
+    text.push(if whole.is_empty() { b"0" } else { whole });
+    text.push(&b".000000000"[..usize::from(decimals > 0) + decimals - fraction.len()]);
+    text.push(fraction);
+    Some(text)
 }
 
 fn exact_digits(value: f64) -> (u32, i32) {
@@ -105,6 +122,22 @@ mod tests {
                 assert_eq!(quick, exact_digits(value), "{value}");
             }
         }
+    }
+
+    #[test]
+    fn quick_fixed_agrees_with_the_standard_library() {
+        let mut random = fastrand::Rng::with_seed(2);
+        let mut answered = 0;
+        for _ in 0..200_000 {
+            let value = (random.i64(-9_999_999_999_999..=9_999_999_999_999) >> random.u32(0..44)) as f64
+                / POWERS[random.usize(0..10)];
+            let decimals = random.usize(0..12);
+            if let Some(quick) = quick_fixed(value, decimals) {
+                assert_eq!(&*quick, format!("{value:.decimals$}").as_bytes());
+                answered += 1;
+            }
+        }
+        assert!(answered > 100_000);
     }
 
     #[test]

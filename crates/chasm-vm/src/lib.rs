@@ -52,15 +52,13 @@ pub struct Vm {
 /// `builtins` is the list that the program was checked against. At each of the entries, which are in order of
 /// function, the code looks whether [`Code::native`] has been filled.
 pub fn compile(program: &chasm_ir::Program, builtins: &[&'static Builtin], entries: &[Entry]) -> Code {
-    let compile = |(index, function)| {
+    let mut functions: Vec<compile::Compiled> = program.functions.iter().map(|_| Default::default()).collect();
+    chasm_ir::parallel::for_each(program.threads(), functions.iter_mut().enumerate(), |(index, compiled)| {
         let [first, end] =
             [index, index + 1].map(|index| entries.partition_point(|entry| entry.function.index() < index));
-        compile::compile(function, program, builtins, &entries[first..end], first)
-    };
-    Code::link(
-        program.functions.iter().enumerate().map(compile).collect(),
-        program.globals.len() + program.strings.len(),
-    )
+        *compiled = compile::compile(&program.functions[index], program, builtins, &entries[first..end], first);
+    });
+    Code::link(functions, program.globals.len() + program.strings.len())
 }
 
 impl Vm {

@@ -49,15 +49,19 @@ pub fn optimise(program: &mut Program, source: &typed::Program, calls: &CallGrap
     }
     program.fixed_lengths = attributes.fixed_lengths().collect();
     drop_uncalled(program, source);
-    // Last, since these hide what the passes above look for.
-    for function in program.functions.iter_mut().filter(|function| function.blocks.len() > 1) {
-        tidy::tidy(function);
-        if branches::merge_range_tests(function) | branches::select_values(function) {
-            tidy::tidy(function);
-            hoist::hoist(function, effects);
-        }
-        dead_code::remove(function);
+}
+
+/// The passes that need no other function. They come last, since they hide what the others look for.
+pub fn finish(function: &mut Function, effects: &Effects) {
+    if function.blocks.len() == 1 {
+        return;
     }
+    tidy::tidy(function);
+    if branches::merge_range_tests(function) | branches::select_values(function) {
+        tidy::tidy(function);
+        hoist::hoist(function, effects);
+    }
+    dead_code::remove(function);
 }
 
 /// Empties the functions whose every call has been inlined.

@@ -90,7 +90,11 @@ crate::builtins! {
         if separator.is_empty() {
             return NewStrings::collect(heap, s.chunk_by(|&before, &byte| before >= 0x80 && byte & 0xc0 == 0x80));
         }
-        NewStrings::collect(heap, pieces(s, separator))
+        match *separator {
+            // Setting up a search costs more than reading a short line.
+            [only] => NewStrings::collect(heap, s.split(|&byte| byte == only)),
+            _ => NewStrings::collect(heap, pieces(s, separator)),
+        }
     }
 
     /// With every `from` replaced by `to`. An empty `from` changes nothing.
@@ -138,8 +142,12 @@ crate::builtins! {
         if !x.is_finite() {
             return float_to_str(heap, x);
         }
+        let digits = digits.clamp(0, MOST_DECIMALS as i64) as usize;
+        if let Some(text) = number_text::quick_fixed(x, digits) {
+            return heap.new_text(&text);
+        }
         let mut buffer = std::io::Cursor::new([0; f64::MAX_10_EXP as usize + 3 + MOST_DECIMALS]);
-        write!(buffer, "{x:.*}", digits.clamp(0, MOST_DECIMALS as i64) as usize).expect("the buffer fits any float");
+        write!(buffer, "{x:.digits$}").expect("the buffer fits any float");
         heap.new_text(&buffer.get_ref()[..buffer.position() as usize])
     }
 

@@ -73,7 +73,23 @@ impl<'a> Grammar<'a> {
             infix(left(2), only(Kind::Or, Operator::Or), binary),
             infix(left(1), only(Kind::Pipe, Operator::Pipe), binary),
         );
-        operand.pratt(operators).boxed()
+        let general = operand.pratt(operators);
+        // Half of all expressions are one token, and trying each operator after it would take most of the parser's time.
+        custom(move |input: &mut InputRef<'a, '_, Tokens<'a>, Extra>| {
+            let start = input.save();
+            let (first, second) = (input.next(), input.peek());
+            let span = input.span_since(start.cursor());
+            let is_alone = matches!(
+                second,
+                Some(Kind::Newline | Kind::Comma | Kind::Assign | Kind::Do | Kind::CloseParen | Kind::CloseBracket)
+            );
+            if is_alone && let Some(kind) = first.and_then(|kind| self.single_token(kind, span)) {
+                return Ok(Expression { kind, span });
+            }
+            input.rewind(start);
+            input.parse(&general)
+        })
+        .boxed()
     }
 
     fn operand(

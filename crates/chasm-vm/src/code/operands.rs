@@ -27,7 +27,7 @@ pub enum Operand<'a> {
     Detail(&'a dyn Debug),
 }
 
-pub trait Operands {
+pub trait Operands: Send {
     fn operands(&mut self, visit: &mut dyn FnMut(Operand));
 }
 

@@ -20,6 +20,7 @@ use crate::code::{Condition, Instruction};
 /// An instruction, and where in the source it can fault.
 pub type Located = (Box<dyn Instruction>, Option<SiteId>);
 
+#[derive(Default)]
 pub struct Compiled {
     pub name: String,
     pub registers: u32,
