@@ -62,7 +62,12 @@ pub fn compile(program: &chasm_ir::Program, builtins: &[&'static Builtin], entri
 }
 
 impl Vm {
-    /// Runs a function and discards its result, which must not hold a reference.
+    /// The results of the latest call, if it finished and has this many. They are the caller's to release.
+    pub fn results(&self, count: usize) -> &[Slot] {
+        if count == 1 { &self.stack[..1] } else { &self.scratch[..count] }
+    }
+
+    /// Runs a function.
     ///
     /// # Safety
     /// The runtime was made for the code's program, the arguments are of the function's parameter types, and the

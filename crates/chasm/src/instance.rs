@@ -119,7 +119,15 @@ impl Instance {
             let flushed = self.runtime.flush();
             let stop = if matches!(*stop.0, Reason::Exit(0)) { flushed.err().unwrap_or(stop) } else { stop };
             self.program.stopped(stop, &sites)
-        })
+        })?;
+        let kinds = &self.program.ir.functions[function.index()].results;
+        for (&result, _) in
+            self.vm.results(kinds.len()).iter().zip(kinds).filter(|(_, kind)| **kind == SlotKind::Reference)
+        {
+            // SAFETY: the function has handed this reference over, and nobody wants a hook's result.
+            unsafe { self.runtime.heap.release(result) };
+        }
+        Ok(())
     }
 }
 
