@@ -39,7 +39,7 @@ mod with_jit {
 
     use super::*;
 
-    /// In IR instructions. Cranelift takes about 25 ms for this many, which nobody notices at start-up.
+    /// In IR instructions. Cranelift takes about 15 ms for this many, which nobody notices at start-up.
     const LARGEST_COMPILED_UP_FRONT: usize = 1600;
     const MOST_THREADS: usize = 4;
 
