@@ -3,6 +3,9 @@ use chasm_types::{Slot, SlotKind, Type};
 use crate::heap::{Array, header, retain};
 use crate::{Runtime, Stop};
 
+/// Marks a container, among those met, as one that the value itself refers to.
+const BORROWED: Slot = 1;
+
 impl Runtime {
     /// Replaces a borrowed value with an owned copy that shares no container with it. Containers that are shared
     /// within the value are shared in the same way within the copy.
@@ -15,6 +18,9 @@ impl Runtime {
         scratch.to_copy.clear();
         let references = types.slot_kinds(ty).enumerate().filter(|&(_, kind)| kind == SlotKind::Reference);
         scratch.to_copy.extend(references.map(|(offset, _)| value.wrapping_add(offset)));
+        // The value's own references are only borrowed, so their counts do not show whether they occur again.
+        // SAFETY: these places are the caller's value.
+        scratch.met.extend(scratch.to_copy.iter().map(|&place| ((unsafe { *place }, BORROWED), 0)));
         while let Some(place) = scratch.to_copy.pop() {
             // SAFETY: each place holds an uncounted reference to a part of the original, which stays alive.
             unsafe {
@@ -23,7 +29,7 @@ impl Runtime {
                     retain(original);
                     continue;
                 }
-                let is_shared = header(original).count > 1;
+                let is_shared = header(original).count > 1 || scratch.met.contains_key(&(original, BORROWED));
                 if is_shared && let Some(&copy) = scratch.met.get(&(original, 0)) {
                     retain(copy);
                     *place = copy;
