@@ -122,11 +122,6 @@ impl Heap {
         self.pool.charge(bytes)
     }
 
-    /// Faults unless this many more bytes are within the limit.
-    pub fn make_room(&mut self, bytes: usize) -> Result<(), Stop> {
-        self.pool.make_room(bytes)
-    }
-
     pub(crate) fn live_blocks(&self) -> usize {
         self.pool.live_blocks()
     }

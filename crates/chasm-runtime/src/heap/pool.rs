@@ -107,7 +107,7 @@ impl Pool {
     }
 
     /// Faults unless `size` more bytes are within the limit.
-    pub fn make_room(&mut self, size: usize) -> Result<(), Stop> {
+    fn make_room(&mut self, size: usize) -> Result<(), Stop> {
         let live_bytes = self.used_bytes - self.free_large_bytes;
         if size > self.limit - live_bytes {
             return Err(self.out_of_memory(size));
