@@ -2,6 +2,7 @@
 
 mod arguments;
 mod run;
+mod run_flags;
 
 use std::io::{IsTerminal, Write};
 use std::path::Path;

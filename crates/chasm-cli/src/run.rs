@@ -5,7 +5,7 @@ use std::io::IsTerminal;
 use chasm::{Instance, Output, Reason, Settings, Stopped};
 use chasm_game::{Failure, Game, Script};
 
-use crate::arguments::Run;
+use crate::run_flags::Run;
 use crate::{Failed, color, compile, fail, tell};
 
 pub fn run(arguments: Run) -> Result<(), Failed> {
@@ -29,7 +29,7 @@ pub fn run(arguments: Run) -> Result<(), Failed> {
     };
     let mut script = GameScript(Instance::new(program, settings).map_err(stopped)?);
     // Scripts may call the game's functions too.
-    script.game();
+    script.game().set_assets(chasm::Assets::in_folder(file.parent().unwrap_or(file)));
     let title = file.file_stem().unwrap_or_default().to_string_lossy().into();
     let options = chasm_game::Options { frames: arguments.frames, screenshot: arguments.screenshot, title };
     if !is_game {

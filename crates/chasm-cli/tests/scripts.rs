@@ -42,30 +42,23 @@ fn problem(script: &Path) -> Option<String> {
 }
 
 fn run_all(scripts: &[std::path::PathBuf]) {
-    let problems: Vec<String> = scripts.iter().filter_map(|script| problem(script)).collect();
+    let threads = std::thread::available_parallelism().map_or(1, usize::from);
+    let share = |first| scripts.iter().skip(first).step_by(threads).filter_map(|script| problem(script)).collect();
+    let problems: Vec<String> = std::thread::scope(|scope| {
+        let workers: Vec<_> = (0..threads).map(|first| scope.spawn(move || -> Vec<String> { share(first) })).collect();
+        workers.into_iter().flat_map(|worker| worker.join().unwrap()).collect()
+    });
     assert!(!scripts.is_empty() && problems.is_empty(), "{}", problems.join("\n\n"));
 }
 
-macro_rules! folders {
-    ($($folder:ident)*) => {
-        $(#[test]
-        fn $folder() {
-            run_all(&files_in(&repository().join("tests").join(stringify!($folder)), "chasm"));
-        })*
-
-        #[test]
-        fn no_folder_is_left_out() {
-            for folder in files_in(&repository().join("tests"), "") {
-                // The diagnostics are compared with snapshots, in the `chasm` crate.
-                assert!([$(stringify!($folder),)* "diagnostics"].iter().any(|name| folder.ends_with(name)), "{folder:?}");
-            }
-        }
-    };
-}
-
-folders! {
-    arrays conformance expressions faults frames functions imports lifetimes maps memory numbers optimiser patterns
-    programs statements stdlib strings system text types
+#[test]
+fn scripts() {
+    // `CHASM_SCRIPTS=tilemap` runs only those whose path holds that text.
+    let wanted = std::env::var("CHASM_SCRIPTS").unwrap_or_default();
+    // The diagnostics are compared with snapshots, in the `chasm` crate.
+    let folders = files_in(&repository().join("tests"), "").into_iter().filter(|path| !path.ends_with("diagnostics"));
+    let scripts = folders.flat_map(|folder| files_in(&folder, "chasm"));
+    run_all(&scripts.filter(|script| script.to_string_lossy().contains(&wanted)).collect::<Vec<_>>());
 }
 
 #[test]

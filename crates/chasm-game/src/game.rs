@@ -1,57 +1,48 @@
 //! The state that the game builtins and a host share.
 
-use chasm_runtime::{Host, Stop};
+use std::any::{Any, TypeId};
 
+use chasm_audio::Audio;
+use chasm_canvas::{Canvas, Size, characters};
+use chasm_runtime::{Assets, Host, Stop};
+
+use crate::Keyboard;
 use crate::clock::{Clock, DEFAULT_FPS};
-use crate::text::{Font, characters};
-use crate::texture::Textures;
-use crate::{DrawList, Keyboard, Rgba, Texture};
 
 /// Creating one allocates nothing, because every script gets one whether it draws or not.
 pub struct Game {
     pub keyboard: Keyboard,
-    pub(crate) draw_list: DrawList,
-    pub(crate) textures: Textures,
+    pub canvas: Canvas,
+    pub audio: Audio,
     pub(crate) clock: Clock,
     pub(crate) target_fps: Option<u32>,
     pub(crate) quitting: bool,
-    font: Option<Font>,
     title: String,
     size_request: Option<Size>,
-}
-
-/// A screen's size in pixels.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Size {
-    pub width: u32,
-    pub height: u32,
-}
-
-impl Size {
-    pub const MAX_SIDE: u32 = 8192;
-}
-
-impl Default for Size {
-    fn default() -> Self {
-        Size { width: 800, height: 600 }
-    }
 }
 
 /// In characters. A window system may drop a client that sends it an enormous title.
 const MAX_TITLE_LENGTH: usize = 256;
 
-impl Host for Game {}
+impl Host for Game {
+    fn part(&mut self, wanted: TypeId) -> Option<&mut dyn Any> {
+        match wanted {
+            _ if wanted == TypeId::of::<Canvas>() => Some(&mut self.canvas),
+            _ if wanted == TypeId::of::<Audio>() => Some(&mut self.audio),
+            _ => None,
+        }
+    }
+}
 
 impl Default for Game {
     fn default() -> Self {
         Game {
             keyboard: Keyboard::default(),
-            draw_list: DrawList::default(),
-            textures: Textures::default(),
+            canvas: Canvas::default(),
+            audio: Audio::default(),
             clock: Clock::default(),
             target_fps: Some(DEFAULT_FPS),
             quitting: false,
-            font: None,
             title: String::new(),
             size_request: None,
         }
@@ -59,14 +50,15 @@ impl Default for Game {
 }
 
 impl Game {
-    /// What the latest frame drew.
-    pub fn draw_list(&self) -> &DrawList {
-        &self.draw_list
+    /// Says where textures, fonts, sounds and maps come from.
+    pub fn set_assets(&mut self, assets: Assets) {
+        self.audio.assets = assets.clone();
+        self.canvas.assets = assets;
     }
 
-    /// Every texture, at the index that its id holds.
-    pub fn textures(&self) -> &[Texture] {
-        &self.textures.0
+    /// The seconds from the start of the first frame to the start of this one.
+    pub fn time(&self) -> f64 {
+        self.clock.time
     }
 
     /// Holds no control characters.
@@ -80,18 +72,12 @@ impl Game {
     }
 
     pub fn size(&self) -> Size {
-        self.draw_list.screen
+        self.canvas.window_size()
     }
 
     /// The size that the script has asked for since the last call.
     pub fn take_size_request(&mut self) -> Option<Size> {
         self.size_request.take()
-    }
-
-    /// Tells the script how big its window really is.
-    pub fn resize(&mut self, size: Size) {
-        let [width, height] = [size.width, size.height].map(|side| side.clamp(1, Size::MAX_SIDE));
-        self.draw_list.screen = Size { width, height };
     }
 
     pub(crate) fn request_size(&mut self, width: i64, height: i64) -> Result<(), Stop> {
@@ -101,7 +87,7 @@ impl Game {
         }
         let size = Size { width: width as u32, height: height as u32 };
         self.size_request = Some(size);
-        self.resize(size);
+        self.canvas.resize(size);
         Ok(())
     }
 
@@ -110,20 +96,9 @@ impl Game {
         self.title.extend(characters(title).filter(|character| !character.is_control()).take(MAX_TITLE_LENGTH));
     }
 
-    pub(crate) fn draw_text(&mut self, text: &[u8], x: f64, y: f64, size: f64, color: Rgba) -> Result<(), Stop> {
-        self.font.get_or_insert_default().draw(&mut self.draw_list, &mut self.textures, text, [x, y], size, color)
-    }
-
-    pub(crate) fn measure_text(&mut self, text: &[u8], size: f64) -> f64 {
-        self.font.get_or_insert_default().measure(text, size)
-    }
-
     pub(crate) fn begin_frame(&mut self, elapsed: f64, time: f64) {
         self.clock.begin_frame(elapsed, time);
-        self.draw_list.clear([0, 0, 0, 255]);
-        if let Some(font) = &mut self.font {
-            font.atlas.make_room(&mut self.textures);
-        }
+        self.canvas.begin_frame();
     }
 
     pub(crate) fn end_frame(&mut self) {

@@ -4,8 +4,10 @@
 
 use std::path::PathBuf;
 
+use chasm_canvas::screenshot;
+
+use crate::Game;
 pub use crate::clock::FIXED_STEP;
-use crate::{Game, screenshot};
 
 /// A running program. Hooks that it lacks do nothing.
 pub trait Script {
@@ -63,7 +65,7 @@ pub fn frame<S: Script>(script: &mut S, elapsed: f64, time: f64) -> Result<(), F
 
 pub fn finish<S: Script>(script: &mut S, options: &Options, time: f64) -> Result<(), Failure<S::Error>> {
     // The picture comes first because `on_unload` may draw, but a bad path must not cost the player a saved game.
-    let saved = options.screenshot.as_ref().map_or(Ok(()), |path| screenshot::save(script.game(), path));
+    let saved = options.screenshot.as_ref().map_or(Ok(()), |path| screenshot::save(&script.game().canvas, path));
     script.game().clock.time = time;
     script.unload().map_err(Failure::Script)?;
     saved.map_err(Failure::Host)

@@ -1,7 +1,7 @@
 //! How a builtin is declared: one documented Rust function, from which [`builtins!`] derives the checker's signature
 //! and the glue that back ends call.
 
-use std::any::Any;
+use std::any::{Any, TypeId};
 use std::convert::Infallible;
 use std::marker::PhantomData;
 
@@ -107,7 +107,23 @@ mod sealed {
 }
 
 /// State of the host's own. Stored in [`Runtime::host`], it reaches each builtin that takes a `&mut` of it.
-pub trait Host: Any {}
+pub trait Host: Any {
+    /// A part of this state that builtins take by itself.
+    fn part(&mut self, _wanted: TypeId) -> Option<&mut dyn Any> {
+        None
+    }
+}
+
+impl dyn Host {
+    /// This state or a part of it, if one has that type.
+    #[inline(always)]
+    pub fn find<State: Host>(&mut self) -> Option<&mut State> {
+        if (self as &dyn Any).is::<State>() {
+            return (self as &mut dyn Any).downcast_mut();
+        }
+        self.part(TypeId::of::<State>())?.downcast_mut()
+    }
+}
 
 /// A type that stands for an atom set; see [`Coded`].
 pub trait Codes {
@@ -230,7 +246,7 @@ contexts! {
     [] Runtime, |runtime| Ok(runtime);
     [] Heap, |runtime| Ok(&mut runtime.heap);
     [State: Host] State, |runtime| {
-        let state = runtime.host.as_mut().and_then(|host| host.downcast_mut());
+        let state = runtime.host.as_mut().and_then(|host| host.find());
         state.ok_or_else(|| Stop::fault("the host has not set this function up"))
     };
 }

@@ -1,6 +1,7 @@
 //! What a running Chasm program stands on: the counted heap, faults, and the core builtins.
 //! Knows nothing of syntax or of how code is executed.
 
+mod assets;
 mod builtin;
 pub mod heap;
 pub mod library;
@@ -10,11 +11,11 @@ mod routines;
 mod stop;
 mod values;
 
-use std::any::Any;
 use std::io::Write;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
+pub use assets::{Assets, MAX_ASSET_BYTES};
 pub use builtin::{Argument, Builder, Builtin, Coded, Codes, Glue, Host, Outcome, Shown, Strings};
 pub use chasm_types;
 use chasm_types::{AtomSet, Slot, Types};
@@ -57,7 +58,7 @@ pub struct Runtime {
     pub globals: Box<[Slot]>,
     pub types: Types,
     /// State for the host's own builtins; see [`Host`].
-    pub host: Option<Box<dyn Any>>,
+    pub host: Option<Box<dyn Host>>,
     /// Set from any thread to stop the script at its next loop turn or call.
     pub interrupt: Arc<AtomicBool>,
     output: Output,

@@ -3,7 +3,7 @@
 //! It goes past macroquad's shapes to the miniquad context below, because those would copy every vertex again and
 //! hold only 833 quads a call.
 
-use chasm_game::{Game, Quad, Size, Texture, Vertex};
+use chasm_canvas::{Canvas, Quad, Size, Texture, Vertex};
 use macroquad::miniquad::{
     BlendFactor, BlendState, BlendValue, BufferId, BufferLayout, BufferSource, BufferType, BufferUsage, Equation,
     PassAction, Pipeline, PipelineParams, RenderingBackend, ShaderMeta, ShaderSource, TextureId, UniformBlockLayout,
@@ -60,9 +60,9 @@ impl Painter {
         Painter { pipeline, buffers, textures: Vec::new(), blank }
     }
 
-    pub fn paint(&mut self, context: &mut dyn RenderingBackend, game: &Game, window: Size) {
-        let draw_list = game.draw_list();
-        self.upload_textures(context, game.textures());
+    pub fn paint(&mut self, context: &mut dyn RenderingBackend, canvas: &Canvas, window: Size) {
+        let draw_list = canvas.draw_list();
+        self.upload_textures(context, canvas.textures());
         self.upload_quads(context, draw_list.quads());
 
         let [red, green, blue] = draw_list.background().map(|channel| f32::from(channel) / 255.0);

@@ -4,7 +4,8 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use chasm_game::{Failure, Game, Options, Script, Size, game_loop};
+use chasm_canvas::Size;
+use chasm_game::{Failure, Game, Options, Script, game_loop};
 use macroquad::input::{self, KeyCode};
 use macroquad::miniquad::conf::{Conf, Platform};
 use macroquad::miniquad::{self, EventHandler, KeyMods, RenderingBackend};
@@ -74,12 +75,12 @@ impl<S: Script> Window<S> {
     /// Says whether it was the last.
     fn run_frame(&mut self, Play { script, options, pacer, outcome }: &mut Play<S>) -> bool {
         if self.resize_asked.is_none_or(|asked| asked.elapsed() > RESIZE_PATIENCE) {
-            script.game().resize(real_size());
+            script.game().canvas.resize(real_size());
         }
         let elapsed = pacer.wait(script.game().target_fps());
         *outcome = game_loop::frame(script, elapsed, pacer.time());
         self.obey(script.game());
-        with_context(|context| self.painter.paint(context, script.game(), real_size()));
+        with_context(|context| self.painter.paint(context, &script.game().canvas, real_size()));
         outcome.is_err() || game_loop::is_over(script.game(), options)
     }
 

@@ -1,6 +1,5 @@
 //! A program that is running: its attributes, its heap, and the calls that a host can make.
 
-use std::any::Any;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
@@ -54,9 +53,9 @@ impl Instance {
 
     /// The state that the host's builtins take, made on first use.
     pub fn host<State: Host + Default>(&mut self) -> &mut State {
-        self.runtime.host.take_if(|host| !host.is::<State>());
-        let host: &mut Box<dyn Any> = self.runtime.host.get_or_insert_with(|| Box::new(State::default()));
-        host.downcast_mut().expect("it has just been checked")
+        self.runtime.host.take_if(|host| host.find::<State>().is_none());
+        let host = self.runtime.host.get_or_insert_with(|| Box::new(State::default()));
+        host.find().expect("it has just been checked")
     }
 
     /// Set this from any thread to stop the script at its next loop turn or call.

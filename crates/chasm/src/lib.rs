@@ -18,7 +18,7 @@ pub use backend::Backend;
 use chasm_check::Module;
 use chasm_check::typed::{self, Hooks};
 pub use chasm_ir::Optimisation;
-pub use chasm_runtime::{Builtin, DEFAULT_MAX_MEMORY, Output, Reason, Settings};
+pub use chasm_runtime::{Assets, Builtin, DEFAULT_MAX_MEMORY, Output, Reason, Settings};
 pub use chasm_syntax::Diagnostic;
 use chasm_syntax::Severity;
 use chasm_syntax::tree::Lifetime;

@@ -2,13 +2,12 @@
 
 mod keys;
 mod overlap;
-mod shapes;
-mod text;
 mod window;
 
 use chasm_runtime::Builtin;
 
 /// Every game builtin. They need a [`Game`](crate::Game) as the runtime's host.
 pub fn builtins() -> impl Iterator<Item = &'static Builtin> {
-    [window::WINDOW, shapes::SHAPES, text::TEXT, keys::KEYS, overlap::OVERLAP].into_iter().flatten()
+    let own = [window::WINDOW, keys::KEYS, overlap::OVERLAP].into_iter().flatten();
+    own.chain(chasm_canvas::builtins()).chain(chasm_audio::builtins()).chain(crate::tilemap::builtins())
 }

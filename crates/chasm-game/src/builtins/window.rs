@@ -1,3 +1,5 @@
+use std::io::{Cursor, Write};
+
 use chasm_runtime::Stop;
 
 use crate::Game;
@@ -7,17 +9,30 @@ chasm_runtime::builtins! {
 
     /// The screen's width in pixels.
     fn screen_w(game: &mut Game) -> i64 as "screen_w" "screen_width" {
-        game.size().width.into()
+        game.canvas.size().width.into()
     }
 
     /// The screen's height in pixels.
     fn screen_h(game: &mut Game) -> i64 as "screen_h" "screen_height" {
-        game.size().height.into()
+        game.canvas.size().height.into()
     }
 
     /// Frames a second, averaged over the last few.
     fn fps(game: &mut Game) -> i64 {
         game.clock.fps()
+    }
+
+    /// The frame rate as text: green, then orange below 30 and red below 15.
+    fn draw_fps(game: &mut Game, x: f64, y: f64) -> Result<(), Stop> {
+        let fps = game.clock.fps();
+        let color: u32 = match fps {
+            ..15 => 0xe62937ff,
+            15..30 => 0xffa100ff,
+            30.. => 0x009e2fff,
+        };
+        let mut label = Cursor::new([0; 24]);
+        write!(label, "{fps} FPS").expect("an int has at most 20 characters");
+        game.canvas.draw_text(&label.get_ref()[..label.position() as usize], x, y, 20.0, color.to_be_bytes())
     }
 
     /// The seconds since the previous frame, at most 0.1: what `on_tick` was given.
@@ -60,6 +75,17 @@ mod tests {
         let game = &mut Game::default();
         assert_eq!((screen_w(game), screen_h(game), fps(game), dt(game), time(game)), (800, 600, 60, 1.0 / 60.0, 0.0));
         assert_eq!(game.target_fps(), Some(60));
+    }
+
+    #[test]
+    fn draw_fps_is_text() {
+        let pixels = |game: &Game| chasm_canvas::rasteriser::paint(game.canvas.draw_list(), game.canvas.textures());
+        let (counter, text) = (&mut Game::default(), &mut Game::default());
+        draw_fps(counter, 5.0, 7.0).unwrap();
+        text.canvas.draw_text(b"60 FPS", 5.0, 7.0, 20.0, [0x00, 0x9e, 0x2f, 0xff]).unwrap();
+        assert!(pixels(counter) == pixels(text));
+        counter.begin_frame(1.0 / 60.0, 0.0);
+        assert_eq!(allocation_counter::measure(|| draw_fps(counter, 5.0, 7.0).unwrap()).count_total, 0);
     }
 
     #[test]

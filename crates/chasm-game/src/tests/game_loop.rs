@@ -2,8 +2,8 @@ use std::fs::File;
 use std::io::BufReader;
 use std::path::Path;
 
-use super::WHITE;
-use crate::draw_list::Bounds;
+use chasm_canvas::Bounds;
+
 use crate::{Failure, Game, Options, Script, run_headless};
 
 /// Logs each hook with the frame that `time()` stands at, and then lets the test act.
@@ -87,8 +87,8 @@ fn the_screenshot_is_of_the_last_frame_alone() {
         match event {
             "start0" => game.request_size(2, 1).unwrap(),
             "tick1" => game.quitting = true,
-            "draw1" => game.draw_list.rectangle(Bounds::new(1.0, 0.0, 1.0, 1.0), [1, 2, 3, 255]).unwrap(),
-            _ => game.draw_list.clear(WHITE),
+            "draw1" => game.canvas.draw_list.rectangle(Bounds::new(1.0, 0.0, 1.0, 1.0), [1, 2, 3, 255]).unwrap(),
+            _ => game.canvas.draw_list.clear([255; 4]),
         }
         Ok(())
     });

@@ -14,7 +14,7 @@ pub struct Texture {
     pub revision: u64,
 }
 
-/// An index into [`Game::textures`](crate::Game::textures).
+/// An index into [`Canvas::textures`](crate::Canvas::textures).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct TextureId(pub usize);
 

@@ -121,7 +121,7 @@ impl DrawList {
     }
 
     /// The screen is opaque, so the colour's alpha is ignored.
-    pub(crate) fn clear(&mut self, [red, green, blue, _]: Rgba) {
+    pub fn clear(&mut self, [red, green, blue, _]: Rgba) {
         self.background = [red, green, blue];
         self.quads.clear();
         self.texture_changes.clear();
@@ -133,7 +133,7 @@ impl DrawList {
         left < right && top < bottom && left < width && top < height && right > 0.0 && bottom > 0.0
     }
 
-    pub(crate) fn rectangle(&mut self, bounds: Bounds, color: Rgba) -> Result<(), Stop> {
+    pub fn rectangle(&mut self, bounds: Bounds, color: Rgba) -> Result<(), Stop> {
         let bounds = bounds.snapped();
         if self.shows(bounds) { self.quad(bounds.corners(), color) } else { Ok(()) }
     }

@@ -1,11 +1,11 @@
-use super::{WHITE, game, pixels};
+use super::{WHITE, canvas, pixels};
 use crate::draw_list::Bounds;
-use crate::{Game, TextureId};
+use crate::{Canvas, TextureId};
 
 fn picture(text: &[u8], size: f64) -> Vec<[u8; 3]> {
-    let mut game = game(500, 500);
-    game.draw_text(text, 10.0, 20.0, size, WHITE).unwrap();
-    pixels(&game)
+    let mut canvas = canvas(500, 500);
+    canvas.draw_text(text, 10.0, 20.0, size, WHITE).unwrap();
+    pixels(&canvas)
 }
 
 /// The left, top, right and bottom of what is drawn, from the text's top left.
@@ -18,14 +18,14 @@ fn ink(text: &str, size: f64) -> [f64; 4] {
 }
 
 fn width(text: &str) -> f64 {
-    Game::default().measure_text(text.as_bytes(), 20.0)
+    Canvas::default().measure_text(text.as_bytes(), 20.0)
 }
 
 #[test]
 fn text_fills_the_box_that_is_measured() {
     for size in [10.0, 20.0, 64.0, 70.0, 300.0] {
         let ([left, top, right, bottom], width) =
-            (ink("Éq", size), Game::default().measure_text("Éq".as_bytes(), size));
+            (ink("Éq", size), Canvas::default().measure_text("Éq".as_bytes(), size));
         let slack = 0.0..size / 8.0;
         assert!([left, top, width - right, size - bottom].iter().all(|gap| slack.contains(gap)), "at {size}");
     }
@@ -49,25 +49,25 @@ fn the_font_covers_european_scripts() {
 
 #[test]
 fn shapes_and_text_share_a_batch() {
-    let mut game = game(100, 100);
+    let mut canvas = canvas(100, 100);
     for _ in 0..3 {
-        game.draw_list.rectangle(Bounds::new(0.0, 0.0, 5.0, 5.0), WHITE).unwrap();
-        game.draw_text(b"a b", 10.0, 0.0, 20.0, WHITE).unwrap();
+        canvas.draw_list.rectangle(Bounds::new(0.0, 0.0, 5.0, 5.0), WHITE).unwrap();
+        canvas.draw_text(b"a b", 10.0, 0.0, 20.0, WHITE).unwrap();
     }
-    let batches: Vec<_> = game.draw_list.batches().map(|batch| (batch.texture, batch.quads)).collect();
+    let batches: Vec<_> = canvas.draw_list.batches().map(|batch| (batch.texture, batch.quads)).collect();
     assert_eq!(batches, [(Some(TextureId(0)), 0..9)]);
-    assert_eq!(pixels(&game)[0], [255; 3]);
+    assert_eq!(pixels(&canvas)[0], [255; 3]);
 }
 
 #[test]
 fn a_full_atlas_faults_and_recovers_in_the_next_frame() {
-    let mut game = game(500, 500);
-    let mut draw = |(letter, size): (char, f64)| game.draw_text(letter.to_string().as_bytes(), 0.0, 0.0, size, WHITE);
+    let mut canvas = canvas(500, 500);
+    let mut draw = |(letter, size): (char, f64)| canvas.draw_text(letter.to_string().as_bytes(), 0.0, 0.0, size, WHITE);
     let mut glyphs = ('!'..'\u{3000}').flat_map(|letter| [(letter, 256.0), (letter, 192.0)]);
     assert!(format!("{:?}", glyphs.try_for_each(&mut draw)).contains("128 MB"));
 
-    game.begin_frame(0.01, 0.0);
-    game.draw_text(b"Again", 10.0, 20.0, 200.0, WHITE).unwrap();
-    assert!(pixels(&game) == picture(b"Again", 200.0));
-    assert_eq!(game.textures().len(), 32);
+    canvas.begin_frame();
+    canvas.draw_text(b"Again", 10.0, 20.0, 200.0, WHITE).unwrap();
+    assert!(pixels(&canvas) == picture(b"Again", 200.0));
+    assert_eq!(canvas.textures().len(), 32);
 }

@@ -1,12 +1,12 @@
 use allocation_counter::measure;
 use chasm_runtime::Stop;
 
-use super::{GLASS, game, pixels};
-use crate::Game;
+use super::{GLASS, canvas, pixels};
+use crate::Canvas;
 use crate::draw_list::{Bounds, MAX_QUADS};
 
-fn draw_everything(game: &mut Game, [a, b, c, d, e, f]: [f64; 6], count: i64) -> Result<(), Stop> {
-    let (list, bounds) = (&mut game.draw_list, Bounds::new(a, b, c, d));
+fn draw_everything(canvas: &mut Canvas, [a, b, c, d, e, f]: [f64; 6], count: i64) -> Result<(), Stop> {
+    let (list, bounds) = (&mut canvas.draw_list, Bounds::new(a, b, c, d));
     list.rectangle(bounds, GLASS)?;
     list.rectangle_outline(bounds, GLASS)?;
     list.rounded_rectangle(bounds, e, count, GLASS)?;
@@ -18,30 +18,30 @@ fn draw_everything(game: &mut Game, [a, b, c, d, e, f]: [f64; 6], count: i64) ->
     list.thick_line([a, b], [c, d], e, GLASS)?;
     list.triangle([[a, b], [c, d], [e, f]], GLASS)?;
     list.triangle_outline([[a, b], [c, d], [e, f]], GLASS)?;
-    game.measure_text(b"Ag\n\xff", c);
-    game.draw_text(b"Ag\n\xff", a, b, c, GLASS)
+    canvas.measure_text(b"Ag\n\xff", c);
+    canvas.draw_text(b"Ag\n\xff", a, b, c, GLASS)
 }
 
 #[test]
 fn absurd_numbers_draw_only_finite_quads() {
     let numbers = [f64::NAN, f64::INFINITY, f64::MAX, 1e19, 3e9, 16385.0, 9.5, 3.0, 1e-320, 0.0];
-    let mut game = game(16, 16);
+    let mut canvas = canvas(16, 16);
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..3000 {
         let arguments = [(); 6].map(|()| random.choice(numbers).unwrap() * random.choice([1.0, 1.0, -1.0]).unwrap());
         let count = random.choice([i64::MIN, -1, 0, 1, 5, i64::MAX]).unwrap();
-        game.begin_frame(0.01, 0.0);
-        draw_everything(&mut game, arguments, count).unwrap();
-        let mut coordinates = game.draw_list.quads().as_flattened().iter().flat_map(|vertex| vertex.position);
+        canvas.begin_frame();
+        draw_everything(&mut canvas, arguments, count).unwrap();
+        let mut coordinates = canvas.draw_list.quads().as_flattened().iter().flat_map(|vertex| vertex.position);
         assert!(coordinates.all(|coordinate| coordinate.abs() <= 16384.0), "{arguments:?}");
-        pixels(&game);
+        pixels(&canvas);
     }
 }
 
 #[test]
 fn a_frame_holds_a_million_quads() {
-    let mut game = game(4, 4);
-    let mut draw = |x| game.draw_list.rectangle(Bounds::new(x, 0.0, 1.0, 1.0), GLASS);
+    let mut canvas = canvas(4, 4);
+    let mut draw = |x| canvas.draw_list.rectangle(Bounds::new(x, 0.0, 1.0, 1.0), GLASS);
     (0..MAX_QUADS).try_for_each(|_| draw(0.0)).unwrap();
     assert!(format!("{:?}", draw(0.0)).contains("the limit is 1000000 quads"));
     assert!(draw(4.0).is_ok(), "what is off the screen does not count");
@@ -49,19 +49,19 @@ fn a_frame_holds_a_million_quads() {
 
 #[test]
 fn a_new_game_allocates_nothing() {
-    assert_eq!(measure(|| drop(Game::default())).count_total, 0);
+    assert_eq!(measure(|| drop(Canvas::default())).count_total, 0);
 }
 
 #[test]
 fn a_warm_frame_allocates_nothing() {
-    let mut game = game(100, 100);
+    let mut canvas = canvas(100, 100);
     let mut frame = || {
-        game.keyboard.press(65);
-        game.keyboard.release(65);
-        game.begin_frame(0.01, 0.0);
-        game.set_title(b"title");
-        draw_everything(&mut game, [10.0, 20.0, 30.0, 40.0, 0.5, 1e9], 0).unwrap();
-        game.end_frame();
+        canvas.keyboard.press(65);
+        canvas.keyboard.release(65);
+        canvas.begin_frame();
+        canvas.set_title(b"title");
+        draw_everything(&mut canvas, [10.0, 20.0, 30.0, 40.0, 0.5, 1e9], 0).unwrap();
+        canvas.end_frame();
     };
     frame();
     assert_eq!(measure(frame).count_total, 0);

@@ -2,7 +2,7 @@ use std::f64::consts::PI;
 
 use chasm_runtime::Stop;
 
-use super::{GLASS, WHITE, check, game, pixels};
+use super::{GLASS, WHITE, canvas, check, pixels};
 use crate::DrawList;
 use crate::draw_list::Bounds;
 
@@ -71,9 +71,9 @@ fn angles_go_clockwise_from_the_right() {
 /// On a screen of 200 x 200, the shape paints no pixel twice and about as many as its area.
 #[track_caller]
 fn check_area(area: f64, draw: impl FnOnce(&mut DrawList) -> Result<(), Stop>) {
-    let mut game = game(200, 200);
-    draw(&mut game.draw_list).unwrap();
-    let pixels = pixels(&game);
+    let mut canvas = canvas(200, 200);
+    draw(&mut canvas.draw_list).unwrap();
+    let pixels = pixels(&canvas);
     assert!(pixels.iter().all(|pixel| matches!(pixel[0], 0 | 128)), "a pixel is painted twice");
     let painted = pixels.iter().filter(|pixel| pixel[0] != 0).count() as f64;
     assert!((painted - area).abs() <= area * 0.01, "{painted} pixels for an area of {area}");
@@ -100,9 +100,9 @@ fn far_corners_leave_the_visible_part_as_it_is() {
 
 #[test]
 fn later_shapes_blend_over_earlier_ones_and_clear_covers_all() {
-    let mut game = game(2, 1);
-    game.draw_list.rectangle(Bounds::new(0.0, 0.0, 2.0, 1.0), WHITE).unwrap();
-    game.draw_list.clear([0, 0, 200, 0]);
-    game.draw_list.rectangle(Bounds::new(1.0, 0.0, 1.0, 1.0), [100, 0, 0, 51]).unwrap();
-    assert_eq!(pixels(&game), [[0, 0, 200], [20, 0, 160]]);
+    let mut canvas = canvas(2, 1);
+    canvas.draw_list.rectangle(Bounds::new(0.0, 0.0, 2.0, 1.0), WHITE).unwrap();
+    canvas.draw_list.clear([0, 0, 200, 0]);
+    canvas.draw_list.rectangle(Bounds::new(1.0, 0.0, 1.0, 1.0), [100, 0, 0, 51]).unwrap();
+    assert_eq!(pixels(&canvas), [[0, 0, 200], [20, 0, 160]]);
 }

@@ -1,0 +1,11 @@
+//! The functions that a game draws with.
+
+mod shapes;
+mod text;
+
+use chasm_runtime::Builtin;
+
+/// Every drawing builtin. They need a [`Canvas`](crate::Canvas) as the runtime's host, or as a part of it.
+pub fn builtins() -> impl Iterator<Item = &'static Builtin> {
+    [shapes::SHAPES, text::TEXT].into_iter().flatten()
+}

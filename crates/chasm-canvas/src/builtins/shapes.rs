@@ -1,0 +1,90 @@
+use chasm_runtime::Stop;
+use chasm_runtime::library::color::Color;
+
+use crate::Canvas;
+use crate::draw_list::Bounds;
+
+chasm_runtime::builtins! {
+    pub static SHAPES;
+
+    /// Fills the screen with a colour, whatever its alpha.
+    fn clear(canvas: &mut Canvas, c: Color) as "clear" "clear_background" {
+        canvas.draw_list.clear(c.channels());
+    }
+
+    /// A filled rectangle, given by its top left and its size.
+    fn draw_rect(canvas: &mut Canvas, x: f64, y: f64, w: f64, h: f64, c: Color) -> Result<(), Stop>
+        as "draw_rect" "draw_rectangle"
+    {
+        canvas.draw_list.rectangle(Bounds::new(x, y, w, h), c.channels())
+    }
+
+    /// The outermost pixels of a rectangle.
+    fn draw_rect_lines(canvas: &mut Canvas, x: f64, y: f64, w: f64, h: f64, c: Color) -> Result<(), Stop>
+        as "draw_rect_lines" "draw_rectangle_lines"
+    {
+        canvas.draw_list.rectangle_outline(Bounds::new(x, y, w, h), c.channels())
+    }
+
+    /// A rectangle with corners from square (`roundness` 0) to fully round (1). Each corner has `segments` straight
+    /// pieces, or is smooth if that is less than 4.
+    fn draw_rect_rounded(canvas: &mut Canvas, x: f64, y: f64, w: f64, h: f64, roundness: f64, segments: i64, c: Color)
+        -> Result<(), Stop>
+    {
+        canvas.draw_list.rounded_rectangle(Bounds::new(x, y, w, h), roundness, segments, c.channels())
+    }
+
+    /// A filled circle, given by its centre and radius.
+    fn draw_circle(canvas: &mut Canvas, x: f64, y: f64, r: f64, c: Color) -> Result<(), Stop>
+        as "draw_circle" "draw_circle_v"
+    {
+        canvas.draw_list.ellipse([x, y], [r, r], c.channels())
+    }
+
+    /// The outermost pixels of a circle.
+    fn draw_circle_lines(canvas: &mut Canvas, x: f64, y: f64, r: f64, c: Color) -> Result<(), Stop> {
+        canvas.draw_list.circle_outline([x, y], r, c.channels())
+    }
+
+    /// A line one pixel wide, without its last pixel.
+    fn draw_line(canvas: &mut Canvas, x1: f64, y1: f64, x2: f64, y2: f64, c: Color) -> Result<(), Stop> {
+        canvas.draw_list.line([x1, y1], [x2, y2], c.channels())
+    }
+
+    /// A line of any thickness, with flat ends.
+    fn draw_line_ex(canvas: &mut Canvas, x1: f64, y1: f64, x2: f64, y2: f64, thickness: f64, c: Color) -> Result<(), Stop> {
+        canvas.draw_list.thick_line([x1, y1], [x2, y2], thickness, c.channels())
+    }
+
+    /// A filled triangle. Its corners may come in any order.
+    fn draw_triangle(canvas: &mut Canvas, x1: f64, y1: f64, x2: f64, y2: f64, x3: f64, y3: f64, c: Color)
+        -> Result<(), Stop>
+    {
+        canvas.draw_list.triangle([[x1, y1], [x2, y2], [x3, y3]], c.channels())
+    }
+
+    /// The three sides of a triangle, one pixel wide.
+    fn draw_triangle_lines(canvas: &mut Canvas, x1: f64, y1: f64, x2: f64, y2: f64, x3: f64, y3: f64, c: Color)
+        -> Result<(), Stop>
+    {
+        canvas.draw_list.triangle_outline([[x1, y1], [x2, y2], [x3, y3]], c.channels())
+    }
+
+    /// A filled ellipse, given by its centre and its horizontal and vertical radii.
+    fn draw_ellipse(canvas: &mut Canvas, x: f64, y: f64, rx: f64, ry: f64, c: Color) -> Result<(), Stop> {
+        canvas.draw_list.ellipse([x, y], [rx, ry], c.channels())
+    }
+
+    /// The area between two radii and two angles, in degrees clockwise from the right. It has `segments` straight
+    /// pieces, or is smooth if that is less than one for each quarter turn.
+    fn draw_ring(canvas: &mut Canvas, x: f64, y: f64, inner: f64, outer: f64, from: f64, to: f64, segments: i64, c: Color)
+        -> Result<(), Stop>
+    {
+        canvas.draw_list.ring([x, y], [inner, outer], [from, to], segments, c.channels())
+    }
+
+    /// A regular polygon with its corners `r` from its centre, one of them `angle` degrees clockwise from the right.
+    fn draw_poly(canvas: &mut Canvas, x: f64, y: f64, sides: i64, r: f64, angle: f64, c: Color) -> Result<(), Stop> {
+        canvas.draw_list.polygon([x, y], [r, r], sides, angle, c.channels())
+    }
+}

@@ -1,0 +1,67 @@
+//! The flags of `chasm run`.
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+
+use crate::arguments::Compilation;
+
+#[derive(Args)]
+pub struct Run {
+    #[command(flatten)]
+    pub compilation: Compilation,
+    /// What `args()` gives the program
+    #[arg(last = true)]
+    pub arguments: Vec<String>,
+    /// What executes the program
+    #[arg(long, default_value = "auto")]
+    pub backend: Backend,
+    /// Fix the random numbers
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    pub seed: Option<i64>,
+    /// Fault when the program needs more memory than this
+    #[arg(long, value_name = "MB", default_value_t = chasm::DEFAULT_MAX_MEMORY >> 20)]
+    pub max_memory: usize,
+    /// Poison freed memory, and fail if any is still held at the end
+    #[arg(long)]
+    pub debug_heap: bool,
+    /// Run as a game, whatever the program defines
+    #[arg(long, help_heading = "Games")]
+    pub engine: Option<Engine>,
+    /// Run without a display, as fast as possible, with a `dt` of 1/60
+    #[arg(long, help_heading = "Games")]
+    pub headless: bool,
+    /// Stop after this many frames
+    #[arg(long, value_name = "N", help_heading = "Games")]
+    pub frames: Option<u64>,
+    /// Save the last frame
+    #[arg(long, value_name = "OUT.png", help_heading = "Games")]
+    pub screenshot: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Backend {
+    /// Machine code where that pays, compiled in the background if it would be a wait
+    Auto,
+    /// Bytecode only
+    Vm,
+    /// Machine code from the start
+    #[cfg(feature = "jit")]
+    Jit,
+}
+
+impl From<Backend> for chasm::Backend {
+    fn from(backend: Backend) -> Self {
+        match backend {
+            Backend::Auto => chasm::Backend::Auto,
+            Backend::Vm => chasm::Backend::Vm,
+            #[cfg(feature = "jit")]
+            Backend::Jit => chasm::Backend::Jit,
+        }
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Engine {
+    Raylib,
+}

@@ -1,0 +1,11 @@
+//! The `Tilemap` type's builtins: `m.name(..)` is `tilemap_name(m, ..)`.
+
+pub mod drawing;
+mod files;
+mod rules;
+
+use chasm_runtime::Builtin;
+
+pub fn builtins() -> impl Iterator<Item = &'static Builtin> {
+    drawing::builtins().chain(files::builtins()).chain(rules::builtins())
+}

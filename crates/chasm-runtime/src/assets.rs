@@ -1,0 +1,100 @@
+//! The files that a game loads: textures, fonts, sounds and maps.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::io::{self, Read};
+use std::path::{Component, Path, PathBuf};
+use std::rc::Rc;
+
+/// The most that one asset's file may hold.
+pub const MAX_ASSET_BYTES: u64 = 512 << 20;
+
+/// A shared handle on where assets come from. The default has no source and refuses every read.
+#[derive(Clone, Default)]
+pub struct Assets(Option<Rc<Shared>>);
+
+struct Shared {
+    root: PathBuf,
+    source: Box<dyn Fn(&Path) -> io::Result<Vec<u8>>>,
+    requested: RefCell<BTreeSet<PathBuf>>,
+}
+
+impl Assets {
+    /// Assets on disk, with relative paths starting from `root`.
+    pub fn in_folder(root: impl Into<PathBuf>) -> Assets {
+        Assets::from_source(root, read_file)
+    }
+
+    /// Assets that `source` gives for paths that [`Assets::locate`] has made.
+    pub fn from_source(root: impl Into<PathBuf>, source: impl Fn(&Path) -> io::Result<Vec<u8>> + 'static) -> Assets {
+        Assets(Some(Rc::new(Shared { root: root.into(), source: Box::new(source), requested: RefCell::default() })))
+    }
+
+    /// Where a script's path leads. Two spellings of one path give the same result, so it can key a cache.
+    pub fn locate(&self, path: &[u8]) -> PathBuf {
+        let root = self.0.as_ref().map_or(Path::new(""), |shared| &shared.root);
+        root.join(tidy(Path::new(&String::from_utf8_lossy(path).replace('\\', "/"))))
+    }
+
+    /// Reads a located path, or one that a located file refers to.
+    pub fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        let refusal = || io::Error::new(io::ErrorKind::PermissionDenied, "the host gives no access to assets");
+        let shared = self.0.as_ref().ok_or_else(refusal)?;
+        shared.requested.borrow_mut().insert(path.to_owned());
+        (shared.source)(path)
+    }
+
+    /// Every path that has been asked for, found or not: what hot reload has to watch.
+    pub fn requested(&self) -> Vec<PathBuf> {
+        self.0.iter().flat_map(|shared| shared.requested.borrow().clone()).collect()
+    }
+}
+
+/// Without `.`, and without each `..` that follows a folder's name.
+fn tidy(path: &Path) -> PathBuf {
+    let mut tidied = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir if tidied.file_name().is_some() => _ = tidied.pop(),
+            _ => tidied.push(component),
+        }
+    }
+    tidied
+}
+
+fn read_file(path: &Path) -> io::Result<Vec<u8>> {
+    // Opening a pipe would wait for ever.
+    let metadata = std::fs::metadata(path)?;
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is not a file"));
+    }
+    if metadata.len() > MAX_ASSET_BYTES {
+        return Err(io::Error::other(format!("it is larger than the limit of {} MB", MAX_ASSET_BYTES >> 20)));
+    }
+    let mut bytes = Vec::with_capacity(metadata.len() as usize);
+    std::fs::File::open(path)?.take(MAX_ASSET_BYTES).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spellings_of_a_path_agree() {
+        let assets = Assets::in_folder("game");
+        for spelling in ["art/a b.png", "./art//a b.png", "art\\a b.png", "maps/../art/a b.png"] {
+            assert_eq!(assets.locate(spelling.as_bytes()), Path::new("game/art/a b.png"));
+        }
+        assert_eq!(assets.locate(b"../../a.png"), Path::new("game/../../a.png"));
+    }
+
+    #[test]
+    fn the_default_refuses() {
+        assert_eq!(
+            Assets::default().read(Path::new("Cargo.toml")).unwrap_err().kind(),
+            io::ErrorKind::PermissionDenied
+        );
+    }
+}

@@ -1,0 +1,28 @@
+//! The helpers for a map that a script keeps in one flat array.
+
+/// Tiles stored row by row in one slice. The last row may be short.
+#[derive(Clone, Copy)]
+pub struct FlatGrid<'a> {
+    pub tiles: &'a [i64],
+    pub width: i64,
+}
+
+impl FlatGrid<'_> {
+    /// The tile at a column and row, or `outside` beyond the edges.
+    #[inline(always)]
+    pub fn lookup(self, x: i64, y: i64, outside: i64) -> i64 {
+        if x < 0 || x >= self.width || y < 0 {
+            return outside;
+        }
+        let index = y.checked_mul(self.width).and_then(|row| usize::try_from(row as u64 + x as u64).ok());
+        index.and_then(|index| self.tiles.get(index)).copied().unwrap_or(outside)
+    }
+
+    /// North 1, west 2, east 4 and south 8, summed over the neighbours equal to `id`.
+    /// A neighbour beyond the edges is tile 0.
+    #[inline(always)]
+    pub fn autotile_mask(self, x: i64, y: i64, id: i64) -> i64 {
+        let joined = |dx, dy| i64::from(self.lookup(x.saturating_add(dx), y.saturating_add(dy), 0) == id);
+        joined(0, -1) | joined(-1, 0) << 1 | joined(1, 0) << 2 | joined(0, 1) << 3
+    }
+}

@@ -1,0 +1,75 @@
+//! Layers. Groups are flattened: each layer carries the sum of its groups' offsets and the product of their tints.
+
+use std::sync::Arc;
+
+use crate::{Cell, Grid, Image, Object, Properties, Rgba};
+
+#[derive(Clone, Debug)]
+pub struct Layer {
+    pub name: String,
+    /// The names of the groups that hold it, outermost first.
+    pub groups: Vec<String>,
+    pub class: String,
+    pub visible: bool,
+    pub opacity: f64,
+    pub tint: Rgba,
+    /// In pixels.
+    pub offset: [f64; 2],
+    pub parallax: [f64; 2],
+    pub properties: Properties,
+    /// What `get` and `set` see. It has no cells in an object or image layer.
+    pub grid: Grid,
+    /// A cell's width and height in pixels: the map's, except in an LDtk layer with a grid of its own.
+    pub cell_size: [u32; 2],
+    pub content: Content,
+}
+
+/// What a layer draws.
+#[derive(Clone, Debug)]
+pub enum Content {
+    /// Its cells.
+    Cells,
+    /// In the file's order.
+    Objects {
+        objects: Arc<[Object]>,
+        sorted_by_y: bool,
+    },
+    Image {
+        image: Image,
+        repeat: [bool; 2],
+    },
+    /// LDtk's tiles, in painting order. They stack, and may lie off the grid or outside the map.
+    Placed {
+        tiles: Arc<[PlacedTile]>,
+        /// For an IntGrid layer, whose cells hold values and not tiles: each value with its colour.
+        values: Option<Vec<(u32, Rgba)>>,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct PlacedTile {
+    /// Its top left, in pixels, before the layer's offset.
+    pub position: [i32; 2],
+    pub cell: Cell,
+    pub opacity: f32,
+}
+
+impl Layer {
+    /// A visible, empty layer of tiles.
+    pub fn new(name: impl Into<String>, width: u32, height: u32, cell_size: [u32; 2]) -> Layer {
+        Layer {
+            name: name.into(),
+            groups: Vec::new(),
+            class: String::new(),
+            visible: true,
+            opacity: 1.0,
+            tint: [255; 4],
+            offset: [0.0; 2],
+            parallax: [1.0; 2],
+            properties: Properties::default(),
+            grid: Grid::new(width, height),
+            cell_size,
+            content: Content::Cells,
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! The map itself.
+
+use std::sync::Arc;
+
+use crate::rules::Rules;
+use crate::view::Look;
+use crate::{Layer, Properties, Rgba, Tileset};
+
+/// The most cells in one layer: 8192 x 8192, or 256 MB.
+pub const MAX_CELLS: u64 = 1 << 26;
+/// The most pixels along a tile's side.
+pub const MAX_TILE_SIZE: u32 = 1 << 14;
+
+/// Cells count from 0, 0 at the top left, even if the file's did not.
+#[derive(Clone, Debug)]
+pub struct Tilemap {
+    pub width: u32,
+    pub height: u32,
+    /// A cell's width and height in pixels.
+    pub tile_size: [u32; 2],
+    pub orientation: Orientation,
+    /// Whether each row is drawn from the right, and whether the rows are drawn from the bottom.
+    pub draws_backwards: [bool; 2],
+    /// For an infinite map, the editor's column and row of cell 0, 0.
+    pub origin: Option<[i32; 2]>,
+    pub parallax_origin: [f64; 2],
+    pub background: Option<Rgba>,
+    /// Bottom first.
+    pub layers: Vec<Layer>,
+    /// In order of their first ids.
+    pub tilesets: Arc<[Tileset]>,
+    pub properties: Properties,
+    pub rules: Rules,
+    pub look: Look,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Orientation {
+    Orthogonal,
+    Isometric,
+    Staggered(Stagger),
+    Hexagonal { stagger: Stagger, side: u32 },
+}
+
+/// Which rows or columns are shifted by half a cell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Stagger {
+    /// Tiled's stagger axis x. Otherwise rows are shifted.
+    pub columns: bool,
+    pub even: bool,
+}
+
+impl Tilemap {
+    /// An orthogonal map without layers. The error says which limit it would pass.
+    pub fn new(width: i64, height: i64, [tile_width, tile_height]: [i64; 2]) -> Result<Tilemap, String> {
+        if ![width, height, width.saturating_mul(height)].iter().all(|count| (0..=MAX_CELLS as i64).contains(count)) {
+            return Err(format!("a map cannot be {width} x {height}: it has 0 to {MAX_CELLS} cells (8192 x 8192)"));
+        }
+        if ![tile_width, tile_height].iter().all(|side| (1..=MAX_TILE_SIZE.into()).contains(side)) {
+            return Err(format!(
+                "a tile cannot be {tile_width} x {tile_height}: each side is 1 to {MAX_TILE_SIZE} pixels"
+            ));
+        }
+        Ok(Tilemap {
+            width: width as u32,
+            height: height as u32,
+            tile_size: [tile_width as u32, tile_height as u32],
+            orientation: Orientation::Orthogonal,
+            draws_backwards: [false; 2],
+            origin: None,
+            parallax_origin: [0.0; 2],
+            background: None,
+            layers: Vec::new(),
+            tilesets: Arc::default(),
+            properties: Properties::default(),
+            rules: Rules::default(),
+            look: Look::default(),
+        })
+    }
+
+    /// A map with the empty layers `background`, `terrain`, `collision` and `foreground`.
+    pub fn with_standard_layers(width: i64, height: i64, tile_size: [i64; 2]) -> Result<Tilemap, String> {
+        let mut map = Tilemap::new(width, height, tile_size)?;
+        let names = ["background", "terrain", "collision", "foreground"];
+        map.layers = names.map(|name| Layer::new(name, map.width, map.height, map.tile_size)).into();
+        Ok(map)
+    }
+
+    /// The lowest layer with this name or this `group/name` path. Failing that, letter case is ignored and spaces and
+    /// hyphens count as underscores, so that the atom `:tile_layer_1` finds "Tile Layer 1".
+    pub fn layer_index(&self, name: &str) -> Option<usize> {
+        fn loosely(name: &str) -> impl Iterator<Item = char> {
+            name.chars()
+                .flat_map(char::to_lowercase)
+                .map(|letter| if matches!(letter, ' ' | '-') { '_' } else { letter })
+        }
+        let has_path = |layer: &Layer| name.split('/').eq(layer.groups.iter().chain([&layer.name]).map(String::as_str));
+        let layers = || self.layers.iter();
+        (layers().position(|layer| layer.name == name))
+            .or_else(|| layers().position(has_path))
+            .or_else(|| layers().position(|layer| loosely(&layer.name).eq(loosely(name))))
+    }
+
+    /// The index of the tileset that an id belongs to, and the local id there.
+    pub fn tileset_of(&self, id: u32) -> Option<(usize, u32)> {
+        let index = self.tilesets.partition_point(|tileset| tileset.first_id <= id).checked_sub(1)?;
+        Some((index, id - self.tilesets[index].first_id))
+    }
+
+    /// Roughly how many bytes a script's edits and searches make it hold.
+    pub fn memory(&self) -> usize {
+        let layers: usize = self.layers.iter().map(|layer| size_of::<Layer>() + layer.grid.memory()).sum();
+        size_of::<Tilemap>() + layers + self.rules.memory() + self.look.memory()
+    }
+}

@@ -1,0 +1,16 @@
+//! The one model that every format is read into.
+
+mod grid;
+mod layer;
+mod map;
+mod object;
+mod tileset;
+
+pub use grid::*;
+pub use layer::*;
+pub use map::*;
+pub use object::*;
+pub use tileset::*;
+
+/// Red, green, blue and alpha, not premultiplied.
+pub type Rgba = [u8; 4];

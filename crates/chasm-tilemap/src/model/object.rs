@@ -1,0 +1,53 @@
+//! Objects and properties.
+
+use indexmap::IndexMap;
+
+use crate::{Cell, Rgba};
+
+pub type Properties = IndexMap<String, Property>;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Property {
+    Bool(bool),
+    Int(i64),
+    Float(f64),
+    String(String),
+    Color(Rgba),
+    File(String),
+    /// An object's id.
+    Object(u32),
+    Class {
+        name: String,
+        members: Properties,
+    },
+    List(Vec<Property>),
+}
+
+/// A Tiled object or an LDtk entity.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Object {
+    pub id: u32,
+    pub name: String,
+    pub class: String,
+    /// As Tiled stores it: the top left, but the anchor of a tile; and in grid space on an isometric map.
+    /// It is relative to the map's first cell, and the layer's offset is not in it.
+    pub position: [f64; 2],
+    pub size: [f64; 2],
+    /// Clockwise degrees about `position`.
+    pub rotation: f64,
+    pub visible: bool,
+    pub shape: Shape,
+    pub properties: Properties,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Shape {
+    Rectangle,
+    Ellipse,
+    Point,
+    /// The points are relative to the object's position.
+    Polygon(Vec<[f64; 2]>),
+    Polyline(Vec<[f64; 2]>),
+    Text(String),
+    Tile(Cell),
+}

@@ -1,0 +1,81 @@
+//! Tilesets: which picture each tile id stands for.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use crate::{Object, Properties};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Image {
+    /// Joined to the folder of the file that named it.
+    pub path: PathBuf,
+    /// The picture's real width and height, whatever the map says.
+    pub size: [u32; 2],
+    /// A colour that stands for no pixel.
+    pub transparent: Option<[u8; 3]>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Tileset {
+    pub name: String,
+    /// The id in the map of its tile 0.
+    pub first_id: u32,
+    /// The file that holds it, unless the map does.
+    pub source: Option<PathBuf>,
+    pub tile_size: [u32; 2],
+    /// A collection has none: each of its tiles has an image.
+    pub atlas: Option<Image>,
+    pub margin: u32,
+    pub spacing: u32,
+    /// Added to where each tile is drawn.
+    pub offset: [i32; 2],
+    /// The point of a tile object that its position names, from 0 to 1 across and down. Without one it is the bottom
+    /// left, or the bottom centre on an isometric map.
+    pub object_anchor: Option<[f64; 2]>,
+    /// Whether tiles are scaled to the map's cells, and if so whether they keep their proportions.
+    pub fits_cell: bool,
+    pub keeps_aspect: bool,
+    /// The tiles that have anything of their own, by local id.
+    pub tiles: BTreeMap<u32, Tile>,
+    pub properties: Properties,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Tile {
+    pub class: String,
+    /// In a collection: the image, and the x, y, width and height of the part that is used.
+    pub image: Option<(Image, [u32; 4])>,
+    pub animation: Vec<Frame>,
+    /// The shapes from Tiled's collision editor.
+    pub shapes: Vec<Object>,
+    pub properties: Properties,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Frame {
+    /// A local id.
+    pub tile: u32,
+    pub milliseconds: u32,
+}
+
+impl Tileset {
+    /// The atlas's columns and rows.
+    pub fn atlas_cells(&self) -> [u32; 2] {
+        let size = self.atlas.as_ref().map_or([0; 2], |atlas| atlas.size);
+        [0, 1].map(|axis| {
+            let room = (u64::from(size[axis]) + u64::from(self.spacing)).saturating_sub(self.margin.into());
+            room.checked_div(u64::from(self.tile_size[axis]) + u64::from(self.spacing)).unwrap_or(0) as u32
+        })
+    }
+
+    /// The image that shows a local id, and the x, y, width and height of the tile in it.
+    pub fn picture(&self, local_id: u32) -> Option<(&Image, [u32; 4])> {
+        let Some(atlas) = &self.atlas else {
+            return self.tiles.get(&local_id)?.image.as_ref().map(|(image, part)| (image, *part));
+        };
+        let ([columns, rows], [width, height]) = (self.atlas_cells(), self.tile_size);
+        let row = local_id.checked_div(columns).filter(|&row| row < rows)?;
+        let start = |cell: u32, side: u32| self.margin + cell * side + cell * self.spacing;
+        Some((atlas, [start(local_id % columns, width), start(row, height), width, height]))
+    }
+}
