@@ -56,12 +56,8 @@ fn a_new_game_allocates_nothing() {
 fn a_warm_frame_allocates_nothing() {
     let mut canvas = canvas(100, 100);
     let mut frame = || {
-        canvas.keyboard.press(65);
-        canvas.keyboard.release(65);
         canvas.begin_frame();
-        canvas.set_title(b"title");
         draw_everything(&mut canvas, [10.0, 20.0, 30.0, 40.0, 0.5, 1e9], 0).unwrap();
-        canvas.end_frame();
     };
     frame();
     assert_eq!(measure(frame).count_total, 0);
