@@ -187,6 +187,13 @@ impl<'a> Checker<'a> {
         let mut value = self.expression(value, Want::Any);
         let parts = match self.types.kind(value.ty) {
             TypeKind::Tuple(parts) if parts.len() == targets.len() => parts.clone(),
+            // A builtin's record is also its several results.
+            &TypeKind::Struct(index)
+                if self.definition_span(value.ty).is_none()
+                    && self.types.structs[index].fields.len() == targets.len() =>
+            {
+                self.types.structs[index].fields.iter().map(|field| field.ty).collect()
+            }
             kind => {
                 let count =
                     if let TypeKind::Tuple(parts) = kind { parts.len() } else { usize::from(value.ty != Type::VOID) };

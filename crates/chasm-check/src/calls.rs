@@ -139,18 +139,17 @@ impl<'a> Checker<'a> {
         if generics::NAMES.contains(&name) {
             return self.call_generic(name, site);
         }
-        // With one candidate, its parameters can guide the arguments: `tile_lookup([], ...)`, an `if` of roundings.
-        let only = match self.overloads[name][..] {
-            [only] => Some(self.builtins[only.index()]),
-            _ => None,
-        };
+        // Where the candidates agree, their parameters guide the arguments: `tile_lookup([], ...)`, an `if` of roundings.
+        let count = usize::from(site.receiver.is_some()) + site.arguments.len();
         let mut arguments: Vec<Expression> = site.receiver.into_iter().collect();
         for argument in site.arguments {
-            let value =
-                match only.and_then(|only| only.parameters().nth(arguments.len())).map(|parameter| parameter.passed) {
-                    Some(Passed::Value(ty)) => self.expression(argument, Want::Type(ty.into())),
-                    _ => self.expression(argument, Want::Any),
-                };
+            let candidates = self.overloads[name].iter().map(|id| self.builtins[id.index()]);
+            let mut wanted = candidates.filter(|candidate| candidate.parameters().count() == count).map(|candidate| {
+                let passed = candidate.parameters().nth(arguments.len()).map(|parameter| parameter.passed);
+                if let Some(Passed::Value(ty)) = passed { Some(self.types.declared(ty)) } else { None }
+            });
+            let agreed = wanted.next().flatten().filter(|&first| wanted.all(|other| other == Some(first)));
+            let value = self.expression(argument, agreed.map_or(Want::Any, |ty| Want::Type(ty.into())));
             arguments.push(self.single(value));
         }
         self.call_overload(name, arguments, site.name.span, site.span)
@@ -166,8 +165,9 @@ impl<'a> Checker<'a> {
     ) -> Expression {
         let parameters = |id: &BuiltinId| self.builtins[id.index()].parameters();
         let candidates = || self.overloads[name].iter().filter(|id| parameters(id).count() == arguments.len());
-        let accepts =
-            |id: &&BuiltinId| parameters(id).zip(&arguments).all(|(parameter, argument)| takes(parameter, argument.ty));
+        let accepts = |id: &&BuiltinId| {
+            parameters(id).zip(&arguments).all(|(parameter, argument)| self.takes(parameter, argument.ty))
+        };
         let is_vague = arguments.iter().any(|argument| self.is_vague(argument.ty));
         let chosen = match candidates().count() {
             1 => candidates().next(),
@@ -181,33 +181,42 @@ impl<'a> Checker<'a> {
         let signature = self.builtins[id.index()];
         let arguments =
             signature.parameters().zip(arguments).map(|(parameter, argument)| self.pass(parameter, argument));
-        Expression::new(Kind::Builtin(id, arguments.collect()), signature.result, span)
+        Expression::new(Kind::Builtin(id, arguments.collect()), self.types.declared(signature.result), span)
     }
 
     fn no_overload(&self, name: &str, arguments: &[Expression], span: Span, count_fits: bool) -> Diagnostic {
+        // A map's functions are written as methods.
+        let method =
+            name.strip_prefix("tilemap_").filter(|_| arguments.first().is_some_and(|map| map.ty == Type::TILEMAP));
+        let (hidden, shown) = (usize::from(method.is_some()), method.unwrap_or(name));
+        let arguments = &arguments[hidden..];
         let describe = |id: &BuiltinId| {
             let parameters = self.builtins[id.index()].parameters().map(|parameter| match parameter.passed {
-                Passed::Value(ty) => format!("{} :: {}", parameter.name, self.types.name(ty)),
+                Passed::Value(_) | Passed::ChangedTilemap => format!("{} :: {}", parameter.name, parameter.ty()),
                 _ => parameter.name.to_string(),
             });
-            format!("`{name}({})`", parameters.collect::<Vec<_>>().join(", "))
+            let parameters: Vec<String> = parameters.skip(hidden).collect();
+            format!("`{}({})`", method.map_or(name.into(), |method| format!("map.{method}")), parameters.join(", "))
         };
         let overloads = &self.overloads[name];
         let error = if count_fits {
             let types: Vec<String> = arguments.iter().map(|argument| self.types.name(argument.ty)).collect();
             Diagnostic::new(
                 Code::TypeMismatch,
-                format!("`{name}` does not take `({})`", types.join(", ")),
+                format!("`{shown}` does not take `({})`", types.join(", ")),
                 span,
                 "called here",
             )
         } else {
-            let mut counts: Vec<usize> =
-                overloads.iter().map(|id| self.builtins[id.index()].parameters().count()).collect();
+            let mut counts: Vec<usize> = overloads
+                .iter()
+                .map(|id| self.builtins[id.index()].parameters().count().saturating_sub(hidden))
+                .collect();
+            counts.sort_unstable();
             counts.dedup();
             let most = counted(counts.pop().unwrap_or_default(), "argument");
             let wanted = counts.iter().map(|count| format!("{count} or ")).collect::<String>() + &most;
-            wrong_count(&Name { text: name.into(), span }, &wanted, arguments.len())
+            wrong_count(&Name { text: shown.into(), span }, &wanted, arguments.len())
         };
         if matches!(name, "print" | "log") && arguments.len() > 1 {
             return error.help(format!("put the values into one string: `{name}(\"#{{a}} #{{b}}\")`"));
@@ -217,14 +226,32 @@ impl<'a> Checker<'a> {
 
     fn pass(&mut self, parameter: &Parameter, argument: Expression) -> Expression {
         match parameter.passed {
-            Passed::Shown if argument.ty == Type::STRING => argument,
-            Passed::Shown => argument.wrap(|value| Kind::Concatenate(vec![*value]), Type::STRING),
+            Passed::Layer | Passed::Name if !self.takes(parameter, argument.ty) && !self.is_vague(argument.ty) => {
+                let error = self.mismatch(argument.ty, argument.span, Type::ATOM.into());
+                self.fail(error.help(match parameter.passed {
+                    Passed::Layer => "a layer is an atom such as `:terrain`, a string or an index",
+                    _ => "a name is an atom or a string",
+                }))
+            }
+            // Lowering looks it up in the map.
+            Passed::Layer => argument,
+            Passed::Shown | Passed::Name if argument.ty == Type::STRING => argument,
+            Passed::Shown | Passed::Name => argument.wrap(|value| Kind::Concatenate(vec![*value]), Type::STRING),
             Passed::Code(set) if argument.ty == Type::ATOM => self.atom_code(set, argument),
             Passed::Code(set) if argument.ty == Type::STRING => {
                 let error = self.mismatch(argument.ty, argument.span, Type::ATOM.into());
                 self.fail(error.help(format!("a {} is an atom, such as `:{}`, or an int", set.noun, set.members[0].0)))
             }
-            _ => self.coerce(argument, parameter.ty()),
+            _ => self.coerce(argument, self.types.declared(parameter.ty())),
+        }
+    }
+
+    fn takes(&self, parameter: &Parameter, argument: Type) -> bool {
+        let wanted = self.types.declared(parameter.ty());
+        match (parameter.passed, argument) {
+            (Passed::Shown, _) | (_, Type::NEVER) => true,
+            (Passed::Code(_) | Passed::Layer | Passed::Name, Type::ATOM) | (Passed::Layer, Type::STRING) => true,
+            _ => argument == wanted || (argument, wanted) == (Type::INT, Type::FLOAT),
         }
     }
 
@@ -261,19 +288,8 @@ impl<'a> Checker<'a> {
         match self.types.kind(ty) {
             TypeKind::String => Some("str_"),
             TypeKind::Builder => Some("str_builder_"),
+            TypeKind::Tilemap => Some("tilemap_"),
             _ => None,
-        }
-    }
-}
-
-fn takes(parameter: &Parameter, argument: Type) -> bool {
-    match parameter.passed {
-        Passed::Shown => true,
-        Passed::Code(_) if argument == Type::ATOM => true,
-        _ => {
-            argument == parameter.ty()
-                || argument == Type::NEVER
-                || (argument, parameter.ty()) == (Type::INT, Type::FLOAT)
         }
     }
 }

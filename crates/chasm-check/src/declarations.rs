@@ -71,17 +71,15 @@ impl<'a> Checker<'a> {
                 self.globals.top_level.push((module, statement));
             }
         }
-        for index in 0..self.definitions.structs.len() {
-            let (module, tree) = (self.definitions.structs[index].module, self.definitions.structs[index].tree);
-            for (position, field) in tree.fields.iter().enumerate() {
+        let mut structs = std::mem::take(&mut self.definitions.structs);
+        for (&index, source) in &mut structs {
+            for (position, field) in source.tree.fields.iter().enumerate() {
                 let ty = self.types.structs[index].fields[position].ty;
-                let default = field
-                    .default
-                    .as_ref()
-                    .map(|value| self.add_unit(module, Source::Default(field, value), Vec::new(), ty));
-                self.definitions.structs[index].defaults.push(default);
+                let add = |value| self.add_unit(source.module, Source::Default(field, value), Vec::new(), ty);
+                source.defaults.push(field.default.as_ref().map(add));
             }
         }
+        self.definitions.structs = structs;
         for &(module, item) in items {
             match item {
                 Item::Function(function) => self.declare_function(module, function),

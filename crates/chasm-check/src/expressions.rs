@@ -114,7 +114,7 @@ impl<'a> Checker<'a> {
             return Expression::error(span);
         }
         let is_method = self.has_method(owner.ty, &name.text);
-        if is_method && matches!(name.text.as_str(), "len" | "cap") {
+        if self.is_property(owner.ty, &name.text) {
             return self.method(owner, name, &[], span);
         }
         let error = self.explain_value(self.unknown_member(owner.ty, name), &owner);
@@ -134,7 +134,7 @@ impl<'a> Checker<'a> {
             TypeKind::Enum(index) => {
                 ("variant", self.types.enums[index].variants.iter().map(|variant| &*variant.name).collect())
             }
-            _ => ("field", ["len", "cap"].into_iter().filter(|name| self.has_method(ty, name)).collect()),
+            _ => ("field", self.method_names(ty).into_iter().filter(|name| self.is_property(ty, name)).collect()),
         };
         let title = format!("`{}` has no {noun} `{}`", self.types.name(ty), name.text);
         let error = Diagnostic::new(Code::UnknownField, title, name.span, format!("unknown {noun}"));

@@ -179,7 +179,7 @@ impl<'a> Checker<'a> {
 
     /// The type with what has been learnt filled in. If something is still open, the function will be checked again.
     pub(crate) fn resolve(&mut self, ty: Type) -> Type {
-        if ty <= Type::STRING_ARRAY || self.inference.variables.is_empty() {
+        if ty <= Type::INT_ARRAY || self.inference.variables.is_empty() {
             return ty;
         }
         let kind = match *self.types.kind(ty) {

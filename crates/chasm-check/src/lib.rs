@@ -41,6 +41,9 @@ pub struct Module<'a> {
 pub fn check(modules: &[Module], builtins: &[&'static Signature]) -> (typed::Program, Vec<Diagnostic>) {
     let mut checker = Checker { modules, builtins, ..Checker::default() };
     for (index, signature) in builtins.iter().enumerate() {
+        for declared in signature.parameters().map(|parameter| parameter.ty()).chain([signature.result]) {
+            checker.types.declare(declared);
+        }
         for name in signature.names {
             checker.overloads.entry(name).or_default().push(BuiltinId::new(index));
         }

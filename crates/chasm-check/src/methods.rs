@@ -1,8 +1,8 @@
-//! The built-in methods of arrays, maps, strings and builders.
+//! The built-in methods of arrays, maps, strings, builders and tilemaps.
 
 use chasm_syntax::tree::{self, ExpressionKind, Name};
 use chasm_syntax::{Code, Diagnostic, Span};
-use chasm_types::{Routine, Type, TypeKind};
+use chasm_types::{Declared, Routine, Signature, Type, TypeKind};
 
 use crate::Checker;
 use crate::calls::Site;
@@ -88,18 +88,41 @@ impl<'a> Checker<'a> {
         }
     }
 
+    /// The builtins behind a method of a string, builder or tilemap.
+    fn prefixed_methods(&self, ty: Type, name: &str) -> impl Iterator<Item = &'static Signature> {
+        let overloads = self.method_prefix(ty).and_then(|prefix| self.overloads.get([prefix, name].concat().as_str()));
+        let signatures = overloads.into_iter().flatten().map(|id| self.builtins[id.index()]);
+        // `tilemap_load` has the prefix, but takes no map.
+        let takes_map = |signature: &Signature| {
+            signature.parameters().next().is_some_and(|first| first.ty() == Declared::Plain(Type::TILEMAP))
+        };
+        signatures.filter(move |signature| ty != Type::TILEMAP || takes_map(signature))
+    }
+
     pub(crate) fn has_method(&self, ty: Type, name: &str) -> bool {
-        match self.method_prefix(ty) {
-            Some(prefix) => self.overloads.contains_key([prefix, name].concat().as_str()),
-            None => self.container_methods(ty).0.iter().any(|entry| entry.0 == name),
+        self.container_methods(ty).0.iter().any(|entry| entry.0 == name)
+            || self.prefixed_methods(ty, name).next().is_some()
+    }
+
+    /// Whether the method can be read like a field.
+    pub(crate) fn is_property(&self, ty: Type, name: &str) -> bool {
+        let is_getter =
+            |method: &Signature| method.parameters().count() == 1 && method.result != Declared::Plain(Type::VOID);
+        match ty {
+            Type::TILEMAP => self.prefixed_methods(ty, name).any(is_getter),
+            _ => matches!(name, "len" | "cap") && self.has_method(ty, name),
         }
     }
 
+    /// Sorted, if they come from a hash table.
     pub(crate) fn method_names(&self, ty: Type) -> Vec<&'static str> {
-        match self.method_prefix(ty) {
-            Some(prefix) => self.overloads.keys().filter_map(|name| name.strip_prefix(prefix)).collect(),
-            None => self.container_methods(ty).0.iter().map(|entry| entry.0).collect(),
-        }
+        let Some(prefix) = self.method_prefix(ty) else {
+            return self.container_methods(ty).0.iter().map(|entry| entry.0).collect();
+        };
+        let names = self.overloads.keys().filter_map(|name| name.strip_prefix(prefix));
+        let mut names: Vec<&str> = names.filter(|name| self.has_method(ty, name)).collect();
+        names.sort_unstable();
+        names
     }
 
     /// Calls a method that `has_method` has confirmed.

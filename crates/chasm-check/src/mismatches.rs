@@ -22,6 +22,9 @@ impl Checker<'_> {
             (Type::FLOAT, Type::INT) if is_inferred => {
                 Some("start from a float, such as `0.0` for `0`, or convert this with `to_int(...)`")
             }
+            _ if wanted_name == found_name => {
+                Some("one is built in and the other is the program's own; rename that one")
+            }
             _ if expected.first_use.is_some() => Some("a container holds one type; for a mixture, define an enum"),
             (Type::FLOAT, Type::INT) => Some("convert it with `to_int(...)`"),
             (Type::VOID, _) => None,
@@ -82,7 +85,8 @@ impl Checker<'_> {
             Kind::Field(owner, offset) => {
                 let TypeKind::Struct(index) = *self.types.kind(owner.ty) else { return place.ty.into() };
                 let position = self.types.structs[index].fields.iter().rposition(|field| field.offset == *offset);
-                (self.definitions.structs[index].tree.fields[position.unwrap_or(0)].ty.span, "the field's type")
+                let Some(source) = self.definitions.structs.get(&index) else { return place.ty.into() };
+                (source.tree.fields[position.unwrap_or(0)].ty.span, "the field's type")
             }
             _ => return place.ty.into(),
         };

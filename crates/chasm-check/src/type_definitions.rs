@@ -1,14 +1,16 @@
 //! Structs and enums, and types as a program writes them.
 
+use std::collections::BTreeMap;
+
 use ahash::AHashMap;
 use chasm_syntax::tree::{self, Item, Name, TypeName, TypeNameKind};
 use chasm_syntax::{Code, Diagnostic, MAX_NESTING, Span};
-use chasm_types::{Enum, Field, MAX_VALUE_SLOTS, Struct, Type, TypeKind, Variant};
+use chasm_types::{Declared, Enum, Field, MAX_VALUE_SLOTS, Record, Struct, Type, TypeKind, Types, Variant};
 
 use crate::Checker;
 use crate::typed::FunctionId;
 
-const BUILT_IN: [(&str, Type); 10] = [
+const BUILT_IN: [(&str, Type); 11] = [
     ("int", Type::INT),
     ("float", Type::FLOAT),
     ("f32", Type::FLOAT),
@@ -18,14 +20,16 @@ const BUILT_IN: [(&str, Type); 10] = [
     ("string", Type::STRING),
     ("str", Type::STRING),
     ("strbuild", Type::BUILDER),
+    ("Tilemap", Type::TILEMAP),
     ("void", Type::VOID),
 ];
 
 #[derive(Default)]
 pub struct Definitions<'a> {
     by_name: AHashMap<&'a str, (Type, Span)>,
-    /// Parallel to `Types::structs` and `Types::enums`.
-    pub structs: Vec<StructSource<'a>>,
+    /// By their index in `Types::structs`, which has the builtins' records too.
+    pub structs: BTreeMap<usize, StructSource<'a>>,
+    /// Parallel to `Types::enums`.
     pub enums: Vec<&'a tree::Enum>,
     /// The position of each field and variant.
     members: AHashMap<(Type, &'a str), usize>,
@@ -49,13 +53,19 @@ enum Progress {
 
 impl<'a> Checker<'a> {
     pub(crate) fn define_types(&mut self, items: &[(usize, &'a Item)]) {
+        for (record, ty) in records(&self.types) {
+            self.definitions
+                .members
+                .extend(record.fields.iter().zip(0..).map(|(field, position)| ((ty, field.name), position)));
+        }
         let mut defined = Vec::new();
         for &(module, item) in items {
             let (name, kind) = match item {
                 Item::Struct(tree) => {
                     self.types.structs.push(Struct { name: tree.name.text.clone(), fields: Vec::new() });
-                    self.definitions.structs.push(StructSource { module, tree, defaults: Vec::new() });
-                    (&tree.name, TypeKind::Struct(self.types.structs.len() - 1))
+                    let index = self.types.structs.len() - 1;
+                    self.definitions.structs.insert(index, StructSource { module, tree, defaults: Vec::new() });
+                    (&tree.name, TypeKind::Struct(index))
                 }
                 Item::Enum(tree) => {
                     self.types.enums.push(Enum { name: tree.name.text.clone(), variants: Vec::new() });
@@ -94,7 +104,7 @@ impl<'a> Checker<'a> {
     fn define_members(&mut self, ty: Type) {
         let names: Vec<&'a Name> = match *self.types.kind(ty) {
             TypeKind::Struct(index) => {
-                let fields = &self.definitions.structs[index].tree.fields;
+                let fields = &self.definitions.structs[&index].tree.fields;
                 let define = |field: &tree::Field| Field {
                     name: field.name.text.clone(),
                     ty: self.value_type(&field.ty),
@@ -125,7 +135,7 @@ impl<'a> Checker<'a> {
     fn parts_of(&mut self, ty: Type) -> Vec<(&mut Type, Span)> {
         match *self.types.kind(ty) {
             TypeKind::Struct(index) => {
-                let spans = self.definitions.structs[index].tree.fields.iter().map(|field| field.ty.span);
+                let spans = self.definitions.structs[&index].tree.fields.iter().map(|field| field.ty.span);
                 self.types.structs[index].fields.iter_mut().map(|field| &mut field.ty).zip(spans).collect()
             }
             TypeKind::Enum(index) => {
@@ -184,7 +194,7 @@ impl<'a> Checker<'a> {
 
     pub(crate) fn definition_span(&self, ty: Type) -> Option<Span> {
         match *self.types.kind(ty) {
-            TypeKind::Struct(index) => Some(self.definitions.structs[index].tree.name.span),
+            TypeKind::Struct(index) => Some(self.definitions.structs.get(&index)?.tree.name.span),
             TypeKind::Enum(index) => Some(self.definitions.enums[index].name.span),
             _ => None,
         }
@@ -198,12 +208,15 @@ impl<'a> Checker<'a> {
     pub(crate) fn find_type(&self, name: &str) -> Option<Type> {
         let own = self.definitions.by_name.get(name).map(|entry| entry.0);
         own.or_else(|| BUILT_IN.iter().find(|entry| entry.0 == name).map(|entry| entry.1))
+            .or_else(|| records(&self.types).find(|entry| entry.0.name == name).map(|entry| entry.1))
     }
 
     pub(crate) fn named_type(&mut self, name: &str, span: Span) -> Type {
         self.find_type(name).unwrap_or_else(|| {
             let known = self.definitions.by_name.keys().copied().chain(BUILT_IN.map(|entry| entry.0));
-            let known = known.chain(tree::Lifetime::ALL.map(tree::Lifetime::name));
+            let known = known
+                .chain(records(&self.types).map(|entry| entry.0.name))
+                .chain(tree::Lifetime::ALL.map(tree::Lifetime::name));
             let error = Diagnostic::new(Code::UnknownType, format!("unknown type `{name}`"), span, "not defined");
             self.fail_unknown(name, error.maybe_help(self.suggest(name, known))).ty
         })
@@ -261,6 +274,13 @@ impl<'a> Checker<'a> {
             self.report(error.help("a key is a string, atom, int or plain enum, or a struct of those"));
         }
     }
+}
+
+/// The structs that builtins have declared.
+fn records(types: &Types) -> impl Iterator<Item = (&'static Record, Type)> {
+    let declared = types.all_declared().iter();
+    declared
+        .filter_map(|&(declared, ty)| if let Declared::Record(record) = declared { Some((record, ty)) } else { None })
 }
 
 /// Whatever walks a type recurses as deep as it goes.

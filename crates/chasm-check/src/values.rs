@@ -67,8 +67,8 @@ impl<'a> Checker<'a> {
             let title = format!("`{}` is not a struct", self.types.name(ty));
             return self.fail(Diagnostic::new(Code::TypeMismatch, title, type_span, "it has no fields to set"));
         };
-        let declared = &self.definitions.structs[index].tree.fields;
-        let mut given: Vec<Option<Span>> = vec![None; declared.len()];
+        let declared = self.definitions.structs.get(&index).map(|source| &source.tree.fields);
+        let mut given: Vec<Option<Span>> = vec![None; self.types.structs[index].fields.len()];
         let mut parts = Vec::new();
         for (name, value) in fields {
             let Some(position) = self.member(ty, &name.text) else {
@@ -78,8 +78,8 @@ impl<'a> Checker<'a> {
             };
             self.check_unique(name, *given[position].get_or_insert(name.span));
             let field = &self.types.structs[index].fields[position];
-            let (offset, expected) =
-                (field.offset, Expected::because(field.ty, declared[position].ty.span, "the field's type"));
+            let cause = declared.map(|fields| (fields[position].ty.span, "the field's type"));
+            let (offset, expected) = (field.offset, Expected { cause, ..field.ty.into() });
             parts.push((offset, self.check(value, expected)));
         }
         if base.is_none() {
@@ -95,7 +95,8 @@ impl<'a> Checker<'a> {
     /// The offset and the value of a field that was left out.
     fn default(&mut self, index: usize, position: usize, span: Span) -> (usize, Expression) {
         let field = &self.types.structs[index].fields[position];
-        let (offset, ty, source) = (field.offset, field.ty, &self.definitions.structs[index]);
+        let (offset, ty) = (field.offset, field.ty);
+        let Some(source) = self.definitions.structs.get(&index) else { return (offset, self.zero(ty, span)) };
         let value = match (&source.tree.fields[position].default, source.defaults[position]) {
             (
                 Some(
@@ -119,6 +120,7 @@ impl<'a> Checker<'a> {
         let kind = match *self.types.kind(ty) {
             TypeKind::String => Kind::String(Vec::new()),
             TypeKind::Builder => return self.call_overload("str_builder_new", Vec::new(), span, span),
+            TypeKind::Tilemap => Kind::Routine(Routine::TilemapNew, ty, Vec::new()),
             TypeKind::Array(_) => Kind::Array(Vec::new()),
             TypeKind::Map(..) => Kind::Routine(Routine::MapNew, ty, vec![Expression::int(0, span)]),
             TypeKind::Struct(_) | TypeKind::Enum(_) if self.types.size(ty) == 0 => Kind::Record(None, Vec::new()),

@@ -2,7 +2,7 @@
 //!
 //! A script says what it should do in comments:
 //!
-//! - `# flags: A B` gives more flags for `chasm run`.
+//! - `# flags: A B` gives more flags for `chasm run`. `$DIR` in them is the script's folder.
 //! - `# expect: TEXT` is the next line of output.
 //! - `# expect error: E008` means exit code 1 with that error, or any if the code is left out.
 //! - `# expect fault` means exit code 1 with a fault on this line.
@@ -17,7 +17,10 @@ fn problem(script: &Path) -> Option<String> {
     let source = std::fs::read_to_string(script).unwrap();
     let comments =
         |marker| source.lines().zip(1..).filter_map(move |(line, number)| Some((line.split_once(marker)?.1, number)));
-    let flags: Vec<&str> = comments("# flags:").flat_map(|(flags, _)| flags.split_whitespace()).collect();
+    let flags = comments("# flags:").flat_map(|(flags, _)| flags.split_whitespace());
+    let flags: Vec<String> =
+        flags.map(|flag| flag.replace("$DIR", script.parent().unwrap().to_str().unwrap())).collect();
+    let flags: Vec<&str> = flags.iter().map(String::as_str).collect();
     let output: Vec<&str> = comments("# expect:").map(|(line, _)| line.strip_prefix(' ').unwrap_or(line)).collect();
     let error = comments("# expect error:")
         .map(|(code, _)| format!("[{}", if code.trim().is_empty() { "E" } else { code.trim() }));

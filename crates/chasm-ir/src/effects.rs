@@ -5,7 +5,7 @@
 
 use std::ops::{BitOr, BitOrAssign};
 
-use chasm_types::{Routine, SlotKind, Type};
+use chasm_types::{Effect, Routine, SlotKind, Type};
 
 use crate::{Block, CallGraph, Function, Op, Place, Program};
 
@@ -32,6 +32,11 @@ impl Memory {
         Memory { lengths: 1 << (container.0 % u64::BITS), ..Memory::NONE }
     }
 
+    /// The layout and the cells of every tilemap.
+    fn tilemaps() -> Memory {
+        Memory::length(Type::TILEMAP) | Memory::slots(Type::TILEMAP, 0, 1)
+    }
+
     pub fn overlaps(self, other: Memory) -> bool {
         self.globals & other.globals != 0 || self.elements & other.elements != 0 || self.lengths & other.lengths != 0
     }
@@ -40,13 +45,17 @@ impl Memory {
     pub fn read_by(op: Op) -> Option<Memory> {
         Some(match op {
             Op::Unary(_) | Op::Binary(_) | Op::Compare(_) | Op::Select | Op::TextEqual | Op::TextLess => Memory::NONE,
-            Op::Length(Type::STRING) | Op::LoadByte | Op::Builtin(_, chasm_types::Effect::Pure) => Memory::NONE,
+            Op::Length(Type::STRING) | Op::LoadByte | Op::Builtin(_, Effect::Pure) => Memory::NONE,
             Op::LoadGlobal(slot) => Memory::global(slot),
             Op::Length(ty) | Op::CheckIndex(ty) | Op::FindEntry(ty) | Op::Routine(Routine::MapCount, ty) => {
                 Memory::length(ty)
             }
             Op::LoadElement(Place { container, offset }) => Memory::slots(container, offset, 1),
             Op::TileLookup | Op::AutotileMask => Memory::length(Type::INT_ARRAY) | Memory::slots(Type::INT_ARRAY, 0, 1),
+            Op::ViewLayer(_) => Memory::length(Type::TILEMAP),
+            Op::GetTile(_) | Op::Routine(Routine::FindLayer, _) | Op::Builtin(_, Effect::ReadsTilemap) => {
+                Memory::tilemaps()
+            }
             _ => return None,
         })
     }
@@ -115,6 +124,8 @@ impl Effects {
             Op::Pop(ty) => Memory::length(ty) | contents(ty),
             Op::Routine(routine, ty) if routine.resizes_container() => Memory::length(ty) | contents(ty),
             Op::Routine(routine, ty) if routine.changes_container() => contents(ty),
+            // The first tile that is set gives a layer its cells.
+            Op::SetTile(_) | Op::Builtin(_, Effect::ChangesTilemap) => Memory::tilemaps(),
             Op::Call(function) => self.function_writes[function.index()],
             _ => Memory::NONE,
         }

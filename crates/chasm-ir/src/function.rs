@@ -85,6 +85,13 @@ pub enum Op {
     TileLookup,
     /// `(tiles, width, x, y, id)`
     AutotileMask,
+    /// `(tilemap, name)`: the address of the layer's view, which holds until a tilemap's layout is written. For this
+    /// and the next two, the type is the name's.
+    ViewLayer(Type),
+    /// `(tilemap, name, x, y, view)`: faults if there is no such layer.
+    GetTile(Type),
+    /// `(tilemap, name, x, y, id, view)`
+    SetTile(Type),
     TextEqual,
     TextLess,
     /// `(part..)`: strings, ints and floats, told apart by their kinds.
@@ -231,7 +238,9 @@ impl Op {
                 | Op::Concatenate
                 | Op::Append { .. }
                 | Op::Call(_)
-                | Op::Builtin(_, Effect::Observable)
+                | Op::GetTile(_)
+                | Op::SetTile(_)
+                | Op::Builtin(_, Effect::Observable | Effect::ChangesTilemap)
         ) || matches!(self, Op::Routine(routine, _) if routine != Routine::MapCount)
     }
 }

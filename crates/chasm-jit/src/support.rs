@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use chasm_ir::SiteId;
-use chasm_runtime::heap::{Array, Map, Reuse, bytes_of};
+use chasm_runtime::heap::{Array, LayerView, Map, Reuse, TilemapObject, bytes_of};
 use chasm_runtime::{Runtime, Stop};
 use chasm_types::{Part, Routine, Slot, Type};
 
@@ -120,6 +120,10 @@ support! {
 
     fn find(runtime: &Runtime, map: Slot, key: *const Slot) -> i64 {
         runtime.heap.find(Map::from_slot(map), key)
+    }
+
+    fn view_layer(runtime: &Runtime, map: Slot, ty: u64, name: Slot) -> *const LayerView {
+        TilemapObject::from_slot(map).view(Type(ty as u32), name, &runtime.types)
     }
 
     fn text_equal(a: Slot, b: Slot) -> u64 {

@@ -16,12 +16,15 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 pub use assets::{Assets, MAX_ASSET_BYTES};
-pub use builtin::{Argument, Builder, Builtin, Coded, Codes, Glue, Host, Outcome, Shown, Strings};
+pub use builtin::{
+    Argument, Atom, Builder, Builtin, Coded, Codes, Glue, Host, Items, LayerIndex, List, Name, Outcome, Shown, Stored,
+    run_builtin,
+};
 pub use chasm_types;
 use chasm_types::{AtomSet, Slot, Types};
 use heap::Heap;
 pub use output::Output;
-pub use stop::{Reason, Stop};
+pub use stop::{Reason, Stop, quoted};
 
 /// The memory limit unless the host sets another.
 pub const DEFAULT_MAX_MEMORY: usize = 2048 << 20;
@@ -64,7 +67,7 @@ pub struct Runtime {
     output: Output,
     arguments: Vec<String>,
     random: fastrand::Rng,
-    /// For each atom set, the int that each of the program's atoms names.
+    /// For each atom set, the int that each atom names, up to the last that was asked for.
     atom_codes: Vec<(&'static AtomSet, Vec<Option<i64>>)>,
     scratch: values::Scratch,
 }
@@ -89,11 +92,10 @@ impl Runtime {
                 Initial::String(bytes) => heap.new_text(bytes).map(heap::Text::into_slot),
             })
             .collect::<Result<_, _>>()?;
-        let codes = |set: &'static AtomSet| (set, types.atom_names().map(|name| set.code(name)).collect());
         Ok(Runtime {
             heap,
             globals,
-            atom_codes: atom_sets.iter().copied().map(codes).collect(),
+            atom_codes: atom_sets.iter().map(|&set| (set, Vec::new())).collect(),
             types,
             host: None,
             interrupt: Arc::default(),

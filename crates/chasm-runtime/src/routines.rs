@@ -1,8 +1,9 @@
 //! The operations that work on any type. `Routine` documents each one's slots.
 
+use chasm_tilemap::Tilemap;
 use chasm_types::{Routine, Slot, Type};
 
-use crate::heap::{Array, Map, bytes_of};
+use crate::heap::{Array, Map, TilemapObject, bytes_of};
 use crate::stop::shortened;
 use crate::{Runtime, Stop};
 
@@ -74,6 +75,17 @@ impl Runtime {
                 Routine::MapCount => *slots = map().count() as Slot,
                 Routine::MapNextSerial => *slots = map().next_serial(),
                 Routine::MapNext => *slots = map().next(stride, int(1) as usize, int(2) as u64, int(3) as u64) as Slot,
+                Routine::TilemapNew => {
+                    let map = Tilemap::with_standard_layers(0, 0, [1; 2]).map_err(Stop::fault)?;
+                    *slots = self.heap.new_tilemap(map)?;
+                }
+                Routine::FindLayer | Routine::SetTile => {
+                    let layer = TilemapObject::from_slot(*slots).layer_index(ty, *slots.add(1), &self.types)?;
+                    match routine {
+                        Routine::FindLayer => *slots = layer as Slot,
+                        _ => self.heap.set_tile(*slots, layer, [2, 3, 4].map(int))?,
+                    }
+                }
                 Routine::Equal => *slots = self.equal(ty, slots, slots.add(self.types.size(ty))).into(),
                 Routine::DeepCopy => self.deep_copy(ty, slots)?,
                 Routine::Format => *slots = self.format(ty, slots)?.into_slot(),
@@ -83,7 +95,8 @@ impl Runtime {
                 }
                 Routine::FailMatch => return Err(Stop::fault(format!("no arm matches {}", self.describe(ty, slots)?))),
                 Routine::AtomCode => {
-                    let (set, codes) = &self.atom_codes[int(1) as usize];
+                    let (set, codes) = &mut self.atom_codes[int(1) as usize];
+                    codes.extend((codes.len() as i64..=int(0)).map(|atom| set.code(self.types.atom_name(atom))));
                     let unknown = || Stop::fault(format!("`:{}` is not a {}", self.types.atom_name(int(0)), set.noun));
                     *slots = codes[int(0) as usize].ok_or_else(unknown)? as Slot;
                 }

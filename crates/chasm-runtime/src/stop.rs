@@ -87,7 +87,7 @@ impl Stop {
 }
 
 /// A script's text, quoted and cut short for a message.
-pub(crate) fn quoted(bytes: &[u8]) -> String {
+pub fn quoted(bytes: &[u8]) -> String {
     format!("{:?}", shortened(bytes))
 }
 

@@ -2,10 +2,12 @@
 //! each arithmetic operation. Knows nothing of syntax or execution.
 
 pub mod arithmetic;
+mod declared;
 mod routine;
 mod signature;
 mod types;
 
+pub use declared::{Declared, Record, RecordField};
 pub use routine::{Part, Routine};
 pub use signature::{AtomSet, BuiltinId, Effect, Parameter, Passed, Signature};
 pub use types::{Enum, Field, MAX_VALUE_SLOTS, SlotKind, Struct, Type, TypeKind, Types, Variant};

@@ -1,6 +1,6 @@
 //! A builtin as the compiler sees it. The runtime derives these from its Rust functions.
 
-use crate::Type;
+use crate::{Declared, Type};
 
 crate::index_type! {
     /// A position in the list of builtins that a program was compiled against.
@@ -13,7 +13,7 @@ pub struct Signature {
     pub names: &'static [&'static str],
     pub documentation: &'static str,
     pub(crate) parameters: &'static [Parameter],
-    pub result: Type,
+    pub result: Declared,
     pub effect: Effect,
 }
 
@@ -27,7 +27,13 @@ pub struct Parameter {
 #[derive(Clone, Copy, Debug)]
 pub enum Passed {
     /// A script's value, borrowed for the call.
-    Value(Type),
+    Value(Declared),
+    /// A tilemap that the builtin may change.
+    ChangedTilemap,
+    /// A layer of the map that is the first argument. A script gives an atom, a string or an index.
+    Layer,
+    /// A string, or an atom as its name.
+    Name,
     /// A value of any type, as the text that `print` would show.
     Shown,
     /// An int, which a script may also give as one of the set's atoms.
@@ -40,8 +46,12 @@ pub enum Passed {
 pub enum Effect {
     /// The result follows from the arguments alone and nothing faults, so calls may be shared, moved or dropped.
     Pure,
+    /// The same, for as long as no tilemap changes.
+    ReadsTilemap,
     /// Calls stay as written. No builtin changes an attribute, an array or a map.
     Observable,
+    /// Observable, and its first argument is a tilemap that it may change.
+    ChangesTilemap,
 }
 
 /// Atoms that name ints, such as colours or keys.
@@ -64,22 +74,32 @@ impl Signature {
         names: &'static [&'static str],
         documentation: &'static str,
         parameters: &'static [Parameter],
-        result: Type,
+        result: Declared,
         can_fault: bool,
     ) -> Self {
-        let mut pure = !can_fault && result.0 >= Type::INT.0 && result.0 <= Type::ATOM.0;
-        let mut contexts = 0;
-        let mut index = 0;
+        let mut pure = !can_fault && result.is_among(Type::INT, Type::ATOM);
+        let (mut contexts, mut tilemaps, mut changes_tilemap, mut index) = (0, 0, false, 0);
         while index < parameters.len() {
             match parameters[index].passed {
                 Passed::Context => contexts += 1,
-                Passed::Value(ty) => pure &= ty.0 <= Type::STRING.0,
-                Passed::Shown | Passed::Code(_) => {}
+                Passed::Value(Declared::Plain(Type::TILEMAP)) | Passed::ChangedTilemap => {
+                    changes_tilemap = matches!(parameters[index].passed, Passed::ChangedTilemap);
+                    assert!(index == contexts, "a tilemap comes first, so that there are never two borrows of one");
+                    tilemaps += 1;
+                }
+                Passed::Layer => assert!(tilemaps > 0, "a layer needs a tilemap before it"),
+                Passed::Value(ty) => pure &= ty.is_among(Type::INT, Type::STRING),
+                Passed::Shown | Passed::Name | Passed::Code(_) => {}
             }
             index += 1;
         }
         assert!(contexts <= 1, "two contexts would be two mutable borrows of the runtime");
-        let effect = if pure && contexts == 0 { Effect::Pure } else { Effect::Observable };
+        let effect = match (pure && contexts == 0, tilemaps) {
+            _ if changes_tilemap => Effect::ChangesTilemap,
+            (true, 0) => Effect::Pure,
+            (true, _) => Effect::ReadsTilemap,
+            (false, _) => Effect::Observable,
+        };
         Signature { names, documentation, parameters, result, effect }
     }
 
@@ -94,13 +114,30 @@ impl Signature {
 }
 
 impl Parameter {
-    /// The type of the slot that the builtin receives.
-    pub fn ty(&self) -> Type {
-        match self.passed {
-            Passed::Value(ty) => ty,
-            Passed::Shown => Type::STRING,
-            Passed::Code(_) => Type::INT,
+    /// The type that the builtin receives.
+    pub fn ty(&self) -> Declared {
+        Declared::Plain(match self.passed {
+            Passed::Value(ty) => return ty,
+            Passed::ChangedTilemap => Type::TILEMAP,
+            Passed::Shown | Passed::Name => Type::STRING,
+            Passed::Code(_) | Passed::Layer => Type::INT,
             Passed::Context => Type::VOID,
+        })
+    }
+}
+
+/// As the reference shows it: `draw_text(text :: string, size :: float, c :: colour)`.
+impl std::fmt::Display for Signature {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let parameters = self.parameters().map(|parameter| match parameter.passed {
+            Passed::Shown | Passed::Layer | Passed::Name => parameter.name.to_string(),
+            Passed::Code(set) => format!("{} :: {}", parameter.name, set.noun),
+            _ => format!("{} :: {}", parameter.name, parameter.ty()),
+        });
+        write!(formatter, "{}({})", self.name(), parameters.collect::<Vec<_>>().join(", "))?;
+        match self.result {
+            Declared::Plain(Type::VOID | Type::NEVER) => Ok(()),
+            result => write!(formatter, " :: {result}"),
         }
     }
 }

@@ -3,6 +3,8 @@
 use indexmap::IndexSet;
 use smol_str::SmolStr;
 
+use crate::Declared;
+
 /// The most slots that one value may take. Nested structs multiply, so without a bound a few lines could ask for
 /// gigabytes.
 pub const MAX_VALUE_SLOTS: usize = 4096;
@@ -24,8 +26,8 @@ impl Type {
     pub const ATOM: Type = Type(6);
     pub const STRING: Type = Type(7);
     pub const BUILDER: Type = Type(8);
-    pub const INT_ARRAY: Type = Type(9);
-    pub const STRING_ARRAY: Type = Type(10);
+    pub const TILEMAP: Type = Type(9);
+    pub const INT_ARRAY: Type = Type(10);
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -39,6 +41,7 @@ pub enum TypeKind {
     Atom,
     String,
     Builder,
+    Tilemap,
     Array(Type),
     Map(Type, Type),
     /// An index into [`Types::structs`].
@@ -97,6 +100,8 @@ pub struct Types {
     pub structs: Vec<Struct>,
     pub enums: Vec<Enum>,
     atoms: IndexSet<SmolStr, ahash::RandomState>,
+    /// What builtins have declared, apart from the constants on [`Type`].
+    declared: Vec<(Declared, Type)>,
 }
 
 impl Default for Types {
@@ -108,11 +113,10 @@ impl Default for Types {
             structs: Vec::new(),
             enums: Vec::new(),
             atoms: IndexSet::default(),
+            declared: Vec::new(),
         };
         // In the order of the constants on `Type`.
-        for kind in
-            [Void, Never, Unknown, Int, Float, Bool, Atom, String, Builder, Array(Type::INT), Array(Type::STRING)]
-        {
+        for kind in [Void, Never, Unknown, Int, Float, Bool, Atom, String, Builder, Tilemap, Array(Type::INT)] {
             types.intern(kind);
         }
         // The zero atom.
@@ -134,6 +138,40 @@ impl Types {
             });
         }
         ty
+    }
+
+    /// Adds a type that a builtin uses, unless it is there.
+    pub fn declare(&mut self, declared: Declared) -> Type {
+        let kind = match declared {
+            Declared::Plain(ty) => return ty,
+            _ if let Some(known) = self.declared.iter().find(|known| known.0 == declared) => return known.1,
+            Declared::Array(element) => TypeKind::Array(self.declare(*element)),
+            Declared::Tuple(parts) => TypeKind::Tuple(parts.iter().map(|&part| self.declare(part)).collect()),
+            Declared::Record(record) => {
+                let fields = record.fields.iter();
+                let fields =
+                    fields.map(|field| Field { name: field.name.into(), ty: self.declare(field.ty), offset: 0 });
+                let definition = Struct { name: record.name.into(), fields: fields.collect() };
+                self.structs.push(definition);
+                TypeKind::Struct(self.structs.len() - 1)
+            }
+        };
+        let ty = self.intern(kind);
+        self.lay_out(ty);
+        self.declared.push((declared, ty));
+        ty
+    }
+
+    pub fn all_declared(&self) -> &[(Declared, Type)] {
+        &self.declared
+    }
+
+    /// The type that [`Types::declare`] has given.
+    pub fn declared(&self, declared: Declared) -> Type {
+        match declared {
+            Declared::Plain(ty) => ty,
+            _ => self.declared.iter().find(|known| known.0 == declared).map_or(Type::UNKNOWN, |known| known.1),
+        }
     }
 
     /// Gives a struct or enum its slots. The types that it holds by value must have theirs.
@@ -196,7 +234,9 @@ impl Types {
     pub fn slot_kinds(&self, ty: Type) -> impl Iterator<Item = SlotKind> {
         self.slots(ty).iter().map(|&leaf| match self.kind(leaf) {
             TypeKind::Float => SlotKind::Float,
-            TypeKind::String | TypeKind::Builder | TypeKind::Array(_) | TypeKind::Map(..) => SlotKind::Reference,
+            TypeKind::String | TypeKind::Builder | TypeKind::Tilemap | TypeKind::Array(_) | TypeKind::Map(..) => {
+                SlotKind::Reference
+            }
             _ => SlotKind::Int,
         })
     }
@@ -251,6 +291,7 @@ impl Types {
             TypeKind::Atom => "atom".into(),
             TypeKind::String => "string".into(),
             TypeKind::Builder => "strbuild".into(),
+            TypeKind::Tilemap => "Tilemap".into(),
             TypeKind::Array(element) => format!("[]{}", self.name(*element)),
             TypeKind::Map(key, value) => format!("map[{}]{}", self.name(*key), self.name(*value)),
             TypeKind::Struct(index) => self.structs[*index].name.to_string(),

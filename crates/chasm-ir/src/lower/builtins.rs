@@ -3,17 +3,18 @@
 use chasm_check::typed::Expression;
 use chasm_syntax::Span;
 use chasm_types::arithmetic::{Binary, Comparison, Unary};
-use chasm_types::{BuiltinId, SlotKind, Type};
+use chasm_types::{BuiltinId, Declared, Passed, Routine, SlotKind, Type};
 use smallvec::smallvec;
 
 use super::Lowering;
-use super::builder::Lowered;
+use super::builder::{Lowered, Unreachable};
 use crate::{Op, Value};
 
 impl Lowering<'_> {
     pub(super) fn builtin(&mut self, id: BuiltinId, arguments: &[Expression], ty: Type, span: Span) -> Lowered {
         let signature = self.builtins[id.index()];
-        let takes_floats = signature.parameters().next().is_some_and(|parameter| parameter.ty() == Type::FLOAT);
+        let takes_floats =
+            signature.parameters().next().is_some_and(|parameter| parameter.ty() == Declared::Plain(Type::FLOAT));
         let op = match signature.name() {
             "to_int" if takes_floats => Op::Unary(Unary::ToInt),
             "to_float" if !takes_floats => Op::Unary(Unary::ToFloat),
@@ -41,9 +42,24 @@ impl Lowering<'_> {
                 let values = self.all(arguments)?;
                 return Ok(smallvec![self.formula(name, &values, span)]);
             }
+            name @ ("tilemap_get" | "tilemap_set") => {
+                let (named_by, mut values) = (arguments[1].ty, self.all(arguments)?);
+                values.push(self.int_op(Op::ViewLayer(named_by), &values[..2]));
+                let op = if name == "tilemap_get" { Op::GetTile(named_by) } else { Op::SetTile(named_by) };
+                return Ok(self.emit(op, values, ty, span));
+            }
             _ => Op::Builtin(id, signature.effect),
         };
-        self.apply(op, arguments, ty, span)
+        let (mut values, mut offset) = (self.all(arguments)?, 0);
+        for (parameter, argument) in signature.parameters().zip(arguments) {
+            if let Passed::Layer = parameter.passed {
+                let name = [values[0], values[offset]];
+                values[offset] = self.routine(Routine::FindLayer, argument.ty, &name, Type::INT, argument.span)[0];
+            }
+            offset += self.types.size(argument.ty);
+        }
+        let results = self.emit(op, values, ty, span);
+        if ty == Type::NEVER { Err(Unreachable) } else { Ok(results) }
     }
 
     /// A builtin that comes to a few instructions.

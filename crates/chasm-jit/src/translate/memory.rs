@@ -13,20 +13,20 @@ use super::{SLOT_BYTES, Translator, machine_type};
 use crate::support::{self, Context, Trap};
 
 const COUNT: i32 = offset_of!(Header, count) as i32;
-const LENGTH: i32 = offset_of!(Header, length) as i32;
+pub const LENGTH: i32 = offset_of!(Header, length) as i32;
 const CAPACITY: i32 = offset_of!(Header, capacity) as i32;
 const ELEMENTS: i32 = offset_of!(ArrayObject, elements) as i32;
 
 /// For what cannot change during the call, and can be read anywhere in it.
-const UNCHANGING: MemFlagsData = MemFlagsData::trusted().with_readonly().with_can_move();
+pub const UNCHANGING: MemFlagsData = MemFlagsData::trusted().with_readonly().with_can_move();
 
 /// Kinds of memory that never overlap, so that a store to an element does not make Cranelift load a length again.
 #[derive(Clone, Copy)]
 pub struct Regions {
     globals: MemFlagsData,
     counts: MemFlagsData,
-    shapes: MemFlagsData,
-    elements: MemFlagsData,
+    pub shapes: MemFlagsData,
+    pub elements: MemFlagsData,
 }
 
 impl Regions {
@@ -95,9 +95,13 @@ impl Translator<'_, '_> {
 
     fn element(&mut self, ty: Type, container: chasm_ir::Value, index: Value) -> Value {
         let flags = if self.fixed_lengths.contains_key(&container) { UNCHANGING } else { self.regions.shapes };
-        let (container, size) =
-            (self.value(container), self.int(self.unit.program.types.stride(ty) as i64 * i64::from(SLOT_BYTES)));
+        let container = self.value(container);
         let first = self.builder.ins().load(I64, flags, container, ELEMENTS);
+        self.indexed(first, index, self.unit.program.types.stride(ty) as i64 * i64::from(SLOT_BYTES))
+    }
+
+    pub(super) fn indexed(&mut self, first: Value, index: Value, bytes_each: i64) -> Value {
+        let size = self.int(bytes_each);
         let distance = self.builder.ins().imul(index, size);
         self.builder.ins().iadd(first, distance)
     }

@@ -4,6 +4,7 @@ mod arithmetic;
 mod calls;
 mod faults;
 mod memory;
+mod tilemaps;
 
 use std::mem::offset_of;
 
@@ -181,6 +182,9 @@ impl Translator<'_, '_> {
             Op::FindEntry(ty) => self.find(ty, sources, &arguments),
             Op::TileLookup => self.tile_lookup(sources[0], arguments[1], arguments[2], arguments[3], arguments[4]),
             Op::AutotileMask => self.autotile_mask(sources[0], arguments[1], arguments[2], arguments[3], arguments[4]),
+            Op::ViewLayer(ty) => self.view_layer(ty, arguments[0], arguments[1]),
+            Op::GetTile(ty) => self.get_tile(ty, &arguments, instruction),
+            Op::SetTile(ty) => return self.set_tile(ty, &arguments, instruction),
             Op::TextEqual => self.text_equal(sources[0], sources[1]),
             Op::TextLess => self.call_support(crate::support::text_less as *const (), &arguments),
             Op::Concatenate => self.concatenate(sources, None),

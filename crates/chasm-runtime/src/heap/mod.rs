@@ -1,4 +1,4 @@
-//! Strings, arrays, maps and builders: counted objects in pooled blocks.
+//! Strings, arrays, maps, builders and tilemaps: counted objects, most of them in pooled blocks.
 //!
 //! A slot that refers to an object holds its address. The compiler decides where counts change, and the checker's
 //! types guarantee what an address points to, so the handles here are unchecked: making one from a slot is the
@@ -8,13 +8,15 @@ mod array;
 mod map;
 mod pool;
 mod text;
+mod tilemap;
 
 pub use array::{Array, ArrayObject};
-use chasm_types::{MAP_ENTRY_PREFIX, Slot, SlotKind, Type, TypeKind, Types};
+use chasm_types::{Declared, MAP_ENTRY_PREFIX, Slot, SlotKind, Type, TypeKind, Types};
 pub use map::Map;
 use pool::Pool;
 pub(crate) use text::copy_bytes;
 pub use text::{Reuse, TEXT_BYTES_OFFSET, Text, bytes_of};
+pub use tilemap::{LayerView, NO_LAYER, TilemapObject};
 
 use crate::Stop;
 
@@ -36,6 +38,10 @@ pub struct Heap {
     hasher: ahash::RandomState,
     /// Containers whose count has reached zero. A list, not recursion, so that a long chain cannot overflow the stack.
     dying: Vec<Slot>,
+    /// These are not in the pool, so the heap has to free them one by one.
+    tilemaps: ahash::AHashSet<Slot>,
+    /// The arrays that builtins can make, by their elements.
+    declared_arrays: Vec<(Declared, Type)>,
 }
 
 /// What the heap needs to know about the objects of one type.
@@ -114,7 +120,17 @@ impl Heap {
             shapes: types.all().map(|ty| Shape::new(types, ty)).collect(),
             hasher: ahash::RandomState::new(),
             dying: Vec::new(),
+            tilemaps: Default::default(),
+            declared_arrays: (types.all_declared().iter())
+                .filter_map(
+                    |&(array, ty)| if let Declared::Array(element) = array { Some((*element, ty)) } else { None },
+                )
+                .collect(),
         }
+    }
+
+    pub(crate) fn declared_array(&self, element: Declared) -> Option<Type> {
+        self.declared_arrays.iter().find(|known| known.0 == element).map(|known| known.1)
     }
 
     /// Counts memory that lives elsewhere, such as the call stack, against the limit.
@@ -123,7 +139,7 @@ impl Heap {
     }
 
     pub(crate) fn live_blocks(&self) -> usize {
-        self.pool.live_blocks()
+        self.pool.live_blocks() + self.tilemaps.len()
     }
 
     /// # Safety
@@ -160,6 +176,11 @@ impl Heap {
             // SAFETY: the container is dead but intact, and each of its references holds a count.
             unsafe {
                 let array = Array::from_slot(object);
+                if array.ty() == Type::TILEMAP {
+                    self.free_tilemap(object);
+                    next = self.dying.pop();
+                    continue;
+                }
                 let shape = &self.shapes[array.ty().index()];
                 for place in shape.reference_places(array) {
                     let child = *place;
@@ -190,7 +211,10 @@ impl Heap {
 
     /// A new container with the same contents. The references in it have not been counted yet.
     pub(crate) fn duplicate(&mut self, container: Array) -> Result<Array, Stop> {
-        if self.shapes[container.ty().index()].is_map {
+        if container.ty() == Type::TILEMAP {
+            // SAFETY: the type says what it is. A tilemap starts like an array, and holds no references.
+            unsafe { Ok(Array::from_slot(self.new_tilemap(TilemapObject::from_slot(container.slot()).map.clone())?)) }
+        } else if self.shapes[container.ty().index()].is_map {
             // SAFETY: the shape says that it is a map.
             self.duplicate_map(unsafe { Map::from_slot(container.slot()) }).map(Map::entries)
         } else {

@@ -106,6 +106,11 @@ impl Pool {
         Ok(())
     }
 
+    /// Undoes a charge.
+    pub fn refund(&mut self, size: usize) {
+        self.used_bytes -= size;
+    }
+
     /// Faults unless `size` more bytes are within the limit.
     fn make_room(&mut self, size: usize) -> Result<(), Stop> {
         let live_bytes = self.used_bytes - self.free_large_bytes;

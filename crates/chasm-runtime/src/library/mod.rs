@@ -8,6 +8,10 @@ mod strings;
 mod system;
 mod tiles;
 
+pub use system::replace_file;
+pub use tiles::cell_of;
+pub(crate) use tiles::set_tile;
+
 use crate::Builtin;
 
 /// Every core builtin.

@@ -4,11 +4,11 @@ use std::str::FromStr;
 use chasm_types::Type;
 use memchr::memmem;
 
-use crate::builtin::{Atom, New, NewBuilder, NewStrings};
+use crate::builtin::{AtomNumber, List, NewBuilder};
 use crate::heap::{Heap, Text};
 use crate::stop::quoted;
 use crate::values::clamped_range;
-use crate::{Builder, Runtime, Stop, Strings, number_text};
+use crate::{Builder, Items, Runtime, Stop, number_text};
 
 const MOST_DECIMALS: usize = 100;
 
@@ -86,14 +86,14 @@ crate::builtins! {
     }
 
     /// The pieces between the separators, empty ones included. An empty separator splits into characters.
-    fn str_split(heap: &mut Heap, s: &[u8], separator: &[u8]) -> Result<NewStrings, Stop> {
+    fn str_split(heap: &mut Heap, s: &[u8], separator: &[u8]) -> Result<List<Text>, Stop> {
         if separator.is_empty() {
-            return NewStrings::collect(heap, s.chunk_by(|&before, &byte| before >= 0x80 && byte & 0xc0 == 0x80));
+            return List::collect(heap, s.chunk_by(|&before, &byte| before >= 0x80 && byte & 0xc0 == 0x80));
         }
         match *separator {
             // Setting up a search costs more than reading a short line.
-            [only] => NewStrings::collect(heap, s.split(|&byte| byte == only)),
-            _ => NewStrings::collect(heap, pieces(s, separator)),
+            [only] => List::collect(heap, s.split(|&byte| byte == only)),
+            _ => List::collect(heap, pieces(s, separator)),
         }
     }
 
@@ -103,12 +103,12 @@ crate::builtins! {
     }
 
     /// The lines, without their LF or CRLF. A last line break starts no further line.
-    fn str_lines(heap: &mut Heap, s: &[u8]) -> Result<NewStrings, Stop> {
-        NewStrings::collect(heap, s.split_inclusive(|&byte| byte == b'\n').map(without_line_break))
+    fn str_lines(heap: &mut Heap, s: &[u8]) -> Result<List<Text>, Stop> {
+        List::collect(heap, s.split_inclusive(|&byte| byte == b'\n').map(without_line_break))
     }
 
     /// The parts, with the separator between them.
-    fn str_join(heap: &mut Heap, parts: Strings, separator: &[u8]) -> Result<Text, Stop> {
+    fn str_join(heap: &mut Heap, parts: Items<&[u8]>, separator: &[u8]) -> Result<Text, Stop> {
         joined(heap, parts.iter(), separator)
     }
 
@@ -133,7 +133,7 @@ crate::builtins! {
     }
 
     /// The atom's name, without its colon.
-    fn atom_to_str(runtime: &mut Runtime, x: Atom) -> Result<Text, Stop> {
+    fn atom_to_str(runtime: &mut Runtime, x: AtomNumber) -> Result<Text, Stop> {
         runtime.heap.new_text(runtime.types.atom_name(x.0).as_bytes())
     }
 
@@ -173,7 +173,7 @@ crate::builtins! {
 
     /// An empty string builder.
     fn str_builder_new(heap: &mut Heap) -> Result<NewBuilder, Stop> {
-        heap.new_array(Type::BUILDER, 64, false).map(New)
+        heap.new_array(Type::BUILDER, 64, false).map(NewBuilder)
     }
 
     /// Adds one byte.

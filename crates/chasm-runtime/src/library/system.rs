@@ -6,7 +6,7 @@ use std::io::{self, BufRead, Write};
 use std::path::Path;
 
 use super::strings::without_line_break;
-use crate::builtin::NewStrings;
+use crate::List;
 use crate::heap::{Heap, Text};
 use crate::stop::{quoted, shortened};
 use crate::{Runtime, Shown, Stop};
@@ -53,8 +53,8 @@ crate::builtins! {
     }
 
     /// The arguments that follow `--` on the command line.
-    fn args(runtime: &mut Runtime) -> Result<NewStrings, Stop> {
-        NewStrings::collect(&mut runtime.heap, runtime.arguments.iter().map(String::as_bytes))
+    fn args(runtime: &mut Runtime) -> Result<List<Text>, Stop> {
+        List::collect(&mut runtime.heap, runtime.arguments.iter().map(String::as_bytes))
     }
 
     /// The next line of standard input, without its line break; "" at the end.
@@ -112,7 +112,7 @@ fn read_text(heap: &mut Heap, mut source: impl BufRead, until: Option<u8>, name:
 }
 
 /// Writes beside the file and renames, keeping its permissions and any symbolic link to it.
-fn replace_file(path: &Path, contents: &[u8]) -> io::Result<()> {
+pub fn replace_file(path: &Path, contents: &[u8]) -> io::Result<()> {
     let existing = fs::metadata(path).ok();
     match &existing {
         // A device or pipe cannot be replaced, only written to.

@@ -1,6 +1,6 @@
 use chasm_types::{MAP_ENTRY_PREFIX, Slot, Type, TypeKind};
 
-use crate::heap::{Array, Heap, Map, Text, bytes_of};
+use crate::heap::{Array, Heap, Map, Text, TilemapObject, bytes_of};
 use crate::{Runtime, Stop, number_text};
 
 /// What is still to be written, last first.
@@ -88,6 +88,11 @@ impl Runtime {
             TypeKind::String => append_quoted(heap, text, unsafe { bytes_of(first) }),
             // SAFETY: likewise.
             TypeKind::Builder => append_quoted(heap, text, unsafe { Array::from_slot(first).view() }),
+            TypeKind::Tilemap => {
+                // SAFETY: likewise.
+                let map = unsafe { &TilemapObject::from_slot(first).map };
+                heap.append(text, format!("Tilemap({} x {})", map.width, map.height).as_bytes())
+            }
             kind @ (TypeKind::Array(_) | TypeKind::Map(..)) => {
                 let (open, close) = if matches!(kind, TypeKind::Array(_)) { ("[", "]") } else { ("{", "}") };
                 let is_open = scratch.met.insert((first, 0), 0).is_some();

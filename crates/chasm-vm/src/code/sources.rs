@@ -1,10 +1,10 @@
 //! The ways to come by a value.
 
-use chasm_runtime::Stop;
-use chasm_runtime::heap::{Array, Map, bytes_of, header};
+use chasm_runtime::heap::{Array, LayerView, Map, NO_LAYER, TilemapObject, bytes_of, header};
+use chasm_runtime::{Runtime, Stop};
 use chasm_tilemap::FlatGrid;
-use chasm_types::Slot;
 use chasm_types::arithmetic::{Binary, Comparison, Unary};
+use chasm_types::{Slot, Type};
 
 use super::operands::{Constant, Fixed, Operand, Operands, Out, Register, Staged};
 use super::{Source, declare};
@@ -104,6 +104,32 @@ declare! {
         let (grid, x, y, id) = tile_arguments(arguments, machine);
         grid.autotile_mask(x, y, id) as Slot
     };
+
+    /// The address of the view of a tilemap's layer, whose name has this type.
+    Source ViewLayer<N: Source> { map: Register, ty: Type, name: N } |machine| {
+        TilemapObject::from_slot(map.get(machine)).view(*ty, name.read(machine)?, &machine.runtime().types) as Slot
+    };
+
+    /// `map.get(name, x, y)`, and then the layer's view.
+    Source GetTile { ty: Type, arguments: [Register; 5] } |machine| {
+        let [map, name, x, y, view] = arguments;
+        let view = &*(view.get(machine) as *const LayerView);
+        match view.get(x.get(machine), y.get(machine)) {
+            Some(id) => id,
+            None if std::ptr::eq(view, &NO_LAYER) => {
+                return Err(no_layer(machine.runtime(), map.get(machine), *ty, name.get(machine)).into());
+            }
+            None => 0,
+        }
+    };
+}
+
+#[cold]
+#[inline(never)]
+unsafe fn no_layer(runtime: &Runtime, map: Slot, ty: Type, name: Slot) -> Stop {
+    // SAFETY: the caller has a tilemap, and a name of this type.
+    let found = unsafe { TilemapObject::from_slot(map).layer_index(ty, name, &runtime.types) };
+    found.err().unwrap_or_else(|| Stop::internal("a layer has no view"))
 }
 
 #[inline(always)]

@@ -1,6 +1,6 @@
 //! The things to do with values.
 
-use chasm_runtime::heap::{Array, Heap, Reuse, drop_count, retain};
+use chasm_runtime::heap::{Array, Heap, LayerView, Reuse, drop_count, retain};
 use chasm_runtime::{Builtin, Stop};
 use chasm_types::{MAX_CALL_DEPTH, Part, Routine, Slot, Type};
 
@@ -75,6 +75,15 @@ declare! {
         array.set_len(last);
         let end = array.element(last, element.len());
         element.iter().enumerate().for_each(|(offset, to)| to.set(machine, *end.add(offset)));
+    };
+
+    /// `map.set(name, x, y, id)`, where the name has this type.
+    Step SetTile { ty: Type, arguments: Staged<[Register; 5]>, view: Register } |machine| {
+        machine.forget_last();
+        let [_, _, x, y, id] = arguments.0;
+        if !(*(view.get(machine) as *const LayerView)).set(x.get(machine), y.get(machine), id.get(machine)) {
+            machine.runtime().run_routine(Routine::SetTile, *ty, arguments.store(machine))?;
+        }
     };
 
     /// Counts one more holder.

@@ -162,6 +162,20 @@ impl Selector<'_> {
                     _ => self.set_int(result, sources::AutotileMask { arguments }),
                 }
             }
+            Op::ViewLayer(ty) => {
+                let map = self.register(arguments[0]);
+                source!(self, arguments[1], [constant], |name| self
+                    .set_int(result, sources::ViewLayer { map, ty, name }));
+            }
+            Op::GetTile(ty) => {
+                let arguments = std::array::from_fn(|index| self.register(arguments[index]));
+                self.set_int(result, sources::GetTile { ty, arguments });
+            }
+            Op::SetTile(ty) => {
+                let (view, arguments) =
+                    (self.register(arguments[5]), std::array::from_fn(|index| self.register(arguments[index])));
+                self.emit_calling(steps::SetTile { ty, arguments: Staged(arguments), view });
+            }
             Op::TextEqual | Op::TextLess => {
                 let (a, b) = (self.register(arguments[0]), self.register(arguments[1]));
                 match instruction.op {

@@ -1,0 +1,111 @@
+//! A tilemap's cells, as inline loads and stores through a `LayerView`.
+
+use std::mem::offset_of;
+
+use chasm_ir::Instruction;
+use chasm_runtime::heap::{LayerView, NO_LAYER, TilemapObject};
+use chasm_tilemap::Cell;
+use chasm_types::{Routine, Type};
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::{Block, InstBuilder, Value};
+
+use super::memory::{LENGTH, UNCHANGING};
+use super::{SLOT_BYTES, Translator};
+use crate::support;
+
+impl Translator<'_, '_> {
+    /// `TilemapObject::view`, without a call for an atom that has been asked for before.
+    pub(super) fn view_layer(&mut self, ty: Type, map: Value, name: Value) -> Value {
+        let search = |this: &mut Self| {
+            let ty = this.int(ty.0.into());
+            this.call_runtime(support::view_layer as *const (), &[map, ty, name])
+        };
+        if ty != Type::ATOM {
+            return search(self);
+        }
+        self.quick_or_slow(
+            |this, slow| {
+                let known = this.builder.ins().load(I64, this.regions.shapes, map, LENGTH);
+                this.require_below(name, known, slow);
+                let table = offset_of!(TilemapObject, views_by_atom) as i32;
+                let table = this.builder.ins().load(I64, this.regions.shapes, map, table);
+                let entry = this.indexed(table, name, SLOT_BYTES.into());
+                let (view, null) = (this.builder.ins().load(I64, this.regions.shapes, entry, 0), this.int(0));
+                this.require_below(null, view, slow);
+                view
+            },
+            search,
+        )
+    }
+
+    /// `LayerView::get`.
+    pub(super) fn get_tile(&mut self, ty: Type, arguments: &[Value], instruction: &Instruction) -> Value {
+        let &[map, name, x, y, view] = arguments else { unreachable!("it has five arguments") };
+        self.quick_or_slow(
+            |this, slow| {
+                let (cell, mask) = (this.cell(view, x, y, slow), this.int(Cell::MAX_ID.into()));
+                let cell = this.builder.ins().uload32(this.regions.elements, cell, 0);
+                this.builder.ins().band(cell, mask)
+            },
+            |this| {
+                let no_layer = this.int((&raw const NO_LAYER).expose_provenance() as i64);
+                let is_unknown = this.builder.ins().icmp(IntCC::Equal, view, no_layer);
+                this.rarely(is_unknown, |this| this.call_routine(Routine::FindLayer, ty, &[map, name], instruction));
+                this.int(0)
+            },
+        )
+    }
+
+    /// `LayerView::set`.
+    pub(super) fn set_tile(&mut self, ty: Type, arguments: &[Value], instruction: &Instruction) {
+        let &[_, _, x, y, id, view] = arguments else { unreachable!("it has six arguments") };
+        self.quick_or_slow(
+            |this, slow| {
+                let (cell, ids) = (this.cell(view, x, y, slow), this.int(i64::from(Cell::MAX_ID) + 1));
+                this.require_below(id, ids, slow);
+                this.builder.ins().istore32(this.regions.elements, id, cell, 0);
+                id
+            },
+            |this| {
+                this.call_routine(Routine::SetTile, ty, &arguments[..5], instruction);
+                id
+            },
+        );
+    }
+
+    /// The optimiser asks for a view again after whatever may change it, so the loads through one can leave a loop.
+    fn cell(&mut self, view: Value, x: Value, y: Value, outside: Block) -> Value {
+        let [cells, width, height] =
+            [offset_of!(LayerView, cells), offset_of!(LayerView, width), offset_of!(LayerView, height)]
+                .map(|offset| self.builder.ins().load(I64, UNCHANGING, view, offset as i32));
+        self.require_below(x, width, outside);
+        self.require_below(y, height, outside);
+        let before = self.builder.ins().imul(y, width);
+        let row = self.indexed(cells, before, size_of::<Cell>() as i64);
+        self.indexed(row, x, size_of::<Cell>() as i64)
+    }
+
+    fn require_below(&mut self, value: Value, limit: Value, otherwise: Block) {
+        let (is_below, next) =
+            (self.builder.ins().icmp(IntCC::UnsignedLessThan, value, limit), self.builder.create_block());
+        self.builder.ins().brif(is_below, next, &[], otherwise, &[]);
+        self.builder.switch_to_block(next);
+    }
+
+    /// The int that `quick` gives, or if that leaves for the block that it is handed, the one that `slow` gives.
+    fn quick_or_slow(
+        &mut self,
+        quick: impl FnOnce(&mut Self, Block) -> Value,
+        slow: impl FnOnce(&mut Self) -> Value,
+    ) -> Value {
+        self.merged(|this, done| {
+            let slow_way = this.builder.create_block();
+            this.builder.set_cold_block(slow_way);
+            let value = quick(this, slow_way);
+            this.builder.ins().jump(done, &[value.into()]);
+            this.builder.switch_to_block(slow_way);
+            slow(this)
+        })
+    }
+}

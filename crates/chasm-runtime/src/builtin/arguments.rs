@@ -1,0 +1,179 @@
+//! What a builtin can take.
+
+use std::any::{Any, TypeId};
+use std::marker::PhantomData;
+
+use chasm_tilemap::Tilemap;
+use chasm_types::{AtomSet, Declared, Passed, Slot, Type};
+
+use super::Stored;
+use crate::heap::{Array, Heap, TilemapObject, bytes_of};
+use crate::{Runtime, Stop};
+
+/// A type that a builtin can take.
+///
+/// # Safety
+/// Compiled code trusts that `read` takes just the slots that `PASSED` describes.
+pub unsafe trait Argument: Sized {
+    const PASSED: Passed;
+
+    /// # Safety
+    /// Unless this is a context, `next` points to slots of the right type, whose value outlives the result.
+    unsafe fn read(runtime: *mut Runtime, next: &mut *const Slot) -> Result<Self, Stop>;
+}
+
+/// State of the host's own. Stored in [`Runtime::host`], it reaches each builtin that takes a `&mut` of it.
+pub trait Host: Any {
+    /// A part of this state that builtins take by itself.
+    fn part(&mut self, _wanted: TypeId) -> Option<&mut dyn Any> {
+        None
+    }
+}
+
+impl dyn Host {
+    /// This state or a part of it, if one has that type.
+    #[inline(always)]
+    pub fn find<State: Host>(&mut self) -> Option<&mut State> {
+        if (self as &dyn Any).is::<State>() {
+            return (self as &mut dyn Any).downcast_mut();
+        }
+        self.part(TypeId::of::<State>())?.downcast_mut()
+    }
+}
+
+/// A type that stands for an atom set; see [`Coded`].
+pub trait Codes {
+    const SET: &'static AtomSet;
+}
+
+/// An int that a script may also give as an atom of the set.
+pub struct Coded<Set>(pub i64, PhantomData<Set>);
+
+impl<Set> From<i64> for Coded<Set> {
+    fn from(code: i64) -> Self {
+        Coded(code, PhantomData)
+    }
+}
+
+/// A value of any type, as `print` shows it.
+pub struct Shown<'a>(pub &'a [u8]);
+
+/// A string, or the name of an atom.
+pub struct Name<'a>(pub &'a [u8]);
+
+/// A layer of the builtin's map, which a script names by atom, string or index.
+#[derive(Clone, Copy)]
+pub struct LayerIndex(pub usize);
+
+/// An atom's number; `Types::atom_name` has its name.
+pub(crate) struct AtomNumber(pub i64);
+
+/// A `strbuild`.
+pub struct Builder<'a>(pub(crate) Array, PhantomData<&'a ()>);
+
+/// An array.
+pub struct Items<'a, Element>(Array, PhantomData<&'a Element>);
+
+impl<Element: Argument + Stored> Items<'_, Element> {
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Element> + Clone {
+        (0..self.len()).map(|index| {
+            let next = &mut self.0.element(index, Element::SLOTS).cast_const();
+            // SAFETY: the array is borrowed and holds this type, which needs no runtime since it can be stored.
+            unsafe { Element::read(std::ptr::null_mut(), next) }.expect("only a context can be missing")
+        })
+    }
+}
+
+impl Builder<'_> {
+    pub fn bytes(&self) -> &[u8] {
+        // SAFETY: a builder's elements are bytes, and it is borrowed.
+        unsafe { self.0.view() }
+    }
+
+    #[inline(always)]
+    pub(crate) fn append(self, heap: &mut Heap, bytes: &[u8]) -> Result<(), Stop> {
+        heap.reserve(self.0, bytes.len())?;
+        // SAFETY: there is room now.
+        unsafe {
+            let end = self.0.element(0, 0).cast::<u8>().add(self.0.len());
+            crate::heap::copy_bytes(bytes, end);
+            self.0.set_len(self.0.len() + bytes.len());
+        }
+        Ok(())
+    }
+}
+
+macro_rules! arguments {
+    ($([$($generics:tt)*] $ty:ty, $passed:expr, |$slot:ident| $value:expr;)*) => {$(
+        // SAFETY: each of these is one slot.
+        unsafe impl<$($generics)*> Argument for $ty {
+            const PASSED: Passed = $passed;
+
+            #[inline(always)]
+            unsafe fn read(_: *mut Runtime, next: &mut *const Slot) -> Result<Self, Stop> {
+                // SAFETY: the caller's promise.
+                unsafe {
+                    let $slot = **next;
+                    *next = next.add(1);
+                    Ok($value)
+                }
+            }
+        }
+    )*};
+}
+
+const fn plain(ty: Type) -> Passed {
+    Passed::Value(Declared::Plain(ty))
+}
+
+arguments! {
+    [] i64, plain(Type::INT), |slot| slot as i64;
+    [] f64, plain(Type::FLOAT), |slot| f64::from_bits(slot);
+    [] bool, plain(Type::BOOL), |slot| slot != 0;
+    [] AtomNumber, plain(Type::ATOM), |slot| AtomNumber(slot as i64);
+    [] &[u8], plain(Type::STRING), |slot| bytes_of(slot);
+    [] String, plain(Type::STRING), |slot| String::from_utf8_lossy(bytes_of(slot)).into();
+    [] &[i64], plain(Type::INT_ARRAY), |slot| Array::from_slot(slot).view();
+    [] Builder<'_>, plain(Type::BUILDER), |slot| Builder(Array::from_slot(slot), PhantomData);
+    [] &Tilemap, plain(Type::TILEMAP), |slot| &(*(slot as *const TilemapObject)).map;
+    [] &mut Tilemap, Passed::ChangedTilemap, |slot| &mut (*(slot as *mut TilemapObject)).map;
+    [] LayerIndex, Passed::Layer, |slot| LayerIndex(slot as usize);
+    [] Shown<'_>, Passed::Shown, |slot| Shown(bytes_of(slot));
+    [] Name<'_>, Passed::Name, |slot| Name(bytes_of(slot));
+    [Set: Codes] Coded<Set>, Passed::Code(Set::SET), |slot| Coded::from(slot as i64);
+    [Element: Stored] Items<'_, Element>, Passed::Value(Declared::Array(&Element::TYPE)),
+        |slot| Items(Array::from_slot(slot), PhantomData);
+}
+
+macro_rules! contexts {
+    ($([$($generics:tt)*] $ty:ty, |$runtime:ident| $value:expr;)*) => {$(
+        // SAFETY: a context takes no slot.
+        unsafe impl<$($generics)*> Argument for &mut $ty {
+            const PASSED: Passed = Passed::Context;
+
+            #[inline(always)]
+            unsafe fn read(runtime: *mut Runtime, _: &mut *const Slot) -> Result<Self, Stop> {
+                // SAFETY: `Signature::new` allows one context, so this is the only borrow.
+                let $runtime = unsafe { &mut *runtime };
+                $value
+            }
+        }
+    )*};
+}
+
+contexts! {
+    [] Runtime, |runtime| Ok(runtime);
+    [] Heap, |runtime| Ok(&mut runtime.heap);
+    [State: Host] State, |runtime| {
+        let state = runtime.host.as_mut().and_then(|host| host.find());
+        state.ok_or_else(|| Stop::fault("the host has not set this function up"))
+    };
+}

@@ -1,0 +1,140 @@
+//! What a builtin can give.
+
+use std::convert::Infallible;
+use std::marker::PhantomData;
+
+use chasm_tilemap::Tilemap;
+use chasm_types::{Declared, Slot, Type};
+
+use crate::heap::{Array, Heap, Text};
+use crate::{Runtime, Stop};
+
+/// A type that a builtin can return.
+///
+/// # Safety
+/// Compiled code trusts that `give` writes a value of `RESULT`, and owns its references.
+pub unsafe trait Outcome {
+    const RESULT: Declared;
+    const CAN_FAULT: bool = false;
+
+    /// # Safety
+    /// `next` has room for the value.
+    unsafe fn give(self, runtime: &mut Runtime, next: &mut *mut Slot) -> Result<(), Stop>;
+}
+
+/// An outcome that can also be an array's element or a record's field.
+///
+/// # Safety
+/// As for [`Outcome`], and the value takes `SLOTS` slots.
+pub unsafe trait Stored {
+    const TYPE: Declared;
+    const SLOTS: usize = 1;
+
+    /// # Safety
+    /// `next` has room for the value.
+    unsafe fn store(self, heap: &mut Heap, next: &mut *mut Slot) -> Result<(), Stop>;
+}
+
+/// An atom, by its name.
+pub struct Atom(pub &'static str);
+
+/// A new `strbuild`.
+pub(crate) struct NewBuilder(pub Array);
+
+/// A new array.
+pub struct List<Element>(Array, PhantomData<Element>);
+
+impl<Element: Stored> List<Element> {
+    pub fn collect<Item: Stored>(heap: &mut Heap, items: impl IntoIterator<Item = Item>) -> Result<Self, Stop> {
+        let ty = heap.declared_array(Element::TYPE).filter(|_| Item::TYPE == Element::TYPE);
+        let ty = ty.ok_or_else(|| Stop::internal("a list has items of the wrong type"))?;
+        let items = items.into_iter();
+        let array = heap.new_array(ty, items.size_hint().0, false)?;
+        for item in items {
+            heap.reserve(array, 1)?;
+            // SAFETY: there is room for one more, and the array takes over the item's references.
+            unsafe {
+                item.store(heap, &mut array.element(array.len(), Item::SLOTS))?;
+                array.set_len(array.len() + 1);
+            }
+        }
+        Ok(List(array, PhantomData))
+    }
+}
+
+#[inline(always)]
+unsafe fn put(slot: Slot, next: &mut *mut Slot) {
+    // SAFETY: the caller has room for one slot.
+    unsafe {
+        next.write(slot);
+        *next = next.add(1);
+    }
+}
+
+macro_rules! stored {
+    ($([$($generics:tt)*] $ty:ty, $declared:expr, |$value:ident, $heap:pat_param| $slot:expr;)*) => {$(
+        // SAFETY: each of these is one slot, and a reference is a new one.
+        unsafe impl<$($generics)*> Stored for $ty {
+            const TYPE: Declared = $declared;
+
+            #[inline(always)]
+            unsafe fn store(self, $heap: &mut Heap, next: &mut *mut Slot) -> Result<(), Stop> {
+                let $value = self;
+                let slot = $slot;
+                // SAFETY: the caller's promise.
+                unsafe { put(slot, next) };
+                Ok(())
+            }
+        }
+    )*};
+}
+
+stored! {
+    [] i64, Declared::Plain(Type::INT), |value, _| value as Slot;
+    [] f64, Declared::Plain(Type::FLOAT), |value, _| value.to_bits();
+    [] bool, Declared::Plain(Type::BOOL), |value, _| value.into();
+    [] Text, Declared::Plain(Type::STRING), |text, _| text.into_slot();
+    [] &[u8], Text::TYPE, |bytes, heap| heap.new_text(bytes)?.into_slot();
+    [] &str, Text::TYPE, |text, heap| heap.new_text(text.as_bytes())?.into_slot();
+    [] String, Text::TYPE, |text, heap| heap.new_text(text.as_bytes())?.into_slot();
+    [] NewBuilder, Declared::Plain(Type::BUILDER), |builder, _| builder.0.slot();
+    [] Tilemap, Declared::Plain(Type::TILEMAP), |map, heap| heap.new_tilemap(map)?;
+    [Element: Stored] List<Element>, Declared::Array(&Element::TYPE), |list, _| list.0.slot();
+}
+
+macro_rules! outcomes {
+    ($([$($generics:tt)*] $ty:ty, $declared:expr, $can_fault:expr,
+        |$value:pat_param, $runtime:pat_param, $next:pat_param| $give:expr;)*) => {$(
+        // SAFETY: each gives its parts in order.
+        unsafe impl<$($generics)*> Outcome for $ty {
+            const RESULT: Declared = $declared;
+            const CAN_FAULT: bool = $can_fault;
+
+            #[inline(always)]
+            #[allow(unused_unsafe, reason = "some give nothing")]
+            unsafe fn give(self, $runtime: &mut Runtime, $next: &mut *mut Slot) -> Result<(), Stop> {
+                let $value = self;
+                // SAFETY: the caller's promise.
+                unsafe { $give };
+                Ok(())
+            }
+        }
+    )*};
+}
+
+outcomes! {
+    [] (), Declared::Plain(Type::VOID), false, |(), _, _| {};
+    [] Infallible, Declared::Plain(Type::NEVER), false, |_, _, _| {};
+    [] Atom, Declared::Plain(Type::ATOM), false, |atom, runtime, next| put(runtime.types.atom(atom.0) as Slot, next);
+    [Value: Stored] Value, Value::TYPE, false, |value, runtime, next| value.store(&mut runtime.heap, next)?;
+    [Value: Outcome] Result<Value, Stop>, Value::RESULT, true, |value, runtime, next| value?.give(runtime, next)?;
+}
+
+macro_rules! tuples {
+    ($(($($part:ident $index:tt),+))*) => {outcomes! {$(
+        [$($part: Stored),+] ($($part,)+), Declared::Tuple(&[$($part::TYPE),+]), false,
+            |parts, runtime, next| { $(parts.$index.store(&mut runtime.heap, next)?;)+ };
+    )*}};
+}
+
+tuples! { (A 0, B 1) (A 0, B 1, C 2) (A 0, B 1, C 2, D 3) }
