@@ -39,6 +39,14 @@ impl Grid {
         Grid { width, height, cells: Vec::new() }
     }
 
+    /// Takes cells row by row, or gives `None` if their number is wrong. Cells that are all empty are not kept.
+    pub fn from_cells(width: u32, height: u32, cells: Vec<u32>) -> Option<Grid> {
+        let fits = cells.len() as u64 == u64::from(width) * u64::from(height);
+        let mut cells = if cells.iter().any(|&cell| cell != 0) { cells } else { Vec::new() };
+        cells.shrink_to_fit();
+        fits.then_some(Grid { width, height, cells })
+    }
+
     pub fn width(&self) -> u32 {
         self.width
     }

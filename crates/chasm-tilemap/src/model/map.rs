@@ -1,5 +1,6 @@
 //! The map itself.
 
+use std::any::Any;
 use std::sync::Arc;
 
 use crate::rules::Rules;
@@ -23,6 +24,8 @@ pub struct Tilemap {
     pub draws_backwards: [bool; 2],
     /// For an infinite map, the editor's column and row of cell 0, 0.
     pub origin: Option<[i32; 2]>,
+    /// For an infinite map, the editor's pixel that is 0, 0 here. It has been taken off the image layers' offsets.
+    pub pixel_origin: [f64; 2],
     pub parallax_origin: [f64; 2],
     pub background: Option<Rgba>,
     /// Bottom first.
@@ -32,6 +35,8 @@ pub struct Tilemap {
     pub properties: Properties,
     pub rules: Rules,
     pub look: Look,
+    /// What the loader keeps of the file so that saving loses nothing, in a form of its own.
+    pub document: Option<Arc<dyn Any + Send + Sync>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,6 +73,7 @@ impl Tilemap {
             orientation: Orientation::Orthogonal,
             draws_backwards: [false; 2],
             origin: None,
+            pixel_origin: [0.0; 2],
             parallax_origin: [0.0; 2],
             background: None,
             layers: Vec::new(),
@@ -75,6 +81,7 @@ impl Tilemap {
             properties: Properties::default(),
             rules: Rules::default(),
             look: Look::default(),
+            document: None,
         })
     }
 

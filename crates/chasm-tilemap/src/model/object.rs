@@ -40,6 +40,23 @@ pub struct Object {
     pub properties: Properties,
 }
 
+impl Default for Object {
+    /// A visible rectangle of no size.
+    fn default() -> Object {
+        Object {
+            id: 0,
+            name: String::new(),
+            class: String::new(),
+            position: [0.0; 2],
+            size: [0.0; 2],
+            rotation: 0.0,
+            visible: true,
+            shape: Shape::Rectangle,
+            properties: Properties::default(),
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Shape {
     Rectangle,

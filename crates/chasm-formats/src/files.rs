@@ -1,0 +1,60 @@
+//! The files that one map is made of.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use chasm_tilemap::Image;
+
+use crate::ReadFile;
+use crate::error::{Outcome, Within};
+use crate::limits::Budget;
+use crate::tree::{self, Value};
+use crate::{paths, tiled};
+
+pub struct Files<'a> {
+    read: ReadFile<'a>,
+    image_sizes: HashMap<PathBuf, [u32; 2]>,
+    pub budget: Budget,
+}
+
+impl<'a> Files<'a> {
+    pub fn new(read: ReadFile<'a>) -> Files<'a> {
+        Files { read, image_sizes: HashMap::new(), budget: Budget::default() }
+    }
+
+    fn bytes(&self, path: &Path) -> Outcome<Vec<u8>> {
+        (self.read)(path).map_err(|error| match error.kind() {
+            std::io::ErrorKind::NotFound => "there is no such file".into(),
+            _ => format!("it cannot be read: {error}"),
+        })
+    }
+
+    /// An XML or JSON file, whatever its name says.
+    pub fn tree(&mut self, path: &Path) -> Outcome<Value> {
+        let bytes = self.bytes(path)?;
+        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+        self.budget.spend(text.len())?;
+        match text.trim_start().chars().next() {
+            Some('<') => tiled::parse_xml(&text, &mut self.budget),
+            Some('{') => tree::parse_json(&text, &mut self.budget),
+            Some(_) => Err("it holds neither XML nor a JSON object".into()),
+            None => Err("the file is empty".into()),
+        }
+    }
+
+    /// The picture that the file `holder` names, with the size that its header gives.
+    pub fn image(&mut self, holder: &Path, written: &str) -> Outcome<Image> {
+        let path = paths::beside(holder, written);
+        let size = match self.image_sizes.get(&path) {
+            Some(&size) => size,
+            None => self.measure(&path).within(|| format!("image {}", path.display()))?,
+        };
+        self.image_sizes.insert(path.clone(), size);
+        Ok(Image { path, size, transparent: None })
+    }
+
+    fn measure(&self, path: &Path) -> Outcome<[u32; 2]> {
+        let size = imagesize::blob_size(&self.bytes(path)?).map_err(|_| "it is not a picture that can be read")?;
+        Ok([size.width as u32, size.height as u32])
+    }
+}

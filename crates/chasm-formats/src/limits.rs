@@ -1,0 +1,46 @@
+//! What a map may ask for. Each limit is checked before the memory is taken.
+
+use crate::error::Outcome;
+
+/// The most cells in all layers together: four of the largest size, or 1 GB.
+const MAX_TOTAL_CELLS: u64 = 4 * chasm_tilemap::MAX_CELLS;
+/// The most memory for all but cells: the files' trees, and each copy of a template or tileset.
+const MAX_DETAIL_BYTES: usize = 1 << 30;
+/// How deeply elements, arrays and objects may nest. It bounds every recursion over a tree.
+pub const MAX_DEPTH: usize = 120;
+const MAX_LAYERS: usize = 10_000;
+
+pub fn check_total_cells(cells: u64) -> Outcome<()> {
+    if cells > MAX_TOTAL_CELLS {
+        return Err(format!("the layers have {cells} cells in all, and the limit is {MAX_TOTAL_CELLS}"));
+    }
+    Ok(())
+}
+
+pub fn check_layer_count(count: usize) -> Outcome<()> {
+    if count > MAX_LAYERS {
+        return Err(format!("the map has more than the limit of {MAX_LAYERS} layers"));
+    }
+    Ok(())
+}
+
+/// Counts the memory that one map's details take.
+#[derive(Default)]
+pub struct Budget {
+    spent: usize,
+}
+
+impl Budget {
+    pub fn spend(&mut self, bytes: usize) -> Outcome<()> {
+        self.spent = self.spent.saturating_add(bytes);
+        if self.spent > MAX_DETAIL_BYTES {
+            let limit = MAX_DETAIL_BYTES >> 20;
+            return Err(format!("the map's objects, tilesets and properties need more than the limit of {limit} MB"));
+        }
+        Ok(())
+    }
+
+    pub fn spent(&self) -> usize {
+        self.spent
+    }
+}
