@@ -3,15 +3,18 @@
 
 use chasm_runtime::Stop;
 
-use crate::Size;
+use crate::Bounds;
 use crate::draw_list::Corner;
 
 /// How far from the origin a coordinate may be and stay as it is.
-const NEAR: f64 = 2.0 * Size::MAX_SIDE as f64;
+pub const NEAR: f64 = 32768.0;
+
+pub const NEAR_BOUNDS: Bounds = Bounds { left: -NEAR, top: -NEAR, right: NEAR, bottom: NEAR };
 
 /// Coordinates beyond this, infinite ones too, are taken as this, where a float still resolves a fraction of a pixel.
-const FARTHEST: f64 = 1e12;
+pub const FARTHEST: f64 = 1e12;
 
+#[inline]
 pub fn is_near(corner: &Corner) -> bool {
     corner[0].abs() <= NEAR && corner[1].abs() <= NEAR
 }

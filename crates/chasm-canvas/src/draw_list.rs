@@ -3,11 +3,11 @@
 //! Whatever numbers a script passes, the quads here are finite, near the screen and on a grid that every GPU represents
 //! exactly. So hosts need no checks of their own, and agree on which pixels a quad covers.
 
-use std::ops::Range;
-
 use chasm_runtime::Stop;
 
-use crate::{Size, TextureId, clip};
+use crate::batches::{Batch, Batches};
+use crate::geometry::round_to_step;
+use crate::{Bounds, Camera, Point, Rgba, Size, clip};
 
 /// The limit for one frame: 80 MB of vertices.
 pub const MAX_QUADS: usize = 1_000_000;
@@ -15,8 +15,8 @@ pub const MAX_QUADS: usize = 1_000_000;
 /// Positions are multiples of one over this. OpenGL promises four bits of precision within a pixel.
 pub const SUBPIXELS: i64 = 16;
 
-/// Red, green, blue and alpha.
-pub type Rgba = [u8; 4];
+/// The middle of the white texel that every page starts with. It lets shapes join any batch.
+const PLAIN: [f32; 2] = [0.5; 2];
 
 /// The triangles 0 1 2 and 0 2 3, wound either way, in one colour. A lone triangle repeats its last vertex.
 pub type Quad = [Vertex; 4];
@@ -27,7 +27,7 @@ pub type Quad = [Vertex; 4];
 pub struct Vertex {
     /// In pixels from the top left.
     pub position: [f32; 2],
-    /// From 0 to 1 across the batch's texture, or -1 for plain colour. That lets shapes join any batch.
+    /// In texels from the top left of the batch's page, so that the page can grow during a frame.
     pub uv: [f32; 2],
     /// Not premultiplied.
     pub color: Rgba,
@@ -35,73 +35,42 @@ pub struct Vertex {
 
 impl Vertex {
     pub fn is_textured(&self) -> bool {
-        self.uv[0] > -0.5
+        self.uv != PLAIN
     }
 }
-
-/// Consecutive quads that need at most one texture, and so one draw call.
-pub struct Batch {
-    pub texture: Option<TextureId>,
-    pub quads: Range<usize>,
-}
-
-#[derive(Default)]
-pub struct DrawList {
-    pub(crate) screen: Size,
-    background: [u8; 3],
-    quads: Vec<Quad>,
-    /// Each texture in turn, with the first quad that uses it.
-    texture_changes: Vec<(TextureId, usize)>,
-}
-
-pub type Point = [f64; 2];
 
 /// A vertex before clipping: x, y, u and v.
 pub type Corner = [f64; 4];
 
-/// A rectangle by its edges.
-#[derive(Clone, Copy)]
-pub struct Bounds {
-    pub left: f64,
-    pub top: f64,
-    pub right: f64,
-    pub bottom: f64,
+pub struct DrawList {
+    /// Applies to what is drawn from now on.
+    pub camera: Camera,
+    screen: Size,
+    /// The part of the screen that the clip rectangle leaves.
+    visible: Bounds,
+    background: [u8; 3],
+    quads: Vec<Quad>,
+    pub(crate) batches: Batches,
 }
 
-impl Bounds {
-    pub fn new(x: f64, y: f64, width: f64, height: f64) -> Bounds {
-        Bounds { left: x, top: y, right: x + width, bottom: y + height }
+impl Default for DrawList {
+    fn default() -> Self {
+        DrawList {
+            camera: Camera::default(),
+            screen: Size::default(),
+            visible: Size::default().bounds(),
+            background: [0; 3],
+            quads: Vec::new(),
+            batches: Batches::default(),
+        }
     }
-
-    pub fn around([x, y]: Point, [reach_x, reach_y]: [f64; 2]) -> Bounds {
-        Bounds { left: x - reach_x, top: y - reach_y, right: x + reach_x, bottom: y + reach_y }
-    }
-
-    /// The whole pixels whose centres are inside.
-    pub fn snapped(self) -> Bounds {
-        let [left, top, right, bottom] = [self.left, self.top, self.right, self.bottom].map(nearest_pixel);
-        Bounds { left, top, right, bottom }
-    }
-
-    fn corners(self) -> [Point; 4] {
-        [[self.left, self.top], [self.right, self.top], [self.right, self.bottom], [self.left, self.bottom]]
-    }
-}
-
-/// Halves go down on both sides of zero, so that a moving rectangle keeps its size.
-pub fn nearest_pixel(coordinate: f64) -> f64 {
-    let nearest = round_to_step(coordinate, 1.0);
-    if nearest - coordinate == 0.5 { nearest - 1.0 } else { nearest }
-}
-
-/// Rounds to a multiple of a power of two by pushing the smaller bits off the end of the float. `round` is a library
-/// call on baseline x86-64, and a quad needs eight.
-fn round_to_step(value: f64, step: f64) -> f64 {
-    let shift = 1.5 * (1u64 << 52) as f64 * step;
-    (value + shift) - shift
 }
 
 impl DrawList {
+    pub fn screen(&self) -> Size {
+        self.screen
+    }
+
     /// The colour under all the quads.
     pub fn background(&self) -> [u8; 3] {
         self.background
@@ -112,80 +81,144 @@ impl DrawList {
     }
 
     /// Covers all the quads, in order.
-    pub fn batches(&self) -> impl Iterator<Item = Batch> {
-        let start = |batch: usize| self.texture_changes.get(batch).map_or(self.quads.len(), |change| change.1);
-        (0..self.texture_changes.len().max(1)).map(move |batch| Batch {
-            texture: self.texture_changes.get(batch).map(|change| change.0),
-            quads: if batch == 0 { 0 } else { start(batch) }..start(batch + 1),
-        })
+    pub fn batches(&self) -> impl Iterator<Item = Batch<'_>> {
+        self.batches.iter(self.quads.len(), self.screen)
     }
 
-    /// The screen is opaque, so the colour's alpha is ignored.
+    /// The smallest rectangle of the world that holds all that is in view. It has no area if nothing is.
+    pub fn view(&self) -> Bounds {
+        let view = self.camera.transform().inverse().enclose(self.visible);
+        if view.width().is_finite() && view.height().is_finite() { view } else { Bounds::default() }
+    }
+
+    /// Starts again on a colour. The screen is opaque, so the colour's alpha is ignored.
     pub fn clear(&mut self, [red, green, blue, _]: Rgba) {
         self.background = [red, green, blue];
         self.quads.clear();
-        self.texture_changes.clear();
+        self.batches.clear();
     }
 
-    /// Whether any of this is on the screen. Nothing is of bounds that are empty, inside out or NaN.
-    pub(crate) fn shows(&self, Bounds { left, top, right, bottom }: Bounds) -> bool {
-        let (width, height) = (f64::from(self.screen.width), f64::from(self.screen.height));
-        left < right && top < bottom && left < width && top < height && right > 0.0 && bottom > 0.0
-    }
-
-    pub fn rectangle(&mut self, bounds: Bounds, color: Rgba) -> Result<(), Stop> {
-        let bounds = bounds.snapped();
-        if self.shows(bounds) { self.quad(bounds.corners(), color) } else { Ok(()) }
-    }
-
-    /// The points go round the quad, and its diagonal from the first to the third lies inside it.
-    pub(crate) fn quad(&mut self, points: [Point; 4], color: Rgba) -> Result<(), Stop> {
-        self.add(points.map(|[x, y]| [x, y, -1.0, -1.0]), None, color)
-    }
-
-    /// Stretches the part `source` of a texture, measured from 0 to 1, over `target`.
-    pub(crate) fn image(&mut self, texture: TextureId, source: Bounds, target: Bounds, tint: Rgba) -> Result<(), Stop> {
-        let (points, uvs) = (target.corners(), source.corners());
-        self.add(std::array::from_fn(|i| [points[i][0], points[i][1], uvs[i][0], uvs[i][1]]), Some(texture), tint)
-    }
-
-    #[inline]
-    fn add(&mut self, corners: [Corner; 4], texture: Option<TextureId>, color: Rgba) -> Result<(), Stop> {
-        if !corners.iter().all(clip::is_near) {
-            return clip::cut(corners, |piece| self.push(piece, texture, color));
+    /// As [`DrawList::clear`], but only inside the clip rectangle.
+    pub(crate) fn clear_visible(&mut self, [red, green, blue, _]: Rgba) -> Result<(), Stop> {
+        if self.batches.clip().is_some() {
+            return self.screen_rectangle(self.visible, [red, green, blue, 255]);
         }
-        self.push(corners, texture, color)
+        self.clear([red, green, blue, 255]);
+        Ok(())
     }
 
+    /// Black, without a camera or a clip rectangle.
+    pub(crate) fn reset(&mut self) {
+        self.camera = Camera::default();
+        self.set_clip(None);
+        self.clear([0; 4]);
+    }
+
+    pub(crate) fn resize(&mut self, screen: Size) {
+        self.screen = screen;
+        self.set_clip(self.batches.clip());
+    }
+
+    /// Keeps what is drawn from now on inside a rectangle of the screen.
+    pub(crate) fn set_clip(&mut self, clip: Option<Bounds>) {
+        let clip = clip.map(|clip| if clip.has_area() { clip.snapped() } else { Bounds::default() });
+        let visible = clip.map_or(self.screen.bounds(), |clip| clip.within(self.screen.bounds()));
+        self.visible = if visible.has_area() { visible } else { Bounds::default() };
+        self.batches.set_clip(clip, self.quads.len());
+    }
+
+    /// Whether any of this rectangle of the screen is in view. Nothing is of one that is empty, inside out or NaN.
     #[inline]
-    fn push(&mut self, corners: [Corner; 4], texture: Option<TextureId>, color: Rgba) -> Result<(), Stop> {
-        let misses = |axis: usize, side: u32| {
-            corners.iter().all(|corner| corner[axis] <= 0.0) || corners.iter().all(|corner| corner[axis] >= side.into())
-        };
-        if misses(0, self.screen.width) || misses(1, self.screen.height) {
+    pub(crate) fn screen_shows(&self, bounds: Bounds) -> bool {
+        bounds.overlaps(self.visible)
+    }
+
+    /// The same for a rectangle of the world.
+    pub(crate) fn shows(&self, bounds: Bounds) -> bool {
+        self.screen_shows(self.camera.enclose(bounds))
+    }
+
+    /// A rectangle of the world, which covers whole pixels of the screen unless the camera slants it.
+    #[inline]
+    pub fn rectangle(&mut self, bounds: Bounds, color: Rgba) -> Result<(), Stop> {
+        if self.camera.is_upright() || self.camera.transform().keeps_axes() {
+            return self.screen_rectangle(self.camera.enclose(bounds), color);
+        }
+        if bounds.has_area() { self.quad(bounds.corners(), color) } else { Ok(()) }
+    }
+
+    /// Ignores the camera.
+    #[inline]
+    pub fn screen_rectangle(&mut self, bounds: Bounds, color: Rgba) -> Result<(), Stop> {
+        let mut bounds = bounds.snapped();
+        if !self.screen_shows(bounds) {
             return Ok(());
         }
+        if !clip::NEAR_BOUNDS.contains(bounds) {
+            bounds = bounds.within(self.visible);
+        }
+        self.push_rectangle(bounds, [PLAIN; 4], color)
+    }
+
+    /// The points, in the world, go round the quad, and its diagonal from the first to the third lies inside it.
+    pub fn quad(&mut self, points: [Point; 4], color: Rgba) -> Result<(), Stop> {
+        self.screen_quad(points.map(|point| self.camera.to_screen(point)), color)
+    }
+
+    pub(crate) fn screen_quad(&mut self, points: [Point; 4], color: Rgba) -> Result<(), Stop> {
+        self.add(points.map(|[x, y]| [x, y, PLAIN[0].into(), PLAIN[1].into()]), color)
+    }
+
+    #[inline]
+    pub(crate) fn add(&mut self, corners: [Corner; 4], color: Rgba) -> Result<(), Stop> {
+        if !corners.iter().all(clip::is_near) {
+            return clip::cut(corners, |piece| self.add_near(piece, color));
+        }
+        self.add_near(corners, color)
+    }
+
+    #[inline]
+    fn add_near(&mut self, corners: [Corner; 4], color: Rgba) -> Result<(), Stop> {
+        let misses = |axis: usize, from: f64, to: f64| {
+            corners.iter().all(|corner| corner[axis] <= from) || corners.iter().all(|corner| corner[axis] >= to)
+        };
+        let Bounds { left, top, right, bottom } = self.visible;
+        if misses(0, left, right) || misses(1, top, bottom) {
+            return Ok(());
+        }
+        let on_grid = |coordinate| round_to_step(coordinate, 1.0 / SUBPIXELS as f64) as f32;
+        let vertex =
+            |[x, y, u, v]: Corner| Vertex { position: [on_grid(x), on_grid(y)], uv: [u as f32, v as f32], color };
+        self.push([vertex(corners[0]), vertex(corners[1]), vertex(corners[2]), vertex(corners[3])])
+    }
+
+    /// `bounds` are whole pixels near the screen, and `uvs` go clockwise from the top left.
+    #[inline(always)]
+    pub(crate) fn push_rectangle(&mut self, bounds: Bounds, uvs: [[f32; 2]; 4], color: Rgba) -> Result<(), Stop> {
+        let (left, top, right, bottom) =
+            (bounds.left as f32, bounds.top as f32, bounds.right as f32, bounds.bottom as f32);
+        self.push([
+            Vertex { position: [left, top], uv: uvs[0], color },
+            Vertex { position: [right, top], uv: uvs[1], color },
+            Vertex { position: [right, bottom], uv: uvs[2], color },
+            Vertex { position: [left, bottom], uv: uvs[3], color },
+        ])
+    }
+
+    #[inline(always)]
+    fn push(&mut self, quad: Quad) -> Result<(), Stop> {
         if self.quads.len() == MAX_QUADS {
             return Err(too_many_quads());
         }
-        if let Some(texture) = texture
-            && self.texture_changes.last().is_none_or(|change| change.0 != texture)
-        {
-            self.texture_changes.push((texture, self.quads.len()));
-        }
-        self.quads.push(corners.map(|[x, y, u, v]| Vertex {
-            position: [x, y].map(|coordinate| round_to_step(coordinate, 1.0 / SUBPIXELS as f64) as f32),
-            uv: [u as f32, v as f32],
-            color,
-        }));
+        self.quads.push(quad);
         Ok(())
     }
 }
 
 #[cold]
-fn too_many_quads() -> Stop {
+pub fn too_many_quads() -> Stop {
     Stop::fault(format!(
-        "too much drawn in one frame: the limit is {MAX_QUADS} quads (a rectangle or a letter is one, a circle \
-         several). A frame ends when `on_draw` returns"
+        "too much drawn in one frame: the limit is {MAX_QUADS} quads (a rectangle, a sprite or a letter is one, a \
+         circle several). A frame ends when `on_draw` returns"
     ))
 }

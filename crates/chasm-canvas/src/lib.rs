@@ -1,21 +1,35 @@
 //! What a game draws on. The builtins here turn shapes, text and textures into a [`DrawList`], which a host only has
 //! to paint. Knows nothing of the compiler, of input or of any window system.
 
+mod atlas;
+mod batches;
 mod builtins;
+mod camera;
 mod canvas;
 mod clip;
+mod decode;
 mod draw_list;
-mod glyph_atlas;
+mod fonts;
+mod geometry;
+mod glyphs;
+mod image;
+mod overlay;
 pub mod rasteriser;
 pub mod screenshot;
 mod shapes;
+mod sprites;
 #[cfg(test)]
 mod tests;
 mod text;
-mod texture;
+mod textures;
 
+pub use atlas::{Page, Picture};
+pub use batches::{Batch, SmoothQuad};
 pub use builtins::builtins;
-pub use canvas::{Canvas, Size};
-pub use draw_list::{Batch, Bounds, DrawList, Quad, Rgba, Vertex};
+pub use camera::Camera;
+pub use canvas::Canvas;
+pub use draw_list::{DrawList, MAX_QUADS, Quad, Vertex};
+pub use geometry::{Bounds, Point, Size, Transform, nearest_pixel};
+pub use image::{Image, Rgba};
+pub use sprites::Flips;
 pub use text::characters;
-pub use texture::{Texture, TextureId};

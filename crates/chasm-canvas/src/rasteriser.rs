@@ -7,57 +7,71 @@
 use std::ops::Range;
 
 use crate::draw_list::SUBPIXELS;
-use crate::{DrawList, Rgba, Size, Texture, Vertex};
-
-type Pixel = [u8; 3];
+use crate::image::{blend, premultiplied, tinted};
+use crate::{Bounds, DrawList, Image, Page, Point, Quad, Rgba, Transform, Vertex};
 
 /// A position in subpixels from the centre of the top left pixel.
 type Subpixel = [i64; 2];
 
+/// A row, and the columns to paint in it.
+type Span = (usize, Range<usize>);
+
 /// The screen's pixels, row by row.
-pub fn paint(draw_list: &DrawList, textures: &[Texture]) -> Vec<Pixel> {
-    let size = draw_list.screen;
-    let mut pixels = vec![draw_list.background(); size.width as usize * size.height as usize];
-    for batch in draw_list.batches() {
-        for &[a, b, c, d] in &draw_list.quads()[batch.quads] {
-            let texture = batch.texture.filter(|_| a.is_textured()).map(|id| &textures[id.0]);
-            paint_triangle(&mut pixels, size, [a, b, c], texture);
-            paint_triangle(&mut pixels, size, [a, c, d], texture);
-        }
-    }
-    pixels
+pub fn paint(draw_list: &DrawList, pages: &[Page]) -> Vec<[u8; 3]> {
+    paint_screen(draw_list, pages).pixels.into_iter().map(|[red, green, blue, _]| [red, green, blue]).collect()
 }
 
-fn paint_triangle(pixels: &mut [Pixel], size: Size, triangle: [Vertex; 3], texture: Option<&Texture>) {
-    let [red, green, blue, alpha] = triangle[0].color;
-    let color = [multiply(red, alpha), multiply(green, alpha), multiply(blue, alpha), alpha];
-    for (y, columns) in spans(triangle, size) {
-        let span = &mut pixels[y * size.width as usize..][columns.clone()];
-        match texture {
-            None if alpha == 255 => span.fill([red, green, blue]),
-            None => span.iter_mut().for_each(|pixel| blend(pixel, color)),
-            Some(texture) => {
-                for (pixel, x) in span.iter_mut().zip(columns) {
-                    let texel = sample(texture, uv_at(triangle, x, y));
-                    let tinted = std::array::from_fn(|i| (texel[i] * f64::from(color[i]) / 255.0 + 0.5) as u8);
-                    blend(pixel, tinted);
-                }
+pub(crate) fn paint_screen(draw_list: &DrawList, pages: &[Page]) -> Image {
+    let (size, [red, green, blue]) = (draw_list.screen(), draw_list.background());
+    let mut image = Image { size, pixels: vec![[red, green, blue, 255]; size.area()] };
+    paint_onto(&mut image, draw_list, pages);
+    image
+}
+
+/// Paints the quads, without the background, over what the image holds.
+pub fn paint_onto(image: &mut Image, draw_list: &DrawList, pages: &[Page]) {
+    for batch in draw_list.batches() {
+        let clip = batch.clip.within(image.size.bounds());
+        let mut smooth = batch.smooth.iter().peekable();
+        for index in batch.quads {
+            let quad @ [a, b, c, d] = draw_list.quads()[index];
+            let brush = Brush {
+                texture: batch.page.filter(|_| a.is_textured()).map(|page| &pages[page].image),
+                limits: smooth.next_if(|smooth| smooth.index == index).map(|smooth| smooth.limits.map(f64::from)),
+                color: a.color,
+            };
+            if let Some(bounds) = as_rectangle(quad) {
+                let Bounds { left, top, right, bottom } = bounds.within(clip);
+                let spans = (top as usize..bottom as usize).map(|row| (row, left as usize..right as usize));
+                brush.paint(image, [a, b, c], spans);
+            } else {
+                [[a, b, c], [a, c, d]]
+                    .into_iter()
+                    .for_each(|triangle| brush.paint(image, triangle, spans(triangle, clip)));
             }
         }
     }
 }
 
-/// Each row of the screen that the triangle crosses, with the columns that it covers there.
-fn spans(triangle: [Vertex; 3], size: Size) -> impl Iterator<Item = (usize, Range<usize>)> {
+/// Its bounds, if it is a rectangle of whole pixels that starts at the top left.
+fn as_rectangle(quad: Quad) -> Option<Bounds> {
+    let points = quad.map(|vertex| vertex.position.map(f64::from));
+    let bounds = Bounds { left: points[0][0], top: points[0][1], right: points[2][0], bottom: points[2][1] }.snapped();
+    (bounds.has_area() && bounds.corners() == points).then_some(bounds)
+}
+
+/// The pixels inside `clip` that the triangle covers.
+fn spans(triangle: [Vertex; 3], clip: Bounds) -> impl Iterator<Item = Span> {
     let mut points: [Subpixel; 3] =
         triangle.map(|vertex| vertex.position.map(|coordinate| ((coordinate - 0.5) * SUBPIXELS as f32) as i64));
     points.sort_unstable_by_key(|point| point[1]);
     let [top, middle, bottom] = points;
-    let row_below = |point: Subpixel| (point[1].div_euclid(SUBPIXELS) + 1).clamp(0, size.height.into());
+    let row_below = |point: Subpixel| (point[1].div_euclid(SUBPIXELS) + 1).clamp(clip.top as i64, clip.bottom as i64);
     (row_below(top)..row_below(bottom)).map(move |row| {
         let y = row * SUBPIXELS;
         let short_edge = if y <= middle[1] { [top, middle] } else { [middle, bottom] };
-        let [a, b] = [[top, bottom], short_edge].map(|edge| first_column(edge, y).clamp(0, size.width.into()) as usize);
+        let column = |edge| first_column(edge, y).clamp(clip.left as i64, clip.right as i64) as usize;
+        let [a, b] = [[top, bottom], short_edge].map(column);
         (row as usize, a.min(b)..a.max(b))
     })
 }
@@ -68,40 +82,79 @@ fn first_column([from, to]: [Subpixel; 2], y: i64) -> i64 {
     (from[0] * dy + (y - from[1]) * dx - 1).div_euclid(SUBPIXELS * dy) + 1
 }
 
-/// The texture coordinates at a pixel's centre.
-fn uv_at(triangle: [Vertex; 3], x: usize, y: usize) -> [f64; 2] {
-    let centre = [x as f64 + 0.5, y as f64 + 0.5];
-    let [a, b, c] = triangle.map(|vertex| [0, 1].map(|axis| f64::from(vertex.position[axis]) - centre[axis]));
-    let weights = [(b, c), (c, a), (a, b)].map(|(p, q)| p[0] * q[1] - p[1] * q[0]);
-    let total: f64 = weights.iter().sum();
-    [0, 1].map(|axis| (0..3).map(|i| weights[i] * f64::from(triangle[i].uv[axis])).sum::<f64>() / total)
+struct Brush<'a> {
+    texture: Option<&'a Image>,
+    /// Those of a [`SmoothQuad`](crate::SmoothQuad).
+    limits: Option<[f64; 4]>,
+    color: Rgba,
 }
 
-fn sample(texture: &Texture, [u, v]: [f64; 2]) -> [f64; 4] {
-    let neighbours = |coordinate: f64, side: usize| {
-        let position = (coordinate * side as f64 - 0.5).clamp(0.0, (side - 1) as f64);
-        let first = position as usize;
-        let beyond = position - first as f64;
-        [(first, 1.0 - beyond), ((first + 1).min(side - 1), beyond)]
-    };
-    let mut mixed = [0.0; 4];
-    for (y, row_weight) in neighbours(v, texture.height) {
-        for (x, column_weight) in neighbours(u, texture.width) {
-            for (sum, channel) in mixed.iter_mut().zip(texture.pixels[y * texture.width + x]) {
-                *sum += f64::from(channel) * row_weight * column_weight;
+impl Brush<'_> {
+    /// The triangle says which point of the texture each pixel shows.
+    fn paint(&self, image: &mut Image, triangle: [Vertex; 3], spans: impl Iterator<Item = Span>) {
+        let textured = self.texture.map(|texture| (texture, to_texture(triangle)));
+        let plain = premultiplied(self.color);
+        for (row, columns) in spans {
+            let centre = [columns.start as f64 + 0.5, row as f64 + 0.5];
+            let span = &mut image.pixels[row * image.size.width as usize..][columns];
+            match &textured {
+                Some((texture, to_texture)) => {
+                    self.paint_span(span, texture, to_texture.apply(centre), to_texture.x_axis)
+                }
+                None if plain[3] == 255 => span.fill(plain),
+                None => span.iter_mut().for_each(|pixel| *pixel = blend(*pixel, plain)),
             }
         }
     }
-    mixed
-}
 
-fn blend(pixel: &mut Pixel, premultiplied: Rgba) {
-    for (channel, over) in pixel.iter_mut().zip(premultiplied) {
-        *channel = over.saturating_add(multiply(*channel, 255 - premultiplied[3]));
+    fn paint_span(&self, span: &mut [Rgba], texture: &Image, [u, v]: Point, step: [f64; 2]) {
+        let points = (0..span.len() as u32).map(|x| [u + f64::from(x) * step[0], v + f64::from(x) * step[1]]);
+        if let Some(limits) = self.limits {
+            return self.cover(span, points.map(|point| bilinear(texture, point, limits)));
+        }
+        let index = |[u, v]: Point| v as u32 as usize * texture.size.width as usize + u as u32 as usize;
+        let is_unscaled = (step[0] - 1.0).abs() < 1e-12 && step[1] == 0.0;
+        match texture.pixels.get(index([u, v])..) {
+            Some(texels) if is_unscaled => self.cover(span, texels.iter().copied()),
+            _ => self.cover(span, points.map(|point| texture.pixels.get(index(point)).copied().unwrap_or_default())),
+        }
+    }
+
+    #[inline(always)]
+    fn cover(&self, span: &mut [Rgba], texels: impl Iterator<Item = Rgba>) {
+        let pairs = span.iter_mut().zip(texels);
+        if self.color == [255; 4] {
+            pairs.for_each(|(pixel, texel)| *pixel = blend(*pixel, texel));
+        } else {
+            pairs.for_each(|(pixel, texel)| *pixel = blend(*pixel, tinted(texel, self.color)));
+        }
     }
 }
 
-/// The product of two fractions of 255.
-fn multiply(a: u8, b: u8) -> u8 {
-    ((u16::from(a) * u16::from(b) + 127) / 255) as u8
+/// From the screen to the texture.
+fn to_texture(triangle: [Vertex; 3]) -> Transform {
+    let spanned_by = |[origin, b, c]: [Point; 3]| {
+        let [x_axis, y_axis] = [b, c].map(|[x, y]| [x - origin[0], y - origin[1]]);
+        Transform { x_axis, y_axis, origin }
+    };
+    let on_screen = spanned_by(triangle.map(|vertex| vertex.position.map(f64::from)));
+    on_screen.inverse().then(&spanned_by(triangle.map(|vertex| vertex.uv.map(f64::from))))
+}
+
+fn bilinear(texture: &Image, [u, v]: Point, [left, top, right, bottom]: [f64; 4]) -> Rgba {
+    let neighbours = |coordinate: f64, least: f64, greatest: f64| {
+        let position = coordinate.max(least).min(greatest) - 0.5;
+        let first = position as usize;
+        let beyond = (position - first as f64) as f32;
+        [(first, 1.0 - beyond), (first + usize::from(beyond > 0.0), beyond)]
+    };
+    let mut mixed = [0.5; 4];
+    for (y, row_weight) in neighbours(v, top, bottom) {
+        for (x, column_weight) in neighbours(u, left, right) {
+            for (sum, channel) in mixed.iter_mut().zip(texture.pixels[y * texture.size.width as usize + x]) {
+                *sum += f32::from(channel) * (row_weight * column_weight);
+            }
+        }
+    }
+    mixed.map(|channel| channel as u8)
 }

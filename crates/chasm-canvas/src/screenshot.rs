@@ -1,21 +1,35 @@
-//! Saves the latest frame as a PNG.
+//! The latest frame as a window shows it.
 
 use std::path::Path;
-use std::{fs, io};
 
-use crate::{Canvas, rasteriser};
+use crate::{Canvas, Image, rasteriser};
 
 pub fn save(canvas: &Canvas, path: &Path) -> Result<(), String> {
-    let written = encode(canvas).and_then(|bytes| fs::write(path, bytes));
+    let written = picture(canvas).write_png(path, png::ColorType::Rgb, |[red, green, blue, _]| [red, green, blue]);
     written.map_err(|error| format!("cannot write the screenshot to {}: {error}", path.display()))
 }
 
-fn encode(canvas: &Canvas) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    let mut encoder = png::Encoder::new(&mut bytes, canvas.size().width, canvas.size().height);
-    encoder.set_color(png::ColorType::Rgb);
-    let mut writer = encoder.write_header()?;
-    writer.write_image_data(rasteriser::paint(canvas.draw_list(), canvas.textures()).as_flattened())?;
-    writer.finish()?;
-    Ok(bytes)
+pub fn picture(canvas: &Canvas) -> Image {
+    let mut image = rasteriser::paint_screen(canvas.draw_list(), canvas.textures());
+    if image.size != canvas.window_size() {
+        image = letterboxed(&image, canvas);
+    }
+    rasteriser::paint_onto(&mut image, canvas.overlay(), canvas.textures());
+    image
+}
+
+fn letterboxed(screen: &Image, canvas: &Canvas) -> Image {
+    let size = canvas.window_size();
+    let viewport = canvas.viewport(size);
+    let [left, top, width, height] =
+        [viewport.left, viewport.top, viewport.width(), viewport.height()].map(|n| n as usize);
+    let nearest = |index: usize, count: usize, side: u32| (2 * index + 1) * side as usize / (2 * count);
+    let mut pixels = vec![[0, 0, 0, 255]; size.area()];
+    for (y, row) in pixels.chunks_mut(size.width as usize).skip(top).take(height).enumerate() {
+        let source = &screen.pixels[nearest(y, height, screen.size.height) * screen.size.width as usize..];
+        for (x, pixel) in row[left..][..width].iter_mut().enumerate() {
+            *pixel = source[nearest(x, width, screen.size.width)];
+        }
+    }
+    Image { size, pixels }
 }

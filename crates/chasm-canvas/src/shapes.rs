@@ -1,11 +1,11 @@
 //! Turns shapes into quads. Angles are in degrees, clockwise from the right.
 //!
-//! The quads of one shape share their edges exactly, so a translucent shape shows no seams.
+//! The quads of one shape share their edges exactly, so a translucent shape shows no seams. Lines and outlines are
+//! one pixel of the screen wide at any zoom.
 
 use chasm_runtime::Stop;
 
-use crate::draw_list::{Bounds, Point, nearest_pixel};
-use crate::{DrawList, Rgba};
+use crate::{Bounds, DrawList, Point, Rgba, nearest_pixel};
 
 /// The most segments in one curve. More would not show on any screen.
 const MAX_SEGMENTS: i64 = 1024;
@@ -13,16 +13,19 @@ const MAX_SEGMENTS: i64 = 1024;
 impl DrawList {
     /// The rectangle's outermost pixels.
     pub(crate) fn rectangle_outline(&mut self, bounds: Bounds, color: Rgba) -> Result<(), Stop> {
-        let outer = bounds.snapped();
+        if bounds.has_area() && !self.camera.transform().keeps_axes() {
+            return self.outline(&bounds.corners(), color);
+        }
+        let outer = self.camera.enclose(bounds).snapped();
         let Bounds { left, top, right, bottom } = outer;
         if !(right - left > 2.0 && bottom - top > 2.0) {
-            return self.rectangle(outer, color);
+            return self.screen_rectangle(outer, color);
         }
         let between = Bounds { top: top + 1.0, bottom: bottom - 1.0, ..outer };
-        self.rectangle(Bounds { bottom: between.top, ..outer }, color)?;
-        self.rectangle(Bounds { top: between.bottom, ..outer }, color)?;
-        self.rectangle(Bounds { right: left + 1.0, ..between }, color)?;
-        self.rectangle(Bounds { left: right - 1.0, ..between }, color)
+        self.screen_rectangle(Bounds { bottom: between.top, ..outer }, color)?;
+        self.screen_rectangle(Bounds { top: between.bottom, ..outer }, color)?;
+        self.screen_rectangle(Bounds { right: left + 1.0, ..between }, color)?;
+        self.screen_rectangle(Bounds { left: right - 1.0, ..between }, color)
     }
 
     /// At a `roundness` of 1 the shorter sides are half circles. `segments` is for each corner.
@@ -33,13 +36,13 @@ impl DrawList {
         segments: i64,
         color: Rgba,
     ) -> Result<(), Stop> {
-        let bounds = bounds.snapped();
+        let bounds = self.on_screen_pixels(bounds);
         let Bounds { left, top, right, bottom } = bounds;
         let radius = (right - left).min(bottom - top) * roundness.clamp(0.0, 1.0) / 2.0;
         if !(radius > 0.0 && self.shows(bounds)) {
             return self.rectangle(bounds, color);
         }
-        let segments = if segments < 4 { smooth_segments(radius) / 4 } else { segments };
+        let segments = if segments < 4 { self.smooth_segments(radius) / 4 } else { segments };
         let (x, y) = ([left + radius, right - radius], [top + radius, bottom - radius]);
         let corners = [([x[1], y[1]], 0.0), ([x[0], y[1]], 90.0), ([x[0], y[0]], 180.0), ([x[1], y[0]], 270.0)];
         let rim = corners.into_iter().flat_map(|(centre, from)| {
@@ -48,8 +51,8 @@ impl DrawList {
         self.fan([left.midpoint(right), top.midpoint(bottom)], rim.chain([[right, y[1]]]), color)
     }
 
-    pub(crate) fn ellipse(&mut self, centre: Point, radii: [f64; 2], color: Rgba) -> Result<(), Stop> {
-        self.polygon(centre, radii, smooth_segments(radii[0].max(radii[1])), 0.0, color)
+    pub fn ellipse(&mut self, centre: Point, radii: [f64; 2], color: Rgba) -> Result<(), Stop> {
+        self.polygon(centre, radii, self.smooth_segments(radii[0].max(radii[1])), 0.0, color)
     }
 
     /// Has at least three sides, and a vertex at `angle`.
@@ -69,7 +72,7 @@ impl DrawList {
 
     /// The circle's outermost pixels.
     pub(crate) fn circle_outline(&mut self, centre: Point, radius: f64, color: Rgba) -> Result<(), Stop> {
-        self.ring(centre, [radius - 1.0, radius], [0.0, 360.0], 0, color)
+        self.ring(centre, [radius - 1.0 / self.camera.zoom(), radius], [0.0, 360.0], 0, color)
     }
 
     /// Radii and angles may each come in either order. With less than a segment for each quarter turn it is smooth.
@@ -86,7 +89,7 @@ impl DrawList {
             return Ok(());
         }
         let sweep = (to - from).clamp(0.0, 360.0);
-        let smooth = (smooth_segments(outer) as f64 * sweep / 360.0).ceil() as i64;
+        let smooth = (self.smooth_segments(outer) as f64 * sweep / 360.0).ceil() as i64;
         let segments = if (segments as f64) < sweep / 90.0 { smooth } else { segments };
         let radii = [inner.clamp(0.0, f64::MAX), outer];
         let mut previous: Option<[Point; 2]> = None;
@@ -100,32 +103,48 @@ impl DrawList {
     }
 
     /// One pixel for each step along the longer axis, from the pixel at `from` up to but without the one at `to`.
-    pub(crate) fn line(&mut self, from: Point, to: Point, color: Rgba) -> Result<(), Stop> {
-        let (from, to) = (from.map(nearest_pixel), to.map(nearest_pixel));
+    pub fn line(&mut self, from: Point, to: Point, color: Rgba) -> Result<(), Stop> {
+        let [from, to] = [from, to].map(|end| self.camera.to_screen(end).map(nearest_pixel));
         let (dx, dy) = (to[0] - from[0], to[1] - from[1]);
         // Both are NaN for a line of no length, which so draws nothing.
         let half_step = [dx, dy].map(|distance| distance / dx.abs().max(dy.abs()) / 2.0);
         let [from, to] = [from, to].map(|[x, y]| [x + 0.5 - half_step[0], y + 0.5 - half_step[1]]);
-        self.quad(band(from, to, if dx.abs() >= dy.abs() { [0.0, 0.5] } else { [0.5, 0.0] }), color)
+        self.screen_quad(band(from, to, if dx.abs() >= dy.abs() { [0.0, 0.5] } else { [0.5, 0.0] }), color)
     }
 
     pub(crate) fn thick_line(&mut self, from: Point, to: Point, thickness: f64, color: Rgba) -> Result<(), Stop> {
+        let [from, to] = [from, to].map(|end| self.camera.to_screen(end));
         let (dx, dy) = (to[0] - from[0], to[1] - from[1]);
-        let half = thickness.clamp(0.0, f64::MAX) / 2.0;
+        let half = (thickness * self.camera.zoom()).clamp(0.0, f64::MAX) / 2.0;
         let mut points = band(from, to, [-dy, dx].map(|distance| distance / dx.hypot(dy) * half));
         if dx == 0.0 || dy == 0.0 {
             // It is a rectangle, and those cover whole pixels.
             points = points.map(|point| point.map(nearest_pixel));
         }
-        self.quad(points, color)
+        self.screen_quad(points, color)
     }
 
     pub(crate) fn triangle(&mut self, [a, b, c]: [Point; 3], color: Rgba) -> Result<(), Stop> {
         self.quad([a, b, c, c], color)
     }
 
-    pub(crate) fn triangle_outline(&mut self, [a, b, c]: [Point; 3], color: Rgba) -> Result<(), Stop> {
-        [(a, b), (b, c), (c, a)].into_iter().try_for_each(|(from, to)| self.line(from, to, color))
+    /// A line from each corner to the next, and from the last to the first.
+    pub fn outline(&mut self, corners: &[Point], color: Rgba) -> Result<(), Stop> {
+        corners.iter().zip(corners.iter().cycle().skip(1)).try_for_each(|(&from, &to)| self.line(from, to, color))
+    }
+
+    /// The nearest rectangle of the world whose edges are between the screen's pixels, unless the camera slants it.
+    fn on_screen_pixels(&self, bounds: Bounds) -> Bounds {
+        let transform = self.camera.transform();
+        if !(bounds.has_area() && transform.keeps_axes()) {
+            return bounds;
+        }
+        transform.inverse().enclose(self.camera.enclose(bounds).snapped())
+    }
+
+    /// Enough segments to keep a whole circle within about an eighth of a pixel, and a multiple of 4 for symmetry.
+    fn smooth_segments(&self, radius: f64) -> i64 {
+        (((radius * self.camera.zoom()).sqrt() * 1.6) as i64).clamp(1, MAX_SEGMENTS / 4 - 1) * 4 + 4
     }
 
     /// Joins each edge of the rim to the centre, two edges to a quad.
@@ -138,11 +157,6 @@ impl DrawList {
         }
         Ok(())
     }
-}
-
-/// Enough segments to keep a whole circle within about an eighth of a pixel, and a multiple of 4 for symmetry.
-fn smooth_segments(radius: f64) -> i64 {
-    ((radius.sqrt() * 1.6) as i64).clamp(1, MAX_SEGMENTS / 4 - 1) * 4 + 4
 }
 
 /// The unit vectors along an arc, both ends included.

@@ -2,10 +2,12 @@
 
 mod shapes;
 mod text;
+mod textures;
+mod view;
 
 use chasm_runtime::Builtin;
 
 /// Every drawing builtin. They need a [`Canvas`](crate::Canvas) as the runtime's host, or as a part of it.
 pub fn builtins() -> impl Iterator<Item = &'static Builtin> {
-    [shapes::SHAPES, text::TEXT].into_iter().flatten()
+    [shapes::SHAPES, text::TEXT, textures::TEXTURES, view::VIEW].into_iter().flatten()
 }

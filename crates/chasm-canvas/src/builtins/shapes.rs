@@ -1,15 +1,14 @@
 use chasm_runtime::Stop;
 use chasm_runtime::library::color::Color;
 
-use crate::Canvas;
-use crate::draw_list::Bounds;
+use crate::{Bounds, Canvas};
 
 chasm_runtime::builtins! {
     pub static SHAPES;
 
-    /// Fills the screen with a colour, whatever its alpha.
-    fn clear(canvas: &mut Canvas, c: Color) as "clear" "clear_background" {
-        canvas.draw_list.clear(c.channels());
+    /// Fills the screen, or the clip rectangle, with a colour, whatever its alpha.
+    fn clear(canvas: &mut Canvas, c: Color) -> Result<(), Stop> as "clear" "clear_background" {
+        canvas.draw_list.clear_visible(c.channels())
     }
 
     /// A filled rectangle, given by its top left and its size.
@@ -67,7 +66,7 @@ chasm_runtime::builtins! {
     fn draw_triangle_lines(canvas: &mut Canvas, x1: f64, y1: f64, x2: f64, y2: f64, x3: f64, y3: f64, c: Color)
         -> Result<(), Stop>
     {
-        canvas.draw_list.triangle_outline([[x1, y1], [x2, y2], [x3, y3]], c.channels())
+        canvas.draw_list.outline(&[[x1, y1], [x2, y2], [x3, y3]], c.channels())
     }
 
     /// A filled ellipse, given by its centre and its horizontal and vertical radii.

@@ -2,6 +2,7 @@ use chasm_runtime::Stop;
 use chasm_runtime::library::color::Color;
 
 use crate::Canvas;
+use crate::text::Style;
 
 chasm_runtime::builtins! {
     pub static TEXT;
@@ -14,6 +15,23 @@ chasm_runtime::builtins! {
     /// The width in pixels of the text's widest line.
     fn measure_text(canvas: &mut Canvas, text: &[u8], size: f64) -> i64 {
         canvas.measure_text(text, size) as i64
+    }
+
+    /// Loads a TrueType or OpenType font and gives its handle, the same each time for one path.
+    fn load_font(canvas: &mut Canvas, path: &[u8]) -> Result<i64, Stop> {
+        canvas.fonts.load(&canvas.assets, canvas.assets.locate(path)).map_err(Stop::fault)
+    }
+
+    /// Text in a loaded font, or the built-in one for 0, with `spacing` more pixels between letters.
+    fn draw_text_ex(canvas: &mut Canvas, font: i64, text: &[u8], x: f64, y: f64, size: f64, spacing: f64, c: Color)
+        -> Result<(), Stop>
+    {
+        canvas.draw_styled_text(font, text, [x, y], Style { size, spacing }, c.channels())
+    }
+
+    /// The width in pixels of the widest line that `draw_text_ex` would draw.
+    fn measure_text_ex(canvas: &mut Canvas, font: i64, text: &[u8], size: f64, spacing: f64) -> i64 {
+        canvas.fonts.get(font).measure(text, Style { size, spacing }).round() as i64
     }
 }
 

@@ -2,8 +2,7 @@ use allocation_counter::measure;
 use chasm_runtime::Stop;
 
 use super::{GLASS, canvas, pixels};
-use crate::Canvas;
-use crate::draw_list::{Bounds, MAX_QUADS};
+use crate::{Bounds, Canvas, MAX_QUADS};
 
 fn draw_everything(canvas: &mut Canvas, [a, b, c, d, e, f]: [f64; 6], count: i64) -> Result<(), Stop> {
     let (list, bounds) = (&mut canvas.draw_list, Bounds::new(a, b, c, d));
@@ -17,14 +16,14 @@ fn draw_everything(canvas: &mut Canvas, [a, b, c, d, e, f]: [f64; 6], count: i64
     list.line([a, b], [c, d], GLASS)?;
     list.thick_line([a, b], [c, d], e, GLASS)?;
     list.triangle([[a, b], [c, d], [e, f]], GLASS)?;
-    list.triangle_outline([[a, b], [c, d], [e, f]], GLASS)?;
+    list.outline(&[[a, b], [c, d], [e, f]], GLASS)?;
     canvas.measure_text(b"Ag\n\xff", c);
     canvas.draw_text(b"Ag\n\xff", a, b, c, GLASS)
 }
 
 #[test]
 fn absurd_numbers_draw_only_finite_quads() {
-    let numbers = [f64::NAN, f64::INFINITY, f64::MAX, 1e19, 3e9, 16385.0, 9.5, 3.0, 1e-320, 0.0];
+    let numbers = [f64::NAN, f64::INFINITY, f64::MAX, 1e19, 3e9, 32769.0, 9.5, 3.0, 1e-320, 0.0];
     let mut canvas = canvas(16, 16);
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..3000 {
@@ -33,7 +32,7 @@ fn absurd_numbers_draw_only_finite_quads() {
         canvas.begin_frame();
         draw_everything(&mut canvas, arguments, count).unwrap();
         let mut coordinates = canvas.draw_list.quads().as_flattened().iter().flat_map(|vertex| vertex.position);
-        assert!(coordinates.all(|coordinate| coordinate.abs() <= 16384.0), "{arguments:?}");
+        assert!(coordinates.all(|coordinate| coordinate.abs() <= 32768.0), "{arguments:?}");
         pixels(&canvas);
     }
 }

@@ -3,8 +3,7 @@ use std::f64::consts::PI;
 use chasm_runtime::Stop;
 
 use super::{GLASS, WHITE, canvas, check, pixels};
-use crate::DrawList;
-use crate::draw_list::Bounds;
+use crate::{Bounds, DrawList};
 
 #[test]
 fn rectangles_cover_the_pixels_whose_centres_they_hold() {
@@ -57,7 +56,7 @@ fn triangles_may_be_wound_either_way() {
     let [a, b, c] = [[0.0, 0.0], [4.2, 0.0], [0.0, 4.2]];
     check(|list| list.triangle([a, b, c], GLASS), "####. ###.. ##... #....");
     check(|list| list.triangle([a, c, b], GLASS), "####. ###.. ##... #....");
-    check(|list| list.triangle_outline([a, b, c], GLASS), "##### #..#. #.#.. ##... #....");
+    check(|list| list.outline(&[a, b, c], GLASS), "##### #..#. #.#.. ##... #....");
 }
 
 #[test]

@@ -1,6 +1,5 @@
 use super::{WHITE, canvas, pixels};
-use crate::draw_list::Bounds;
-use crate::{Canvas, TextureId};
+use crate::{Bounds, Canvas};
 
 fn picture(text: &[u8], size: f64) -> Vec<[u8; 3]> {
     let mut canvas = canvas(500, 500);
@@ -54,8 +53,8 @@ fn shapes_and_text_share_a_batch() {
         canvas.draw_list.rectangle(Bounds::new(0.0, 0.0, 5.0, 5.0), WHITE).unwrap();
         canvas.draw_text(b"a b", 10.0, 0.0, 20.0, WHITE).unwrap();
     }
-    let batches: Vec<_> = canvas.draw_list.batches().map(|batch| (batch.texture, batch.quads)).collect();
-    assert_eq!(batches, [(Some(TextureId(0)), 0..9)]);
+    let batches: Vec<_> = canvas.draw_list.batches().map(|batch| (batch.page, batch.quads)).collect();
+    assert_eq!(batches, [(Some(0), 0..9)]);
     assert_eq!(pixels(&canvas)[0], [255; 3]);
 }
 
@@ -69,5 +68,5 @@ fn a_full_atlas_faults_and_recovers_in_the_next_frame() {
     canvas.begin_frame();
     canvas.draw_text(b"Again", 10.0, 20.0, 200.0, WHITE).unwrap();
     assert!(pixels(&canvas) == picture(b"Again", 200.0));
-    assert_eq!(canvas.textures().len(), 32);
+    assert!(canvas.textures()[1..].iter().all(|page| page.image.pixels.is_empty()));
 }

@@ -1,0 +1,159 @@
+use chasm_runtime::Stop;
+use chasm_runtime::library::color::Color;
+
+use crate::decode::texture_size;
+use crate::image::premultiplied;
+use crate::{Bounds, Canvas, Flips, Image, Point, Rgba, Transform};
+
+const WHITE: Rgba = [255; 4];
+
+chasm_runtime::builtins! {
+    pub static TEXTURES;
+
+    /// Loads a PNG or JPEG file and gives its handle, the same each time for one path.
+    fn load_texture(canvas: &mut Canvas, path: &[u8]) -> Result<i64, Stop> {
+        canvas.load_texture(&canvas.assets.locate(path), None).map_err(Stop::fault)
+    }
+
+    /// Makes a texture from `w * h` colours, row by row, and gives its handle.
+    fn texture_from_colors(canvas: &mut Canvas, w: i64, h: i64, colors: &[i64]) -> Result<i64, Stop> {
+        let cannot = |cause| Stop::fault(format!("cannot make the texture: {cause}"));
+        let size = texture_size(w, h).map_err(cannot)?;
+        if colors.len() != size.area() {
+            return Err(cannot(format!("{w} x {h} pixels need {} colours, not {}", size.area(), colors.len())));
+        }
+        let pixels = colors.iter().map(|&color| premultiplied((color as u32).to_be_bytes())).collect();
+        canvas.add_texture(&Image { size, pixels }).map_err(cannot)
+    }
+
+    /// Frees a texture. Its handle draws nothing from then on.
+    fn unload_texture(canvas: &mut Canvas, texture: i64) {
+        canvas.unload_texture(texture);
+    }
+
+    /// A texture's width in pixels, or 0 if the handle is not a texture's.
+    fn texture_w(canvas: &mut Canvas, texture: i64) -> i64 {
+        canvas.texture_size(texture).map_or(0, |size| size.width.into())
+    }
+
+    /// A texture's height in pixels, or 0 if the handle is not a texture's.
+    fn texture_h(canvas: &mut Canvas, texture: i64) -> i64 {
+        canvas.texture_size(texture).map_or(0, |size| size.height.into())
+    }
+
+    /// How a texture is scaled: 0, the default, keeps its pixels sharp, and 1 or more blends them.
+    fn set_texture_filter(canvas: &mut Canvas, texture: i64, filter: i64) {
+        canvas.set_texture_smooth(texture, filter > 0);
+    }
+
+    /// A whole texture with its top left at `x`, `y`. The colour multiplies its own, so `:white` leaves it as it is.
+    fn draw_texture(canvas: &mut Canvas, texture: i64, x: f64, y: f64, c: Color) -> Result<(), Stop> {
+        let Some(picture) = canvas.textures.picture(texture) else { return Ok(()) };
+        let source = picture.size.bounds();
+        canvas.draw_list.image(picture, source, source.moved([x, y]), Flips::default(), c.channels())
+    }
+
+    /// A whole texture, scaled and turned clockwise about its top left.
+    fn draw_texture_ex(canvas: &mut Canvas, texture: i64, x: f64, y: f64, angle: f64, scale: f64, c: Color) -> Result<(), Stop> {
+        let Some(picture) = canvas.textures.picture(texture) else { return Ok(()) };
+        let placement = Transform::new([x, y], [0.0; 2], angle, [scale.abs(); 2]);
+        canvas.draw_list.sprite(picture, picture.size.bounds(), &placement, c.channels())
+    }
+
+    /// The part `sx`, `sy`, `sw`, `sh` of a texture, with its top left at `x`, `y`. A negative `sw` or `sh` flips it.
+    fn draw_texture_rect(canvas: &mut Canvas, texture: i64, sx: f64, sy: f64, sw: f64, sh: f64, x: f64, y: f64, c: Color)
+        -> Result<(), Stop>
+    {
+        stretch(canvas, texture, [sx, sy, sw, sh], [x, y, sw, sh], c.channels())
+    }
+
+    /// A part of a texture, stretched over the rectangle `x`, `y`, `w`, `h`. A negative `sw` or `sh` flips it.
+    fn draw_texture_tiled(
+        canvas: &mut Canvas, texture: i64, sx: f64, sy: f64, sw: f64, sh: f64, x: f64, y: f64, w: f64, h: f64, c: Color,
+    ) -> Result<(), Stop> {
+        stretch(canvas, texture, [sx, sy, sw, sh], [x, y, w, h], c.channels())
+    }
+
+    /// The part `sx`, `sy`, `sw`, `sh` of a texture, with its top left at `x`, `y`.
+    fn draw_sprite_part(canvas: &mut Canvas, texture: i64, sx: f64, sy: f64, sw: f64, sh: f64, x: f64, y: f64)
+        -> Result<(), Stop> as "draw_sprite"
+    {
+        stretch(canvas, texture, [sx, sy, sw, sh], [x, y, sw, sh], WHITE)
+    }
+
+    /// A part of a texture, with its top left at `x`, `y`, and its left and right swapped if `flip_x`.
+    fn draw_sprite_facing(canvas: &mut Canvas, texture: i64, sx: f64, sy: f64, sw: f64, sh: f64, x: f64, y: f64, flip_x: bool)
+        -> Result<(), Stop> as "draw_sprite"
+    {
+        stretch(canvas, texture, [sx, sy, flipped(sw, flip_x), sh], [x, y, sw, sh], WHITE)
+    }
+
+    /// A part of a texture, scaled and turned clockwise about its point `origin_x`, `origin_y`, which lands on `x`,
+    /// `y`. The origin counts the part's own pixels from its top left.
+    fn draw_sprite_turned(
+        canvas: &mut Canvas, texture: i64, sx: f64, sy: f64, sw: f64, sh: f64, x: f64, y: f64,
+        origin_x: f64, origin_y: f64, angle: f64, scale: f64, c: Color,
+    ) -> Result<(), Stop> as "draw_sprite" {
+        place(canvas, texture, [sx, sy, sw, sh], Transform::new([x, y], [origin_x, origin_y], angle, [scale; 2]), c)
+    }
+
+    /// A part of a texture, flipped within its rectangle, and then scaled and turned clockwise about its point
+    /// `origin_x`, `origin_y`, which lands on `x`, `y`.
+    fn draw_sprite_in_full(
+        canvas: &mut Canvas, texture: i64, sx: f64, sy: f64, sw: f64, sh: f64, x: f64, y: f64,
+        origin_x: f64, origin_y: f64, angle: f64, scale_x: f64, scale_y: f64, flip_x: bool, flip_y: bool, c: Color,
+    ) -> Result<(), Stop> as "draw_sprite" {
+        let placement = Transform::new([x, y], [origin_x, origin_y], angle, [scale_x, scale_y]);
+        place(canvas, texture, [sx, sy, flipped(sw, flip_x), flipped(sh, flip_y)], placement, c)
+    }
+
+    /// A whole texture with its top left at `x`, `y`.
+    fn draw_sprite_whole(canvas: &mut Canvas, texture: i64, x: f64, y: f64) -> Result<(), Stop> as "draw_sprite" {
+        let [w, h] = sides(canvas, texture);
+        stretch(canvas, texture, [0.0, 0.0, w, h], [x, y, w, h], WHITE)
+    }
+
+    /// A whole texture, scaled and turned clockwise about its point `origin_x`, `origin_y`, which lands on `x`, `y`.
+    fn draw_sprite_whole_turned(
+        canvas: &mut Canvas, texture: i64, x: f64, y: f64, origin_x: f64, origin_y: f64, angle: f64, scale: f64, c: Color,
+    ) -> Result<(), Stop> as "draw_sprite" {
+        let [w, h] = sides(canvas, texture);
+        draw_sprite_turned(canvas, texture, 0.0, 0.0, w, h, x, y, origin_x, origin_y, angle, scale, c)
+    }
+}
+
+/// A source rectangle as scripts give it: x, y, width and height, with a negative side for a flip.
+type Part = [f64; 4];
+
+#[inline(always)]
+fn stretch(canvas: &mut Canvas, texture: i64, part: Part, [x, y, w, h]: [f64; 4], tint: Rgba) -> Result<(), Stop> {
+    let Some(picture) = canvas.textures.picture(texture) else { return Ok(()) };
+    let (source, flips) = source_of(part);
+    canvas.draw_list.image(picture, source, Bounds::new(x, y, w.abs(), h.abs()), flips, tint)
+}
+
+#[inline]
+fn place(canvas: &mut Canvas, texture: i64, part: Part, mut placement: Transform, tint: Color) -> Result<(), Stop> {
+    let Some(picture) = canvas.textures.picture(texture) else { return Ok(()) };
+    let (source, flips) = source_of(part);
+    if flips.x | flips.y {
+        let middle = [source.width() / 2.0, source.height() / 2.0];
+        placement =
+            Transform::new(middle, middle, 0.0, [flipped(1.0, flips.x), flipped(1.0, flips.y)]).then(&placement);
+    }
+    canvas.draw_list.sprite(picture, source, &placement, tint.channels())
+}
+
+#[inline(always)]
+fn source_of([x, y, width, height]: Part) -> (Bounds, Flips) {
+    (Bounds::new(x, y, width.abs(), height.abs()), Flips { diagonal: false, x: width < 0.0, y: height < 0.0 })
+}
+
+fn sides(canvas: &Canvas, texture: i64) -> Point {
+    canvas.texture_size(texture).map_or([0.0; 2], |size| [size.width.into(), size.height.into()])
+}
+
+#[inline]
+fn flipped(side: f64, flip: bool) -> f64 {
+    if flip { -side } else { side }
+}

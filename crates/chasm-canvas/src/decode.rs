@@ -1,0 +1,73 @@
+//! Reads PNG and JPEG files. A file's contents say which it is, not its name.
+
+use std::io::Cursor;
+
+use zune_jpeg::JpegDecoder;
+use zune_jpeg::zune_core::bytestream::ZCursor;
+use zune_jpeg::zune_core::options::DecoderOptions;
+
+use crate::image::premultiplied;
+use crate::{Image, Size};
+
+/// The longest side that GPUs take.
+const MAX_SIDE: i64 = 16384;
+
+const MAX_PIXELS: i64 = 8192 * 8192;
+
+/// Pixels of the colour `transparent` become transparent.
+pub fn decode(bytes: &[u8], transparent: Option<[u8; 3]>) -> Result<Image, String> {
+    let (mut image, channels) = match bytes {
+        [0x89, b'P', b'N', b'G', ..] => png(bytes)?,
+        [0xff, 0xd8, ..] => jpeg(bytes)?,
+        _ => return Err("it is not a PNG or JPEG image".to_owned()),
+    };
+    // Backwards, because the decoder's pixels are packed at the start of the same memory.
+    for index in (0..image.pixels.len()).rev() {
+        let pixel @ [red, green, blue, _] = match image.pixels.as_flattened()[index * channels..][..channels] {
+            [red, green, blue, alpha] => [red, green, blue, alpha],
+            [red, green, blue] => [red, green, blue, 255],
+            [gray, alpha] => [gray, gray, gray, alpha],
+            ref gray => [gray[0], gray[0], gray[0], 255],
+        };
+        image.pixels[index] = if transparent == Some([red, green, blue]) { [0; 4] } else { premultiplied(pixel) };
+    }
+    Ok(image)
+}
+
+pub fn texture_size(width: i64, height: i64) -> Result<Size, String> {
+    if [width, height].iter().all(|side| (1..=MAX_SIDE).contains(side)) && width * height <= MAX_PIXELS {
+        return Ok(Size { width: width as u32, height: height as u32 });
+    }
+    Err(format!(
+        "it is {width} x {height} pixels, but a side must be 1 to {MAX_SIDE}, and the area at most that of 8192 x 8192"
+    ))
+}
+
+/// Also gives the bytes in each of the decoder's pixels.
+fn png(bytes: &[u8]) -> Result<(Image, usize), String> {
+    let damaged = |error| match error {
+        png::DecodingError::IoError(_) => "the PNG image is cut short".to_owned(),
+        _ => format!("the PNG image is damaged ({error})"),
+    };
+    let mut decoder = png::Decoder::new(Cursor::new(bytes));
+    decoder.set_transformations(png::Transformations::normalize_to_color8());
+    decoder.set_ignore_text_chunk(true);
+    decoder.set_ignore_iccp_chunk(true);
+    let (width, height) = decoder.read_header_info().map_err(damaged)?.size();
+    let mut image = Image::transparent(texture_size(width.into(), height.into())?);
+    let frame = decoder.read_info().and_then(|mut reader| reader.next_frame(image.pixels.as_flattened_mut()));
+    Ok((image, frame.map_err(damaged)?.color_type.samples()))
+}
+
+fn jpeg(bytes: &[u8]) -> Result<(Image, usize), String> {
+    let damaged = |error| format!("the JPEG image is damaged ({})", format!("{error}").trim().trim_matches('"'));
+    // Strictness notices a file that is cut short, but also refuses the harmless quirks of some whole ones.
+    let options = DecoderOptions::default().set_strict_mode(!bytes.ends_with(&[0xff, 0xd9]));
+    let options = options.set_max_width(usize::MAX).set_max_height(usize::MAX);
+    let mut decoder = JpegDecoder::new_with_options(ZCursor::new(bytes), options);
+    decoder.decode_headers().map_err(damaged)?;
+    let (width, height) = decoder.dimensions().unwrap_or_default();
+    let mut image = Image::transparent(texture_size(width as i64, height as i64)?);
+    decoder.decode_into(image.pixels.as_flattened_mut()).map_err(damaged)?;
+    Ok((image, decoder.output_colorspace().map_or(3, |space| space.num_components())))
+}

@@ -1,0 +1,70 @@
+//! The GPU's copy of a draw list's quads.
+
+use std::ops::Range;
+
+use chasm_canvas::{Batch, Quad, Vertex};
+use macroquad::miniquad::{BufferId, BufferSource, BufferType, BufferUsage, TextureId};
+
+use super::Context;
+
+const QUAD_INDICES: [u32; 6] = [0, 1, 2, 0, 2, 3];
+
+const FIRST_CAPACITY: usize = 4096;
+
+/// The limits of a quad that takes the nearest texel.
+const NO_LIMITS: [f32; 4] = [-1.0; 4];
+
+pub struct Buffers {
+    vertices: BufferId,
+    /// For each vertex, where its quad may be sampled. Only batches with smooth quads read it.
+    limits: BufferId,
+    indices: BufferId,
+    /// In quads.
+    capacity: usize,
+    staged_limits: Vec<[[f32; 4]; 4]>,
+}
+
+impl Buffers {
+    pub fn new(context: Context) -> Buffers {
+        Buffers::with_capacity(context, FIRST_CAPACITY)
+    }
+
+    pub fn upload<'a>(&mut self, context: Context, quads: &[Quad], batches: impl Iterator<Item = Batch<'a>>) {
+        if quads.is_empty() {
+            return;
+        }
+        if quads.len() > self.capacity {
+            [self.vertices, self.limits, self.indices].into_iter().for_each(|buffer| context.delete_buffer(buffer));
+            *self = Buffers::with_capacity(context, quads.len().next_power_of_two());
+        }
+        context.buffer_update(self.vertices, BufferSource::slice(quads.as_flattened()));
+
+        self.staged_limits.clear();
+        for batch in batches.filter(|batch| !batch.smooth.is_empty()) {
+            self.staged_limits.resize(batch.quads.end, [NO_LIMITS; 4]);
+            batch.smooth.iter().for_each(|quad| self.staged_limits[quad.index] = [quad.limits; 4]);
+        }
+        if !self.staged_limits.is_empty() {
+            context.buffer_update(self.limits, BufferSource::slice(&self.staged_limits));
+        }
+    }
+
+    pub fn draw(&self, context: Context, quads: Range<usize>, texture: TextureId) {
+        context.apply_bindings_from_slice(&[self.vertices, self.limits], self.indices, &[texture]);
+        let [first, count] = [quads.start, quads.len()].map(|quads| quads * QUAD_INDICES.len());
+        context.draw(first as i32, count as i32, 1);
+    }
+
+    fn with_capacity(context: Context, capacity: usize) -> Buffers {
+        let indices: Vec<u32> =
+            (0..capacity as u32).flat_map(|quad| QUAD_INDICES.map(|corner| quad * 4 + corner)).collect();
+        let mut stream = |room| context.new_buffer(BufferType::VertexBuffer, BufferUsage::Stream, room);
+        Buffers {
+            vertices: stream(BufferSource::empty::<Vertex>(capacity * 4)),
+            limits: stream(BufferSource::empty::<[f32; 4]>(capacity * 4)),
+            indices: context.new_buffer(BufferType::IndexBuffer, BufferUsage::Immutable, BufferSource::slice(&indices)),
+            capacity,
+            staged_limits: Vec::new(),
+        }
+    }
+}
