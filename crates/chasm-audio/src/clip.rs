@@ -3,6 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use crate::container::Container;
+use crate::containment::contain;
 use crate::stream::Stream;
 use crate::tone::Tone;
 
@@ -68,8 +69,8 @@ impl Kind {
 
 impl Clip {
     pub fn from_file(bytes: Vec<u8>, kind: Kind) -> Result<Clip, String> {
-        let container = Container::new(bytes)?;
-        let (rate, frames) = container.measure(kind)?;
+        let inspect = || Container::new(bytes).and_then(|container| Ok((container.measure(kind)?, container)));
+        let ((rate, frames), container) = contain(inspect).ok_or("it is corrupt")??;
         let source = if frames <= kind.max_kept_frames() {
             Source::Kept(container, Mutex::new(Stream::keeping(frames as usize)))
         } else {

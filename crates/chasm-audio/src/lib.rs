@@ -7,6 +7,7 @@
 mod builtins;
 mod clip;
 mod container;
+mod containment;
 #[cfg(feature = "device")]
 mod device;
 mod headers;

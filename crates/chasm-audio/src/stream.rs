@@ -2,12 +2,15 @@
 
 use crate::clip::{Frame, SILENCE, tame};
 use crate::container::{Container, Packets};
+use crate::containment::contain;
 
 /// A packet builds on those before it, so after a jump decoding begins this many frames early.
 const LEAD_IN: u64 = 16_384;
 
 #[derive(Default)]
 pub struct Stream {
+    has_started: bool,
+    /// Gone once there is nothing more that it can give.
     packets: Option<Packets>,
     /// The clip's frames from `first` on.
     decoded: Vec<Frame>,
@@ -23,8 +26,16 @@ impl Stream {
     }
 
     /// Fills `frames` from `first` on. What cannot be decoded is silent.
-    pub fn read(&mut self, container: &Container, mut first: u64, mut frames: &mut [Frame]) {
-        if first < self.first || self.end() == 0 {
+    pub fn read(&mut self, container: &Container, first: u64, frames: &mut [Frame]) {
+        if contain(|| self.decode(container, first, frames)).is_none() {
+            self.packets = None;
+            frames.fill(SILENCE);
+        }
+    }
+
+    fn decode(&mut self, container: &Container, mut first: u64, mut frames: &mut [Frame]) {
+        if first < self.first || !self.has_started {
+            self.has_started = true;
             self.packets = container.packets().ok();
             self.first = 0;
             self.decoded.clear();

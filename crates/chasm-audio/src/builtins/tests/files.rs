@@ -1,5 +1,8 @@
 //! Formats, broken files and reloading.
 
+use symphonia::core::checksum::Crc32;
+use symphonia::core::io::Monitor;
+
 use super::*;
 
 fn refusal(bytes: Vec<u8>) -> String {
@@ -143,6 +146,19 @@ fn samples_that_are_not_numbers_are_harmless() {
     assert!(hear(wav_of(3, 1, 8000, 32, &data)).peak() <= 1.0);
 }
 
+/// Without this, a reader would skip the damaged page and no decoder would see it.
+fn mend_ogg_checksums(mut ogg: &mut [u8], clean: &[u8]) {
+    let ends = (1..=clean.len()).filter(|&end| end == clean.len() || clean[end..].starts_with(b"OggS"));
+    for end in ends {
+        let (page, rest) = ogg.split_at_mut(end - (clean.len() - ogg.len()));
+        page[22..26].fill(0);
+        let mut checksum = Crc32::new(0);
+        checksum.process_buf_bytes(page);
+        page[22..26].copy_from_slice(&checksum.crc().to_le_bytes());
+        ogg = rest;
+    }
+}
+
 #[test]
 fn damaged_files_never_panic() {
     let mut random = fastrand::Rng::with_seed(5);
@@ -151,12 +167,15 @@ fn damaged_files_never_panic() {
     let files = [tone_wav(440.0, 0.01), patched(adpcm, 16, 20), fixture("mono tone.ogg"), fixture("stereo tone.mp3")];
     for clean in files {
         assert!(Rig::new().sound(clean.clone()) > 0);
-        for _ in 0..400 {
+        for _ in 0..800 {
             let mut bytes = clean.clone();
             let reach = random.choice([48, 800, bytes.len()]).unwrap();
             for _ in 0..random.usize(1..5) {
                 let any = random.u8(..);
                 bytes[random.usize(..reach)] = random.choice([0, 0xff, any]).unwrap();
+            }
+            if clean.starts_with(b"OggS") {
+                mend_ogg_checksums(&mut bytes, &clean);
             }
             let mut rig = Rig::new();
             rig.write("damaged", bytes);

@@ -1,0 +1,34 @@
+//! Symphonia panics on some malformed files, such as a Vorbis floor with two points at one place. That is the file's
+//! fault, so it must end neither the game nor the audio thread, and must not be reported as a crash.
+
+use std::cell::Cell;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Once;
+
+thread_local! {
+    static IS_DECODING: Cell<bool> = const { Cell::new(false) };
+}
+
+/// The result of `decode`, unless it panics. The caller must then drop the decoder.
+pub fn contain<T>(decode: impl FnOnce() -> T) -> Option<T> {
+    static QUIET_HOOK: Once = Once::new();
+    QUIET_HOOK.call_once(|| {
+        let report = panic::take_hook();
+        panic::set_hook(Box::new(move |information| {
+            if !IS_DECODING.get() {
+                report(information);
+            }
+        }));
+    });
+    IS_DECODING.set(true);
+    let result = panic::catch_unwind(AssertUnwindSafe(decode));
+    IS_DECODING.set(false);
+    result.ok()
+}
+
+#[test]
+fn a_panic_becomes_none() {
+    assert_eq!(contain(|| 7), Some(7));
+    assert_eq!(contain(|| panic!("a bad file")), None::<()>);
+    assert!(!IS_DECODING.get());
+}
