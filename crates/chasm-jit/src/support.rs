@@ -106,10 +106,6 @@ support! {
         runtime.heap.concatenate(parts, Reuse { departing_holders }).map(|text| (*pieces).value = text).err()
     }
 
-    fn run_routine(runtime: &mut Runtime, routine: u64, ty: u64, slots: *mut Slot) -> Option<Stop> {
-        Stop::guard(|| runtime.run_routine(std::mem::transmute::<u32, Routine>(routine as u32), Type(ty as u32), slots))
-    }
-
     fn find_word(runtime: &Runtime, map: Slot, stride: usize, key: Slot) -> i64 {
         runtime.heap.find_word(Map::from_slot(map), stride, key)
     }
@@ -133,6 +129,31 @@ support! {
     fn text_less(a: Slot, b: Slot) -> u64 {
         (bytes_of(a) < bytes_of(b)).into()
     }
+}
+
+/// The function that runs a routine. Each of the frequent ones has its own, without the others' code.
+pub fn runner_of(routine: Routine) -> *const () {
+    macro_rules! runner {
+        ($chosen:expr) => {{
+            unsafe extern "C" fn run(runtime: &mut Runtime, routine: u64, ty: u64, slots: *mut Slot) -> Option<Stop> {
+                // SAFETY: machine code passes a routine's number, and what the IR instruction has.
+                Stop::guard(|| unsafe {
+                    let routine = $chosen.unwrap_or(std::mem::transmute::<u32, Routine>(routine as u32));
+                    runtime.run_routine_inline(routine, Type(ty as u32), slots)
+                })
+            }
+            run as *const ()
+        }};
+    }
+    macro_rules! frequent {
+        ($($name:ident)*) => {
+            match routine {
+                $(Routine::$name => runner!(Some(Routine::$name)),)*
+                _ => runner!(None),
+            }
+        };
+    }
+    frequent!(ArrayNew ArrayFromBytes ArrayClear ArrayFill ArraySwapRemove MapInsert MapCount MapNext)
 }
 
 pub extern "C" fn float_remainder(a: Slot, b: Slot) -> Slot {

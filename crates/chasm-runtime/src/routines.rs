@@ -14,6 +14,16 @@ impl Runtime {
     /// `slots` holds the arguments that the routine takes for this type, and has room for its results.
     #[inline(never)]
     pub unsafe fn run_routine(&mut self, routine: Routine, ty: Type, slots: *mut Slot) -> Result<(), Stop> {
+        // SAFETY: the caller's promise.
+        unsafe { self.run_routine_inline(routine, ty, slots) }
+    }
+
+    /// For a caller that knows the routine, and so keeps only its code.
+    ///
+    /// # Safety
+    /// As for [`Runtime::run_routine`].
+    #[inline(always)]
+    pub unsafe fn run_routine_inline(&mut self, routine: Routine, ty: Type, slots: *mut Slot) -> Result<(), Stop> {
         // SAFETY: the caller's promise. Each arm reads only its own arguments, as the types that they have.
         unsafe {
             let int = |index: usize| *slots.add(index) as i64;
@@ -134,6 +144,7 @@ impl Runtime {
     }
 
     /// Like `array_filled`, gives each element containers of its own.
+    #[inline]
     unsafe fn fill(&mut self, ty: Type, array: Array, value: *const Slot) -> Result<(), Stop> {
         let stride = self.heap.stride(ty);
         // SAFETY: the caller has an element at `value`. The old elements are swapped out whole, then released.
@@ -178,6 +189,7 @@ impl Runtime {
 }
 
 /// Makes the array `count` copies of `element`, without counting references.
+#[inline]
 unsafe fn repeat_element(array: Array, count: usize, element: &[Slot]) {
     // SAFETY: the caller has room for that many. The slots may be uninitialised, so they are only written.
     unsafe {
@@ -186,7 +198,7 @@ unsafe fn repeat_element(array: Array, count: usize, element: &[Slot]) {
         match *element {
             [] => {}
             [only] => slots.fill(std::mem::MaybeUninit::new(only)),
-            _ => slots.iter_mut().zip(element.iter().cycle()).for_each(|(slot, &value)| _ = slot.write(value)),
+            _ => slots.chunks_exact_mut(element.len()).for_each(|copy| _ = copy.write_copy_of_slice(element)),
         }
     }
 }

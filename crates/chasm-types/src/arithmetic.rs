@@ -126,3 +126,10 @@ impl Comparison {
         }
     }
 }
+
+/// A factor and a shift that divide by multiplying: the quotient of `a >= 0` is `a * factor >> 64 >> shift` (Granlund
+/// and Montgomery, "Division by Invariant Integers using Multiplication"). `divisor` is at least 2.
+pub fn reciprocal(divisor: i64) -> (u64, u32) {
+    let shift = (divisor - 1).ilog2();
+    (((1u128 << (64 + shift)) / divisor as u128 + 1) as u64, shift)
+}

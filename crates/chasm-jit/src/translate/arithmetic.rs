@@ -1,7 +1,7 @@
 //! The operations of `chasm_types::arithmetic` as instructions. Cranelift neither fuses nor reorders floats.
 
 use chasm_types::Slot;
-use chasm_types::arithmetic::{Binary, Comparison, Unary};
+use chasm_types::arithmetic::{Binary, Comparison, Unary, reciprocal};
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::types::{F64, I64};
 use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Value};
@@ -34,6 +34,9 @@ impl Translator<'_, '_> {
             Binary::Divide | Binary::Remainder if constant.is_none_or(|bits| matches!(bits as i64, -1 | 0)) => {
                 self.guarded_division(operation, a, b)
             }
+            Binary::Remainder if let Some(divisor @ 2..) = constant.map(|bits| bits as i64) => {
+                self.remainder(a, divisor)
+            }
             Binary::Divide => insert.sdiv(a, b),
             Binary::Remainder => insert.srem(a, b),
             Binary::And => insert.band(a, b),
@@ -58,6 +61,26 @@ impl Translator<'_, '_> {
                 self.builder.ins().select(takes_first, a, b)
             }
         }
+    }
+
+    /// Hardly any program takes the remainder of a negative number, and leaving that case to a branch shortens the
+    /// chain of dependent instructions by a third.
+    fn remainder(&mut self, a: Value, divisor: i64) -> Value {
+        let (zero, b) = (self.int(0), self.int(divisor));
+        let of_positive = |this: &mut Self, negative| {
+            let is_positive = this.builder.ins().icmp(IntCC::SignedGreaterThanOrEqual, a, zero);
+            this.require_or_leave(is_positive, negative);
+            if divisor.count_ones() == 1 {
+                return this.builder.ins().urem(a, b);
+            }
+            let (factor, shift) = reciprocal(divisor);
+            let (factor, shift) = (this.int(factor as i64), this.int(shift.into()));
+            let high = this.builder.ins().umulhi(a, factor);
+            let quotient = this.builder.ins().ushr(high, shift);
+            let multiple = this.builder.ins().imul(quotient, b);
+            this.builder.ins().isub(a, multiple)
+        };
+        self.quick_or_slow(of_positive, |this| this.builder.ins().srem(a, b))
     }
 
     /// The processor traps on 0, and on -1 with the smallest dividend.

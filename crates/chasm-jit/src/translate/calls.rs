@@ -4,7 +4,7 @@ use std::mem::offset_of;
 
 use ahash::AHashMap;
 use chasm_ir::{FunctionId, Instruction};
-use chasm_types::{BuiltinId, MAX_CALL_DEPTH, Part, Routine, SlotKind, Type};
+use chasm_types::{BuiltinId, MAX_CALL_DEPTH, Part, Routine, Type};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I64};
 use cranelift_codegen::ir::{
@@ -73,7 +73,7 @@ impl Translator<'_, '_> {
     }
 
     /// Puts values in the buffer, which also gets room for this many results.
-    fn stage(&mut self, values: &[Value], results: usize) -> Value {
+    pub(super) fn stage(&mut self, values: &[Value], results: usize) -> Value {
         let buffer = self.buffer(values.len().max(results).max(1) * SLOT_BYTES as usize);
         for (&value, index) in values.iter().zip(0..) {
             self.builder.ins().store(MemFlagsData::trusted(), value, buffer, index * SLOT_BYTES);
@@ -87,7 +87,7 @@ impl Translator<'_, '_> {
 
     pub(super) fn call_routine(&mut self, routine: Routine, ty: Type, arguments: &[Value], instruction: &Instruction) {
         let leading = [self.int(routine as i64), self.int(ty.0.into())];
-        self.call_staged(support::run_routine as *const (), &leading, arguments, instruction);
+        self.call_staged(support::runner_of(routine), &leading, arguments, instruction);
     }
 
     fn call_staged(&mut self, function: *const (), leading: &[Value], arguments: &[Value], instruction: &Instruction) {
@@ -95,20 +95,6 @@ impl Translator<'_, '_> {
         let stop = self.call_runtime(function, &[leading, &[slots]].concat());
         self.fault_on(stop);
         self.load_results(instruction, MemFlagsData::trusted(), slots);
-    }
-
-    pub(super) fn find(&mut self, ty: Type, sources: &[chasm_ir::Value], arguments: &[Value]) -> Value {
-        let (map, key) = (arguments[0], &arguments[1..]);
-        if let [only] = *key {
-            let is_text = self.function.kind(sources[1]) == SlotKind::Reference;
-            let stride = self.int(self.unit.program.types.stride(ty) as i64);
-            return self.call_runtime(
-                if is_text { support::find_text as *const () } else { support::find_word as *const () },
-                &[map, stride, only],
-            );
-        }
-        let key = self.stage(key, 0);
-        self.call_runtime(support::find as *const (), &[map, key])
     }
 
     /// `reuse` has the two operands that make it an `Append`.

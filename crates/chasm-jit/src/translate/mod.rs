@@ -3,6 +3,7 @@
 mod arithmetic;
 mod calls;
 mod faults;
+mod maps;
 mod memory;
 mod tilemaps;
 
@@ -280,6 +281,34 @@ impl Translator<'_, '_> {
         self.builder.ins().jump(done, &[last.into()]);
         self.builder.switch_to_block(done);
         result
+    }
+
+    /// Goes on in a new block if the condition holds.
+    fn require_or_leave(&mut self, condition: Value, otherwise: Block) {
+        let next = self.builder.create_block();
+        self.builder.ins().brif(condition, next, &[], otherwise, &[]);
+        self.builder.switch_to_block(next);
+    }
+
+    fn require_below(&mut self, value: Value, limit: Value, otherwise: Block) {
+        let is_below = self.builder.ins().icmp(IntCC::UnsignedLessThan, value, limit);
+        self.require_or_leave(is_below, otherwise);
+    }
+
+    /// The int that `quick` gives, or if that leaves for the block that it is handed, the one that `slow` gives.
+    fn quick_or_slow(
+        &mut self,
+        quick: impl FnOnce(&mut Self, Block) -> Value,
+        slow: impl FnOnce(&mut Self) -> Value,
+    ) -> Value {
+        self.merged(|this, done| {
+            let slow_way = this.builder.create_block();
+            this.builder.set_cold_block(slow_way);
+            let value = quick(this, slow_way);
+            this.builder.ins().jump(done, &[value.into()]);
+            this.builder.switch_to_block(slow_way);
+            slow(this)
+        })
     }
 
     /// Runs code, out of line, if the condition holds.

@@ -85,27 +85,4 @@ impl Translator<'_, '_> {
         let row = self.indexed(cells, before, size_of::<Cell>() as i64);
         self.indexed(row, x, size_of::<Cell>() as i64)
     }
-
-    fn require_below(&mut self, value: Value, limit: Value, otherwise: Block) {
-        let (is_below, next) =
-            (self.builder.ins().icmp(IntCC::UnsignedLessThan, value, limit), self.builder.create_block());
-        self.builder.ins().brif(is_below, next, &[], otherwise, &[]);
-        self.builder.switch_to_block(next);
-    }
-
-    /// The int that `quick` gives, or if that leaves for the block that it is handed, the one that `slow` gives.
-    fn quick_or_slow(
-        &mut self,
-        quick: impl FnOnce(&mut Self, Block) -> Value,
-        slow: impl FnOnce(&mut Self) -> Value,
-    ) -> Value {
-        self.merged(|this, done| {
-            let slow_way = this.builder.create_block();
-            this.builder.set_cold_block(slow_way);
-            let value = quick(this, slow_way);
-            this.builder.ins().jump(done, &[value.into()]);
-            this.builder.switch_to_block(slow_way);
-            slow(this)
-        })
-    }
 }

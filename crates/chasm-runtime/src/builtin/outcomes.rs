@@ -35,6 +35,9 @@ pub unsafe trait Stored {
     unsafe fn store(self, heap: &mut Heap, next: &mut *mut Slot) -> Result<(), Stop>;
 }
 
+/// Enough for most lists whose length is not known in advance, such as a line's words.
+const FIRST_CAPACITY: usize = 8;
+
 /// An atom, by its name.
 pub struct Atom(pub &'static str);
 
@@ -45,11 +48,12 @@ pub(crate) struct NewBuilder(pub Array);
 pub struct List<Element>(Array, PhantomData<Element>);
 
 impl<Element: Stored> List<Element> {
+    #[inline]
     pub fn collect<Item: Stored>(heap: &mut Heap, items: impl IntoIterator<Item = Item>) -> Result<Self, Stop> {
         let ty = heap.declared_array(Element::TYPE).filter(|_| Item::TYPE == Element::TYPE);
         let ty = ty.ok_or_else(|| Stop::internal("a list has items of the wrong type"))?;
         let items = items.into_iter();
-        let array = heap.new_array(ty, items.size_hint().0, false)?;
+        let array = heap.new_array(ty, items.size_hint().0.max(FIRST_CAPACITY), false)?;
         for item in items {
             heap.reserve(array, 1)?;
             // SAFETY: there is room for one more, and the array takes over the item's references.

@@ -52,10 +52,12 @@ impl Array {
         self.object().header.capacity
     }
 
+    #[inline(always)]
     pub(super) fn ty(self) -> Type {
         self.object().header.ty
     }
 
+    #[inline(always)]
     fn is_fixed(self) -> bool {
         self.object().header.extra != 0
     }
@@ -95,6 +97,7 @@ impl Array {
         if (index as u64) < self.len() as u64 { Ok(index as usize) } else { Err(Stop::array_index(index, self.len())) }
     }
 
+    #[inline(always)]
     pub(super) unsafe fn free_elements(self, pool: &mut Pool, shape: &Shape) {
         let size = self.capacity() * shape.element_bytes;
         if size > 0 {
@@ -105,6 +108,7 @@ impl Array {
 }
 
 impl ArrayObject {
+    #[inline(always)]
     pub(super) fn empty(ty: Type, is_fixed: bool) -> ArrayObject {
         let header = Header { count: 1, ty, extra: is_fixed.into(), length: 0, capacity: 0 };
         ArrayObject { header, elements: NonNull::dangling().as_ptr() }
@@ -118,12 +122,14 @@ impl Heap {
         let array = Array(self.pool.allocate(size_of::<ArrayObject>())?.cast());
         // SAFETY: the block is new and large enough.
         unsafe { array.0.write(ArrayObject::empty(ty, is_fixed)) };
-        self.set_capacity(array, capacity)?;
+        if capacity > 0 {
+            self.set_capacity(array, capacity)?;
+        }
         Ok(array)
     }
 
     /// `capacity` must be at least the length.
-    #[inline]
+    #[inline(always)]
     pub(super) fn set_capacity(&mut self, array: Array, capacity: usize) -> Result<(), Stop> {
         let shape = &self.shapes[array.ty().index()];
         let size = capacity.saturating_mul(shape.element_bytes);
@@ -178,22 +184,23 @@ impl Heap {
         let range = crate::values::clamped_range(from, to, array.len());
         let slice = self.new_array(array.ty(), range.len(), false)?;
         self.copy_elements(array, range.start, range.len(), slice);
-        for place in self.reference_places(slice) {
-            // SAFETY: the original array keeps the object alive.
-            unsafe { retain(*place) };
-        }
+        // SAFETY: the original array keeps the objects alive.
+        self.for_each_reference(slice, |place| unsafe { retain(*place) });
         Ok(slice)
     }
 
+    #[inline(always)]
     pub(crate) fn stride(&self, ty: Type) -> usize {
         self.shapes[ty.index()].stride
     }
 
+    #[inline(always)]
     pub(crate) fn has_references(&self, container: Type) -> bool {
         !self.shapes[container.index()].references.is_empty()
     }
 
     /// Counts the references in one element or entry of a container of this type.
+    #[inline(always)]
     pub(crate) unsafe fn retain_element(&self, container: Type, element: *const Slot) {
         for &offset in &self.shapes[container.index()].references {
             // SAFETY: the caller has such an element.
@@ -208,12 +215,13 @@ impl Heap {
         }
     }
 
+    #[inline(always)]
     pub(crate) fn clear_array(&mut self, array: Array) {
         let shape: *const Shape = &self.shapes[array.ty().index()];
         // SAFETY: releasing leaves the shapes alone, and the caller keeps the array alive. The elements are released
         // once each, and then cut off.
         unsafe {
-            (*shape).reference_places(array).for_each(|place| self.release(*place));
+            (*shape).for_each_reference(array, |place| self.release(*place));
             array.set_len(0);
         }
     }

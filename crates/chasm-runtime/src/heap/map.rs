@@ -20,14 +20,18 @@ const LARGEST_CAPACITY: usize = 1 << 30;
 /// `map_new(n)` is only a hint. Believing a large one would make every small map slow to create and clear.
 const LARGEST_HINT: usize = 64;
 const LARGEST_SPARSE: usize = 1024;
-const EMPTY: u64 = u64::MAX;
+pub const EMPTY_BUCKET: u64 = u64::MAX;
+/// Two to the 64th over the golden ratio, which spreads runs of numbers evenly.
+pub const WORD_FACTOR: u64 = 0x9e37_79b9_7f4a_7c15;
 
 #[repr(C)]
-struct MapObject {
+pub struct MapObject {
     entries: ArrayObject,
     /// A power of two, and at least twice as many as the entries' capacity.
-    buckets: *mut u64,
-    mask: usize,
+    pub buckets: *mut u64,
+    pub mask: usize,
+    /// Random, so that nobody can choose keys that collide.
+    pub seed: u64,
     live: usize,
     next_serial: u64,
 }
@@ -60,6 +64,7 @@ impl Map {
         unsafe { &*self.0 }
     }
 
+    #[inline]
     pub(crate) fn count(self) -> usize {
         self.object().live
     }
@@ -73,6 +78,13 @@ impl Map {
         self.object().buckets.wrapping_add(position & self.object().mask)
     }
 
+    /// One folded multiplication, which machine code can do inline.
+    #[inline(always)]
+    fn word_hash(self, word: Slot) -> u32 {
+        let product = u128::from(word ^ self.object().seed) * u128::from(WORD_FACTOR);
+        ((product as u64 ^ (product >> 64) as u64) >> 32) as u32
+    }
+
     /// The entry with this hash that `matches`, or -1.
     #[inline(always)]
     fn probe(self, hash: u32, matches: impl Fn(usize) -> bool) -> i64 {
@@ -80,7 +92,7 @@ impl Map {
         loop {
             // SAFETY: `bucket` masks the position. At least half of the buckets are empty, so this ends.
             let bucket = unsafe { *self.bucket(position) };
-            if bucket == EMPTY {
+            if bucket == EMPTY_BUCKET {
                 return -1;
             }
             if (bucket >> 32) as u32 == hash && matches(bucket as u32 as usize) {
@@ -91,14 +103,20 @@ impl Map {
     }
 
     /// The first position from the hash's own whose bucket holds `wanted`, which must be there.
+    #[inline]
     fn position_of(self, hash: u32, wanted: u64) -> usize {
+        let mut position = hash as usize;
         // SAFETY: `bucket` masks the position.
-        (hash as usize..).find(|&position| unsafe { *self.bucket(position) } == wanted).unwrap_or_default()
+        while unsafe { *self.bucket(position) } != wanted {
+            position += 1;
+        }
+        position
     }
 
+    #[inline]
     fn link(self, hash: u32, entry: usize) {
         // SAFETY: `bucket` masks the position.
-        unsafe { *self.bucket(self.position_of(hash, EMPTY)) = u64::from(hash) << 32 | entry as u64 }
+        unsafe { *self.bucket(self.position_of(hash, EMPTY_BUCKET)) = u64::from(hash) << 32 | entry as u64 }
     }
 
     /// Empties the entry's bucket, and moves later ones back so that no search stops short at the hole.
@@ -108,7 +126,7 @@ impl Map {
         unsafe {
             for position in hole + 1.. {
                 let bucket = *self.bucket(position);
-                if bucket == EMPTY {
+                if bucket == EMPTY_BUCKET {
                     break;
                 }
                 let displacement = position.wrapping_sub((bucket >> 32) as usize) & self.object().mask;
@@ -117,7 +135,7 @@ impl Map {
                     hole = position;
                 }
             }
-            *self.bucket(hole) = EMPTY;
+            *self.bucket(hole) = EMPTY_BUCKET;
         }
     }
 
@@ -133,6 +151,7 @@ impl Map {
     }
 
     /// See `Routine::MapNext`.
+    #[inline]
     pub(crate) fn next(self, stride: usize, guess: usize, serial: u64, end: u64) -> i64 {
         let entries = self.entries();
         // SAFETY: only called below the length.
@@ -172,7 +191,16 @@ impl Heap {
         let map = Map(self.pool.allocate(size_of::<MapObject>())?.cast());
         let entries = ArrayObject::empty(ty, false);
         // SAFETY: the block is new and large enough.
-        unsafe { map.0.write(MapObject { entries, buckets: std::ptr::null_mut(), mask: 0, live: 0, next_serial: 0 }) };
+        unsafe {
+            map.0.write(MapObject {
+                entries,
+                buckets: std::ptr::null_mut(),
+                mask: 0,
+                seed: self.word_seed,
+                live: 0,
+                next_serial: 0,
+            })
+        };
         self.rebuild(map, hint.min(LARGEST_HINT))?;
         Ok(map)
     }
@@ -184,7 +212,7 @@ impl Heap {
     #[inline(always)]
     pub unsafe fn find_word(&self, map: Map, stride: usize, key: Slot) -> i64 {
         // SAFETY: buckets refer to live entries.
-        map.probe(self.word_hash(key), |entry| unsafe { *map.entries().element(entry, stride).add(KEY) } == key)
+        map.probe(map.word_hash(key), |entry| unsafe { *map.entries().element(entry, stride).add(KEY) } == key)
     }
 
     /// The entry for a string, or -1.
@@ -207,7 +235,7 @@ impl Heap {
         let shape = &self.shapes[map.entries().ty().index()];
         // SAFETY: the caller's promise; buckets refer to live entries.
         unsafe {
-            map.probe(self.key_hash(&shape.key_strings, key), |entry| {
+            map.probe(self.key_hash(map, &shape.key_strings, key), |entry| {
                 let stored = map.entries().element(entry, shape.stride).add(KEY);
                 shape.key_strings.iter().enumerate().all(|(slot, &is_string)| {
                     let (a, b) = (*stored.add(slot), *key.add(slot));
@@ -218,16 +246,12 @@ impl Heap {
     }
 
     #[inline(always)]
-    fn word_hash(&self, word: Slot) -> u32 {
-        self.hasher.hash_one(word) as u32
-    }
-
-    unsafe fn key_hash(&self, key_strings: &[bool], key: *const Slot) -> u32 {
+    unsafe fn key_hash(&self, map: Map, key_strings: &[bool], key: *const Slot) -> u32 {
         // SAFETY: the caller has a key with these slots.
         unsafe {
             match key_strings {
                 [true] => self.text_hash(*key),
-                [false] => self.word_hash(*key),
+                [false] => map.word_hash(*key),
                 _ => {
                     let mut hasher = self.hasher.build_hasher();
                     for (slot, &is_string) in key_strings.iter().enumerate() {
@@ -256,7 +280,7 @@ impl Heap {
                 *entry.add(slot) = *key_and_value.add(slot - KEY);
             }
             self.retain_element(entries.ty(), entry);
-            map.link(self.key_hash(&shape.key_strings, key_and_value), entries.len());
+            map.link(self.key_hash(map, &shape.key_strings, key_and_value), entries.len());
             entries.set_len(entries.len() + 1);
             (*map.0).live += 1;
             (*map.0).next_serial += 1;
@@ -272,7 +296,7 @@ impl Heap {
         let entry = entries.element(index, shape.stride);
         // SAFETY: the caller's promise; once marked, the entry's references are never read again.
         unsafe {
-            map.unlink(self.key_hash(&shape.key_strings, entry.add(KEY)), index);
+            map.unlink(self.key_hash(map, &shape.key_strings, entry.add(KEY)), index);
             *entry |= DEAD;
             (*map.0).live -= 1;
             self.release_element(entries.ty(), entry);
@@ -330,7 +354,7 @@ impl Heap {
             ((*map.0).buckets, (*map.0).mask) = (buckets, bucket_count - 1);
             for (index, entry) in map.live_entries(shape.stride).enumerate() {
                 packed.add(index * shape.stride).copy_from_nonoverlapping(entry, shape.stride);
-                map.link(self.key_hash(&shape.key_strings, entry.add(KEY)), index);
+                map.link(self.key_hash(map, &shape.key_strings, entry.add(KEY)), index);
             }
             entries.free_elements(&mut self.pool, shape);
             (*entries.0).elements = packed;

@@ -12,7 +12,7 @@ mod tilemap;
 
 pub use array::{Array, ArrayObject};
 use chasm_types::{Declared, MAP_ENTRY_PREFIX, Slot, SlotKind, Type, TypeKind, Types};
-pub use map::Map;
+pub use map::{EMPTY_BUCKET, Map, MapObject, WORD_FACTOR};
 use pool::Pool;
 pub(crate) use text::copy_bytes;
 pub use text::{Reuse, TEXT_BYTES_OFFSET, Text, bytes_of};
@@ -26,7 +26,7 @@ pub struct Header {
     pub count: u64,
     ty: Type,
     /// A string's hash, or 0 until it is needed. For an array, 1 if it is fixed.
-    extra: u32,
+    pub extra: u32,
     /// Bytes, elements or entries.
     pub length: usize,
     pub capacity: usize,
@@ -36,6 +36,7 @@ pub struct Heap {
     pool: Pool,
     shapes: Vec<Shape>,
     hasher: ahash::RandomState,
+    word_seed: u64,
     /// Containers whose count has reached zero. A list, not recursion, so that a long chain cannot overflow the stack.
     dying: Vec<Slot>,
     /// These are not in the pool, so the heap has to free them one by one.
@@ -119,6 +120,7 @@ impl Heap {
             pool: Pool::new(limit, debug),
             shapes: types.all().map(|ty| Shape::new(types, ty)).collect(),
             hasher: ahash::RandomState::new(),
+            word_seed: ahash::RandomState::new().hash_one(0),
             dying: Vec::new(),
             tilemaps: Default::default(),
             declared_arrays: (types.all_declared().iter())
@@ -129,6 +131,7 @@ impl Heap {
         }
     }
 
+    #[inline]
     pub(crate) fn declared_array(&self, element: Declared) -> Option<Type> {
         self.declared_arrays.iter().find(|known| known.0 == element).map(|known| known.1)
     }
@@ -182,17 +185,17 @@ impl Heap {
                     continue;
                 }
                 let shape = &self.shapes[array.ty().index()];
-                for place in shape.reference_places(array) {
+                shape.for_each_reference(array, |place| {
                     let child = *place;
                     if !drop_count(child) {
-                        continue;
+                        return;
                     }
                     if header(child).ty == Type::STRING {
                         text::free(&mut self.pool, child);
                     } else {
                         self.dying.push(child);
                     }
-                }
+                });
                 array.free_elements(&mut self.pool, shape);
                 if shape.is_map {
                     Map::from_slot(object).free(&mut self.pool);
@@ -204,9 +207,9 @@ impl Heap {
         }
     }
 
-    /// The addresses of the references that a container holds.
-    pub(crate) fn reference_places(&self, container: Array) -> impl Iterator<Item = *mut Slot> {
-        self.shapes[container.ty().index()].reference_places(container)
+    /// Visits the addresses of the references that a container holds.
+    pub(crate) fn for_each_reference(&self, container: Array, visit: impl FnMut(*mut Slot)) {
+        self.shapes[container.ty().index()].for_each_reference(container, visit)
     }
 
     /// A new container with the same contents. The references in it have not been counted yet.
@@ -224,12 +227,14 @@ impl Heap {
 }
 
 impl Shape {
-    fn reference_places(&self, container: Array) -> impl Iterator<Item = *mut Slot> {
-        let length = if self.references.is_empty() { 0 } else { container.len() };
-        (0..length)
-            .map(move |index| container.element(index, self.stride))
+    #[inline(always)]
+    fn for_each_reference(&self, container: Array, mut visit: impl FnMut(*mut Slot)) {
+        for index in 0..if self.references.is_empty() { 0 } else { container.len() } {
+            let element = container.element(index, self.stride);
             // SAFETY: the entry is within the map's length.
-            .filter(|&entry| !self.is_map || unsafe { map::is_live(entry) })
-            .flat_map(|element| self.references.iter().map(move |&offset| element.wrapping_add(offset)))
+            if !self.is_map || unsafe { map::is_live(element) } {
+                self.references.iter().for_each(|&offset| visit(element.wrapping_add(offset)));
+            }
+        }
     }
 }

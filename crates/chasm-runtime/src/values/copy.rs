@@ -40,7 +40,7 @@ impl Runtime {
                 if is_shared {
                     scratch.met.insert((original, 0), copy.slot());
                 }
-                scratch.to_copy.extend(heap.reference_places(copy));
+                heap.for_each_reference(copy, |place| scratch.to_copy.push(place));
             }
         }
         Ok(())

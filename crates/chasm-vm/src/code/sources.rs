@@ -3,7 +3,7 @@
 use chasm_runtime::heap::{Array, LayerView, Map, NO_LAYER, TilemapObject, bytes_of, header};
 use chasm_runtime::{Runtime, Stop};
 use chasm_tilemap::FlatGrid;
-use chasm_types::arithmetic::{Binary, Comparison, Unary};
+use chasm_types::arithmetic::{Binary, Comparison, Unary, reciprocal};
 use chasm_types::{Slot, Type};
 
 use super::operands::{Constant, Fixed, Operand, Operands, Out, Register, Staged};
@@ -209,7 +209,7 @@ impl<A: Source, I: Source> Operands for Strided<A, I> {
     }
 }
 
-/// Divides by multiplying (Granlund and Montgomery, "Division by Invariant Integers using Multiplication").
+/// Divides by multiplying.
 #[derive(Clone, Copy)]
 pub struct Reciprocal {
     factor: Constant,
@@ -219,8 +219,8 @@ pub struct Reciprocal {
 impl Reciprocal {
     /// `divisor` is at least 2.
     pub fn new(divisor: i64) -> Reciprocal {
-        let shift = (divisor - 1).ilog2();
-        Reciprocal { factor: Constant(((1u128 << (64 + shift)) / divisor as u128 + 1) as Slot), shift }
+        let (factor, shift) = reciprocal(divisor);
+        Reciprocal { factor: Constant(factor), shift }
     }
 
     #[inline(always)]
