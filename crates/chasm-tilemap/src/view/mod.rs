@@ -1,12 +1,31 @@
-//! Where each tile is drawn, and which are in view.
+//! Where each tile is drawn, and which are in view. [`Tilemap::draw_layer`](crate::Tilemap::draw_layer) hands sprites
+//! to a [`Painter`] in Tiled's order, at a cost that depends on the view and not on the map.
 
-/// What a script has said about how a map looks.
-#[derive(Clone, Debug, Default)]
-pub struct Look {}
+mod animation;
+mod area;
+mod cells;
+mod culling_tree;
+mod draw;
+mod extent;
+mod flat_colors;
+mod lattice;
+mod look;
+mod scattered;
+mod sprite;
+mod sprite_cache;
 
-impl Look {
-    /// Roughly how many bytes this holds.
-    pub fn memory(&self) -> usize {
-        0
-    }
+pub use area::{Area, Point};
+pub use draw::{DrawError, Painter, View};
+pub use look::Look;
+pub use sprite::{ImageId, Source, Sprite};
+
+use crate::Rgba;
+
+/// The tint that changes nothing.
+pub const WHITE: Rgba = [255; 4];
+
+/// One tint on top of another.
+#[inline]
+fn tinted(color: Rgba, tint: Rgba) -> Rgba {
+    std::array::from_fn(|channel| ((u32::from(color[channel]) * u32::from(tint[channel]) + 127) / 255) as u8)
 }

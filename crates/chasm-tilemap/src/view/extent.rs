@@ -1,0 +1,37 @@
+//! How much room a map takes, and which of its cells a camera sees.
+
+use super::{Area, Point};
+use crate::{Content, Orientation, Tilemap};
+
+impl Tilemap {
+    /// The width and height of all the cells together.
+    pub fn pixel_size(&self) -> Point {
+        self.own_lattice().size()
+    }
+
+    /// What a picture of the whole map shows. Tiled makes room for the offset of every layer, even a hidden one; LDtk
+    /// shows the level alone.
+    pub fn picture_frame(&self) -> Area {
+        let cells = Area::new([0.0; 2], self.pixel_size());
+        if self.layers.iter().any(|layer| matches!(layer.content, Content::Placed { .. })) {
+            return cells;
+        }
+        let Area { min, max } = self.layers.iter().fold(cells, |frame, layer| frame.union(cells.moved(layer.offset)));
+        Area { min: min.map(f64::floor), max: max.map(f64::ceil) }
+    }
+
+    /// The first column and row that are in an area or next to it, and the first after those. They are within the map.
+    pub fn cells_in_view(&self, area: Area) -> [[i64; 2]; 2] {
+        let (lattice, Area { min, max }) = (self.own_lattice(), area);
+        if self.orientation != Orientation::Orthogonal {
+            let [columns, rows] =
+                lattice.cells_in(area.reached_by(Area { min: lattice.cell.map(|side| -side), max: lattice.cell }));
+            return [[columns.start, rows.start], [columns.end, rows.end]];
+        }
+        let near = |point: Point, beyond: i64| {
+            let cell = self.cell_at(point);
+            [0, 1].map(|axis| cell[axis].saturating_add(beyond).clamp(0, lattice.count[axis]))
+        };
+        [near(min, -1), near(max, 1)]
+    }
+}
