@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand};
 
+use crate::render::Render;
 use crate::run_flags::Run;
 
 /// Runs Chasm scripts and games. `chasm FILE` is short for `chasm run FILE`.
@@ -32,6 +33,8 @@ pub enum Command {
         #[arg(long)]
         ir: bool,
     },
+    /// Draw a whole Tiled, LDtk or CSV map as a PNG picture
+    Render(Render),
     /// Show the version
     Version,
 }

@@ -140,10 +140,9 @@ impl<P: Painter> Pass<'_, P> {
         if image.size.contains(&0) {
             return Ok(());
         }
-        let source =
-            Source::Picture { image: ImageId::Layer(self.index as u32), part: [0, 0, image.size[0], image.size[1]] };
         let size = image.size.map(f64::from);
-        let sprite = Sprite::upright(source, Area::new([0.0; 2], size));
+        let whole = Area::new([0.0; 2], size);
+        let sprite = Sprite::upright(Source::Picture { image: ImageId::Layer(self.index as u32), part: whole }, whole);
         let copies = |scale: f64| {
             let Area { min, max } = self.view.area.divided(scale).reached_by(sprite.bounds);
             [0, 1].map(|axis| {

@@ -16,7 +16,11 @@ impl Tilemap {
         if self.layers.iter().any(|layer| matches!(layer.content, Content::Placed { .. })) {
             return cells;
         }
-        let Area { min, max } = self.layers.iter().fold(cells, |frame, layer| frame.union(cells.moved(layer.offset)));
+        let offsets = self.layers.iter().map(|layer| match layer.content {
+            Content::Image { .. } => [0, 1].map(|axis| layer.offset[axis] + self.pixel_origin[axis]),
+            _ => layer.offset,
+        });
+        let Area { min, max } = offsets.fold(cells, |frame, offset| frame.union(cells.moved(offset)));
         Area { min: min.map(f64::floor), max: max.map(f64::ceil) }
     }
 

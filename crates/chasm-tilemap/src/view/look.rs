@@ -10,6 +10,8 @@ use crate::{Cell, Frame, Grid, Image, Rgba, Tilemap, Tileset};
 
 #[derive(Clone, Debug, Default)]
 pub struct Look {
+    /// The painter's number for the atlas, if a script chose that. Such a texture need not have a file.
+    pub atlas_texture: Option<i64>,
     /// Each colour with its bits inverted, so that the grid's 0 is white.
     pub(super) tints: Grid,
     pub(super) animations: BTreeMap<u32, Animation>,
@@ -56,13 +58,18 @@ impl Tilemap {
     }
 
     /// Draws `id` as each of `frames` in turn, where 0 is nothing. Without frames it is drawn as itself again.
-    pub fn animate(&mut self, id: u32, frames: Box<[u32]>, seconds: f64) {
-        if frames.is_empty() {
-            self.look.animations.remove(&id);
-        } else {
-            self.look.animations.insert(id, Animation { frames, milliseconds: seconds * 1000.0 });
+    pub fn animate(&mut self, id: u32, frames: impl Iterator<Item = u32> + Clone, seconds: f64) {
+        let (animations, milliseconds) = (&mut self.look.animations, seconds * 1000.0);
+        let is_same =
+            |old: &Animation| old.milliseconds == milliseconds && frames.clone().eq(old.frames.iter().copied());
+        if frames.clone().next().is_none() {
+            animations.remove(&id);
+        } else if !animations.get(&id).is_some_and(is_same) {
+            animations.insert(id, Animation { frames: frames.collect(), milliseconds });
         }
-        self.look.caches.take();
+        if let Some(caches) = self.look.caches.get_mut() {
+            caches.sprites.forget(id);
+        }
     }
 
     pub fn set_parallax(&mut self, layer: usize, parallax: [f64; 2]) {

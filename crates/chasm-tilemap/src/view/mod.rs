@@ -26,6 +26,6 @@ pub const WHITE: Rgba = [255; 4];
 
 /// One tint on top of another.
 #[inline]
-fn tinted(color: Rgba, tint: Rgba) -> Rgba {
+pub fn tinted(color: Rgba, tint: Rgba) -> Rgba {
     std::array::from_fn(|channel| ((u32::from(color[channel]) * u32::from(tint[channel]) + 127) / 255) as u8)
 }

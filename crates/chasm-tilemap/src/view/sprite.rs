@@ -20,8 +20,8 @@ pub struct Sprite {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Source {
-    /// The x, y, width and height of a part of an image.
-    Picture { image: ImageId, part: [u32; 4] },
+    /// A part of an image, in its pixels.
+    Picture { image: ImageId, part: Area },
     /// `bevel` is how far each corner is cut off across and down, as shares of the size: 0.5 and 0.5 leave a diamond.
     Color { color: Rgba, bevel: Point },
 }
@@ -71,7 +71,10 @@ impl Sprite {
 impl Tilemap {
     pub fn image(&self, id: ImageId) -> Option<&Image> {
         match id {
-            ImageId::Tile { tileset, tile } => Some(self.tilesets.get(tileset as usize)?.picture(tile)?.0),
+            ImageId::Tile { tileset, tile } => {
+                let tileset = self.tilesets.get(tileset as usize)?;
+                tileset.atlas.as_ref().or_else(|| Some(tileset.picture(tile)?.0))
+            }
             ImageId::Layer(layer) => match &self.layers.get(layer as usize)?.content {
                 Content::Image { image, .. } => Some(image),
                 _ => None,
@@ -103,7 +106,7 @@ impl Tilemap {
         let corner = [0, 1].map(|axis| f64::from(tileset.offset[axis]) * scale[axis] + (room[axis] - size[axis]) / 2.0);
         let turn_for = |flag, degrees| if is_hexagonal && cell.has(flag) { degrees } else { 0.0 };
         Some(Sprite {
-            source: Source::Picture { image, part },
+            source: Source::Picture { image, part: Area::new([part[0], part[1]].map(f64::from), natural) },
             bounds: Area::new([corner[0], corner[1] - room[1]], size),
             transposed,
             flipped: [cell.has(Cell::FLIP_X), cell.has(Cell::FLIP_Y)],

@@ -40,13 +40,23 @@ impl SpriteCache {
 
     #[inline(always)]
     pub fn sprite(&mut self, map: &Tilemap, cell: Cell, time: f64) -> Result<Option<&Sprite>, Missing> {
-        // The odd factor spreads a tile's flipped forms over the slots.
-        let index = cell.0.wrapping_add((cell.0 >> 28) * 0x9e5) as usize & (self.slots.len() - 1);
-        let slot = &mut self.slots[index];
+        let slot = self.slot(cell);
         if slot.cell != cell || !slot.span.contains(&time) {
             slot.fill(map, cell, time)?;
         }
         Ok(slot.sprite.as_ref())
+    }
+
+    /// Forgets a tile in all its flips.
+    pub fn forget(&mut self, id: u32) {
+        (0..16).for_each(|flips| *self.slot(Cell(id | flips << 28)) = Slot::default());
+    }
+
+    #[inline(always)]
+    fn slot(&mut self, cell: Cell) -> &mut Slot {
+        // The odd factor spreads a tile's flipped forms over the slots.
+        let index = cell.0.wrapping_add((cell.0 >> 28) * 0x9e5) as usize & (self.slots.len() - 1);
+        &mut self.slots[index]
     }
 
     pub fn memory(&self) -> usize {

@@ -1,7 +1,15 @@
 //! Puts maps on the canvas.
 
+mod appearance;
+mod draw;
+mod painter;
+mod places;
+mod textures;
+
 use chasm_runtime::Builtin;
 
+pub use painter::CanvasPainter;
+
 pub fn builtins() -> impl Iterator<Item = &'static Builtin> {
-    std::iter::empty()
+    [draw::DRAWING, appearance::APPEARANCE, places::PLACES].into_iter().flatten()
 }

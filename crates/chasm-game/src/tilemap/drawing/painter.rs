@@ -1,0 +1,107 @@
+//! Turns a map's sprites into quads.
+
+use chasm_canvas::{Bounds, Canvas, Flips, Picture, Transform};
+use chasm_runtime::Stop;
+use chasm_tilemap::view::{Area, ImageId, Painter, Point, Source, Sprite, tinted};
+use chasm_tilemap::{Rgba, Tilemap};
+
+use super::textures;
+
+pub struct CanvasPainter<'a> {
+    pub canvas: &'a mut Canvas,
+    map: &'a Tilemap,
+    /// The point of the map that is drawn at the world's 0, 0.
+    scroll: Point,
+    to_world: Transform,
+    to_screen: Transform,
+    /// Whether rectangles stay rectangles on the screen, the same way up.
+    is_upright: bool,
+    latest: Option<(ImageId, Picture)>,
+}
+
+impl<'a> CanvasPainter<'a> {
+    pub fn new(canvas: &'a mut Canvas, map: &'a Tilemap, scroll: Point) -> CanvasPainter<'a> {
+        let (to_world, to_screen) = (Transform::IDENTITY, Transform::IDENTITY);
+        CanvasPainter { canvas, map, scroll, to_world, to_screen, is_upright: true, latest: None }
+    }
+
+    /// Each edge is worked out from its own coordinate alone, so neighbours snap to the same pixel.
+    #[inline(always)]
+    fn on_screen(&self, Area { min, max }: Area) -> Bounds {
+        let Transform { x_axis: [zoom, _], origin: [x, y], .. } = self.to_screen;
+        Bounds { left: min[0] * zoom + x, top: min[1] * zoom + y, right: max[0] * zoom + x, bottom: max[1] * zoom + y }
+    }
+
+    #[inline(never)]
+    fn switch_to(&mut self, image: ImageId) -> Result<(), Stop> {
+        self.latest = textures::picture(self.canvas, self.map, image)?.map(|picture| (image, picture));
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn slanted(&mut self, sprite: &Sprite, around: Point, source: Bounds, tint: Rgba) -> Result<(), Stop> {
+        let placement = placement(sprite, around, [source.width(), source.height()]).then(&self.to_world);
+        self.latest.map_or(Ok(()), |(_, picture)| self.canvas.draw_list.sprite(&picture, source, &placement, tint))
+    }
+
+    /// A rectangle, a diamond or a hexagon, as one or two quads.
+    #[inline(never)]
+    fn polygon(&mut self, sprite: &Sprite, around: Point, [x, y]: Point, color: Rgba) -> Result<(), Stop> {
+        let to_world = placement(sprite, around, [1.0; 2]).then(&self.to_world);
+        let mut quad =
+            |points: [Point; 4]| self.canvas.draw_list.quad(points.map(|point| to_world.apply(point)), color);
+        if x == y {
+            quad([[x, 0.0], [1.0, y], [1.0 - x, 1.0], [0.0, 1.0 - y]])
+        } else if x > y {
+            quad([[x, 0.0], [1.0, y], [1.0, 1.0 - y], [x, 1.0]])?;
+            quad([[x, 1.0], [0.0, 1.0 - y], [0.0, y], [x, 0.0]])
+        } else {
+            quad([[0.0, y], [x, 0.0], [1.0 - x, 0.0], [1.0, y]])?;
+            quad([[1.0, y], [1.0 - x, 1.0], [x, 1.0], [0.0, y]])
+        }
+    }
+}
+
+impl Painter for CanvasPainter<'_> {
+    type Error = Stop;
+
+    fn set_space(&mut self, scale: f64, shift: Point) {
+        let origin = [0, 1].map(|axis| shift[axis] - self.scroll[axis]);
+        self.to_world = Transform { x_axis: [scale, 0.0], y_axis: [0.0, scale], origin };
+        self.to_screen = self.to_world.then(self.canvas.draw_list.camera.transform());
+        self.is_upright = self.to_screen.is_upright();
+    }
+
+    #[inline(always)]
+    fn paint(&mut self, sprite: &Sprite, around: Point, tint: Rgba) -> Result<(), Stop> {
+        let is_upright = self.is_upright & (sprite.turn == 0.0);
+        let target = self.on_screen(sprite.bounds.moved(around));
+        match sprite.source {
+            Source::Color { color, bevel } if is_upright && bevel == [0.0; 2] => {
+                self.canvas.draw_list.screen_rectangle(target, tinted(color, tint))
+            }
+            Source::Color { color, bevel } => self.polygon(sprite, around, bevel, tinted(color, tint)),
+            Source::Picture { image, part: Area { min: [left, top], max: [right, bottom] } } => {
+                if self.latest.as_ref().is_none_or(|latest| latest.0 != image) {
+                    self.switch_to(image)?;
+                }
+                let source = Bounds { left, top, right, bottom };
+                let flips = Flips { diagonal: sprite.transposed, x: sprite.flipped[0], y: sprite.flipped[1] };
+                match &self.latest {
+                    Some((_, picture)) if is_upright => {
+                        self.canvas.draw_list.tile(picture, source, target, flips, tint)
+                    }
+                    _ => self.slanted(sprite, around, source, tint),
+                }
+            }
+        }
+    }
+}
+
+/// Takes a rectangle of this size at 0, 0 to where the sprite is.
+fn placement(sprite: &Sprite, around: Point, [width, height]: Point) -> Transform {
+    let [corner, right, _, below] = sprite.corners();
+    let axis = |end: Point, length: f64| [0, 1].map(|axis| (end[axis] - corner[axis]) / length);
+    let origin = [0, 1].map(|axis| around[axis] + corner[axis]);
+    Transform { x_axis: axis(right, width), y_axis: axis(below, height), origin }
+}
