@@ -57,10 +57,9 @@ impl Canvas {
         &self.atlas.pages
     }
 
-    /// How many a window needs for the latest frame.
+    /// How many a GPU needs for the latest frame.
     pub fn draw_calls(&self) -> usize {
-        let enlarging = usize::from(self.size() != self.window_size());
-        self.draw_list.batches().count() + enlarging + self.overlay.batches().count()
+        self.draw_list.batches().count() + self.overlay.batches().count()
     }
 
     /// The size of the screen that a script draws on.

@@ -34,6 +34,7 @@ pub struct Vertex {
 }
 
 impl Vertex {
+    #[inline]
     pub fn is_textured(&self) -> bool {
         self.uv != PLAIN
     }

@@ -1,7 +1,7 @@
 //! Paints a draw list without a GPU, by a GPU's rules.
 //!
 //! A triangle covers the pixels whose centres are inside it. A centre exactly on an edge belongs to the triangle on
-//! its right, or above it if the edge is level. The arithmetic is in integers, so two triangles that share an edge
+//! its right, or below it if the edge is level. The arithmetic is in integers, so two triangles that share an edge
 //! neither overlap nor leave a gap.
 
 use std::ops::Range;
@@ -66,10 +66,11 @@ fn spans(triangle: [Vertex; 3], clip: Bounds) -> impl Iterator<Item = Span> {
         triangle.map(|vertex| vertex.position.map(|coordinate| ((coordinate - 0.5) * SUBPIXELS as f32) as i64));
     points.sort_unstable_by_key(|point| point[1]);
     let [top, middle, bottom] = points;
-    let row_below = |point: Subpixel| (point[1].div_euclid(SUBPIXELS) + 1).clamp(clip.top as i64, clip.bottom as i64);
-    (row_below(top)..row_below(bottom)).map(move |row| {
+    let first_row =
+        |point: Subpixel| ((point[1] - 1).div_euclid(SUBPIXELS) + 1).clamp(clip.top as i64, clip.bottom as i64);
+    (first_row(top)..first_row(bottom)).map(move |row| {
         let y = row * SUBPIXELS;
-        let short_edge = if y <= middle[1] { [top, middle] } else { [middle, bottom] };
+        let short_edge = if y < middle[1] { [top, middle] } else { [middle, bottom] };
         let column = |edge| first_column(edge, y).clamp(clip.left as i64, clip.right as i64) as usize;
         let [a, b] = [[top, bottom], short_edge].map(column);
         (row as usize, a.min(b)..a.max(b))
@@ -141,7 +142,7 @@ fn to_texture(triangle: [Vertex; 3]) -> Transform {
     on_screen.inverse().then(&spanned_by(triangle.map(|vertex| vertex.uv.map(f64::from))))
 }
 
-fn bilinear(texture: &Image, [u, v]: Point, [left, top, right, bottom]: [f64; 4]) -> Rgba {
+pub(crate) fn bilinear(texture: &Image, [u, v]: Point, [left, top, right, bottom]: [f64; 4]) -> Rgba {
     let neighbours = |coordinate: f64, least: f64, greatest: f64| {
         let position = coordinate.max(least).min(greatest) - 0.5;
         let first = position as usize;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::{Canvas, Image, rasteriser};
+use crate::{Bounds, Canvas, Image, rasteriser};
 
 pub fn save(canvas: &Canvas, path: &Path) -> Result<(), String> {
     let written = picture(canvas).write_png(path, png::ColorType::Rgb, |[red, green, blue, _]| [red, green, blue]);
@@ -18,17 +18,20 @@ pub fn picture(canvas: &Canvas) -> Image {
     image
 }
 
+/// Only shrinking blends the screen's pixels.
 fn letterboxed(screen: &Image, canvas: &Canvas) -> Image {
     let size = canvas.window_size();
-    let viewport = canvas.viewport(size);
-    let [left, top, width, height] =
-        [viewport.left, viewport.top, viewport.width(), viewport.height()].map(|n| n as usize);
-    let nearest = |index: usize, count: usize, side: u32| (2 * index + 1) * side as usize / (2 * count);
+    let Bounds { left, top, right, bottom } = canvas.viewport(size);
+    let (columns, is_shrunk) = (left as usize..right as usize, right - left < screen.size.width.into());
+    let limits = [0.5, 0.5, f64::from(screen.size.width) - 0.5, f64::from(screen.size.height) - 0.5];
     let mut pixels = vec![[0, 0, 0, 255]; size.area()];
-    for (y, row) in pixels.chunks_mut(size.width as usize).skip(top).take(height).enumerate() {
-        let source = &screen.pixels[nearest(y, height, screen.size.height) * screen.size.width as usize..];
-        for (x, pixel) in row[left..][..width].iter_mut().enumerate() {
-            *pixel = source[nearest(x, width, screen.size.width)];
+    for y in top as usize..bottom as usize {
+        for x in columns.clone() {
+            let [u, v] = canvas.window_to_screen([x as f64 + 0.5, y as f64 + 0.5]);
+            pixels[y * size.width as usize + x] = match is_shrunk {
+                true => rasteriser::bilinear(screen, [u, v], limits),
+                false => screen.pixels[v as usize * screen.size.width as usize + u as usize],
+            };
         }
     }
     Image { size, pixels }

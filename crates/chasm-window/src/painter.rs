@@ -4,14 +4,16 @@
 //! hold only 833 quads a call.
 
 mod buffers;
+mod gl;
 mod pages;
 mod pipelines;
+mod software;
 
-use chasm_canvas::{Bounds, Canvas, DrawList, Size, Vertex};
-use macroquad::miniquad::{FilterMode, PassAction, RenderPass, RenderingBackend, TextureParams};
+use chasm_canvas::{Bounds, Canvas, DrawList, Size};
+use macroquad::miniquad::{FilterMode, PassAction, RenderPass, RenderingBackend};
 
 use buffers::Buffers;
-use pages::{GpuTexture, Pages};
+use pages::Pages;
 use pipelines::{Pipelines, Shading};
 
 type Context<'a> = &'a mut dyn RenderingBackend;
@@ -20,9 +22,15 @@ pub struct Painter {
     pipelines: Pipelines,
     buffers: Buffers,
     pages: Pages,
-    /// Where a virtual screen is painted before it is enlarged.
-    screen: Option<(RenderPass, GpuTexture)>,
+    screen: Target,
+    /// The whole window, while there is an overlay to paint on it.
+    window: Target,
+    is_software: bool,
 }
+
+/// A texture to paint on, with its top row first.
+#[derive(Default)]
+struct Target(Option<(RenderPass, Size)>);
 
 impl Painter {
     pub fn new(context: Context) -> Painter {
@@ -30,70 +38,75 @@ impl Painter {
             pipelines: Pipelines::default(),
             buffers: Buffers::new(context),
             pages: Pages::new(context),
-            screen: None,
+            screen: Target::default(),
+            window: Target::default(),
+            is_software: gl::is_llvmpipe(),
         }
     }
 
     pub fn paint(&mut self, context: Context, canvas: &Canvas, window: Size) {
         self.pages.update(context, canvas.textures());
         let (draw_list, viewport) = (canvas.draw_list(), canvas.viewport(window));
-        if viewport == canvas.size().bounds() && canvas.size() == canvas.window_size() {
-            context.begin_default_pass(clear(draw_list.background()));
-            self.draw(context, draw_list, window);
-        } else {
-            let (pass, screen) = self.screen(context, canvas.size());
-            context.begin_pass(Some(pass), clear(draw_list.background()));
-            self.draw(context, draw_list, canvas.size());
+        self.screen.begin(context, canvas.size(), clear(draw_list.background()));
+        self.draw(context, draw_list, canvas.size());
+        let mut painted = (gl::Framebuffer::current(canvas.size()), viewport);
+        context.end_render_pass();
+
+        if !canvas.overlay().quads().is_empty() {
+            self.window.begin(context, window, clear([0; 3]));
+            painted.0.copy_to(viewport);
+            self.draw(context, canvas.overlay(), window);
+            painted = (gl::Framebuffer::current(window), window.bounds());
             context.end_render_pass();
-            context.begin_default_pass(clear([0; 3]));
-            self.enlarge(context, screen, viewport, window);
         }
-        self.draw(context, canvas.overlay(), window);
+
+        let (source, area) = painted;
+        context.begin_default_pass(if area == window.bounds() { PassAction::Nothing } else { clear([0; 3]) });
+        // A window counts its rows from the bottom.
+        let height = f64::from(window.height);
+        source.copy_to(Bounds { top: height - area.top, bottom: height - area.bottom, ..area });
         context.end_render_pass();
     }
 
     fn draw(&mut self, context: Context, draw_list: &DrawList, target: Size) {
-        self.buffers.upload(context, draw_list.quads(), draw_list.batches());
+        self.buffers.upload(context, draw_list);
         for batch in draw_list.batches() {
             let (shading, filter) = match batch.smooth {
-                [] => (Shading::Nearest, FilterMode::Nearest),
+                [] => (Shading::Tinted, FilterMode::Nearest),
                 _ => (Shading::Mixed, FilterMode::Linear),
             };
             let page = self.pages.get(context, batch.page, filter);
-            self.pipelines.apply(context, shading, target, page.size);
-            let Bounds { left, top, right, bottom } = batch.clip;
-            let [x, y, width, height] = [left, f64::from(target.height) - bottom, right - left, bottom - top];
-            context.apply_scissor_rect(x as i32, y as i32, width as i32, height as i32);
-            self.buffers.draw(context, batch.quads, page.id);
+            let (mut rest, mut applied) = (batch.quads, None);
+            while !rest.is_empty() {
+                let (count, shading) = match shading {
+                    Shading::Tinted if self.is_software => software::first_piece(&draw_list.quads()[rest.clone()]),
+                    _ => (rest.len(), shading),
+                };
+                if applied.replace(shading) != Some(shading) {
+                    self.pipelines.apply(context, shading, target, page.size);
+                    let [x, y, width, height] =
+                        [batch.clip.left, batch.clip.top, batch.clip.width(), batch.clip.height()];
+                    context.apply_scissor_rect(x as i32, y as i32, width as i32, height as i32);
+                    self.buffers.bind(context, page.id);
+                }
+                buffers::draw(context, rest.start, count);
+                rest.start += count;
+            }
         }
-    }
-
-    fn enlarge(&mut self, context: Context, screen: GpuTexture, viewport: Bounds, window: Size) {
-        // OpenGL's rows go upwards. The nudge settles a pixel that lies between two texels as a screenshot does.
-        let [a, b, c, d] = screen.size.bounds().moved([1.0 / 1024.0, -1.0 / 1024.0]).corners();
-        let (corners, uvs) = (viewport.corners(), [d, c, b, a]);
-        let narrow = |point: [f64; 2]| point.map(|number| number as f32);
-        let quad =
-            std::array::from_fn(|i| Vertex { position: narrow(corners[i]), uv: narrow(uvs[i]), color: [255; 4] });
-        self.buffers.upload(context, &[quad], std::iter::empty());
-        self.pipelines.apply(context, Shading::Copy, window, screen.size);
-        self.buffers.draw(context, 0..1, screen.id);
-    }
-
-    fn screen(&mut self, context: Context, size: Size) -> (RenderPass, GpuTexture) {
-        if let Some((pass, _)) = self.screen.take_if(|(_, texture)| texture.size != size) {
-            context.delete_render_pass(pass);
-        }
-        *self.screen.get_or_insert_with(|| {
-            let id = context.new_render_texture(texture_parameters(size));
-            (context.new_render_pass(id, None), GpuTexture { id, size })
-        })
     }
 }
 
-fn texture_parameters(Size { width, height }: Size) -> TextureParams {
-    let nearest = FilterMode::Nearest;
-    TextureParams { width, height, min_filter: nearest, mag_filter: nearest, ..TextureParams::default() }
+impl Target {
+    fn begin(&mut self, context: Context, size: Size, action: PassAction) {
+        if let Some((pass, _)) = self.0.take_if(|(_, old)| *old != size) {
+            context.delete_render_pass(pass);
+        }
+        let (pass, _) = *self.0.get_or_insert_with(|| {
+            let texture = gl::new_texture(context, size);
+            (context.new_render_pass(texture, None), size)
+        });
+        context.begin_pass(Some(pass), action);
+    }
 }
 
 fn clear(color: [u8; 3]) -> PassAction {

@@ -1,8 +1,6 @@
 //! The GPU's copy of a draw list's quads.
 
-use std::ops::Range;
-
-use chasm_canvas::{Batch, Quad, Vertex};
+use chasm_canvas::{DrawList, Vertex};
 use macroquad::miniquad::{BufferId, BufferSource, BufferType, BufferUsage, TextureId};
 
 use super::Context;
@@ -29,7 +27,8 @@ impl Buffers {
         Buffers::with_capacity(context, FIRST_CAPACITY)
     }
 
-    pub fn upload<'a>(&mut self, context: Context, quads: &[Quad], batches: impl Iterator<Item = Batch<'a>>) {
+    pub fn upload(&mut self, context: Context, draw_list: &DrawList) {
+        let quads = draw_list.quads();
         if quads.is_empty() {
             return;
         }
@@ -40,7 +39,7 @@ impl Buffers {
         context.buffer_update(self.vertices, BufferSource::slice(quads.as_flattened()));
 
         self.staged_limits.clear();
-        for batch in batches.filter(|batch| !batch.smooth.is_empty()) {
+        for batch in draw_list.batches().filter(|batch| !batch.smooth.is_empty()) {
             self.staged_limits.resize(batch.quads.end, [NO_LIMITS; 4]);
             batch.smooth.iter().for_each(|quad| self.staged_limits[quad.index] = [quad.limits; 4]);
         }
@@ -49,10 +48,8 @@ impl Buffers {
         }
     }
 
-    pub fn draw(&self, context: Context, quads: Range<usize>, texture: TextureId) {
+    pub fn bind(&self, context: Context, texture: TextureId) {
         context.apply_bindings_from_slice(&[self.vertices, self.limits], self.indices, &[texture]);
-        let [first, count] = [quads.start, quads.len()].map(|quads| quads * QUAD_INDICES.len());
-        context.draw(first as i32, count as i32, 1);
     }
 
     fn with_capacity(context: Context, capacity: usize) -> Buffers {
@@ -67,4 +64,10 @@ impl Buffers {
             staged_limits: Vec::new(),
         }
     }
+}
+
+/// Draws `count` quads of the buffers that are bound.
+pub fn draw(context: Context, first: usize, count: usize) {
+    let [first, count] = [first, count].map(|quads| (quads * QUAD_INDICES.len()) as i32);
+    context.draw(first, count, 1);
 }

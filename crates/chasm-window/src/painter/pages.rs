@@ -1,9 +1,9 @@
 //! The GPU's copies of a canvas's pages.
 
 use chasm_canvas::{Page, Size};
-use macroquad::miniquad::{FilterMode, MipmapFilterMode, TextureAccess, TextureId, TextureSource};
+use macroquad::miniquad::{FilterMode, MipmapFilterMode, TextureId};
 
-use super::{Context, texture_parameters};
+use super::{Context, gl};
 
 #[derive(Clone, Copy)]
 pub struct GpuTexture {
@@ -64,8 +64,7 @@ impl Pages {
 }
 
 fn new_texture(context: Context, size: Size, bytes: &[u8]) -> GpuTexture {
-    GpuTexture {
-        id: context.new_texture(TextureAccess::Static, TextureSource::Bytes(bytes), texture_parameters(size)),
-        size,
-    }
+    let id = gl::new_texture(context, size);
+    context.texture_update(id, bytes);
+    GpuTexture { id, size }
 }
