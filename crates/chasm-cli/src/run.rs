@@ -1,9 +1,10 @@
 //! `chasm run`: a script to its end, or a game in a window or headless.
 
 use std::io::IsTerminal;
+use std::path::Path;
 
 use chasm::{Instance, Output, Reason, Settings, Stopped};
-use chasm_game::{Failure, Game, Script};
+use chasm_game::{Failure, Game, InputFile, Recording, Script};
 
 use crate::run_flags::Run;
 use crate::{Failed, color, compile, fail, tell};
@@ -16,35 +17,65 @@ pub fn run(arguments: Run) -> Result<(), Failed> {
         tell(&format!("chasm: {} has nothing to run: no top-level statements, `main` or `on_draw`\n", file.display()));
         return Ok(());
     }
-    if !is_game && arguments.screenshot.is_some() {
-        tell("chasm: no screenshot is taken, since this is not a game: that defines `on_draw` and no `main`\n");
+    if !is_game {
+        mention_unused_flags(&arguments);
     }
+    let input = arguments.input.as_deref().map(InputFile::read).transpose().map_err(|message| fail(&message))?;
+    let seed = arguments.seed.or(input.as_ref().and_then(|input| input.seed));
+    let recording = arguments.record.map(|path| recording(&path, seed, file)).transpose()?;
+    let seed = recording.as_ref().map(|recording| recording.seed).or(seed);
     let stdout = std::io::stdout();
     let settings = Settings {
         output: if stdout.is_terminal() { Output::by_line(stdout) } else { Output::buffered(stdout) },
         arguments: arguments.arguments,
-        seed: arguments.seed.map(|seed| seed as u64),
+        seed: seed.map(|seed| seed as u64),
         max_memory: arguments.max_memory.saturating_mul(1 << 20),
         debug_heap: arguments.debug_heap,
     };
     let mut script = GameScript(Instance::new(program, settings).map_err(stopped)?);
     // Scripts may call the game's functions too.
     script.game().set_assets(chasm::Assets::in_folder(file.parent().unwrap_or(file)));
+    script.game().play(input.unwrap_or_default());
+    script.game().stats = arguments.stats.then(Box::default);
     let title = file.file_stem().unwrap_or_default().to_string_lossy().into();
-    let options = chasm_game::Options { frames: arguments.frames, screenshot: arguments.screenshot, title };
+    let options = chasm_game::Options { frames: arguments.frames, screenshot: arguments.screenshot, title, recording };
+    let outcome;
     if !is_game {
-        script.0.start().map_err(stopped)?;
+        outcome = script.0.start().map_err(Failure::Script);
     } else if arguments.headless {
-        chasm_game::run_headless(&mut script, &options).map_err(failure)?;
+        outcome = chasm_game::run_headless(&mut script, &options);
     } else {
-        return chasm_window::run(script, options).map_err(failure);
+        (script, outcome) = chasm_window::run(script, options);
     }
+    let outcome = outcome.map_err(failure);
+    if arguments.stats {
+        tell(&chasm_game::stats_report(&mut script));
+    }
+    outcome?;
     match arguments.debug_heap.then(|| script.0.count_leaks()) {
         Some(blocks @ 1..) => {
             Err(fail(&format!("{blocks} blocks were never freed; data that contains itself is one cause")))
         }
         _ => Ok(()),
     }
+}
+
+fn mention_unused_flags(arguments: &Run) {
+    let flags = [
+        (&arguments.screenshot, "no screenshot is taken"),
+        (&arguments.input, "no events are played"),
+        (&arguments.record, "nothing is recorded"),
+    ];
+    for (_, outcome) in flags.iter().filter(|flag| flag.0.is_some()) {
+        tell(&format!("chasm: {outcome}, since this is not a game: that defines `on_draw` and no `main`\n"));
+    }
+}
+
+fn recording(path: &Path, seed: Option<i64>, program: &Path) -> Result<Recording, Failed> {
+    if path.canonicalize().is_ok_and(|path| program.canonicalize().is_ok_and(|program| program == path)) {
+        return Err(fail(&format!("cannot record to {}: that is the program itself", path.display())));
+    }
+    Ok(Recording { path: path.to_owned(), seed: seed.unwrap_or_else(|| fastrand::i64(0..)) })
 }
 
 fn stopped(stopped: Stopped) -> Failed {

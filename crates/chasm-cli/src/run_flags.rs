@@ -25,6 +25,9 @@ pub struct Run {
     /// Poison freed memory, and fail if any is still held at the end
     #[arg(long)]
     pub debug_heap: bool,
+    /// At the end, show what the frames cost
+    #[arg(long)]
+    pub stats: bool,
     /// Run as a game, whatever the program defines
     #[arg(long, help_heading = "Games")]
     pub engine: Option<Engine>,
@@ -37,6 +40,12 @@ pub struct Run {
     /// Save the last frame
     #[arg(long, value_name = "OUT.png", help_heading = "Games")]
     pub screenshot: Option<PathBuf>,
+    /// Take events from a file, with lines such as `10 down space`, or replay a recording
+    #[arg(long, value_name = "FILE", help_heading = "Games")]
+    pub input: Option<PathBuf>,
+    /// Record the run, so that `--input` replays it exactly
+    #[arg(long, value_name = "FILE", help_heading = "Games")]
+    pub record: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -3,26 +3,28 @@
 use std::any::{Any, TypeId};
 
 use chasm_audio::Audio;
-use chasm_canvas::{Canvas, Size, characters};
+use chasm_canvas::{Canvas, Size};
 use chasm_runtime::{Assets, Host, Stop};
 
-use crate::Keyboard;
-use crate::clock::{Clock, DEFAULT_FPS};
+use crate::clock::Clock;
+use crate::events::Stream;
+use crate::input::Input;
+use crate::{Event, Stats, WindowState};
 
-/// Creating one allocates nothing, because every script gets one whether it draws or not.
+/// Creating one allocates nothing, because every script gets one whether it draws or not. It holds nothing of the
+/// script's, so [`std::mem::take`] moves it to another between frames, with its input file and recording.
+#[derive(Default)]
 pub struct Game {
-    pub keyboard: Keyboard,
     pub canvas: Canvas,
     pub audio: Audio,
+    pub window: WindowState,
+    /// Frames are measured if a host puts something here.
+    pub stats: Option<Box<Stats>>,
+    pub(crate) input: Input,
+    pub(crate) stream: Stream,
     pub(crate) clock: Clock,
-    pub(crate) target_fps: Option<u32>,
     pub(crate) quitting: bool,
-    title: String,
-    size_request: Option<Size>,
 }
-
-/// In characters. A window system may drop a client that sends it an enormous title.
-const MAX_TITLE_LENGTH: usize = 256;
 
 impl Host for Game {
     fn part(&mut self, wanted: TypeId) -> Option<&mut dyn Any> {
@@ -30,21 +32,6 @@ impl Host for Game {
             _ if wanted == TypeId::of::<Canvas>() => Some(&mut self.canvas),
             _ if wanted == TypeId::of::<Audio>() => Some(&mut self.audio),
             _ => None,
-        }
-    }
-}
-
-impl Default for Game {
-    fn default() -> Self {
-        Game {
-            keyboard: Keyboard::default(),
-            canvas: Canvas::default(),
-            audio: Audio::default(),
-            clock: Clock::default(),
-            target_fps: Some(DEFAULT_FPS),
-            quitting: false,
-            title: String::new(),
-            size_request: None,
         }
     }
 }
@@ -58,26 +45,17 @@ impl Game {
 
     /// The seconds from the start of the first frame to the start of this one.
     pub fn time(&self) -> f64 {
-        self.clock.time
+        self.clock.time()
     }
 
-    /// Holds no control characters.
-    pub fn title(&self) -> &str {
-        &self.title
+    /// How many frames have ended.
+    pub fn frames(&self) -> u64 {
+        self.clock.frames
     }
 
-    /// The frames a second that a window should keep to, unless the script wants as many as it can get.
-    pub fn target_fps(&self) -> Option<u32> {
-        self.target_fps
-    }
-
+    /// The window's size, as the next frame will find it.
     pub fn size(&self) -> Size {
-        self.canvas.window_size()
-    }
-
-    /// The size that the script has asked for since the last call.
-    pub fn take_size_request(&mut self) -> Option<Size> {
-        self.size_request.take()
+        self.window.next_size.unwrap_or(self.canvas.window_size())
     }
 
     pub(crate) fn request_size(&mut self, width: i64, height: i64) -> Result<(), Stop> {
@@ -86,23 +64,29 @@ impl Game {
             return Err(Stop::fault(format!("a window cannot be {width} x {height}: each side is 1 to {most} pixels")));
         }
         let size = Size { width: width as u32, height: height as u32 };
-        self.size_request = Some(size);
+        (self.window.size_request, self.window.next_size) = (Some(size), None);
         self.canvas.resize(size);
         Ok(())
     }
 
-    pub(crate) fn set_title(&mut self, title: &[u8]) {
-        self.title.clear();
-        self.title.extend(characters(title).filter(|character| !character.is_control()).take(MAX_TITLE_LENGTH));
+    pub(crate) fn adopt_size(&mut self) {
+        if let Some(size) = self.window.next_size.take() {
+            self.canvas.resize(size);
+        }
     }
 
-    pub(crate) fn begin_frame(&mut self, elapsed: f64, time: f64) {
-        self.clock.begin_frame(elapsed, time);
+    pub(crate) fn begin_frame(&mut self, elapsed: f64) {
+        self.clock.begin_frame(elapsed);
+        self.adopt_size();
+        self.window.recent_sizes = [self.size(), self.window.recent_sizes[0]];
+        self.audio.advance(self.clock.elapsed);
         self.canvas.begin_frame();
     }
 
     pub(crate) fn end_frame(&mut self) {
+        self.record(&Event::Elapsed(self.clock.elapsed));
+        self.commit_recording();
         self.clock.frames += 1;
-        self.keyboard.end_frame();
+        self.input.end_frame();
     }
 }

@@ -1,8 +1,10 @@
 //! The game loop, in steps, because a window system wants to own the loop itself.
 //!
-//! A host calls [`start`], then [`frame`] until [`is_over`] or until its window closes, and then [`finish`].
+//! A host calls [`start`], then does what [`between_frames`] says until that or an error stops it, and then calls
+//! [`finish`].
 
 use std::path::PathBuf;
+use std::time::Instant;
 
 use chasm_canvas::screenshot;
 
@@ -26,6 +28,28 @@ pub trait Script {
 
     /// Runs `on_unload`.
     fn unload(&mut self) -> Result<(), Self::Error>;
+
+    /// Is asked before each frame, and about 60 times a second during a pause. This is the place to
+    /// [inject](Game::inject) events, or to move the game to another program.
+    fn between_frames(&mut self) -> Result<Flow, Self::Error> {
+        Ok(Flow::Run)
+    }
+
+    /// Lines to follow those of [`Stats`](crate::Stats), without line breaks.
+    fn stats_lines(&mut self) -> Vec<String> {
+        Vec::new()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flow {
+    /// Runs the next frame.
+    Run,
+    /// Time stands still, and a window goes on showing the draw list. Injected events and an input file's wait. The
+    /// player's presses are dropped, but releases and positions count.
+    Pause,
+    /// Ends the game as closing its window does.
+    Stop,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -36,6 +60,14 @@ pub struct Options {
     pub screenshot: Option<PathBuf>,
     /// The window's title until the script sets one.
     pub title: String,
+    pub recording: Option<Recording>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Recording {
+    pub path: PathBuf,
+    /// What the program's random numbers start from.
+    pub seed: i64,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -46,27 +78,76 @@ pub enum Failure<E> {
 }
 
 pub fn start<S: Script>(script: &mut S, options: &Options) -> Result<(), Failure<S::Error>> {
-    script.game().set_title(options.title.as_bytes());
-    script.start().map_err(Failure::Script)
+    let game = script.game();
+    if let Some(Recording { path, seed }) = &options.recording {
+        game.start_recording(path, *seed).map_err(Failure::Host)?;
+    }
+    game.window.set_title(options.title.as_bytes());
+    game.deliver_due_events();
+    game.adopt_size();
+    script.start().map_err(Failure::Script)?;
+
+    let game = script.game();
+    game.window.recent_sizes = [game.size(); 2];
+    game.stream.has_started = true;
+    game.commit_recording();
+    game.deliver_due_events();
+    Ok(())
 }
 
 pub fn is_over(game: &Game, options: &Options) -> bool {
     game.quitting || options.frames.is_some_and(|frames| game.clock.frames >= frames)
 }
 
-/// Fills the draw list. `elapsed` is the seconds since the previous frame began, and `time` since the first did.
-pub fn frame<S: Script>(script: &mut S, elapsed: f64, time: f64) -> Result<(), Failure<S::Error>> {
-    script.game().begin_frame(elapsed, time);
-    let dt = script.game().clock.dt;
-    script.tick(dt).and_then(|()| script.draw()).map_err(Failure::Script)?;
-    script.game().end_frame();
-    Ok(())
+/// Delivers the next frame's events, and says whether to run it.
+pub fn between_frames<S: Script>(script: &mut S, options: &Options) -> Result<Flow, Failure<S::Error>> {
+    script.game().deliver_due_events();
+    if is_over(script.game(), options) {
+        return Ok(Flow::Stop);
+    }
+    let flow = script.between_frames().map_err(Failure::Script)?;
+    let game = script.game();
+    game.stream.is_paused = flow == Flow::Pause;
+    Ok(if game.quitting { Flow::Stop } else { flow })
 }
 
-pub fn finish<S: Script>(script: &mut S, options: &Options, time: f64) -> Result<(), Failure<S::Error>> {
+/// Fills the draw list. `elapsed` is the seconds since the previous frame began.
+pub fn frame<S: Script>(script: &mut S, elapsed: f64) -> Result<(), Failure<S::Error>> {
+    let game = script.game();
+    game.begin_frame(elapsed);
+    let (dt, is_timed) = (game.clock.dt(), game.stats.is_some());
+    let now = || is_timed.then(Instant::now);
+
+    let began = now();
+    let outcome = script.tick(dt);
+    let ticked = now();
+    let outcome = outcome.and_then(|()| script.draw());
+
+    let game = script.game();
+    if let (Some(stats), Some(began), Some(ticked)) = (&mut game.stats, began, ticked) {
+        stats.add_frame(ticked - began, ticked.elapsed(), game.canvas.draw_list());
+    }
+    // A frame that faults is recorded too, so that the replay shows the fault.
+    game.end_frame();
+    outcome.map_err(Failure::Script)
+}
+
+/// Takes the outcome of everything since [`start`], that included. After a failure, no more of the script runs.
+pub fn finish<S: Script>(
+    script: &mut S,
+    options: &Options,
+    outcome: Result<(), Failure<S::Error>>,
+) -> Result<(), Failure<S::Error>> {
+    let outcome = outcome.and_then(|()| unload(script, options));
+    let game = script.game();
+    game.audio.close();
+    outcome.and(game.stop_recording().map_err(Failure::Host))
+}
+
+fn unload<S: Script>(script: &mut S, options: &Options) -> Result<(), Failure<S::Error>> {
     // The picture comes first because `on_unload` may draw, but a bad path must not cost the player a saved game.
     let saved = options.screenshot.as_ref().map_or(Ok(()), |path| screenshot::save(&script.game().canvas, path));
-    script.game().clock.time = time;
+    script.game().clock.advance();
     script.unload().map_err(Failure::Script)?;
     saved.map_err(Failure::Host)
 }

@@ -23,10 +23,15 @@ impl Codes for KeyNames {
 /// The code of the key with this atom's name, in either case, or with this character on it.
 pub fn code(name: &[u8]) -> Option<i64> {
     let is_meant = |(known, code): &&(&str, i64)| match name {
-        [character @ b' '..=b'~'] => *code == character.to_ascii_uppercase().into(),
+        [character @ b' '..=b'~'] => *code == i64::from(character.to_ascii_uppercase()),
         _ => known.as_bytes().eq_ignore_ascii_case(name),
     };
     NAMES.iter().find(is_meant).map(|key| key.1)
+}
+
+/// The name of the real key with this code.
+pub(crate) fn name(code: i64) -> Option<&'static str> {
+    NAMES.iter().find(|key| key.1 == code && code < KEY_CODES as i64).map(|key| key.0)
 }
 
 /// The left and right keys that a code stands for. For most codes those are the same.

@@ -3,17 +3,23 @@
 
 mod builtins;
 mod clock;
+mod events;
 mod game;
 pub mod game_loop;
 mod headless;
-mod keyboard;
+mod input;
 pub mod keys;
+mod stats;
 #[cfg(test)]
 mod tests;
 pub mod tilemap;
+mod window;
 
 pub use builtins::builtins;
+pub use events::{Devices, Event, InputFile};
 pub use game::Game;
-pub use game_loop::{Failure, Options, Script};
+pub use game_loop::{Failure, Flow, Options, Recording, Script};
 pub use headless::run_headless;
-pub use keyboard::Keyboard;
+pub use input::GAMEPADS;
+pub use stats::{Stats, stats_report};
+pub use window::WindowState;

@@ -1,10 +1,14 @@
-//! Runs a Chasm game in a macroquad window: paints its draw list with OpenGL, reports keys and keeps the frame rate.
+//! Runs a Chasm game in a macroquad window: paints its draw list with OpenGL, reports input and keeps the frame rate.
 //! Knows nothing of how a script runs.
 
+mod controls;
+mod desktop;
+mod gamepads;
 mod keys;
 mod opening;
 mod pacer;
 mod painter;
+mod settings;
 #[cfg_attr(target_os = "linux", path = "system/x11.rs")]
 #[cfg_attr(not(target_os = "linux"), path = "system/other.rs")]
 mod system;
@@ -15,27 +19,34 @@ use std::rc::Rc;
 
 use chasm_game::{Failure, Options, Script, game_loop};
 
-use crate::pacer::Pacer;
+use crate::desktop::Desktop;
 use crate::system::Display;
-use crate::window::{Play, Window};
+use crate::window::Play;
 
-/// Runs a game until it quits or its window is closed. Call it on the main thread, once in a process.
-pub fn run<S: Script + 'static>(mut script: S, options: Options) -> Result<(), Failure<S::Error>> {
+/// Runs a game until it quits or its window is closed, and gives the script back. Call it on the main thread, once in a
+/// process.
+pub fn run<S: Script + 'static>(mut script: S, options: Options) -> (S, Result<(), Failure<S::Error>>) {
     // The window opens only after `on_init` has chosen its size, but a missing display should show before that runs.
-    let display = Rc::new(Display::connect().map_err(cannot_open)?);
-    game_loop::start(&mut script, &options)?;
+    let display = match Display::connect() {
+        Ok(display) => Rc::new(display),
+        Err(reason) => return (script, Err(cannot_open(reason))),
+    };
+    script.game().attach(Desktop::default());
+    script.game().audio.open_device();
+    let outcome = game_loop::start(&mut script, &options);
 
-    let configuration = window::configuration(script.game());
-    let is_over = game_loop::is_over(script.game(), &options);
-    let play = Rc::new(RefCell::new(Play { script, options, pacer: Pacer::default(), outcome: Ok(()) }));
-    if !is_over {
-        let (play, display) = (play.clone(), display.clone());
-        opening::run(configuration, async { Window::new(play, display).play().await }).map_err(cannot_open)?;
+    let mut play = Play { script, options, outcome };
+    if play.outcome.is_ok() && !game_loop::is_over(play.script.game(), &play.options) {
+        let configuration = settings::configuration(play.script.game());
+        let lent = Rc::new(RefCell::new(Some(play)));
+        let opened = opening::run(configuration, window::play(lent.clone(), display.clone()));
+        play = lent.take().expect("the window only borrows it");
+        play.outcome = opened.map_err(cannot_open).and(play.outcome);
     }
 
-    let Play { script, options, pacer, outcome } = &mut *play.borrow_mut();
-    std::mem::replace(outcome, Ok(()))?;
-    game_loop::finish(script, options, pacer.time())
+    let Play { mut script, options, outcome } = play;
+    let outcome = game_loop::finish(&mut script, &options, outcome);
+    (script, outcome)
 }
 
 fn cannot_open<E>(reason: String) -> Failure<E> {

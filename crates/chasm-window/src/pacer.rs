@@ -9,7 +9,6 @@ use chasm_game::game_loop::FIXED_STEP;
 pub struct Pacer(Option<Frames>);
 
 struct Frames {
-    first: Instant,
     latest: Instant,
     /// When the latest frame should have begun.
     due: Instant,
@@ -21,18 +20,13 @@ impl Pacer {
         let now = Instant::now();
         let period = fps.map(|fps| Duration::from_secs(1) / fps);
         let Some(frames) = &mut self.0 else {
-            self.0 = Some(Frames { first: now, latest: now, due: now });
+            self.0 = Some(Frames { latest: now, due: now });
             return period.map_or(FIXED_STEP, |period| period.as_secs_f64());
         };
         frames.due = next_due(frames.due, period.unwrap_or_default(), now);
         thread::sleep(frames.due.saturating_duration_since(now));
         let previous = std::mem::replace(&mut frames.latest, Instant::now());
         (frames.latest - previous).as_secs_f64()
-    }
-
-    /// The seconds from the start of the first frame to the start of the latest.
-    pub fn time(&self) -> f64 {
-        self.0.as_ref().map_or(0.0, |frames| (frames.latest - frames.first).as_secs_f64())
     }
 }
 
@@ -57,8 +51,8 @@ mod tests {
     #[test]
     fn frames_come_no_faster_than_asked() {
         let mut pacer = Pacer::default();
-        assert_eq!((pacer.wait(Some(200)), pacer.time()), (0.005, 0.0));
+        assert_eq!(pacer.wait(Some(200)), 0.005);
         let elapsed: f64 = (0..10).map(|_| pacer.wait(Some(200))).sum();
-        assert!(pacer.time() >= 0.05 && (pacer.time() - elapsed).abs() < 1e-6);
+        assert!(elapsed > 0.0499);
     }
 }

@@ -6,7 +6,7 @@ chasm_runtime::builtins! {
 
     /// Whether a key is held. A tap between two frames counts for one frame.
     fn key_down(game: &mut Game, key: Key) -> bool {
-        game.keyboard.is_down(key.0)
+        game.input.keyboard.test(key.0, |key| key.is_down())
     }
 
     /// The opposite of `key_down`.
@@ -16,17 +16,27 @@ chasm_runtime::builtins! {
 
     /// Whether a key went down since the previous frame.
     fn key_pressed(game: &mut Game, key: Key) -> bool {
-        game.keyboard.was_pressed(key.0)
+        game.input.keyboard.test(key.0, |key| key.pressed)
     }
 
     /// Whether a key came up since the previous frame.
     fn key_released(game: &mut Game, key: Key) -> bool {
-        game.keyboard.was_released(key.0)
+        game.input.keyboard.test(key.0, |key| key.released)
+    }
+
+    /// Whether a key went down since the previous frame, or the system repeated it because it is held.
+    fn key_repeated(game: &mut Game, key: Key) -> bool {
+        game.input.keyboard.test(key.0, |key| key.repeated)
+    }
+
+    /// The characters typed since the previous frame, in the player's layout. Enter and backspace type none.
+    fn text_typed(game: &mut Game) -> String {
+        game.input.keyboard.text.clone()
     }
 
     /// The code of a key that went down since the previous frame. Each call gives the next one, and 0 after the last.
     fn key_last(game: &mut Game) -> i64 {
-        game.keyboard.next_press().unwrap_or(0)
+        game.input.keyboard.presses.pop_front().unwrap_or(0)
     }
 
     /// The code for a key atom. `:shift`, `:ctrl` and `:alt` give the left key's.
@@ -50,15 +60,5 @@ mod tests {
             ["a", "A", "0", "zero", " ", "Space", "escape", "up", "f1", "shift", "right_ctrl", "[", "!", "", "?!"];
         let codes = [65, 65, 48, 48, 32, 32, 256, 265, 290, 340, 345, 91, 0, 0, 0];
         assert_eq!(names.map(|name| key_code_by_name(name.as_bytes())), codes);
-    }
-
-    #[test]
-    fn key_last_gives_each_press_of_the_frame_once() {
-        let game = &mut Game::default();
-        [66, 65, 65].into_iter().for_each(|code| game.keyboard.press(code));
-        assert_eq!([key_last(game), key_last(game), key_last(game)], [66, 65, 0]);
-        game.keyboard.press(67);
-        game.end_frame();
-        assert_eq!(key_last(game), 0);
     }
 }

@@ -37,27 +37,58 @@ chasm_runtime::builtins! {
 
     /// The seconds since the previous frame, at most 0.1: what `on_tick` was given.
     fn dt(game: &mut Game) -> f64 {
-        game.clock.dt
+        game.clock.dt()
     }
 
     /// The seconds from the start of the first frame to the start of this one.
     fn time(game: &mut Game) -> f64 {
-        game.clock.time
+        game.time()
     }
 
     /// Sets the frames a second that the window keeps to. 0 means as many as the display shows.
     fn set_fps(game: &mut Game, fps: i64) {
-        game.target_fps = u32::try_from(fps).ok().filter(|&fps| fps > 0);
+        game.window.target_fps = u32::try_from(fps).ok().filter(|&fps| fps > 0);
     }
 
     /// Sets the window's title.
     fn set_title(game: &mut Game, title: &[u8]) {
-        game.set_title(title);
+        game.window.set_title(title);
     }
 
     /// Resizes the window. Each side is 1 to 8192 pixels.
     fn set_window_size(game: &mut Game, w: i64, h: i64) -> Result<(), Stop> {
         game.request_size(w, h)
+    }
+
+    /// Whether the window's size differs from when the previous frame began.
+    fn window_resized(game: &mut Game) -> bool {
+        let [latest, previous] = game.window.recent_sizes;
+        latest != previous
+    }
+
+    /// Whether the window has the keyboard's focus.
+    fn window_focused(game: &mut Game) -> bool {
+        game.window.has_focus
+    }
+
+    /// Makes the window fill the display, or go back to its size. The new size shows in a later frame.
+    fn toggle_fullscreen(game: &mut Game) {
+        game.window.is_fullscreen ^= true;
+    }
+
+    /// Whether `toggle_fullscreen` has made the window fill the display.
+    fn is_fullscreen(game: &mut Game) -> bool {
+        game.window.is_fullscreen
+    }
+
+    /// The text on the clipboard, or "". A headless game has a clipboard of its own.
+    fn get_clipboard(game: &mut Game) -> String {
+        game.clipboard().to_owned()
+    }
+
+    /// Puts text on the clipboard.
+    fn set_clipboard(game: &mut Game, text: &[u8]) {
+        game.set_clipboard(&String::from_utf8_lossy(text));
     }
 
     /// Makes this frame the last. It runs to its end, and then `on_unload` does.
@@ -74,7 +105,7 @@ mod tests {
     fn defaults() {
         let game = &mut Game::default();
         assert_eq!((screen_w(game), screen_h(game), fps(game), dt(game), time(game)), (800, 600, 60, 1.0 / 60.0, 0.0));
-        assert_eq!(game.target_fps(), Some(60));
+        assert_eq!(game.window.target_fps, Some(60));
     }
 
     #[test]
@@ -84,7 +115,7 @@ mod tests {
         draw_fps(counter, 5.0, 7.0).unwrap();
         text.canvas.draw_text(b"60 FPS", 5.0, 7.0, 20.0, [0x00, 0x9e, 0x2f, 0xff]).unwrap();
         assert!(pixels(counter) == pixels(text));
-        counter.begin_frame(1.0 / 60.0, 0.0);
+        counter.begin_frame(1.0 / 60.0);
         assert_eq!(allocation_counter::measure(|| draw_fps(counter, 5.0, 7.0).unwrap()).count_total, 0);
     }
 
@@ -96,7 +127,7 @@ mod tests {
             assert!(set_window_size(game, w, h).is_err());
         }
         assert_eq!((screen_w(game), screen_h(game)), (8192, 1));
-        assert_eq!([game.take_size_request(), game.take_size_request()], [Some(game.size()), None]);
+        assert_eq!(game.window.size_request, Some(game.size()));
     }
 
     #[test]
@@ -104,24 +135,27 @@ mod tests {
         let game = &mut Game::default();
         for (asked, target) in [(30, Some(30)), (0, None), (-1, None), (i64::MAX, None)] {
             set_fps(game, asked);
-            assert_eq!(game.target_fps(), target);
+            assert_eq!(game.window.target_fps, target);
         }
     }
 
     #[test]
     fn slow_frames_cap_dt_but_show_in_fps_and_time() {
         let game = &mut Game::default();
-        (1..=20).for_each(|frame| game.begin_frame(0.2, f64::from(frame) * 0.2));
-        assert_eq!((dt(game), fps(game), time(game)), (0.1, 5, 4.0));
+        for _ in 0..=16 {
+            game.begin_frame(0.25);
+            game.end_frame();
+        }
+        assert_eq!((dt(game), fps(game), time(game)), (0.1, 4, 4.0));
     }
 
     #[test]
     fn titles_are_fit_for_a_window_system() {
         let game = &mut Game::default();
         set_title(game, b"a\0b\n\xff");
-        assert_eq!(game.title(), "ab\u{fffd}");
+        assert_eq!(game.window.title, "ab\u{fffd}");
         set_title(game, &[b'x'; 1000]);
-        assert_eq!(game.title().len(), 256);
+        assert_eq!(game.window.title.len(), 256);
     }
 
     #[test]

@@ -15,7 +15,7 @@ struct Mock<Act> {
 
 impl<Act: FnMut(&str, &mut Game) -> Result<(), ()>> Mock<Act> {
     fn hook(&mut self, name: &str) -> Result<(), ()> {
-        let event = format!("{name}{}", self.game.clock.time * 60.0);
+        let event = format!("{name}{}", self.game.time() * 60.0);
         self.log.push(event.clone());
         (self.act)(&event, &mut self.game)
     }
@@ -33,7 +33,7 @@ impl<Act: FnMut(&str, &mut Game) -> Result<(), ()>> Script for Mock<Act> {
     }
 
     fn tick(&mut self, dt: f64) -> Result<(), ()> {
-        assert_eq!((dt, self.game.clock.dt, self.game.clock.fps()), (1.0 / 60.0, dt, 60));
+        assert_eq!((dt, self.game.clock.dt(), self.game.clock.fps()), (1.0 / 60.0, dt, 60));
         self.hook("tick")
     }
 

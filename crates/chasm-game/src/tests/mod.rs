@@ -1,4 +1,5 @@
 //! Tests that span several modules.
 
 mod game_loop;
-mod keyboard;
+mod input_files;
+mod stream;

@@ -1,4 +1,5 @@
-//! Windows and macOS always have a display, and miniquad can title their windows only as they open.
+//! Windows and macOS always have a display. miniquad can title their windows only as they open, and cannot move the
+//! pointer.
 
 use std::rc::Rc;
 
@@ -10,18 +11,22 @@ impl Display {
     }
 }
 
-pub enum NativeWindow {}
+pub struct NativeWindow;
 
 impl NativeWindow {
-    pub fn find(_: Rc<Display>) -> Option<NativeWindow> {
-        None
+    pub fn find(_: Rc<Display>) -> NativeWindow {
+        NativeWindow
     }
 
-    pub fn set_title(&self, _: &str) {
-        match *self {}
+    pub fn set_title(&self, _: &str) {}
+
+    pub fn set_fullscreen(&self, is_fullscreen: bool) {
+        macroquad::miniquad::window::set_fullscreen(is_fullscreen);
     }
+
+    pub fn move_pointer(&self, _: Option<[f32; 2]>, _: [f32; 2]) {}
 
     pub fn was_destroyed(&self) -> bool {
-        match *self {}
+        false
     }
 }

@@ -1,5 +1,6 @@
-//! What miniquad leaves out on X11: telling whether a window could open, retitling it, and outliving it.
-//! The libraries are loaded at run time, so scripts and headless games work on a machine without them.
+//! What miniquad leaves out on X11: telling whether a window could open, retitling it, leaving full screen, moving the
+//! pointer, and outliving the window. The libraries are loaded at run time, so scripts and headless games work on a
+//! machine without them.
 
 use std::ffi::{CStr, c_int, c_long};
 use std::mem::MaybeUninit;
@@ -46,6 +47,11 @@ impl Display {
         }
         display.watch_new_windows(xlib::SubstructureNotifyMask);
         Ok(display)
+    }
+
+    fn atom(&self, name: &CStr) -> xlib::Atom {
+        // SAFETY: the connection is open, and the name ends with 0.
+        unsafe { (self.xlib.XInternAtom)(self.connection.as_ptr(), name.as_ptr(), xlib::False) }
     }
 
     fn watch_new_windows(&self, mask: c_long) {
@@ -97,7 +103,7 @@ pub struct NativeWindow {
 impl NativeWindow {
     /// macroquad keeps its window to itself. But we have seen it being created, and each client numbers its resources
     /// from a range of its own, so it is the one nearest to the drawable that is being painted.
-    pub fn find(display: Rc<Display>) -> Option<NativeWindow> {
+    pub fn find(display: Rc<Display>) -> NativeWindow {
         let Display { xlib, glx, connection } = &*display;
         display.watch_new_windows(xlib::NoEventMask);
         // SAFETY: a context is current. miniquad has put Xlib's own error handler back.
@@ -111,22 +117,76 @@ impl NativeWindow {
             let found = (xlib.XCheckTypedEvent)(connection.as_ptr(), xlib::CreateNotify, event.as_mut_ptr()) != 0;
             found.then(|| event.assume_init().create_window.window)
         };
-        let id = std::iter::from_fn(next_created).min_by_key(|id| id.abs_diff(drawable))?;
+        let id = std::iter::from_fn(next_created).min_by_key(|id| id.abs_diff(drawable)).unwrap_or(drawable);
         // SAFETY: the connection is open.
         unsafe { (xlib.XSelectInput)(display.connection.as_ptr(), id, xlib::StructureNotifyMask) };
-        Some(NativeWindow { display, id })
+        NativeWindow { display, id }
     }
 
     pub fn set_title(&self, title: &str) {
         let (xlib, connection) = (&self.display.xlib, self.display.connection.as_ptr());
-        // SAFETY: the connection is open, the names end with 0, and the length is the title's.
+        let atom = |name| self.display.atom(name);
+        // SAFETY: the connection is open, and the length is the title's.
         unsafe {
-            let atom = |name: &CStr| (xlib.XInternAtom)(connection, name.as_ptr(), xlib::False);
             let (utf8, bytes, length) = (atom(c"UTF8_STRING"), title.as_ptr(), title.len() as c_int);
             for property in [c"WM_NAME", c"WM_ICON_NAME", c"_NET_WM_NAME", c"_NET_WM_ICON_NAME"].map(atom) {
                 (xlib.XChangeProperty)(connection, self.id, property, utf8, 8, xlib::PropModeReplace, bytes, length);
             }
             (xlib.XFlush)(connection);
+        }
+    }
+
+    /// Asks the window manager, if there is one.
+    pub fn set_fullscreen(&self, is_fullscreen: bool) {
+        const FROM_AN_APPLICATION: c_long = 1;
+        let (xlib, connection) = (&self.display.xlib, self.display.connection.as_ptr());
+        let state = self.display.atom(c"_NET_WM_STATE_FULLSCREEN") as c_long;
+        let mut message = xlib::XEvent::from(xlib::XClientMessageEvent {
+            type_: xlib::ClientMessage,
+            serial: 0,
+            send_event: xlib::True,
+            display: connection,
+            window: self.id,
+            message_type: self.display.atom(c"_NET_WM_STATE"),
+            format: 32,
+            data: [is_fullscreen.into(), state, 0, FROM_AN_APPLICATION, 0].into(),
+        });
+        let mask = xlib::SubstructureRedirectMask | xlib::SubstructureNotifyMask;
+        // SAFETY: the connection is open.
+        unsafe {
+            (xlib.XSendEvent)(connection, (xlib.XDefaultRootWindow)(connection), xlib::False, mask, &mut message);
+            (xlib.XFlush)(connection);
+        }
+    }
+
+    /// Keeps any movement since the pointer was `known` to be somewhere, or a game that centres it in every frame
+    /// would lose nearly all of it.
+    pub fn move_pointer(&self, known: Option<[f32; 2]>, target: [f32; 2]) {
+        let (xlib, connection) = (&self.display.xlib, self.display.connection.as_ptr());
+        let ([mut root, mut child], [mut root_x, mut root_y, mut x, mut y], mut buttons) = ([0; 2], [0; 4], 0);
+        // SAFETY: the connection is open, and each result has a place to go.
+        unsafe {
+            (xlib.XQueryPointer)(
+                connection,
+                self.id,
+                &mut root,
+                &mut child,
+                &mut root_x,
+                &mut root_y,
+                &mut x,
+                &mut y,
+                &mut buttons,
+            )
+        };
+        let (width, height) = macroquad::miniquad::window::screen_size();
+        let (now, size) = ([x as f32, y as f32], [width, height]);
+        let known = known.filter(|_| (0..2).all(|axis| (0.0..size[axis]).contains(&now[axis]))).unwrap_or(now);
+        let [x, y] =
+            [0, 1].map(|axis| (target[axis] + now[axis] - known[axis]).min(size[axis] - 1.0).max(0.0) as c_int);
+        // SAFETY: the connection is open. Waiting makes sure that the next frame hears of it.
+        unsafe {
+            (xlib.XWarpPointer)(connection, 0, self.id, 0, 0, 0, 0, x, y);
+            (xlib.XSync)(connection, xlib::False);
         }
     }
 

@@ -1,0 +1,128 @@
+use std::borrow::Cow;
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::ops::RangeInclusive;
+
+use chasm_canvas::Size;
+
+use crate::clock::MAX_ELAPSED;
+use crate::input::{GAMEPAD_AXES, GAMEPAD_BUTTONS, GAMEPADS, MOUSE_BUTTON_NAMES};
+use crate::keys;
+
+/// Something that happens to a game. [`str::parse`] reads one from an input file's line, less its frame.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Event<'a> {
+    /// A key that goes down while it is held repeats.
+    Key {
+        code: i64,
+        down: bool,
+    },
+    Text(Cow<'a, str>),
+    /// In the window's pixels.
+    Mouse([f64; 2]),
+    MouseButton {
+        button: usize,
+        down: bool,
+    },
+    /// In notches, away from the player.
+    Wheel(f64),
+    Gamepad {
+        pad: usize,
+        connected: bool,
+    },
+    GamepadButton {
+        pad: usize,
+        button: usize,
+        down: bool,
+    },
+    GamepadAxis {
+        pad: usize,
+        axis: usize,
+        value: f64,
+    },
+    Resize(Size),
+    Focus(bool),
+    Clipboard(Cow<'a, str>),
+    /// The seconds since the previous frame, in place of the host's measurement.
+    Elapsed(f64),
+    /// The seconds since 1970, as the answer to one reading of the calendar clock.
+    Clock(f64),
+    /// The player closes the window.
+    Quit,
+}
+
+impl Event<'_> {
+    /// Far enough outside any window, and small enough that sums stay finite.
+    pub(crate) const MAX_DISTANCE: f64 = 1e6;
+
+    /// An error says which value is out of range.
+    pub(super) fn check(&self) -> Result<(), String> {
+        let distance = |what, value| within(what, value, -Self::MAX_DISTANCE..=Self::MAX_DISTANCE);
+        let gamepad = |pad| within("a gamepad", pad, 0..=GAMEPADS - 1);
+        match *self {
+            Event::Key { code, .. } => keys::name(code).map(drop).ok_or_else(|| format!("no key has the code {code}")),
+            Event::Mouse(position) => position.into_iter().try_for_each(|value| distance("a position", value)),
+            Event::MouseButton { button, .. } => within("a mouse button", button, 0..=MOUSE_BUTTON_NAMES.len() - 1),
+            Event::Wheel(notches) => distance("a turn of the wheel", notches),
+            Event::Gamepad { pad, .. } => gamepad(pad),
+            Event::GamepadButton { pad, button, .. } => {
+                gamepad(pad).and(within("a gamepad button", button, 1..=GAMEPAD_BUTTONS - 1))
+            }
+            Event::GamepadAxis { pad, axis, value } => gamepad(pad)
+                .and(within("an axis", axis, 0..=GAMEPAD_AXES - 1))
+                .and(within("an axis's value", value, -1.0..=1.0)),
+            Event::Resize(Size { width, height }) => {
+                [width, height].into_iter().try_for_each(|side| within("a window's side", side, 1..=Size::MAX_SIDE))
+            }
+            Event::Elapsed(seconds) => within("`dt`", seconds, 0.0..=MAX_ELAPSED),
+            Event::Clock(seconds) => within("the clock", seconds, 0.0..=1e12),
+            Event::Text(_) | Event::Focus(_) | Event::Clipboard(_) | Event::Quit => Ok(()),
+        }
+    }
+
+    /// Writes a checked event so that parsing gives it back exactly.
+    pub(super) fn write(&self, line: &mut impl Write) -> io::Result<()> {
+        let way = |down: &bool| if *down { "down" } else { "up" };
+        let mut quote =
+            |name, text| write!(line, "{name} ").and_then(|()| Ok(serde_json::to_writer(&mut *line, text)?));
+        match self {
+            Event::Text(text) => quote("text", text),
+            Event::Clipboard(text) => quote("clipboard", text),
+            Event::Key { code, down } => write!(line, "{} {}", way(down), keys::name(*code).unwrap_or_default()),
+            Event::Mouse([x, y]) => write!(line, "mouse {x} {y}"),
+            Event::MouseButton { button, down } => {
+                write!(line, "mouse_{} {}", way(down), MOUSE_BUTTON_NAMES[*button].0)
+            }
+            Event::Wheel(notches) => write!(line, "wheel {notches}"),
+            Event::Gamepad { pad, connected: true } => write!(line, "gamepad_connect {pad}"),
+            Event::Gamepad { pad, connected: false } => write!(line, "gamepad_disconnect {pad}"),
+            Event::GamepadButton { pad, button, down } => write!(line, "gamepad_{} {pad} {button}", way(down)),
+            Event::GamepadAxis { pad, axis, value } => write!(line, "gamepad_axis {pad} {axis} {value}"),
+            Event::Resize(Size { width, height }) => write!(line, "resize {width} {height}"),
+            Event::Focus(has_focus) => write!(line, "focus {}", if *has_focus { "on" } else { "off" }),
+            Event::Elapsed(seconds) => write!(line, "dt {seconds}"),
+            Event::Clock(seconds) => write!(line, "clock {seconds}"),
+            Event::Quit => write!(line, "quit"),
+        }
+    }
+
+    /// Whether it makes a game do something, rather than say how things stand.
+    pub(super) fn is_action(&self) -> bool {
+        match self {
+            Event::Key { down, .. } | Event::MouseButton { down, .. } | Event::GamepadButton { down, .. } => *down,
+            Event::Text(_) | Event::Wheel(_) => true,
+            _ => false,
+        }
+    }
+}
+
+fn within<Number: PartialOrd + Display>(
+    what: &str,
+    value: Number,
+    range: RangeInclusive<Number>,
+) -> Result<(), String> {
+    match range.contains(&value) {
+        true => Ok(()),
+        false => Err(format!("{what} is from {} to {}, not {value}", range.start(), range.end())),
+    }
+}

@@ -1,0 +1,187 @@
+//! Where events come from, and what each does to a game.
+//!
+//! The clipboard and the gamepads are not touched until a script asks, which is in the middle of a frame. What they
+//! then say is recorded as an event of that frame, and a replay delivers it at the frame's start. The script cannot
+//! tell, because it has not looked before.
+
+use std::collections::VecDeque;
+use std::path::Path;
+use std::time::{Duration, SystemTime};
+
+use super::recorder::Recorder;
+use super::{Event, InputFile, Moment};
+use crate::Game;
+use crate::input::Gamepad;
+
+/// The parts of a desktop that are opened only for a script that uses them.
+pub trait Devices {
+    /// Nothing if there is no clipboard to read.
+    fn clipboard(&mut self) -> Option<String>;
+
+    fn set_clipboard(&mut self, text: &str);
+
+    /// Reports what has happened since the last call. The first reports the gamepads that are already there.
+    fn poll_gamepads(&mut self, report: &mut dyn FnMut(Event));
+}
+
+#[derive(Default)]
+pub struct Stream {
+    pub has_started: bool,
+    pub is_paused: bool,
+    file: InputFile,
+    recorder: Option<Recorder>,
+    devices: Option<Box<dyn Devices>>,
+    wants_gamepads: bool,
+    clipboard: String,
+    /// When the script last read or set the clipboard.
+    clipboard_used: Option<Moment>,
+    clock_readings: VecDeque<f64>,
+}
+
+impl Game {
+    /// Delivers the file's events as their frames come. Call it before the game starts.
+    pub fn play(&mut self, file: InputFile) {
+        self.stream.file = file;
+    }
+
+    /// Makes an event happen, as if an input file had it for the next frame. An error says what is out of range.
+    pub fn inject(&mut self, event: &Event) -> Result<(), String> {
+        event.check().map(|()| self.stage(event))
+    }
+
+    /// Injects an input file's line without its frame, such as `down space`.
+    pub fn inject_line(&mut self, line: &str) -> Result<(), String> {
+        self.inject(&line.parse()?)
+    }
+
+    /// For a host to say what the player does. A replay heeds only the closing of the window, and a paused game takes
+    /// no presses.
+    pub fn report(&mut self, event: &Event) {
+        let is_ignored = self.is_replay() && *event != Event::Quit || self.stream.is_paused && event.is_action();
+        if !is_ignored && event.check().is_ok() {
+            self.apply(event);
+        }
+    }
+
+    /// Without these, a game has a clipboard of its own and no gamepads. A replay leaves them alone.
+    pub fn attach(&mut self, devices: impl Devices + 'static) {
+        if !self.is_replay() {
+            self.stream.devices = Some(Box::new(devices));
+        }
+    }
+
+    /// The time since 1970. Each reading is recorded, and replayed.
+    pub fn unix_time(&mut self) -> Duration {
+        let now = || SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64();
+        let seconds = self.stream.clock_readings.pop_front().unwrap_or_else(now);
+        self.record(&Event::Clock(seconds));
+        // To the microsecond, which is all that the float holds.
+        Duration::from_micros((seconds * 1e6).round() as u64)
+    }
+
+    pub(crate) fn deliver_due_events(&mut self) {
+        while let Some(event) = self.stream.file.take_due(self.moment()) {
+            self.stage(&event);
+        }
+        self.quitting |= self.stream.has_started && self.stream.file.frames == Some(self.clock.frames);
+        if self.stream.wants_gamepads {
+            self.poll_gamepads();
+        }
+    }
+
+    pub(crate) fn clipboard(&mut self) -> &str {
+        let now = self.moment();
+        if self.stream.clipboard_used.replace(now) != Some(now)
+            && let Some(text) = self.stream.devices.as_mut().and_then(|devices| devices.clipboard())
+            && text != self.stream.clipboard
+        {
+            self.apply(&Event::Clipboard(text.into()));
+        }
+        &self.stream.clipboard
+    }
+
+    pub(crate) fn set_clipboard(&mut self, text: &str) {
+        self.stream.clipboard_used = Some(self.moment());
+        text.clone_into(&mut self.stream.clipboard);
+        self.stream.devices.iter_mut().for_each(|devices| devices.set_clipboard(text));
+    }
+
+    pub(crate) fn gamepad(&mut self, pad: i64) -> Option<&Gamepad> {
+        if !std::mem::replace(&mut self.stream.wants_gamepads, true) {
+            self.poll_gamepads();
+        }
+        self.input.gamepads.get(usize::try_from(pad).ok()?)
+    }
+
+    pub(crate) fn start_recording(&mut self, path: &Path, seed: i64) -> Result<(), String> {
+        Recorder::create(path, seed).map(|recorder| self.stream.recorder = Some(recorder))
+    }
+
+    pub(crate) fn record(&mut self, event: &Event) {
+        let now = self.moment();
+        self.stream.recorder.iter_mut().for_each(|recorder| recorder.add(now, event));
+    }
+
+    pub(crate) fn commit_recording(&mut self) {
+        self.stream.recorder.iter_mut().for_each(Recorder::commit);
+    }
+
+    pub(crate) fn stop_recording(&mut self) -> Result<(), String> {
+        self.commit_recording();
+        self.stream.recorder.take().map_or(Ok(()), |recorder| recorder.outcome())
+    }
+
+    fn moment(&self) -> Moment {
+        self.stream.has_started.then_some(self.clock.frames)
+    }
+
+    fn is_replay(&self) -> bool {
+        self.stream.file.frames.is_some()
+    }
+
+    fn poll_gamepads(&mut self) {
+        if let Some(mut devices) = self.stream.devices.take() {
+            devices.poll_gamepads(&mut |event| self.report(&event));
+            self.stream.devices = Some(devices);
+        }
+    }
+
+    /// Applies an event that has not really happened, and has the desktop follow where it would contradict it.
+    fn stage(&mut self, event: &Event) {
+        match event {
+            Event::Resize(size) => self.window.size_request = Some(*size),
+            Event::Clipboard(text) => self.set_clipboard(text),
+            _ => {}
+        }
+        self.apply(event);
+    }
+
+    fn apply(&mut self, event: &Event) {
+        let input = &mut self.input;
+        match *event {
+            Event::Key { code, down } => input.keyboard.set(code, down),
+            Event::Text(ref text) => input.keyboard.text.push_str(text),
+            Event::Mouse(position) => input.mouse.position = position,
+            Event::MouseButton { button, down } => _ = input.mouse.buttons.set(button, down),
+            Event::Wheel(notches) => input.mouse.wheel += notches,
+            Event::Gamepad { pad, connected: true } => input.gamepads[pad].is_connected = true,
+            Event::Gamepad { pad, connected: false } => input.gamepads[pad].disconnect(),
+            Event::GamepadButton { pad, button, down } => _ = input.gamepads[pad].connected().buttons.set(button, down),
+            Event::GamepadAxis { pad, axis, value } => input.gamepads[pad].connected().axes[axis] = Some(value),
+            Event::Resize(size) => self.window.next_size = Some(size),
+            Event::Focus(true) => self.window.has_focus = true,
+            Event::Focus(false) => {
+                self.window.has_focus = false;
+                // The window will not hear of the releases.
+                input.keyboard.keys.release_all();
+                input.mouse.buttons.release_all();
+            }
+            Event::Clipboard(ref text) => (**text).clone_into(&mut self.stream.clipboard),
+            Event::Quit => self.quitting = true,
+            // These two are recorded when they are used.
+            Event::Elapsed(seconds) => return self.clock.next_elapsed = Some(seconds),
+            Event::Clock(seconds) => return self.stream.clock_readings.push_back(seconds),
+        }
+        self.record(event);
+    }
+}

@@ -1,0 +1,25 @@
+//! What the keyboard, the mouse and the gamepads are doing, as a script sees it during one frame.
+
+mod buttons;
+mod gamepad;
+mod keyboard;
+mod mouse;
+
+pub use gamepad::{GAMEPAD_AXES, GAMEPAD_BUTTONS, GAMEPADS, Gamepad, resting_axis};
+pub use keyboard::Keyboard;
+pub use mouse::{MOUSE_BUTTON_NAMES, Mouse, MouseButton};
+
+#[derive(Default)]
+pub struct Input {
+    pub keyboard: Keyboard,
+    pub mouse: Mouse,
+    pub gamepads: [Gamepad; GAMEPADS],
+}
+
+impl Input {
+    pub fn end_frame(&mut self) {
+        self.keyboard.end_frame();
+        self.mouse.end_frame();
+        self.gamepads.iter_mut().for_each(|gamepad| gamepad.buttons.end_frame());
+    }
+}

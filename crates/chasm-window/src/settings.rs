@@ -1,0 +1,107 @@
+//! Keeps the real window and the one that the script sees alike: size, title, full screen and cursor.
+
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+use chasm_canvas::Size;
+use chasm_game::{Event, Game};
+use macroquad::miniquad::conf::{Conf, Platform};
+use macroquad::miniquad::{CursorIcon, window};
+
+use crate::system::{Display, NativeWindow};
+
+/// How long a script goes on seeing the size that it asked for. A window manager answers late, or never.
+const RESIZE_PATIENCE: Duration = Duration::from_millis(500);
+
+/// In the order of raylib's numbers.
+const CURSORS: [CursorIcon; 11] = {
+    use CursorIcon::*;
+    [Default, Default, Text, Crosshair, Pointer, EWResize, NSResize, NWSEResize, NESWResize, Move, NotAllowed]
+};
+
+pub struct Settings {
+    native: NativeWindow,
+    title: String,
+    is_fullscreen: bool,
+    shows_cursor: bool,
+    cursor: CursorIcon,
+    resize_asked: Option<Instant>,
+}
+
+pub fn configuration(game: &mut Game) -> Conf {
+    let size = game.window.size_request.take().unwrap_or(game.size());
+    Conf {
+        window_title: game.window.title.clone(),
+        window_width: size.width as i32,
+        window_height: size.height as i32,
+        sample_count: 0,
+        icon: None,
+        platform: Platform { linux_wm_class: "chasm", ..Platform::default() },
+        ..Conf::default()
+    }
+}
+
+impl Settings {
+    /// For a window that has just opened with the game's [`configuration`].
+    pub fn new(game: &Game, display: Rc<Display>) -> Settings {
+        Settings {
+            native: NativeWindow::find(display),
+            title: game.window.title.clone(),
+            is_fullscreen: false,
+            shows_cursor: true,
+            cursor: CursorIcon::Default,
+            resize_asked: None,
+        }
+    }
+
+    /// Tells the game what has been done to the window.
+    pub fn poll(&mut self, game: &mut Game) {
+        let size = real_size();
+        if size == game.size() {
+            self.resize_asked = None;
+        } else if self.resize_asked.is_none_or(|asked| asked.elapsed() > RESIZE_PATIENCE) {
+            let [width, height] = [size.width, size.height].map(|side| side.clamp(1, Size::MAX_SIDE));
+            game.report(&Event::Resize(Size { width, height }));
+        }
+        if self.native.was_destroyed() {
+            game.report(&Event::Quit);
+        }
+    }
+
+    /// Does what the script has asked for. `pointer` is where the game knows the pointer to be.
+    pub fn obey(&mut self, game: &mut Game, pointer: &mut Option<[f32; 2]>) {
+        let wanted = &mut game.window;
+        if let Some(size) = wanted.size_request.take() {
+            window::set_window_size(size.width, size.height);
+            self.resize_asked = Some(Instant::now());
+        }
+        if self.title != wanted.title {
+            self.title.clone_from(&wanted.title);
+            self.native.set_title(&self.title);
+        }
+        if update(&mut self.is_fullscreen, wanted.is_fullscreen) {
+            self.native.set_fullscreen(self.is_fullscreen);
+        }
+        if update(&mut self.shows_cursor, wanted.shows_cursor) {
+            window::show_mouse(self.shows_cursor);
+        }
+        let cursor = usize::try_from(wanted.cursor_shape).ok().and_then(|shape| CURSORS.get(shape));
+        if update(&mut self.cursor, *cursor.unwrap_or(&CursorIcon::Default)) {
+            window::set_mouse_cursor(self.cursor);
+        }
+        if let Some(target) = wanted.pointer_request.take() {
+            let target = target.map(|value| value.round() as f32);
+            self.native.move_pointer(pointer.replace(target), target);
+        }
+    }
+}
+
+pub fn real_size() -> Size {
+    let (width, height) = window::screen_size();
+    Size { width: width as u32, height: height as u32 }
+}
+
+/// Says whether that changed it.
+fn update<Value: Copy + PartialEq>(value: &mut Value, new: Value) -> bool {
+    std::mem::replace(value, new) != new
+}
