@@ -8,7 +8,7 @@ mod textures;
 
 use chasm_runtime::Builtin;
 
-pub use painter::CanvasPainter;
+pub use painter::{CanvasPainter, placement};
 
 pub fn builtins() -> impl Iterator<Item = &'static Builtin> {
     [draw::DRAWING, appearance::APPEARANCE, places::PLACES].into_iter().flatten()

@@ -99,7 +99,7 @@ impl Painter for CanvasPainter<'_> {
 }
 
 /// Takes a rectangle of this size at 0, 0 to where the sprite is.
-fn placement(sprite: &Sprite, around: Point, [width, height]: Point) -> Transform {
+pub fn placement(sprite: &Sprite, around: Point, [width, height]: Point) -> Transform {
     let [corner, right, _, below] = sprite.corners();
     let axis = |end: Point, length: f64| [0, 1].map(|axis| (end[axis] - corner[axis]) / length);
     let origin = [0, 1].map(|axis| around[axis] + corner[axis]);

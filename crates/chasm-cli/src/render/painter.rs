@@ -1,0 +1,114 @@
+//! Paints a map's sprites on a picture, choosing for each pixel the texel that Tiled chooses.
+//!
+//! A game snaps sprites to the screen so that they have no seams. Tiled does not, and steps along each row in fixed
+//! point, so its scaled and turned objects differ from a game's by a pixel here and there.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::ffi::OsStr;
+
+use chasm::Assets;
+use chasm_canvas::{Bounds, Canvas, Flips, Image, Size, Transform, rasteriser};
+use chasm_game::tilemap::drawing::placement;
+use chasm_tilemap::view::{Area, Painter, Point, Source, Sprite, WHITE, tinted};
+use chasm_tilemap::{Rgba, Tilemap};
+
+use super::picture::{Picture, blend};
+
+/// Qt's fixed point, and how many pixels it steps over before it works a position out afresh.
+const ONE: f64 = 65536.0;
+const STRETCH: usize = 2048;
+
+/// The limit for all of a map's images together: 1 GB.
+const MAX_TEXELS: usize = 1 << 28;
+
+pub struct PicturePainter<'a> {
+    pub picture: Picture,
+    map: &'a Tilemap,
+    assets: Assets,
+    /// The point of the map at the picture's top left.
+    corner: Point,
+    to_picture: Transform,
+    /// By path and transparent colour.
+    textures: HashMap<(&'a OsStr, Option<[u8; 3]>), Image>,
+    texels: usize,
+}
+
+impl<'a> PicturePainter<'a> {
+    pub fn new(map: &'a Tilemap, assets: Assets, frame: Area) -> Result<PicturePainter<'a>, String> {
+        let (picture, corner, to_picture) = (Picture::new(frame.size())?, frame.min, Transform::IDENTITY);
+        Ok(PicturePainter { picture, map, assets, corner, to_picture, textures: HashMap::new(), texels: 0 })
+    }
+}
+
+impl Painter for PicturePainter<'_> {
+    type Error = String;
+
+    fn set_space(&mut self, scale: f64, shift: Point) {
+        self.to_picture = Transform::new([0, 1].map(|axis| shift[axis] - self.corner[axis]), [0.0; 2], 0.0, [scale; 2]);
+    }
+
+    fn paint(&mut self, sprite: &Sprite, around: Point, tint: Rgba) -> Result<(), String> {
+        let plain;
+        let (texels, stride, part) = match sprite.source {
+            Source::Color { color: [red, green, blue, alpha], .. } => {
+                plain = [tinted([red, green, blue, 255], [alpha; 4])];
+                (&plain[..], 1, Area::new([0.0; 2], [1.0; 2]))
+            }
+            Source::Picture { image, part } => {
+                let Some(image) = self.map.image(image) else { return Ok(()) };
+                let texture = match self.textures.entry((image.path.as_os_str(), image.transparent)) {
+                    Entry::Occupied(entry) => entry.into_mut(),
+                    Entry::Vacant(entry) => entry.insert(load(&self.assets, image, &mut self.texels)?),
+                };
+                (&texture.pixels[..], texture.size.width as usize, part)
+            }
+        };
+        let ([left, top], [width, height]) = (part.min.map(|edge| edge as usize), part.size());
+        let to_picture = placement(sprite, around, [width, height]).then(&self.to_picture);
+        let corners = Bounds::new(0.0, 0.0, width, height).corners().map(|corner| to_picture.apply(corner));
+        let to_texels = to_picture.inverse();
+        let (step, last) =
+            (to_texels.x_axis.map(|step| (step * ONE) as i64), [width, height].map(|side| side as i64 - 1));
+        let (opacity, tint) = (f32::from(tint[3]) / 255.0, [tint[0], tint[1], tint[2], 255]);
+        self.picture.fill(corners, |[x, y], row| {
+            for (number, pixels) in row.chunks_mut(STRETCH).enumerate() {
+                let mut at =
+                    to_texels.apply([x + (number * STRETCH) as f64, y]).map(|texel| (texel * ONE - 1.0) as i64);
+                for pixel in pixels {
+                    let [u, v] = [0, 1].map(|axis| (at[axis] >> 16).min(last[axis]).max(0) as usize);
+                    let texel = texels.get((top + v) * stride + left + u).copied().unwrap_or_default();
+                    blend(pixel, if tint == WHITE { texel } else { tinted_as_in_tiled(texel, tint) }, opacity);
+                    at = [0, 1].map(|axis| at[axis].saturating_add(step[axis]));
+                }
+            }
+        })
+    }
+}
+
+/// Tiled tints a texel as if it lay on white, and then makes it as transparent as it was.
+fn tinted_as_in_tiled(texel: Rgba, tint: Rgba) -> Rgba {
+    let on_white = texel.map(|channel| channel.saturating_add(255 - texel[3]));
+    tinted(tinted(on_white, tint), [texel[3]; 4])
+}
+
+/// The pixels that a game would draw for an image. `texels` counts those of all images.
+fn load(assets: &Assets, image: &chasm_tilemap::Image, texels: &mut usize) -> Result<Image, String> {
+    let size = Size { width: image.size[0], height: image.size[1] };
+    *texels = texels.saturating_add(size.area());
+    if *texels > MAX_TEXELS {
+        return Err(format!(
+            "with {} its images have more than the limit of {MAX_TEXELS} pixels",
+            image.path.display()
+        ));
+    }
+    let mut canvas = Canvas::offscreen(size, assets.clone())?;
+    let handle = canvas.load_texture(&image.path, image.transparent)?;
+    let mut texture = Image::transparent(size);
+    if let Some(picture) = canvas.picture(handle)
+        && canvas.draw_list.tile(&picture, size.bounds(), size.bounds(), Flips::default(), WHITE).is_ok()
+    {
+        rasteriser::paint_onto(&mut texture, canvas.draw_list(), canvas.textures());
+    }
+    Ok(texture)
+}
