@@ -12,3 +12,8 @@ pub fn parse_color(text: &str) -> Option<Rgba> {
         _ => None,
     }
 }
+
+/// As Tiled writes it.
+pub fn color_text([red, green, blue, alpha]: Rgba) -> String {
+    format!("#{alpha:02x}{red:02x}{green:02x}{blue:02x}")
+}

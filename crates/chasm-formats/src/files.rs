@@ -29,10 +29,14 @@ impl<'a> Files<'a> {
         })
     }
 
+    /// UTF-8, or what a byte-order mark says.
+    pub fn text(&self, path: &Path) -> Outcome<String> {
+        Ok(encoding_rs::UTF_8.decode(&self.bytes(path)?).0.into_owned())
+    }
+
     /// An XML or JSON file, whatever its name says.
     pub fn tree(&mut self, path: &Path) -> Outcome<Value> {
-        let bytes = self.bytes(path)?;
-        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+        let text = self.text(path)?;
         self.budget.spend(text.len())?;
         match text.trim_start().chars().next() {
             Some('<') => tiled::parse_xml(&text, &mut self.budget),

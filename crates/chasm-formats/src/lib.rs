@@ -1,9 +1,12 @@
 //! Reads Tiled, LDtk, CSV and ASCII maps, and writes Tiled JSON. Knows nothing of scripts or drawing.
 
+mod ascii;
 mod color;
+mod csv;
 mod error;
 mod files;
 mod ids;
+mod ldtk;
 mod limits;
 mod paths;
 mod tiled;
@@ -12,10 +15,14 @@ mod tree;
 use std::io;
 use std::path::Path;
 
-use chasm_tilemap::Tilemap;
+use chasm_tilemap::{Grid, Tilemap};
 
+pub use ascii::parse_ascii;
+pub use color::{color_text, parse_color};
 pub use error::Error;
+use error::Outcome;
 use files::Files;
+pub use paths::relative_path;
 
 /// Gives the bytes of a map, or of a file that the map refers to.
 pub type ReadFile<'a> = &'a dyn Fn(&Path) -> io::Result<Vec<u8>>;
@@ -24,13 +31,55 @@ pub type ReadFile<'a> = &'a dyn Fn(&Path) -> io::Result<Vec<u8>>;
 pub struct LoadOptions {
     /// The level of an LDtk project. Without one it is the first.
     pub level: Option<String>,
+    /// The side of a CSV map's tiles. Without one it is 16.
+    pub tile_size: Option<i64>,
 }
 
-/// Reads a map of any format.
-pub fn load(path: &Path, _options: &LoadOptions, read: ReadFile) -> Result<Tilemap, Error> {
-    let mut files = Files::new(read);
-    let map = files.tree(path).and_then(|document| tiled::read(document, path, &mut files));
-    let mut map = map.map_err(|cause| Error::new(path, cause))?;
+/// Reads a map of any format. CSV is known by its extension, and the others by what they hold.
+pub fn load(path: &Path, options: &LoadOptions, read: ReadFile) -> Result<Tilemap, Error> {
+    let mut map = read_map(path, options, &mut Files::new(read)).map_err(|cause| Error::new(path, cause))?;
     map.read_rules();
+    Ok(map)
+}
+
+/// The names of an LDtk project's levels, as [`LoadOptions::level`] takes them.
+pub fn levels(path: &Path, read: ReadFile) -> Result<Vec<String>, Error> {
+    let names = Files::new(read).tree(path).and_then(|project| match ldtk::is_project(&project) {
+        true => ldtk::level_names(&project),
+        false => Err(NO_LEVELS.into()),
+    });
+    names.map_err(|cause| Error::new(path, cause))
+}
+
+const NO_LEVELS: &str = "only an LDtk project has levels";
+
+fn read_map(path: &Path, options: &LoadOptions, files: &mut Files) -> Outcome<Tilemap> {
+    let has_extension = |wanted| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted));
+    if has_extension("csv") || has_extension("tsv") {
+        return match options.level {
+            Some(_) => Err(NO_LEVELS.into()),
+            None => csv::read(&files.text(path)?, options.tile_size.unwrap_or(16)),
+        };
+    }
+    if options.tile_size.is_some() {
+        return Err("only a CSV map takes a tile size; a level is chosen by its name".into());
+    }
+    let document = files.tree(path)?;
+    if ldtk::is_project(&document) {
+        ldtk::read(&document, path, options.level.as_deref(), files)
+    } else if document.has("layerInstances") {
+        Err("it is one level of an LDtk project: load the .ldtk file, with the level's name".into())
+    } else if options.level.is_some() {
+        Err(NO_LEVELS.into())
+    } else {
+        tiled::read(document, path, files)
+    }
+}
+
+/// A map of the standard layers, whose terrain `fill` writes once the size has passed the limits.
+fn terrain_map(size: [usize; 2], tile_size: i64, fill: impl FnOnce(&mut Grid) -> Outcome<()>) -> Outcome<Tilemap> {
+    let mut map = Tilemap::with_standard_layers(size[0] as i64, size[1] as i64, [tile_size; 2])?;
+    let terrain = map.layer_index("terrain").expect("it is a standard layer");
+    fill(&mut map.layers[terrain].grid)?;
     Ok(map)
 }

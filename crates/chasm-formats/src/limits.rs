@@ -1,14 +1,23 @@
 //! What a map may ask for. Each limit is checked before the memory is taken.
 
+use chasm_tilemap::{MAX_CELLS, MAX_TILE_SIZE, Tileset};
+
 use crate::error::Outcome;
 
 /// The most cells in all layers together: four of the largest size, or 1 GB.
-const MAX_TOTAL_CELLS: u64 = 4 * chasm_tilemap::MAX_CELLS;
+const MAX_TOTAL_CELLS: u64 = 4 * MAX_CELLS;
 /// The most memory for all but cells: the files' trees, and each copy of a template or tileset.
 const MAX_DETAIL_BYTES: usize = 1 << 30;
 /// How deeply elements, arrays and objects may nest. It bounds every recursion over a tree.
 pub const MAX_DEPTH: usize = 120;
 const MAX_LAYERS: usize = 10_000;
+
+pub fn check_layer_size([width, height]: [u32; 2]) -> Outcome<()> {
+    if u64::from(width) * u64::from(height) > MAX_CELLS {
+        return Err(format!("{width} x {height} is more than the limit of {MAX_CELLS} cells (8192 x 8192)"));
+    }
+    Ok(())
+}
 
 pub fn check_total_cells(cells: u64) -> Outcome<()> {
     if cells > MAX_TOTAL_CELLS {
@@ -20,6 +29,14 @@ pub fn check_total_cells(cells: u64) -> Outcome<()> {
 pub fn check_layer_count(count: usize) -> Outcome<()> {
     if count > MAX_LAYERS {
         return Err(format!("the map has more than the limit of {MAX_LAYERS} layers"));
+    }
+    Ok(())
+}
+
+pub fn check_atlas(tileset: &Tileset) -> Outcome<()> {
+    let [width, height] = tileset.tile_size;
+    if tileset.atlas.is_some() && !tileset.tile_size.iter().all(|side| (1..=MAX_TILE_SIZE).contains(side)) {
+        return Err(format!("a tile cannot be {width} x {height}: each side is 1 to {MAX_TILE_SIZE} pixels"));
     }
     Ok(())
 }

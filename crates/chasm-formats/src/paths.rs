@@ -19,3 +19,15 @@ fn follow(folder: &Path, path: &Path) -> PathBuf {
     }
     joined
 }
+
+/// The way from a folder to a file, with forward slashes.
+pub fn relative_path(folder: &Path, file: &Path) -> String {
+    let [folder, file] = [folder, file].map(|path| {
+        let path = Path::new(".").join(path);
+        follow(Path::new(""), &std::path::absolute(&path).unwrap_or(path))
+    });
+    let shared = folder.components().zip(file.components()).take_while(|(a, b)| a == b).count();
+    // Another drive has no way to it.
+    let up = folder.components().skip(shared).map(|_| Component::ParentDir).filter(|_| shared > 0);
+    up.chain(file.components().skip(shared)).collect::<PathBuf>().to_string_lossy().replace('\\', "/")
+}

@@ -4,7 +4,7 @@ use chasm_tilemap::{Grid, MAX_CELLS, Orientation, Tilemap};
 
 use super::data::Encoding;
 use crate::error::Outcome;
-use crate::limits::check_total_cells;
+use crate::limits::{check_layer_size, check_total_cells};
 use crate::tree::Value;
 
 /// Tiled keeps cells in squares of this side, whatever the file's chunks are, and measures a map by them.
@@ -29,10 +29,8 @@ pub fn take_patches(layer: &mut Value, map_size: [u32; 2], is_infinite: bool) ->
     let encoding = Encoding::of(layer)?;
     let position: [i32; 2] = layer.pair(["x", "y"], [0; 2])?;
     let decode = |node: &mut Value, start: [i32; 2]| -> Outcome<Patch> {
-        let size @ [width, height] = node.pair(["width", "height"], map_size)?;
-        if u64::from(width) * u64::from(height) > MAX_CELLS {
-            return Err(format!("{width} x {height} is more than the limit of {MAX_CELLS} cells"));
-        }
+        let size = node.pair(["width", "height"], map_size)?;
+        check_layer_size(size)?;
         let grid = encoding.decode(node.remove("data").ok_or("`data` is missing")?, size)?;
         Ok(Patch { corner: [0, 1].map(|axis| i64::from(position[axis]) + i64::from(start[axis])), grid })
     };

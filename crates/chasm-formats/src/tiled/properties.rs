@@ -30,8 +30,7 @@ fn typed(node: &Value, holder: &Path) -> Outcome<Property> {
         ("float", _) => Property::Float(node.need("value")?),
         ("bool", _) => Property::Bool(node.or("value", false)?),
         ("object", _) => Property::Object(node.need("value")?),
-        ("color", None) => Property::Color([0; 4]),
-        ("color", _) => Property::Color(node.need("value")?),
+        ("color", Some(_)) => Property::Color(node.need("value")?),
         ("file", Some(_)) => Property::File(paths::beside(holder, node.need("value")?).to_string_lossy().into()),
         ("class", _) => Property::Class {
             name: node.string("propertytype")?.into(),

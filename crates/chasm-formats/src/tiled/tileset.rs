@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
-use chasm_tilemap::{Cell, Frame, Image, MAX_TILE_SIZE, Rgba, Tile, Tileset};
+use chasm_tilemap::{Cell, Frame, Image, Rgba, Tile, Tileset};
 
 use super::Reader;
 use super::properties::{read_class, read_properties};
 use crate::error::{Outcome, Within, quoted};
+use crate::limits::check_atlas;
 use crate::paths;
 use crate::tree::Value;
 
@@ -97,10 +98,3 @@ impl Reader<'_, '_> {
     }
 }
 
-pub fn check_atlas(tileset: &Tileset) -> Outcome<()> {
-    let [width, height] = tileset.tile_size;
-    if tileset.atlas.is_some() && !tileset.tile_size.iter().all(|side| (1..=MAX_TILE_SIZE).contains(side)) {
-        return Err(format!("a tile cannot be {width} x {height}: each side is 1 to {MAX_TILE_SIZE} pixels"));
-    }
-    Ok(())
-}

@@ -66,7 +66,7 @@ impl Value {
     }
 
     pub fn need<'a, T: FromValue<'a>>(&'a self, key: &str) -> Outcome<T> {
-        self.get(key)?.ok_or_else(|| format!("`{key}` is missing"))
+        self.get(key)?.ok_or_else(|| missing(key))
     }
 
     pub fn or<'a, T: FromValue<'a>>(&'a self, key: &str, default: T) -> Outcome<T> {
@@ -89,6 +89,29 @@ impl Value {
     /// Empty if absent.
     pub fn list(&self, key: &str) -> Outcome<&[Value]> {
         self.or(key, &[][..])
+    }
+
+    /// A list of just so many numbers.
+    pub fn numbers<const COUNT: usize>(&self, key: &str) -> Outcome<Option<[f64; COUNT]>> {
+        let read = |value: &Value| match value {
+            Value::Cells(cells) => <[u32; COUNT]>::try_from(&cells[..]).ok().map(|cells| cells.map(f64::from)),
+            Value::List(items) => items.iter().map(f64::from_value).collect::<Option<Vec<_>>>()?.try_into().ok(),
+            _ => None,
+        };
+        self.field(key).map(|value| read(value).ok_or_else(|| format!("`{key}` must be {COUNT} numbers"))).transpose()
+    }
+
+    pub fn need_numbers<const COUNT: usize>(&self, key: &str) -> Outcome<[f64; COUNT]> {
+        self.numbers(key)?.ok_or_else(|| missing(key))
+    }
+
+    /// A list of any length. Empty if absent.
+    pub fn cells(&self, key: &str) -> Outcome<&[u32]> {
+        match self.field(key) {
+            Some(Value::Cells(cells)) => Ok(cells),
+            _ if self.list(key).is_ok_and(<[_]>::is_empty) => Ok(&[]),
+            _ => Err(format!("`{key}` must be whole numbers that are not negative")),
+        }
     }
 
     pub fn list_mut(&mut self, key: &str) -> &mut [Value] {
@@ -140,6 +163,10 @@ impl Value {
             Value::Node(_) => "an object".into(),
         }
     }
+}
+
+fn missing(key: &str) -> String {
+    format!("`{key}` is missing")
 }
 
 macro_rules! readable {

@@ -1,0 +1,126 @@
+//! LDtk's tilesets, numbered one after another as Tiled's are.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use chasm_tilemap::{Image, Property, Tile, Tileset};
+
+use crate::error::{Outcome, Within, quoted};
+use crate::files::Files;
+use crate::ids::next_first_id;
+use crate::limits::check_atlas;
+use crate::tree::Value;
+
+pub struct Tilesets {
+    atlases: Vec<Tileset>,
+    /// An index in `atlases`, or `None` for LDtk's own icons. A picture that cannot be read matters only if it is used.
+    by_uid: HashMap<i64, Outcome<Option<usize>>>,
+    /// A collection of the parts of pictures that are not one whole tile. Its ids come last.
+    parts: Tileset,
+    part_ids: HashMap<(PathBuf, [u32; 4]), u32>,
+}
+
+impl Tilesets {
+    pub fn read(definitions: &Value, path: &Path, files: &mut Files) -> Outcome<Tilesets> {
+        let (mut atlases, mut by_uid) = (Vec::new(), HashMap::new());
+        for node in definitions.list("tilesets")? {
+            let name = node.string("identifier")?;
+            let first_id = next_first_id(&atlases)?;
+            let index = read_atlas(node, path, files).within(|| format!("tileset {}", quoted(name))).map(|atlas| {
+                atlases.push(Tileset { name: name.into(), first_id, ..atlas? });
+                Some(atlases.len() - 1)
+            });
+            by_uid.insert(node.need("uid")?, index);
+        }
+        let parts = Tileset { name: "Parts".into(), first_id: next_first_id(&atlases)?, ..Tileset::default() };
+        Ok(Tilesets { atlases, by_uid, parts, part_ids: HashMap::new() })
+    }
+
+    /// `None` if it has no picture of its own.
+    pub fn find(&self, uid: i64) -> Outcome<Option<usize>> {
+        self.by_uid.get(&uid).cloned().ok_or_else(|| format!("the project has no tileset with the uid {uid}"))?
+    }
+
+    pub fn tile_size(&self, index: usize) -> u32 {
+        self.atlases[index].tile_size[0]
+    }
+
+    /// The id for a rectangle of a tileset's picture.
+    pub fn id_at(&mut self, index: usize, rectangle: [f64; 4]) -> Outcome<u32> {
+        let (tileset, part) = (&self.atlases[index], rectangle.map(|number| number as u32));
+        let step = tileset.tile_size[0].saturating_add(tileset.spacing);
+        let [column, row] = [part[0], part[1]].map(|pixel| pixel.saturating_sub(tileset.margin) / step);
+        let local_id = row.saturating_mul(tileset.atlas_cells()[0]).saturating_add(column);
+        if tileset.picture(local_id).is_some_and(|(_, found)| found == part) {
+            return Ok(tileset.first_id + local_id);
+        }
+        self.part_id(tileset.atlas.clone().expect("each of these has a picture"), part)
+    }
+
+    fn part_id(&mut self, image: Image, part: [u32; 4]) -> Outcome<u32> {
+        let part = clip(&image, part)?;
+        let next = self.part_ids.len() as u32;
+        let local_id = *self.part_ids.entry((image.path.clone(), part)).or_insert(next);
+        self.parts.tile_size = [0, 1].map(|axis| self.parts.tile_size[axis].max(part[axis + 2]));
+        self.parts.tiles.entry(local_id).or_insert(Tile { image: Some((image, part)), ..Tile::default() });
+        Ok(self.parts.first_id + local_id)
+    }
+
+    /// The id of a picture that is stretched to its cell. It must be asked for before any other part.
+    pub fn stretched_id(&mut self, image: Image, part: [u32; 4]) -> Outcome<u32> {
+        let id = self.part_id(image, part)?;
+        let parts = Tileset { name: self.parts.name.clone(), first_id: id + 1, ..Tileset::default() };
+        let stretched = std::mem::replace(&mut self.parts, parts);
+        self.atlases.push(Tileset { name: "Background".into(), fits_cell: true, ..stretched });
+        self.part_ids.clear();
+        Ok(id)
+    }
+
+    pub fn finish(mut self) -> Vec<Tileset> {
+        self.atlases.extend(Some(self.parts).filter(|parts| !parts.tiles.is_empty()));
+        self.atlases
+    }
+}
+
+/// LDtk counts a tile that the picture's edge cuts through.
+fn clip(image: &Image, [x, y, width, height]: [u32; 4]) -> Outcome<[u32; 4]> {
+    let ([image_width, image_height], path) = (image.size, image.path.display());
+    if x >= image_width || y >= image_height {
+        return Err(format!("the tile at {x}, {y} is past the end of {path}, which is {image_width} x {image_height}"));
+    }
+    Ok([x, y, width.min(image_width - x), height.min(image_height - y)])
+}
+
+fn read_atlas(node: &Value, path: &Path, files: &mut Files) -> Outcome<Option<Tileset>> {
+    let Some(written) = node.get("relPath")? else { return Ok(None) };
+    let mut tileset = Tileset {
+        tile_size: [node.need("tileGridSize")?; 2],
+        atlas: Some(files.image(path, written)?),
+        margin: node.or("padding", 0)?,
+        spacing: node.or("spacing", 0)?,
+        ..Tileset::default()
+    };
+    check_atlas(&tileset)?;
+    // LDtk's rows are longer than ours if the last tile is cut short.
+    let columns = tileset.atlas_cells()[0];
+    let their_columns = node.or("__cWid", columns)?.max(1);
+    let local_id = |id: u32| (id % their_columns < columns).then(|| (id / their_columns).checked_mul(columns)?.checked_add(id % their_columns))?;
+    for tag in node.list("enumTags")? {
+        let name = tag.string("enumValueId")?;
+        for id in tag.cells("tileIds")?.iter().copied().filter_map(local_id) {
+            files.budget.spend(2 * (size_of::<Tile>() + name.len()))?;
+            let tile = tileset.tiles.entry(id).or_default();
+            tile.properties.insert(name.into(), Property::Bool(true));
+            if tile.class.is_empty() {
+                tile.class = name.into();
+            }
+        }
+    }
+    for entry in node.list("customData")? {
+        if let Some(id) = local_id(entry.need("tileId")?) {
+            let data = Property::String(entry.string("data")?.into());
+            tileset.tiles.entry(id).or_default().properties.insert("data".into(), data);
+        }
+    }
+    Ok(Some(tileset))
+}

@@ -1,0 +1,66 @@
+//! Maps from and to files.
+
+use chasm_formats::LoadOptions;
+use chasm_runtime::{Assets, List, Name, Runtime, Stop};
+use chasm_tilemap::Tilemap;
+
+use crate::Game;
+
+chasm_runtime::builtins! {
+    pub static LOADING;
+
+    /// Loads a Tiled map (`.tmx`, `.tmj`, `.json`), the first level of an LDtk project, or a CSV file, whose tiles go
+    /// into `:terrain` and are 16 pixels wide. The path is relative to the main script. Each call gives a new map.
+    fn tilemap_load(game: &mut Game, path: &[u8]) -> Result<Tilemap, Stop> {
+        load(game, path, LoadOptions::default())
+    }
+
+    /// Loads a CSV file with tiles of this size.
+    fn load_table(game: &mut Game, path: &[u8], tile_size: i64) -> Result<Tilemap, Stop> as "tilemap_load" {
+        load(game, path, LoadOptions { tile_size: Some(tile_size), ..LoadOptions::default() })
+    }
+
+    /// Loads one level of an LDtk project.
+    fn load_level(game: &mut Game, path: &[u8], level: Name<'_>) -> Result<Tilemap, Stop> as "tilemap_load" {
+        load(game, path, LoadOptions { level: Some(String::from_utf8_lossy(level.0).into()), ..LoadOptions::default() })
+    }
+
+    /// The names of an LDtk project's levels. With several worlds, each is `World/Level`.
+    fn tilemap_levels(runtime: &mut Runtime, path: &[u8]) -> Result<List<String>, Stop> {
+        let assets = assets_of(runtime);
+        let names = chasm_formats::levels(&assets.locate(path), &|path| assets.read(path)).map_err(cannot_load)?;
+        List::collect(&mut runtime.heap, names)
+    }
+
+    /// A map from a level drawn as text, in `:terrain`. A character's index in `legend` is its tile, and short rows
+    /// are padded with 0.
+    fn tilemap_parse(text: &[u8], legend: &[u8], tile_size: i64) -> Result<Tilemap, Stop> {
+        let [text, legend] = [text, legend].map(String::from_utf8_lossy);
+        chasm_formats::parse_ascii(&text, &legend, tile_size).map_err(Stop::fault)
+    }
+
+    /// The column that Tiled shows for the map's column 0. It is 0 unless the map is infinite.
+    fn tilemap_origin_x(map: &Tilemap) -> i64 {
+        map.origin.unwrap_or_default()[0].into()
+    }
+
+    /// The row that Tiled shows for the map's row 0. It is 0 unless the map is infinite.
+    fn tilemap_origin_y(map: &Tilemap) -> i64 {
+        map.origin.unwrap_or_default()[1].into()
+    }
+}
+
+/// For builtins that need the heap as well.
+pub fn assets_of(runtime: &mut Runtime) -> Assets {
+    let game = runtime.host.as_mut().and_then(|host| host.find::<Game>());
+    game.map(|game| game.canvas.assets.clone()).unwrap_or_default()
+}
+
+fn load(game: &Game, path: &[u8], options: LoadOptions) -> Result<Tilemap, Stop> {
+    let assets = &game.canvas.assets;
+    chasm_formats::load(&assets.locate(path), &options, &|path| assets.read(path)).map_err(cannot_load)
+}
+
+fn cannot_load(error: chasm_formats::Error) -> Stop {
+    Stop::fault(format!("cannot load {error}"))
+}
