@@ -24,9 +24,11 @@ pub fn next_first_id(tilesets: &[Tileset]) -> Outcome<u32> {
     Ok(next)
 }
 
-/// A tileset without any picture only reserves its ids.
-pub fn has_pictures(tileset: &Tileset) -> bool {
-    tileset.atlas.is_some() || tileset.tiles.values().any(|tile| tile.image.is_some())
+/// The name of an empty tileset that a saved map has for ids without pictures, so that Tiled keeps them.
+pub const PLACEHOLDER: &str = "Tiles without pictures";
+
+pub fn is_placeholder(tileset: &Tileset) -> bool {
+    tileset.name == PLACEHOLDER && tileset.atlas.is_none() && tileset.tiles.is_empty()
 }
 
 pub struct KnownIds<'a> {
@@ -53,15 +55,15 @@ impl KnownIds<'_> {
             };
             match tileset.atlas {
                 Some(_) => add(0, id_count(tileset)),
-                None if has_pictures(tileset) => tileset.tiles.keys().for_each(|&id| add(id, 1)),
-                None => add(0, u32::MAX),
+                None if is_placeholder(tileset) => add(0, u32::MAX),
+                None => tileset.tiles.keys().for_each(|&id| add(id, 1)),
             }
         }
         ranges.push(current);
         KnownIds { tilesets, ranges }
     }
 
-    pub fn contains(&self, id: u32) -> bool {
+    fn contains(&self, id: u32) -> bool {
         let index = self.ranges.partition_point(|range| range.end <= id);
         self.ranges.get(index).is_some_and(|range| range.start <= id)
     }
@@ -90,6 +92,7 @@ pub fn unknown_id(tilesets: &[Tileset], id: u32) -> String {
             "tile {id} is past the end of tileset {name}, whose image {} holds {count} tiles from id {first}",
             atlas.path.display()
         ),
+        None if count == 0 => format!("tile {id} is in tileset {name}, which has no image"),
         None => format!("tile {id} is not in tileset {name}"),
     }
 }

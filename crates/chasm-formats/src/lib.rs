@@ -51,6 +51,12 @@ pub fn levels(path: &Path, read: ReadFile) -> Result<Vec<String>, Error> {
     names.map_err(|cause| Error::new(path, cause))
 }
 
+/// A map as Tiled JSON, with its paths made to lead from `path`.
+pub fn to_tiled_json(map: &Tilemap, path: &Path) -> Result<Vec<u8>, Error> {
+    let tree = tiled::write(map, path).map_err(|cause| Error::new(path, cause))?;
+    Ok(tree::write_json(&tree))
+}
+
 const NO_LEVELS: &str = "only an LDtk project has levels";
 
 fn read_map(path: &Path, options: &LoadOptions, files: &mut Files) -> Outcome<Tilemap> {

@@ -1,6 +1,6 @@
 //! LDtk's layers.
 
-use chasm_tilemap::{Cell, Content, Grid, Layer, MAX_TILE_SIZE, PlacedTile, Property, Tilemap};
+use chasm_tilemap::{Cell, Content, Grid, Layer, MAX_TILE_SIZE, Object, PlacedTile, Property, Shape, Tilemap};
 
 use super::{Reader, definition_of, has_cells};
 use crate::error::{Outcome, Within};
@@ -78,10 +78,11 @@ impl Reader<'_, '_> {
         if repeats || (part == whole && scale == [1.0; 2]) {
             layer.content = Content::Image { image, repeat: [repeats; 2] };
         } else {
-            // An image layer cannot be scaled or cropped, so it is one great cell.
-            let side = |axis: usize| ((f64::from(part[axis + 2]) * scale[axis]).round() as u32).clamp(1, MAX_TILE_SIZE);
-            (layer.cell_size, layer.grid) = ([side(0), side(1)], Grid::new(1, 1));
-            layer.grid.set(0, 0, Cell(self.tilesets.stretched_id(image, part)?));
+            // An image layer cannot be scaled or cropped, but a tile object can.
+            let size = [0, 1].map(|axis| f64::from(part[axis + 2]) * scale[axis]);
+            let shape = Shape::Tile(Cell(self.tilesets.part_id(image, part)?));
+            let picture = Object { position: [0.0, size[1]], size, shape, ..Object::default() };
+            layer.content = Content::Objects { objects: [picture].into(), sorted_by_y: false };
         }
         Ok(Some(layer))
     }

@@ -57,23 +57,13 @@ impl Tilesets {
         self.part_id(tileset.atlas.clone().expect("each of these has a picture"), part)
     }
 
-    fn part_id(&mut self, image: Image, part: [u32; 4]) -> Outcome<u32> {
+    pub fn part_id(&mut self, image: Image, part: [u32; 4]) -> Outcome<u32> {
         let part = clip(&image, part)?;
         let next = self.part_ids.len() as u32;
         let local_id = *self.part_ids.entry((image.path.clone(), part)).or_insert(next);
         self.parts.tile_size = [0, 1].map(|axis| self.parts.tile_size[axis].max(part[axis + 2]));
         self.parts.tiles.entry(local_id).or_insert(Tile { image: Some((image, part)), ..Tile::default() });
         Ok(self.parts.first_id + local_id)
-    }
-
-    /// The id of a picture that is stretched to its cell. It must be asked for before any other part.
-    pub fn stretched_id(&mut self, image: Image, part: [u32; 4]) -> Outcome<u32> {
-        let id = self.part_id(image, part)?;
-        let parts = Tileset { name: self.parts.name.clone(), first_id: id + 1, ..Tileset::default() };
-        let stretched = std::mem::replace(&mut self.parts, parts);
-        self.atlases.push(Tileset { name: "Background".into(), fits_cell: true, ..stretched });
-        self.part_ids.clear();
-        Ok(id)
     }
 
     pub fn finish(mut self) -> Vec<Tileset> {

@@ -7,6 +7,7 @@ use chasm_tilemap::{Content, Layer, Orientation, Tilemap};
 
 use super::Reader;
 use super::cells::{Patch, assemble, declared_cells, fit_extent, take_patches};
+use super::notes::saved_extent;
 use super::properties::read_properties;
 use super::style::Style;
 use crate::error::{Outcome, Within, quoted};
@@ -34,7 +35,7 @@ impl Reader<'_, '_> {
         self.group(document, Style::PLAIN, &mut flattened)?;
         let Flattened { tile_layers, patches, .. } = flattened;
         if is_infinite {
-            fit_extent(map, &patches, &[])?;
+            fit_extent(map, &patches, &saved_extent(document)?)?;
             move_to_origin(map);
         }
         let known_ids = KnownIds::new(&self.tilesets);

@@ -3,8 +3,10 @@
 mod cells;
 mod data;
 mod layers;
+mod notes;
 mod objects;
 mod properties;
+mod save;
 mod style;
 mod tileset;
 mod upgrade;
@@ -12,18 +14,23 @@ mod xml;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use chasm_tilemap::{MAX_TILE_SIZE, Orientation, Stagger, Tilemap, Tileset};
 
 use crate::error::{Outcome, Within, quoted};
 use crate::files::Files;
+use crate::ids::is_placeholder;
 use crate::tree::Value;
+pub use save::write;
 use upgrade::upgrade;
 pub use xml::parse_xml;
 
 pub fn read(mut document: Value, path: &Path, files: &mut Files) -> Outcome<Tilemap> {
     check_type(&document, "map")?;
     upgrade(&mut document);
+    notes::drop_previews(&mut document);
+    let id_offset = notes::take_id_offset(&mut document);
     let mut map = read_header(&document)?;
     map.properties = properties::read_properties(&document, path)?;
     let mut reader = Reader { files, tilesets: Vec::new(), templates: HashMap::new(), open_files: Vec::new() };
@@ -33,8 +40,21 @@ pub fn read(mut document: Value, path: &Path, files: &mut Files) -> Outcome<Tile
     }
     reader.tilesets.sort_by_key(|tileset| tileset.first_id);
     reader.layers(&mut document, path, &mut map)?;
+    reader.tilesets.retain(|tileset| !is_placeholder(tileset));
     map.tilesets = reader.tilesets.into();
+    notes::lower_ids(&mut map, id_offset);
+    let tilesets = map.tilesets.clone();
+    map.document = Some(Arc::new(Document { tree: document, path: path.into(), tilesets, id_offset }));
     Ok(map)
+}
+
+/// What a map was loaded from. Saving starts from it, and so keeps all that the model has no place for.
+struct Document {
+    /// Without cells.
+    tree: Value,
+    path: PathBuf,
+    tilesets: Arc<[Tileset]>,
+    id_offset: u32,
 }
 
 struct Reader<'a, 'b> {

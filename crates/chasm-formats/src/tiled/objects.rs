@@ -7,7 +7,7 @@ use chasm_tilemap::{Cell, Object, Shape, Tileset};
 use super::Reader;
 use super::properties::{override_properties, read_class, read_properties};
 use crate::error::{Outcome, Within};
-use crate::ids::{has_pictures, next_first_id, unknown_id};
+use crate::ids::{is_placeholder, next_first_id, unknown_id};
 use crate::paths;
 use crate::tree::Value;
 
@@ -56,7 +56,7 @@ impl Reader<'_, '_> {
         let tileset = self.tilesets[..below].last();
         match tileset.and_then(|tileset| tileset.picture(cell.id() - tileset.first_id)) {
             Some((_, [.., width, height])) => object.size = or_if_zero(object.size, [width.into(), height.into()]),
-            None if tileset.map_or(!self.tilesets.is_empty(), has_pictures) => {
+            None if !tileset.map_or(self.tilesets.is_empty(), is_placeholder) => {
                 return Err(unknown_id(&self.tilesets, cell.id()));
             }
             None => {}

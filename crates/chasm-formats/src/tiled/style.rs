@@ -1,9 +1,9 @@
 //! What a group hands down to its layers.
 
-use chasm_tilemap::Layer;
+use chasm_tilemap::{Layer, Rgba};
 
 use crate::error::Outcome;
-use crate::tree::Value;
+use crate::tree::{Value, node};
 
 #[derive(Clone, Copy)]
 pub struct Style {
@@ -35,9 +35,39 @@ impl Style {
         })
     }
 
+    pub fn of(layer: &Layer) -> Style {
+        let Layer { visible, opacity, offset, parallax, .. } = *layer;
+        Style { visible, opacity, tint: layer.tint.map(f64::from), offset, parallax }
+    }
+
+    pub fn moved(self, [x, y]: [f64; 2]) -> Style {
+        Style { offset: [self.offset[0] + x, self.offset[1] + y], ..self }
+    }
+
+    pub fn looks_like(&self, other: &Style) -> bool {
+        (self.visible, self.opacity, self.parallax) == (other.visible, other.opacity, other.parallax)
+            && self.color() == other.color()
+            && (0..2).all(|axis| (self.offset[axis] - other.offset[axis]).abs() < 1e-6)
+    }
+
+    fn color(&self) -> Rgba {
+        self.tint.map(|channel| channel.round() as u8)
+    }
+
+    /// Replaces the style of a layer's node. Tiled takes a missing `visible` or `opacity` for hidden.
+    pub fn write(&self, node: &mut Value) {
+        let (offset, parallax, tint) = (self.offset, self.parallax, self.color());
+        node.extend(node! { "visible": self.visible, "opacity": self.opacity, "x": 0, "y": 0 });
+        node.set_unless("offsetx", offset[0], 0.0);
+        node.set_unless("offsety", offset[1], 0.0);
+        node.set_unless("parallaxx", parallax[0], 1.0);
+        node.set_unless("parallaxy", parallax[1], 1.0);
+        node.set_unless("tintcolor", tint, [255; 4]);
+    }
+
     pub fn apply(&self, layer: &mut Layer) {
         (layer.visible, layer.opacity) = (self.visible, self.opacity);
         (layer.offset, layer.parallax) = (self.offset, self.parallax);
-        layer.tint = self.tint.map(|channel| channel.round() as u8);
+        layer.tint = self.color();
     }
 }

@@ -1,6 +1,7 @@
 //! JSON to and from the tree.
 
 use std::fmt;
+use std::io::{self, Write};
 
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
@@ -89,4 +90,57 @@ impl<'de> Visitor<'de> for Builder<'_> {
         fields.shrink_to_fit();
         Ok(Value::Node(fields))
     }
+}
+
+/// Indented, with a grid's rows on lines of their own so that a saved map compares well.
+pub fn write_json(tree: &Value) -> Vec<u8> {
+    let mut json = Vec::new();
+    write_value(&mut json, tree, 0, usize::MAX).expect("a vector takes any write");
+    json.push(b'\n');
+    json
+}
+
+fn write_value(json: &mut Vec<u8>, value: &Value, depth: usize, row_length: usize) -> io::Result<()> {
+    let inner = depth + 1;
+    match value {
+        Value::Null => json.extend(b"null"),
+        Value::Bool(truth) => write!(json, "{truth}")?,
+        Value::Int(number) => write!(json, "{number}")?,
+        Value::Float(number) => serde_json::to_writer(json, number)?,
+        Value::Text(text) => serde_json::to_writer(json, text.as_str())?,
+        Value::Cells(cells) => write_lines(json, b"[]", depth, cells.chunks(row_length), |json, row| {
+            let row = serde_json::to_vec(row)?;
+            json.write_all(&row[1..row.len() - 1])
+        })?,
+        Value::List(items) => write_lines(json, b"[]", depth, items, |json, item| write_value(json, item, inner, usize::MAX))?,
+        Value::Node(fields) => {
+            let row_length = value.need::<u32>("width").map_or(usize::MAX, |width| width.max(1) as usize);
+            write_lines(json, b"{}", depth, fields, |json, (key, value)| {
+                serde_json::to_writer(&mut *json, key.as_str())?;
+                json.extend(b": ");
+                write_value(json, value, inner, row_length)
+            })?;
+        }
+    }
+    Ok(())
+}
+
+fn write_lines<Item>(
+    json: &mut Vec<u8>,
+    &[open, close]: &[u8; 2],
+    depth: usize,
+    items: impl IntoIterator<Item = Item>,
+    mut write_item: impl FnMut(&mut Vec<u8>, Item) -> io::Result<()>,
+) -> io::Result<()> {
+    json.push(open);
+    let mut separator = "";
+    for item in items {
+        write!(json, "{separator}\n{:1$}", "", depth + 1)?;
+        write_item(json, item)?;
+        separator = ",";
+    }
+    if !separator.is_empty() {
+        write!(json, "\n{:depth$}", "")?;
+    }
+    json.write_all(&[close])
 }

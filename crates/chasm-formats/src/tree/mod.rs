@@ -1,5 +1,6 @@
 //! One tree for XML and JSON, with typed access to its fields.
 
+mod build;
 mod json;
 
 use chasm_tilemap::Rgba;
@@ -7,7 +8,8 @@ use smol_str::SmolStr;
 
 use crate::color::parse_color;
 use crate::error::{Outcome, quoted};
-pub use json::parse_json;
+pub(crate) use build::node;
+pub use json::{parse_json, write_json};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Value {

@@ -1,6 +1,9 @@
 //! Maps from and to files.
 
+use std::fmt::Display;
+
 use chasm_formats::LoadOptions;
+use chasm_runtime::library::replace_file;
 use chasm_runtime::{Assets, List, Name, Runtime, Stop};
 use chasm_tilemap::Tilemap;
 
@@ -37,6 +40,22 @@ chasm_runtime::builtins! {
     fn tilemap_parse(text: &[u8], legend: &[u8], tile_size: i64) -> Result<Tilemap, Stop> {
         let [text, legend] = [text, legend].map(String::from_utf8_lossy);
         chasm_formats::parse_ascii(&text, &legend, tile_size).map_err(Stop::fault)
+    }
+
+    /// Saves the map as Tiled JSON, replacing the file in one step. The path is relative to the main script, and ends
+    /// in `.tmj` or `.json`.
+    fn tilemap_save(game: &mut Game, map: &Tilemap, path: &[u8]) -> Result<(), Stop> {
+        let assets = &game.canvas.assets;
+        let path = assets.locate(path);
+        let cannot_save = |cause: &dyn Display| Stop::fault(format!("cannot save {}: {cause}", path.display()));
+        if !["tmj", "json"].iter().any(|wanted| path.extension().is_some_and(|found| found.eq_ignore_ascii_case(wanted))) {
+            return Err(cannot_save(&"a map is saved as Tiled JSON, so the name must end in .tmj or .json"));
+        }
+        if !assets.gives_access() {
+            return Err(cannot_save(&"the host gives no access to assets"));
+        }
+        let json = chasm_formats::to_tiled_json(map, &path).map_err(|error| Stop::fault(format!("cannot save {error}")))?;
+        replace_file(&path, &json).map_err(|error| cannot_save(&error.kind()))
     }
 
     /// The column that Tiled shows for the map's column 0. It is 0 unless the map is infinite.

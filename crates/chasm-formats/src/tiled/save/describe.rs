@@ -1,0 +1,95 @@
+//! Parts of the model that no document stands behind, as Tiled writes them.
+
+use std::path::Path;
+
+use chasm_tilemap::{Content, Image, Object, Properties, Property, Shape};
+
+use super::Writer;
+use crate::color::color_text;
+use crate::tree::{Value, node};
+
+impl Writer<'_> {
+    /// Only Tiled makes maps that are not orthogonal.
+    pub fn header(&self) -> Value {
+        let map = self.map;
+        let last_ids = map.layers.iter().map(|layer| match &layer.content {
+            Content::Objects { objects, .. } => objects.iter().map(|object| object.id).max().unwrap_or(0),
+            _ => 0,
+        });
+        let mut node = node! {
+            "type": "map", "orientation": "orthogonal", "renderorder": "right-down",
+            "width": map.width, "height": map.height, "tilewidth": map.tile_size[0], "tileheight": map.tile_size[1],
+            "nextobjectid": i64::from(last_ids.max().unwrap_or(0)) + 1,
+        };
+        node.set_unless("backgroundcolor", map.background.unwrap_or_default(), [0; 4]);
+        self.with_properties(node, &map.properties)
+    }
+
+    pub fn image(&self, image: &Image) -> Value {
+        let [width, height] = image.size;
+        let mut node = node! { "image": self.path_to(&image.path), "imagewidth": width, "imageheight": height };
+        if let Some([red, green, blue]) = image.transparent {
+            node.set("transparentcolor", color_text([red, green, blue, 255]).into());
+        }
+        node
+    }
+
+    pub fn object_group(&self, objects: &[Object], sorted_by_y: bool) -> Value {
+        let objects: Vec<_> = objects.iter().map(|object| self.object(object)).collect();
+        node! { "type": "objectgroup", "draworder": if sorted_by_y { "topdown" } else { "index" }, "objects": objects }
+    }
+
+    fn object(&self, object: &Object) -> Value {
+        let Object { id, position: [x, y], size: [width, height], rotation, visible, .. } = *object;
+        let mut node = node! {
+            "id": id, "name": &*object.name, "type": &*object.class,
+            "x": x, "y": y, "width": width, "height": height, "rotation": rotation, "visible": visible,
+        };
+        let list = |points: &[[f64; 2]]| points.iter().map(|&[x, y]| node! { "x": x, "y": y }).collect::<Vec<_>>();
+        node.extend(match &object.shape {
+            Shape::Rectangle => node! {},
+            Shape::Ellipse => node! { "ellipse": true },
+            Shape::Point => node! { "point": true },
+            Shape::Polygon(points) => node! { "polygon": list(points) },
+            Shape::Polyline(points) => node! { "polyline": list(points) },
+            Shape::Text(text) => node! { "text": node! { "text": &**text } },
+            Shape::Tile(cell) => node! { "gid": cell.0 + self.id_offset },
+        });
+        self.with_properties(node, &object.properties)
+    }
+
+    pub fn with_properties(&self, mut owner: Value, properties: &Properties) -> Value {
+        for (name, property) in properties {
+            let mut node = node! { "name": &**name };
+            node.extend(self.typed(property));
+            owner.push("properties", node);
+        }
+        owner
+    }
+
+    fn typed(&self, property: &Property) -> Value {
+        let (kind, value) = self.property(property);
+        let mut node = node! { "type": kind, "value": value };
+        if let Property::Class { name, .. } = property {
+            node.set_unless("propertytype", &**name, "");
+        }
+        node
+    }
+
+    fn property(&self, property: &Property) -> (&'static str, Value) {
+        match property {
+            Property::Bool(truth) => ("bool", Value::Bool(*truth)),
+            Property::Int(number) => ("int", Value::Int(*number)),
+            Property::Float(number) => ("float", Value::Float(*number)),
+            Property::String(text) => ("string", Value::text(text)),
+            Property::Color(color) => ("color", Value::from(*color)),
+            Property::File(path) => ("file", self.path_to(Path::new(path))),
+            Property::Object(id) => ("object", Value::from(*id)),
+            Property::Class { members, .. } => {
+                let fields = members.iter().map(|(name, member)| (name.into(), self.property(member).1));
+                ("class", Value::Node(fields.collect()))
+            }
+            Property::List(items) => ("list", Value::List(items.iter().map(|item| self.typed(item)).collect())),
+        }
+    }
+}
