@@ -57,7 +57,8 @@ impl Reader<'_, '_> {
             let (name, kind) = (field.string("__identifier")?, field.string("__type")?);
             let kind = kind.trim_start_matches("Array<").trim_end_matches('>');
             if let Some(value) = field.field("__value") {
-                properties.insert(name.into(), self.field_value(value, kind).within(|| format!("field {}", quoted(name)))?);
+                properties
+                    .insert(name.into(), self.field_value(value, kind).within(|| format!("field {}", quoted(name)))?);
             }
         }
         Ok(properties)
@@ -83,10 +84,12 @@ impl Reader<'_, '_> {
             (Value::Node(_), "Tile") => Property::Int(self.tile_id(value)?.unwrap_or(0).into()),
             (Value::Node(_), "EntityRef") => {
                 let iid = value.string("entityIid")?;
-                let id = Property::Object(self.entity_ids.get(iid).copied().unwrap_or(0));
+                let id = Property::Int(self.entity_ids.get(iid).copied().unwrap_or(0).into());
                 class([("id", id), ("iid", Property::String(iid.into())), ("level", self.level_name(value)?)])
             }
-            (Value::Node(_), _) => class([("x", Property::Int(value.or("cx", 0)?)), ("y", Property::Int(value.or("cy", 0)?))]),
+            (Value::Node(_), _) => {
+                class([("x", Property::Int(value.or("cx", 0)?)), ("y", Property::Int(value.or("cy", 0)?))])
+            }
         })
     }
 }

@@ -34,7 +34,9 @@ impl Reader<'_, '_> {
             for (entry, place) in definition.list("intGridValues")?.iter().zip(1..) {
                 let value = entry.or("value", place)?;
                 values.push((value, entry.or("color", [0, 0, 0, 255])?));
-                layer.properties.extend(entry.get::<&str>("identifier")?.map(|name| (name.into(), Property::Int(value.into()))));
+                layer
+                    .properties
+                    .extend(entry.get::<&str>("identifier")?.map(|name| (name.into(), Property::Int(value.into()))));
             }
             layer.content = Content::Placed { tiles: tiles.into(), values: Some(values) };
         } else if !mark_cells(&mut layer, &tiles) || tile_size != grid_size {
@@ -46,9 +48,12 @@ impl Reader<'_, '_> {
     /// Also gives their size.
     fn placed_tiles(&mut self, node: &Value, definition: &Value, grid_size: u32) -> Outcome<(Vec<PlacedTile>, u32)> {
         let nodes = node.list("autoLayerTiles")?.iter().chain(node.list("gridTiles")?);
-        let uids = [node.get("__tilesetDefUid")?, definition.get("tilesetDefUid")?, definition.get("autoTilesetDefUid")?];
+        let uids =
+            [node.get("__tilesetDefUid")?, definition.get("tilesetDefUid")?, definition.get("autoTilesetDefUid")?];
         let uid = uids.into_iter().flatten().next().filter(|_| nodes.clone().next().is_some());
-        let Some(tileset) = uid.map_or(Ok(None), |uid| self.tilesets.find(uid))? else { return Ok((Vec::new(), grid_size)) };
+        let Some(tileset) = uid.map_or(Ok(None), |uid| self.tilesets.find(uid))? else {
+            return Ok((Vec::new(), grid_size));
+        };
         let tile_size = self.tilesets.tile_size(tileset);
         let (side, pivot) = (f64::from(tile_size), definition.pair(["tilePivotX", "tilePivotY"], [0.0; 2])?);
         let mut read = |node: &Value| {

@@ -112,12 +112,14 @@ impl Reader<'_, '_> {
         let pixels: [u32; 2] = level.need_pair(["pxWid", "pxHei"])?;
         let [width, height] = pixels.map(|side| u64::from(side).div_ceil(grid_size.max(1) as u64) as i64);
         let mut map = Tilemap::new(width, height, [grid_size; 2])?;
-        let area = |layer: &Value| layer.need_pair(["__cWid", "__cHei"]).map_or(0, |[w, h]: [u32; 2]| w as u64 * h as u64);
+        let area =
+            |layer: &Value| layer.need_pair(["__cWid", "__cHei"]).map_or(0, |[w, h]: [u32; 2]| w as u64 * h as u64);
         check_total_cells(instances.iter().filter(|layer| has_cells(layer)).map(area).fold(0, u64::saturating_add))?;
 
         // The file lists the top layer first.
         let entities = instances.iter().rev().flat_map(|layer| layer.list("entityInstances").unwrap_or_default());
-        self.entity_ids = entities.zip(1..).filter_map(|(node, id)| Some((node.string("iid").ok()?.into(), id))).collect();
+        self.entity_ids =
+            entities.zip(1..).filter_map(|(node, id)| Some((node.string("iid").ok()?.into(), id))).collect();
         map.layers.extend(self.background(level, &map)?);
         for instance in instances.iter().rev() {
             let name = instance.string("__identifier")?;
@@ -164,5 +166,8 @@ fn main_layer(instances: &[Value]) -> Option<&Value> {
 }
 
 fn class<const COUNT: usize>(members: [(&str, Property); COUNT]) -> Property {
-    Property::Class { name: String::new(), members: members.into_iter().map(|(name, value)| (name.into(), value)).collect() }
+    Property::Class {
+        name: String::new(),
+        members: members.into_iter().map(|(name, value)| (name.into(), value)).collect(),
+    }
 }

@@ -94,7 +94,10 @@ fn read_atlas(node: &Value, path: &Path, files: &mut Files) -> Outcome<Option<Ti
     // LDtk's rows are longer than ours if the last tile is cut short.
     let columns = tileset.atlas_cells()[0];
     let their_columns = node.or("__cWid", columns)?.max(1);
-    let local_id = |id: u32| (id % their_columns < columns).then(|| (id / their_columns).checked_mul(columns)?.checked_add(id % their_columns))?;
+    let local_id = |id: u32| {
+        (id % their_columns < columns)
+            .then(|| (id / their_columns).checked_mul(columns)?.checked_add(id % their_columns))?
+    };
     for tag in node.list("enumTags")? {
         let name = tag.string("enumValueId")?;
         for id in tag.cells("tileIds")?.iter().copied().filter_map(local_id) {

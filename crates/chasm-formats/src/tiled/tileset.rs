@@ -97,4 +97,3 @@ impl Reader<'_, '_> {
         Ok(Some(Image { transparent, ..self.files.image(holder, written)? }))
     }
 }
-

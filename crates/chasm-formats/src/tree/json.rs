@@ -112,7 +112,9 @@ fn write_value(json: &mut Vec<u8>, value: &Value, depth: usize, row_length: usiz
             let row = serde_json::to_vec(row)?;
             json.write_all(&row[1..row.len() - 1])
         })?,
-        Value::List(items) => write_lines(json, b"[]", depth, items, |json, item| write_value(json, item, inner, usize::MAX))?,
+        Value::List(items) => {
+            write_lines(json, b"[]", depth, items, |json, item| write_value(json, item, inner, usize::MAX))?
+        }
         Value::Node(fields) => {
             let row_length = value.need::<u32>("width").map_or(usize::MAX, |width| width.max(1) as usize);
             write_lines(json, b"{}", depth, fields, |json, (key, value)| {

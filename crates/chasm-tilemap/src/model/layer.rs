@@ -72,4 +72,18 @@ impl Layer {
             content: Content::Cells,
         }
     }
+
+    /// Its placed tiles, or else its cells that are not empty, each placed as on an orthogonal map.
+    pub fn tiles(&self) -> impl Iterator<Item = PlacedTile> {
+        let (placed, cells) = match &self.content {
+            Content::Placed { tiles, .. } => (&tiles[..], &[][..]),
+            _ => (&[][..], self.grid.cells()),
+        };
+        let filled = cells.iter().zip(0_u32..).filter(|&(&cell, _)| Cell(cell).id() != 0);
+        placed.iter().copied().chain(filled.map(|(&cell, index)| {
+            let place = [index % self.grid.width(), index / self.grid.width()];
+            let position = [0, 1].map(|axis| (place[axis] as i32).saturating_mul(self.cell_size[axis] as i32));
+            PlacedTile { position, cell: Cell(cell), opacity: 1.0 }
+        }))
+    }
 }

@@ -67,10 +67,15 @@ impl Writer<'_> {
             Value::List(items) => items.iter_mut().for_each(|item| self.rebase(item, document)),
             Value::Node(fields) => {
                 for (key, value) in fields {
-                    let is_path = matches!(&**key, "source" | "image" | "template" | "target") || is_file && key == "value";
+                    let is_path =
+                        matches!(&**key, "source" | "image" | "template" | "target") || is_file && key == "value";
                     match value {
-                        Value::Text(path) if is_path && !path.is_empty() => *value = self.path_to(&beside(&document.path, path)),
-                        Value::Int(id @ 1..) if key == "gid" => *id += i64::from(self.id_offset) - i64::from(document.id_offset),
+                        Value::Text(path) if is_path && !path.is_empty() => {
+                            *value = self.path_to(&beside(&document.path, path))
+                        }
+                        Value::Int(id @ 1..) if key == "gid" => {
+                            *id += i64::from(self.id_offset) - i64::from(document.id_offset)
+                        }
                         _ if key != "value" || is_list => self.rebase(value, document),
                         _ => {}
                     }

@@ -32,10 +32,7 @@ impl Writer<'_> {
         } else if is_int_grid {
             return Err("Tiled cannot hold an IntGrid whose grid size differs from the map's".into());
         }
-        let (sheets, objects) = match &layer.content {
-            Content::Placed { tiles, .. } => self.deal(tiles.iter().copied()),
-            _ => self.deal(placed_cells(layer)),
-        };
+        let (sheets, objects) = self.deal(layer.tiles());
         for (sheet, number) in sheets.iter().zip(1..) {
             let mut node = node! { "name": format!("{} (tiles {number})", layer.name) };
             Style::of(layer).moved(sheet.offset.map(|pixels| pixels as f64)).write(&mut node);
@@ -66,10 +63,13 @@ impl Writer<'_> {
             let corner = [left, top + height - side[1]];
             let place = [0, 1].map(|axis| corner[axis].div_euclid(side[axis]).min(count[axis] - 1).max(0));
             let offset = [0, 1].map(|axis| corner[axis] - place[axis] * side[axis]);
-            let span = |start: i64, length: i64, side: i64| (start.div_euclid(side)..=(start + length - 1).div_euclid(side)).take(8);
+            let span = |start: i64, length: i64, side: i64| {
+                (start.div_euclid(side)..=(start + length - 1).div_euclid(side)).take(8)
+            };
             let touched = span(top, height, side[1]).flat_map(|y| span(left, width, side[0]).map(move |x| [x, y]));
             let lowest = touched.clone().filter_map(|place| heights.get(&place).copied()).max().unwrap_or(0);
-            let suits = |sheet: &Sheet| (sheet.offset, sheet.opacity) == (offset, opacity) && !sheet.cells.contains_key(&place);
+            let suits =
+                |sheet: &Sheet| (sheet.offset, sheet.opacity) == (offset, opacity) && !sheet.cells.contains_key(&place);
             let index = (lowest..sheets.len()).find(|&index| suits(&sheets[index])).unwrap_or(sheets.len());
             if index == most_sheets {
                 let (position, size) = ([left as f64, (top + height) as f64], [width as f64, height as f64]);
@@ -82,13 +82,4 @@ impl Writer<'_> {
         }
         (sheets, objects)
     }
-}
-
-fn placed_cells(layer: &Layer) -> impl Iterator<Item = PlacedTile> {
-    let filled = layer.grid.cells().iter().zip(0_u32..).filter(|&(&cell, _)| cell != 0);
-    filled.map(|(&cell, index)| {
-        let place = [index % layer.grid.width(), index / layer.grid.width()];
-        let position = [0, 1].map(|axis| place[axis].saturating_mul(layer.cell_size[axis]) as i32);
-        PlacedTile { position, cell: Cell(cell), opacity: 1.0 }
-    })
 }

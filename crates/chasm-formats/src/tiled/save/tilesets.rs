@@ -20,9 +20,11 @@ impl Writer<'_> {
             known_ids.check_grid(&layer.grid, [0; 2]).within(|| format!("layer {}", quoted(&layer.name)))?;
         }
         // A script can only replace all of a map's tilesets at once.
-        let is_as_loaded = document.is_some_and(|document| std::sync::Arc::ptr_eq(&document.tilesets, &self.map.tilesets));
+        let is_as_loaded =
+            document.is_some_and(|document| std::sync::Arc::ptr_eq(&document.tilesets, &self.map.tilesets));
         let loaded = if is_as_loaded { tree.list("tilesets")? } else { &[] };
-        let loaded: HashMap<u32, _> = loaded.iter().filter_map(|node| Some((node.or("firstgid", 1).ok()?, node))).collect();
+        let loaded: HashMap<u32, _> =
+            loaded.iter().filter_map(|node| Some((node.or("firstgid", 1).ok()?, node))).collect();
         let entry = |tileset: &Tileset| {
             let first_id = tileset.first_id + self.id_offset;
             let mut node = node! { "firstgid": first_id };

@@ -3,9 +3,10 @@
 mod loading;
 mod objects;
 mod properties;
+mod tiles;
 
 use chasm_runtime::Builtin;
 
 pub fn builtins() -> impl Iterator<Item = &'static Builtin> {
-    [loading::LOADING, objects::OBJECTS].into_iter().chain(properties::PROPERTIES).flatten()
+    [loading::LOADING, objects::OBJECTS, tiles::TILES].into_iter().chain(properties::PROPERTIES).flatten()
 }

@@ -103,7 +103,13 @@ fn of_object<'a>(map: &'a Tilemap, record: &MapObject, name: &Name) -> Result<Fo
 }
 
 /// A blank counts as unset, as the editors have it.
-fn convert<T>(found: Option<&Property>, name: &Name, default: T, wanted: &str, read: fn(&Property) -> Option<T>) -> Result<T, Stop> {
+fn convert<T>(
+    found: Option<&Property>,
+    name: &Name,
+    default: T,
+    wanted: &str,
+    read: fn(&Property) -> Option<T>,
+) -> Result<T, Stop> {
     match found {
         None => Ok(default),
         Some(Property::String(text)) if text.is_empty() => Ok(default),
