@@ -31,15 +31,23 @@ pub type ReadFile<'a> = &'a dyn Fn(&Path) -> io::Result<Vec<u8>>;
 pub struct LoadOptions {
     /// The level of an LDtk project. Without one it is the first.
     pub level: Option<String>,
-    /// The side of a CSV map's tiles. Without one it is 16.
-    pub tile_size: Option<i64>,
 }
 
 /// Reads a map of any format. CSV is known by its extension, and the others by what they hold.
 pub fn load(path: &Path, options: &LoadOptions, read: ReadFile) -> Result<Tilemap, Error> {
-    let mut map = read_map(path, options, &mut Files::new(read)).map_err(|cause| Error::new(path, cause))?;
-    map.read_rules();
-    Ok(map)
+    match (is_table(path), options.level.as_deref()) {
+        (true, None) => load_csv(path, 16, read),
+        (true, Some(_)) => Err(Error::new(path, NO_LEVELS.into())),
+        (false, level) => finish(path, read_editors_map(path, level, &mut Files::new(read))),
+    }
+}
+
+/// Reads a CSV map, whose file does not say how large its tiles are.
+pub fn load_csv(path: &Path, tile_size: i64, read: ReadFile) -> Result<Tilemap, Error> {
+    if !is_table(path) {
+        return Err(Error::new(path, "only a CSV map takes a tile size; a level is chosen by its name".into()));
+    }
+    finish(path, Files::new(read).text(path).and_then(|text| csv::read(&text, tile_size)))
 }
 
 /// The names of an LDtk project's levels, as [`LoadOptions::level`] takes them.
@@ -59,23 +67,23 @@ pub fn to_tiled_json(map: &Tilemap, path: &Path) -> Result<Vec<u8>, Error> {
 
 const NO_LEVELS: &str = "only an LDtk project has levels";
 
-fn read_map(path: &Path, options: &LoadOptions, files: &mut Files) -> Outcome<Tilemap> {
-    let has_extension = |wanted| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted));
-    if has_extension("csv") || has_extension("tsv") {
-        return match options.level {
-            Some(_) => Err(NO_LEVELS.into()),
-            None => csv::read(&files.text(path)?, options.tile_size.unwrap_or(16)),
-        };
-    }
-    if options.tile_size.is_some() {
-        return Err("only a CSV map takes a tile size; a level is chosen by its name".into());
-    }
+fn is_table(path: &Path) -> bool {
+    path.extension().is_some_and(|found| found.eq_ignore_ascii_case("csv") || found.eq_ignore_ascii_case("tsv"))
+}
+
+fn finish(path: &Path, map: Outcome<Tilemap>) -> Result<Tilemap, Error> {
+    let mut map = map.map_err(|cause| Error::new(path, cause))?;
+    map.read_rules();
+    Ok(map)
+}
+
+fn read_editors_map(path: &Path, level: Option<&str>, files: &mut Files) -> Outcome<Tilemap> {
     let document = files.tree(path)?;
     if ldtk::is_project(&document) {
-        ldtk::read(&document, path, options.level.as_deref(), files)
+        ldtk::read(&document, path, level, files)
     } else if document.has("layerInstances") {
         Err("it is one level of an LDtk project: load the .ldtk file, with the level's name".into())
-    } else if options.level.is_some() {
+    } else if level.is_some() {
         Err(NO_LEVELS.into())
     } else {
         tiled::read(document, path, files)

@@ -10,7 +10,8 @@ const MAX_TOTAL_CELLS: u64 = 4 * MAX_CELLS;
 const MAX_DETAIL_BYTES: usize = 1 << 30;
 /// How deeply elements, arrays and objects may nest. It bounds every recursion over a tree.
 pub const MAX_DEPTH: usize = 120;
-const MAX_LAYERS: usize = 10_000;
+/// The most layers, and the most tilesets.
+const MAX_COUNT: usize = 10_000;
 
 pub fn check_layer_size([width, height]: [u32; 2]) -> Outcome<()> {
     if u64::from(width) * u64::from(height) > MAX_CELLS {
@@ -26,9 +27,9 @@ pub fn check_total_cells(cells: u64) -> Outcome<()> {
     Ok(())
 }
 
-pub fn check_layer_count(count: usize) -> Outcome<()> {
-    if count > MAX_LAYERS {
-        return Err(format!("the map has more than the limit of {MAX_LAYERS} layers"));
+pub fn check_count(count: usize, things: &str) -> Outcome<()> {
+    if count > MAX_COUNT {
+        return Err(format!("the map has more than the limit of {MAX_COUNT} {things}"));
     }
     Ok(())
 }

@@ -57,6 +57,7 @@ impl Reader<'_, '_> {
             let (name, kind) = (field.string("__identifier")?, field.string("__type")?);
             let kind = kind.trim_start_matches("Array<").trim_end_matches('>');
             if let Some(value) = field.field("__value") {
+                self.files.budget.spend(name.len() + value.memory())?;
                 properties
                     .insert(name.into(), self.field_value(value, kind).within(|| format!("field {}", quoted(name)))?);
             }
@@ -74,10 +75,7 @@ impl Reader<'_, '_> {
             (Value::Text(text), "Color") if let Some(color) = parse_color(text) => Property::Color(color),
             (Value::Text(text), "FilePath") => Property::File(paths::beside(self.path, text).to_string_lossy().into()),
             (Value::Text(text), _) => Property::String(text.to_string()),
-            (Value::Cells(cells), _) => {
-                self.files.budget.spend(cells.len() * size_of::<Property>())?;
-                Property::List(cells.iter().map(|&cell| number(cell.into())).collect())
-            }
+            (Value::Cells(cells), _) => Property::List(cells.iter().map(|&cell| number(cell.into())).collect()),
             (Value::List(items), _) => {
                 Property::List(items.iter().map(|item| self.field_value(item, kind)).collect::<Outcome<_>>()?)
             }

@@ -27,6 +27,7 @@ impl Reader<'_, '_> {
             return Ok(layer);
         }
         let (tiles, tile_size) = self.placed_tiles(node, definition, grid_size)?;
+        self.files.budget.spend(size_of_val(&*tiles))?;
         if node.says("__type", "IntGrid") {
             self.files.budget.spend(definition.field("intGridValues").map_or(0, Value::memory))?;
             layer.grid = int_grid(node, size)?;
@@ -82,8 +83,12 @@ impl Reader<'_, '_> {
         layer.offset = placement.numbers("topLeftPx")?.unwrap_or_default();
         if repeats || (part == whole && scale == [1.0; 2]) {
             layer.content = Content::Image { image, repeat: [repeats; 2] };
+        } else if scale == [1.0; 2] {
+            let cropped =
+                PlacedTile { position: [0; 2], cell: Cell(self.tilesets.part_id(image, part)?), opacity: 1.0 };
+            layer.content = Content::Placed { tiles: [cropped].into(), values: None };
         } else {
-            // An image layer cannot be scaled or cropped, but a tile object can.
+            // An image layer cannot be scaled, but a tile object can.
             let size = [0, 1].map(|axis| f64::from(part[axis + 2]) * scale[axis]);
             let shape = Shape::Tile(Cell(self.tilesets.part_id(image, part)?));
             let picture = Object { position: [0.0, size[1]], size, shape, ..Object::default() };

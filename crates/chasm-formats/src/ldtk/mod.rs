@@ -11,7 +11,7 @@ use chasm_tilemap::{Properties, Property, Tilemap};
 
 use crate::error::{Outcome, Within, quoted};
 use crate::files::Files;
-use crate::limits::{check_layer_count, check_total_cells};
+use crate::limits::{check_count, check_total_cells};
 use crate::paths;
 use crate::tree::Value;
 use tilesets::Tilesets;
@@ -83,6 +83,10 @@ fn find_level<'a, 'b>(levels: &'a [Level<'b>], wanted: Option<&str>) -> Outcome<
 }
 
 fn by_uid(definitions: &[Value]) -> Outcome<HashMap<i64, &Value>> {
+    // Each instance searches its definition's fields, of which LDtk writes about forty.
+    if definitions.iter().any(|node| node.fields().len() > 200) {
+        return Err("a definition has more than the limit of 200 fields".into());
+    }
     definitions.iter().map(|node| Ok((node.need("uid")?, node))).collect()
 }
 
@@ -107,7 +111,8 @@ struct Reader<'a, 'b> {
 impl Reader<'_, '_> {
     fn level(&mut self, level: &Value, default_grid_size: i64) -> Outcome<Tilemap> {
         let instances: &[Value] = level.need("layerInstances")?;
-        check_layer_count(instances.len())?;
+        check_count(instances.len(), "layers")?;
+        let spent = self.files.budget.spent();
         let grid_size = main_layer(instances).map_or(Ok(default_grid_size), |layer| layer.need("__gridSize"))?;
         let pixels: [u32; 2] = level.need_pair(["pxWid", "pxHei"])?;
         let [width, height] = pixels.map(|side| u64::from(side).div_ceil(grid_size.max(1) as u64) as i64);
@@ -127,6 +132,7 @@ impl Reader<'_, '_> {
         }
         map.background = level.get("__bgColor")?;
         map.properties = self.level_properties(level)?;
+        map.detail_bytes = self.files.budget.spent() - spent;
         Ok(map)
     }
 

@@ -8,7 +8,7 @@ use chasm_tilemap::{Image, Property, Tile, Tileset};
 use crate::error::{Outcome, Within, quoted};
 use crate::files::Files;
 use crate::ids::next_first_id;
-use crate::limits::check_atlas;
+use crate::limits::{check_atlas, check_count};
 use crate::tree::Value;
 
 pub struct Tilesets {
@@ -23,6 +23,7 @@ pub struct Tilesets {
 impl Tilesets {
     pub fn read(definitions: &Value, path: &Path, files: &mut Files) -> Outcome<Tilesets> {
         let (mut atlases, mut by_uid) = (Vec::new(), HashMap::new());
+        check_count(definitions.list("tilesets")?.len(), "tilesets")?;
         for node in definitions.list("tilesets")? {
             let name = node.string("identifier")?;
             let first_id = next_first_id(&atlases)?;

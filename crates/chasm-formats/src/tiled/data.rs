@@ -40,7 +40,7 @@ impl Encoding {
     }
 
     fn unpack(&self, text: &str, count: usize) -> Outcome<Vec<u32>> {
-        let bytes = STANDARD_PAD_INDIFFERENT.decode(text.split_whitespace().collect::<String>());
+        let bytes = STANDARD_PAD_INDIFFERENT.decode(text.split_ascii_whitespace().collect::<String>());
         let bytes = bytes.map_err(|error| format!("the base64 data is corrupt: {error}"))?;
         let cells = match &*self.compression {
             "" => read_cells(&bytes[..], count),

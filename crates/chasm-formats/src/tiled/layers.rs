@@ -12,7 +12,7 @@ use super::properties::read_properties;
 use super::style::Style;
 use crate::error::{Outcome, Within, quoted};
 use crate::ids::KnownIds;
-use crate::limits::{check_layer_count, check_total_cells};
+use crate::limits::{check_count, check_total_cells};
 use crate::tree::Value;
 
 /// The layers so far. Their cells wait until the map's extent is known.
@@ -60,7 +60,7 @@ impl Reader<'_, '_> {
                 flattened.open_groups.pop();
                 continue;
             }
-            check_layer_count(flattened.map.layers.len() + 1)?;
+            check_count(flattened.map.layers.len() + 1, "layers")?;
             self.files.budget.spend(flattened.open_groups.iter().map(String::len).sum())?;
             let mut layer = Layer::new(&name, 0, 0, flattened.map.tile_size);
             style.apply(&mut layer);

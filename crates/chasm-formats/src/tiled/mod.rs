@@ -21,6 +21,7 @@ use chasm_tilemap::{MAX_TILE_SIZE, Orientation, Stagger, Tilemap, Tileset};
 use crate::error::{Outcome, Within, quoted};
 use crate::files::Files;
 use crate::ids::is_placeholder;
+use crate::limits::check_count;
 use crate::tree::Value;
 pub use save::write;
 use upgrade::upgrade;
@@ -33,6 +34,8 @@ pub fn read(mut document: Value, path: &Path, files: &mut Files) -> Outcome<Tile
     let id_offset = notes::take_id_offset(&mut document);
     let mut map = read_header(&document)?;
     map.properties = properties::read_properties(&document, path)?;
+    check_count(document.list("tilesets")?.len(), "tilesets")?;
+    let spent = files.budget.spent();
     let mut reader = Reader { files, tilesets: Vec::new(), templates: HashMap::new(), open_files: Vec::new() };
     for node in document.list("tilesets")? {
         let tileset = reader.tileset(node, path)?;
@@ -43,6 +46,7 @@ pub fn read(mut document: Value, path: &Path, files: &mut Files) -> Outcome<Tile
     reader.tilesets.retain(|tileset| !is_placeholder(tileset));
     map.tilesets = reader.tilesets.into();
     notes::lower_ids(&mut map, id_offset);
+    map.detail_bytes = files.budget.spent() - spent + document.memory();
     let tilesets = map.tilesets.clone();
     map.document = Some(Arc::new(Document { tree: document, path: path.into(), tilesets, id_offset }));
     Ok(map)

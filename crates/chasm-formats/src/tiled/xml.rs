@@ -1,5 +1,6 @@
 //! Turns Tiled's XML into the tree that its JSON has, so that one reader serves both.
 
+use quick_xml::XmlVersion;
 use quick_xml::events::{BytesStart, Event};
 use smol_str::SmolStr;
 
@@ -51,11 +52,11 @@ fn build(reader: &mut quick_xml::Reader<&[u8]>, budget: &mut Budget) -> Outcome<
                     }
                 }
             }
-            (Event::Text(text), Some(element)) => element.text += &text.xml10_content().map_err(bad_xml)?,
-            (Event::CData(text), Some(element)) => element.text += &text.xml10_content().map_err(bad_xml)?,
+            (Event::Text(text), Some(element)) => element.text += &text.xml10_content(),
+            (Event::CData(text), Some(element)) => element.text += &text.xml10_content(),
             // Only the standard entities are known, so none can multiply.
             (Event::GeneralRef(name), Some(element)) => {
-                let reference = format!("&{};", name.decode().map_err(bad_xml)?);
+                let reference = format!("&{};", &*name);
                 element.text += &quick_xml::escape::unescape(&reference).map_err(bad_xml)?;
             }
             (Event::Eof, _) => return Err("the file is cut short".into()),
@@ -72,14 +73,14 @@ fn start(tag: &BytesStart) -> Outcome<Element> {
     let mut fields = Vec::new();
     for attribute in tag.attributes().with_checks(false) {
         let attribute = attribute.map_err(bad_xml)?;
-        let key = SmolStr::new(String::from_utf8_lossy(attribute.key.as_ref()));
-        let value = typed(&key, &attribute.unescape_value().map_err(bad_xml)?);
+        let key = SmolStr::new(attribute.key.as_ref());
+        let value = typed(&key, &attribute.normalized_value(XmlVersion::Implicit1_0).map_err(bad_xml)?);
         fields.push((key, value));
         if fields.len() > 100 {
             return Err("an element has more than the limit of 100 attributes".into());
         }
     }
-    let name = SmolStr::new(String::from_utf8_lossy(tag.name().as_ref()));
+    let name = SmolStr::new(tag.name().as_ref());
     Ok(Element { name, node: Value::Node(fields), text: String::new(), cells: Vec::new() })
 }
 

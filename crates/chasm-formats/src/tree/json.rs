@@ -49,6 +49,7 @@ impl<'de> Visitor<'de> for Builder<'_> {
         Ok(Value::Int(number))
     }
 
+    #[inline]
     fn visit_u64<E>(self, number: u64) -> Result<Value, E> {
         Ok(number.try_into().map_or(Value::Float(number as f64), Value::Int))
     }

@@ -33,6 +33,8 @@ pub struct Tilemap {
     /// In order of their first ids.
     pub tilesets: Arc<[Tileset]>,
     pub properties: Properties,
+    /// Roughly what its objects, placed tiles, tilesets and document take. They never change, so the loader counts once.
+    pub detail_bytes: usize,
     pub rules: Rules,
     pub look: Look,
     /// What the loader keeps of the file so that saving loses nothing, in a form of its own.
@@ -79,6 +81,7 @@ impl Tilemap {
             layers: Vec::new(),
             tilesets: Arc::default(),
             properties: Properties::default(),
+            detail_bytes: 0,
             rules: Rules::default(),
             look: Look::default(),
             document: None,
@@ -114,9 +117,9 @@ impl Tilemap {
         Some((index, id - self.tilesets[index].first_id))
     }
 
-    /// Roughly how many bytes a script's edits and searches make it hold.
+    /// Roughly how many bytes it holds.
     pub fn memory(&self) -> usize {
         let layers: usize = self.layers.iter().map(|layer| size_of::<Layer>() + layer.grid.memory()).sum();
-        size_of::<Tilemap>() + layers + self.rules.memory() + self.look.memory()
+        size_of::<Tilemap>() + layers + self.detail_bytes + self.rules.memory() + self.look.memory()
     }
 }

@@ -19,7 +19,7 @@ impl Writer<'_> {
         for layer in &self.map.layers {
             known_ids.check_grid(&layer.grid, [0; 2]).within(|| format!("layer {}", quoted(&layer.name)))?;
         }
-        // A script can only replace all of a map's tilesets at once.
+        // A script replaces all of a map's tilesets or none.
         let is_as_loaded =
             document.is_some_and(|document| std::sync::Arc::ptr_eq(&document.tilesets, &self.map.tilesets));
         let loaded = if is_as_loaded { tree.list("tilesets")? } else { &[] };

@@ -22,12 +22,13 @@ chasm_runtime::builtins! {
 
     /// Loads a CSV file with tiles of this size.
     fn load_table(game: &mut Game, path: &[u8], tile_size: i64) -> Result<Tilemap, Stop> as "tilemap_load" {
-        load(game, path, LoadOptions { tile_size: Some(tile_size), ..LoadOptions::default() })
+        let assets = &game.canvas.assets;
+        chasm_formats::load_csv(&assets.locate(path), tile_size, &|path| assets.read(path)).map_err(cannot_load)
     }
 
     /// Loads one level of an LDtk project.
     fn load_level(game: &mut Game, path: &[u8], level: Name<'_>) -> Result<Tilemap, Stop> as "tilemap_load" {
-        load(game, path, LoadOptions { level: Some(String::from_utf8_lossy(level.0).into()), ..LoadOptions::default() })
+        load(game, path, LoadOptions { level: Some(String::from_utf8_lossy(level.0).into()) })
     }
 
     /// The names of an LDtk project's levels. With several worlds, each is `World/Level`.
