@@ -65,8 +65,9 @@ fn build(reader: &mut quick_xml::Reader<&[u8]>, budget: &mut Budget) -> Outcome<
     }
 }
 
-fn bad_xml(error: impl std::fmt::Display) -> String {
-    format!("bad XML: {error:.200}")
+fn bad_xml(error: impl std::error::Error) -> String {
+    let cause = error.source().map_or_else(|| error.to_string(), ToString::to_string);
+    format!("bad XML: {cause:.200}")
 }
 
 fn start(tag: &BytesStart) -> Outcome<Element> {
