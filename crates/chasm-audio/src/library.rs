@@ -121,7 +121,7 @@ fn read(assets: &Assets, path: &Path, kind: Kind) -> Result<Clip, String> {
 }
 
 fn cannot_load(path: &Path, kind: Kind, cause: &str) -> String {
-    format!("cannot load the {} `{}`: {cause}", kind.noun(), path.display())
+    format!("cannot load the {} {}: {cause}", kind.noun(), path.display())
 }
 
 fn within_budget(bytes: usize) -> Result<usize, String> {

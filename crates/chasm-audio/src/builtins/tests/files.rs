@@ -9,7 +9,7 @@ fn refusal(bytes: Vec<u8>) -> String {
     let mut rig = Rig::new();
     rig.write("bad one.wav", bytes);
     let message = rig.audio.library.load(&rig.audio.assets, b"bad one.wav", Kind::Sound).unwrap_err();
-    message.strip_prefix("cannot load the sound `bad one.wav`: ").unwrap().into()
+    message.strip_prefix("cannot load the sound bad one.wav: ").unwrap().into()
 }
 
 fn hear(bytes: Vec<u8>) -> Heard {
