@@ -3,7 +3,7 @@ use chasm_runtime::library::color::Color;
 
 use crate::decode::texture_size;
 use crate::image::premultiplied;
-use crate::{Bounds, Canvas, Flips, Image, Point, Rgba, Transform};
+use crate::{Bounds, Canvas, Flips, Image, Point, Rgba, Size, Transform};
 
 const WHITE: Rgba = [255; 4];
 
@@ -48,9 +48,7 @@ chasm_runtime::builtins! {
 
     /// A whole texture with its top left at `x`, `y`. The colour multiplies its own, so `:white` leaves it as it is.
     fn draw_texture(canvas: &mut Canvas, texture: i64, x: f64, y: f64, c: Color) -> Result<(), Stop> {
-        let Some(picture) = canvas.textures.picture(texture) else { return Ok(()) };
-        let source = picture.size.bounds();
-        canvas.draw_list.image(picture, source, source.moved([x, y]), Flips::default(), c.channels())
+        whole(canvas, texture, [x, y], c.channels())
     }
 
     /// A whole texture, scaled and turned clockwise about its top left.
@@ -58,6 +56,14 @@ chasm_runtime::builtins! {
         let Some(picture) = canvas.textures.picture(texture) else { return Ok(()) };
         let placement = Transform::new([x, y], [0.0; 2], angle, [scale.abs(); 2]);
         canvas.draw_list.sprite(picture, picture.size.bounds(), &placement, c.channels())
+    }
+
+    /// A whole texture, scaled and turned clockwise about its centre, which lands on `x`, `y`.
+    fn draw_texture_centered(canvas: &mut Canvas, texture: i64, x: f64, y: f64, angle: f64, scale: f64, c: Color)
+        -> Result<(), Stop>
+    {
+        let Bounds { right, bottom, .. } = canvas.texture_size(texture).map_or(Bounds::default(), Size::bounds);
+        draw_sprite_turned(canvas, texture, 0.0, 0.0, right, bottom, x, y, right / 2.0, bottom / 2.0, angle, scale, c)
     }
 
     /// The part `sx`, `sy`, `sw`, `sh` of a texture, with its top left at `x`, `y`. A negative `sw` or `sh` flips it.
@@ -79,6 +85,13 @@ chasm_runtime::builtins! {
         -> Result<(), Stop> as "draw_sprite"
     {
         stretch(canvas, texture, [sx, sy, sw, sh], [x, y, sw, sh], WHITE)
+    }
+
+    /// A part of a texture, with its top left at `x`, `y`, multiplied by a colour.
+    fn draw_sprite_tinted(canvas: &mut Canvas, texture: i64, sx: f64, sy: f64, sw: f64, sh: f64, x: f64, y: f64, c: Color)
+        -> Result<(), Stop> as "draw_sprite"
+    {
+        draw_texture_rect(canvas, texture, sx, sy, sw, sh, x, y, c)
     }
 
     /// A part of a texture, with its top left at `x`, `y`, and its left and right swapped if `flip_x`.
@@ -109,21 +122,19 @@ chasm_runtime::builtins! {
 
     /// A whole texture with its top left at `x`, `y`.
     fn draw_sprite_whole(canvas: &mut Canvas, texture: i64, x: f64, y: f64) -> Result<(), Stop> as "draw_sprite" {
-        let [w, h] = sides(canvas, texture);
-        stretch(canvas, texture, [0.0, 0.0, w, h], [x, y, w, h], WHITE)
-    }
-
-    /// A whole texture, scaled and turned clockwise about its point `origin_x`, `origin_y`, which lands on `x`, `y`.
-    fn draw_sprite_whole_turned(
-        canvas: &mut Canvas, texture: i64, x: f64, y: f64, origin_x: f64, origin_y: f64, angle: f64, scale: f64, c: Color,
-    ) -> Result<(), Stop> as "draw_sprite" {
-        let [w, h] = sides(canvas, texture);
-        draw_sprite_turned(canvas, texture, 0.0, 0.0, w, h, x, y, origin_x, origin_y, angle, scale, c)
+        whole(canvas, texture, [x, y], WHITE)
     }
 }
 
 /// A source rectangle as scripts give it: x, y, width and height, with a negative side for a flip.
 type Part = [f64; 4];
+
+#[inline(always)]
+fn whole(canvas: &mut Canvas, texture: i64, top_left: Point, tint: Rgba) -> Result<(), Stop> {
+    let Some(picture) = canvas.textures.picture(texture) else { return Ok(()) };
+    let source = picture.size.bounds();
+    canvas.draw_list.image(picture, source, source.moved(top_left), Flips::default(), tint)
+}
 
 #[inline(always)]
 fn stretch(canvas: &mut Canvas, texture: i64, part: Part, [x, y, w, h]: [f64; 4], tint: Rgba) -> Result<(), Stop> {
@@ -147,10 +158,6 @@ fn place(canvas: &mut Canvas, texture: i64, part: Part, mut placement: Transform
 #[inline(always)]
 fn source_of([x, y, width, height]: Part) -> (Bounds, Flips) {
     (Bounds::new(x, y, width.abs(), height.abs()), Flips { diagonal: false, x: width < 0.0, y: height < 0.0 })
-}
-
-fn sides(canvas: &Canvas, texture: i64) -> Point {
-    canvas.texture_size(texture).map_or([0.0; 2], |size| [size.width.into(), size.height.into()])
 }
 
 #[inline]

@@ -1,8 +1,14 @@
 use allocation_counter::measure;
 use chasm_runtime::Stop;
 
-use super::{GLASS, canvas, pixels};
-use crate::{Bounds, Canvas, MAX_QUADS};
+use super::{GLASS, canvas, filled, pixels};
+use crate::{Bounds, Camera, Canvas, Flips, MAX_QUADS, Picture, Transform};
+
+fn textured_canvas(side: u32) -> Canvas {
+    let mut canvas = canvas(side, side);
+    canvas.add_texture(&filled(200, 200, GLASS)).unwrap();
+    canvas
+}
 
 fn draw_everything(canvas: &mut Canvas, [a, b, c, d, e, f]: [f64; 6], count: i64) -> Result<(), Stop> {
     let (list, bounds) = (&mut canvas.draw_list, Bounds::new(a, b, c, d));
@@ -17,6 +23,14 @@ fn draw_everything(canvas: &mut Canvas, [a, b, c, d, e, f]: [f64; 6], count: i64
     list.thick_line([a, b], [c, d], e, GLASS)?;
     list.triangle([[a, b], [c, d], [e, f]], GLASS)?;
     list.outline(&[[a, b], [c, d], [e, f]], GLASS)?;
+    let picture = Picture { smooth: count > 0, ..canvas.picture(1).unwrap() };
+    let (list, whole) = (&mut canvas.draw_list, picture.size().bounds());
+    list.tile(&picture, whole, bounds, Flips::default(), GLASS)?;
+    for source in [whole, Bounds::new(e, f, d, c)] {
+        // A source that spans too many copies of the picture is a fault.
+        _ = list.image(&picture, source, bounds, Flips::default(), GLASS);
+        _ = list.sprite(&picture, source, &Transform::new([a, b], [0.0; 2], f, [c, d]), GLASS);
+    }
     canvas.measure_text(b"Ag\n\xff", c);
     canvas.draw_text(b"Ag\n\xff", a, b, c, GLASS)
 }
@@ -24,12 +38,19 @@ fn draw_everything(canvas: &mut Canvas, [a, b, c, d, e, f]: [f64; 6], count: i64
 #[test]
 fn absurd_numbers_draw_only_finite_quads() {
     let numbers = [f64::NAN, f64::INFINITY, f64::MAX, 1e19, 3e9, 32769.0, 9.5, 3.0, 1e-320, 0.0];
-    let mut canvas = canvas(16, 16);
+    let mut canvas = textured_canvas(16);
     let mut random = fastrand::Rng::with_seed(1);
-    for _ in 0..3000 {
-        let arguments = [(); 6].map(|()| random.choice(numbers).unwrap() * random.choice([1.0, 1.0, -1.0]).unwrap());
+    for _ in 0..6000 {
+        let mut six = || [(); 6].map(|()| random.choice(numbers).unwrap() * random.choice([1.0, 1.0, -1.0]).unwrap());
+        let (arguments, [a, b, c, d, angle, zoom]) = (six(), six());
         let count = random.choice([i64::MIN, -1, 0, 1, 5, i64::MAX]).unwrap();
         canvas.begin_frame();
+        match random.u8(..5) {
+            0 => canvas.draw_list.camera = Camera::new([a, b], [c, d], angle, zoom),
+            1 => canvas.draw_list.camera = Camera::new([0.0; 2], [0.0; 2], angle, zoom),
+            2 => canvas.draw_list.set_clip(Some(Bounds::new(a, b, c, d))),
+            _ => {}
+        }
         draw_everything(&mut canvas, arguments, count).unwrap();
         let mut coordinates = canvas.draw_list.quads().as_flattened().iter().flat_map(|vertex| vertex.position);
         assert!(coordinates.all(|coordinate| coordinate.abs() <= 32768.0), "{arguments:?}");
@@ -53,7 +74,7 @@ fn a_new_game_allocates_nothing() {
 
 #[test]
 fn a_warm_frame_allocates_nothing() {
-    let mut canvas = canvas(100, 100);
+    let mut canvas = textured_canvas(100);
     let mut frame = || {
         canvas.begin_frame();
         draw_everything(&mut canvas, [10.0, 20.0, 30.0, 40.0, 0.5, 1e9], 0).unwrap();

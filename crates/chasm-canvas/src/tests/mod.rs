@@ -2,11 +2,20 @@
 
 mod limits;
 mod shapes;
+mod sprites;
 mod text;
+mod textures;
+mod view;
 
-use chasm_runtime::Stop;
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
-use crate::{Canvas, DrawList, Rgba, rasteriser};
+use chasm_runtime::{Assets, Stop};
+
+use crate::{Canvas, DrawList, Image, Rgba, Size, rasteriser};
 
 const WHITE: Rgba = [255; 4];
 
@@ -15,8 +24,31 @@ const GLASS: Rgba = [255, 255, 255, 128];
 
 fn canvas(width: u32, height: u32) -> Canvas {
     let mut canvas = Canvas::default();
-    canvas.resize(crate::Size { width, height });
+    canvas.resize(Size { width, height });
     canvas
+}
+
+fn filled(width: u32, height: u32, color: Rgba) -> Image {
+    let size = Size { width, height };
+    Image { size, pixels: vec![color; size.area()] }
+}
+
+/// A canvas's assets, in memory.
+#[derive(Clone, Default)]
+struct Files(Rc<RefCell<BTreeMap<PathBuf, Vec<u8>>>>);
+
+impl Files {
+    fn of(canvas: &mut Canvas) -> Files {
+        let files = Files::default();
+        let Files(shared) = files.clone();
+        canvas.assets =
+            Assets::from_source("", move |path| Ok(shared.borrow().get(path).ok_or(ErrorKind::NotFound)?.clone()));
+        files
+    }
+
+    fn write(&self, path: &Path, bytes: Vec<u8>) {
+        self.0.borrow_mut().insert(path.to_owned(), bytes);
+    }
 }
 
 pub fn pixels(canvas: &Canvas) -> Vec<[u8; 3]> {

@@ -1,5 +1,8 @@
-use super::{WHITE, canvas, pixels};
-use crate::{Bounds, Canvas};
+use std::path::Path;
+
+use super::{Files, WHITE, canvas, pixels};
+use crate::text::Style;
+use crate::{Bounds, Camera, Canvas};
 
 fn picture(text: &[u8], size: f64) -> Vec<[u8; 3]> {
     let mut canvas = canvas(500, 500);
@@ -69,4 +72,36 @@ fn a_full_atlas_faults_and_recovers_in_the_next_frame() {
     canvas.draw_text(b"Again", 10.0, 20.0, 200.0, WHITE).unwrap();
     assert!(pixels(&canvas) == picture(b"Again", 200.0));
     assert!(canvas.textures()[1..].iter().all(|page| page.image.pixels.is_empty()));
+}
+
+#[test]
+fn a_loaded_font_has_its_own_letters_borrows_the_rest_and_reloads() {
+    let (mut canvas, path) = (canvas(500, 500), Path::new("font.ttf"));
+    let files = Files::of(&mut canvas);
+    files.write(path, dejavu::serif::regular().to_vec());
+    let [font, again] = [(); 2].map(|()| canvas.fonts.load(&canvas.assets, path.to_owned()).unwrap());
+    assert_eq!((font, again), (1, 1));
+    let is_like_default = |canvas: &mut Canvas, text: &str| {
+        canvas.begin_frame();
+        canvas
+            .draw_styled_text(font, text.as_bytes(), [10.0, 20.0], Style { size: 20.0, spacing: 0.0 }, WHITE)
+            .unwrap();
+        pixels(canvas) == picture(text.as_bytes(), 20.0)
+    };
+    assert!(!is_like_default(&mut canvas, "T") && is_like_default(&mut canvas, "א"));
+
+    files.write(path, dejavu::sans::regular().to_vec());
+    assert_eq!(canvas.reload(path), Ok(true));
+    files.write(path, b"not a font".to_vec());
+    assert!(canvas.reload(path).unwrap_err().contains("font.ttf"));
+    assert!(is_like_default(&mut canvas, "T"));
+}
+
+#[test]
+fn zoomed_text_is_as_wide_as_it_measures() {
+    let mut canvas = canvas(500, 100);
+    canvas.draw_list.camera = Camera::new([0.0; 2], [0.0; 2], 0.0, 5.0);
+    canvas.draw_text(b"llllllllllllllllllll", 0.0, 0.0, 11.0, WHITE).unwrap();
+    let right = canvas.draw_list.quads().last().unwrap()[2].position[0];
+    assert!((canvas.measure_text(b"llllllllllllllllllll", 11.0) * 5.0 - f64::from(right)).abs() < 6.0);
 }
