@@ -67,6 +67,8 @@ pub(super) struct Autotile {
 }
 
 impl Autotile {
+    pub const USUAL_MEMORY: usize = size_of::<Autotile>() + size_of::<[u32; BLOB_TILES]>();
+
     #[inline]
     fn mask<const COUNT: usize>(&self, grid: &Grid, x: i64, y: i64, neighbours: [[i64; 2]; COUNT]) -> usize {
         let joins = |[dx, dy]: [i64; 2]| {

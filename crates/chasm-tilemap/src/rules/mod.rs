@@ -1,27 +1,60 @@
 //! What tiles mean to a game: autotiling, collision, sight and paths.
 
 mod autotile;
+mod autotile_pass;
+mod collision;
+mod editing;
+mod kinds;
+mod properties;
+mod search;
+mod terrain;
 
 use autotile::Autotile;
 pub use autotile::{BLOB_TILES, MASK_NAMES};
+pub use collision::{Hitbox, Move, RayHit};
+pub use editing::MAX_LAYERS;
+pub use kinds::{Form, Kinds, MAX_COST};
+use search::Scratch;
+pub use search::{Field, MAX_FIELDS, Route, Ways};
 
-use crate::Tilemap;
+/// A cell's column and row.
+pub type Place = [i64; 2];
 
 /// What a script has said about a map's tiles, and room for searches to work in.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Rules {
+    pub kinds: Kinds,
+    /// Whether all beyond an edge is solid: left and top, then right and bottom.
+    pub solid_edges: [[bool; 2]; 2],
+    solid_layer: Option<usize>,
+    cost_layer: Option<usize>,
     /// By layer, each sorted by id.
     autotiles: Vec<Vec<Autotile>>,
+    fields: Vec<Field>,
+    scratch: Scratch,
+}
+
+impl Default for Rules {
+    fn default() -> Rules {
+        /// Where `terrain` is among the standard layers.
+        const TERRAIN: usize = 1;
+        Rules {
+            kinds: Kinds::default(),
+            solid_edges: [[true; 2]; 2],
+            solid_layer: Some(TERRAIN),
+            cost_layer: None,
+            autotiles: Vec::new(),
+            fields: Vec::new(),
+            scratch: Scratch::default(),
+        }
+    }
 }
 
 impl Rules {
     /// Roughly how many bytes this holds.
     pub fn memory(&self) -> usize {
-        0
+        let autotiles: usize = self.autotiles.iter().map(|layer| layer.len() * Autotile::USUAL_MEMORY).sum();
+        let fields: usize = self.fields.iter().map(Field::memory).sum();
+        self.kinds.memory() + autotiles + fields + self.scratch.memory()
     }
-}
-
-impl Tilemap {
-    /// Chooses the solid layer by its name, and takes tile kinds from the tilesets' properties. Loaders call it last.
-    pub fn read_rules(&mut self) {}
 }

@@ -1,0 +1,159 @@
+//! What each tile id means to moving boxes, to sight and to paths.
+
+use std::collections::BTreeMap;
+
+use crate::Cell;
+
+pub const MAX_COST: u8 = u8::MAX;
+/// Kinds are listed by id up to here, so that one huge id does not make a huge list.
+const LISTED_IDS: usize = 1 << 14;
+
+/// What a tile is to a moving box.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Form {
+    Passable,
+    Solid,
+    /// It stops only what falls onto its top.
+    OneWay,
+    /// The floor's height at each side, as a part of the tile's height.
+    Slope {
+        left: f64,
+        right: f64,
+    },
+}
+
+impl Form {
+    /// The forms that have names.
+    pub const NAMED: [(&str, Form); 5] = [
+        ("passable", Form::Passable),
+        ("solid", Form::Solid),
+        ("one_way", Form::OneWay),
+        ("slope_up", Form::Slope { left: 0.0, right: 1.0 }),
+        ("slope_down", Form::Slope { left: 1.0, right: 0.0 }),
+    ];
+
+    /// A slope, if both heights are from 0 to 1.
+    pub fn slope(left: f64, right: f64) -> Option<Form> {
+        [left, right].iter().all(|height| (0.0..=1.0).contains(height)).then_some(Form::Slope { left, right })
+    }
+
+    /// Whether any of the tile is solid.
+    #[inline]
+    pub fn is_obstacle(self) -> bool {
+        matches!(self, Form::Solid | Form::Slope { .. })
+    }
+}
+
+/// What has been said about one id. The rest follows from it.
+#[derive(Clone, Copy, Debug, Default)]
+struct Kind {
+    form: Option<Form>,
+    opaque: Option<bool>,
+    cost: Option<u8>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Kinds {
+    listed: Vec<Kind>,
+    others: BTreeMap<u32, Kind>,
+    default_form: Form,
+    has_slopes: bool,
+    /// The costs of the smallest ids, ready for a search's inner loop.
+    quick_costs: [u8; 256],
+}
+
+impl Default for Kinds {
+    fn default() -> Kinds {
+        Kinds {
+            listed: Vec::new(),
+            others: BTreeMap::new(),
+            default_form: Form::Solid,
+            has_slopes: false,
+            quick_costs: std::array::from_fn(|id| u8::from(id == 0)),
+        }
+    }
+}
+
+impl Kinds {
+    /// Unless it was set, a tile with a path cost is passable, and any other has the default form.
+    #[inline]
+    pub fn form(&self, id: u32) -> Form {
+        if id == 0 {
+            return Form::Passable;
+        }
+        match self.get(id) {
+            Some(Kind { form: Some(form), .. }) => *form,
+            Some(Kind { cost: Some(1..), .. }) => Form::Passable,
+            _ => self.default_form,
+        }
+    }
+
+    /// Unless it was set, obstacles are opaque.
+    #[inline]
+    pub fn is_opaque(&self, id: u32) -> bool {
+        self.get(id).and_then(|kind| kind.opaque).unwrap_or_else(|| self.form(id).is_obstacle())
+    }
+
+    /// What a path pays to enter a cell, or 0 if it may not. Unless it was set, that is 0 for obstacles and else 1.
+    #[inline]
+    pub fn cost(&self, cell: Cell) -> u8 {
+        self.quick_costs.get(cell.id() as usize).copied().unwrap_or_else(|| self.work_out_cost(cell.id()))
+    }
+
+    /// Tile 0 stays passable.
+    pub fn set_form(&mut self, id: u32, form: Form) {
+        self.has_slopes |= matches!(form, Form::Slope { .. });
+        self.change(id, |kind| kind.form = Some(form));
+    }
+
+    pub fn set_opaque(&mut self, id: u32, opaque: bool) {
+        self.change(id, |kind| kind.opaque = Some(opaque));
+    }
+
+    pub fn set_cost(&mut self, id: u32, cost: u8) {
+        self.change(id, |kind| kind.cost = Some(cost));
+    }
+
+    /// Sets the form of the tiles that have none of their own.
+    pub fn set_default_form(&mut self, form: Form) {
+        self.has_slopes |= matches!(form, Form::Slope { .. });
+        self.default_form = form;
+        self.quick_costs = std::array::from_fn(|id| self.work_out_cost(id as u32));
+    }
+
+    /// Whether any tile has ever been made a slope.
+    pub(super) fn has_slopes(&self) -> bool {
+        self.has_slopes
+    }
+
+    #[inline]
+    pub(super) fn given_cost(&self, id: u32) -> Option<u8> {
+        self.get(id)?.cost
+    }
+
+    pub(super) fn memory(&self) -> usize {
+        (self.listed.len() + 2 * self.others.len()) * size_of::<Kind>()
+    }
+
+    #[inline]
+    fn get(&self, id: u32) -> Option<&Kind> {
+        if (id as usize) < LISTED_IDS { self.listed.get(id as usize) } else { self.others.get(&id) }
+    }
+
+    fn work_out_cost(&self, id: u32) -> u8 {
+        self.given_cost(id).unwrap_or_else(|| u8::from(!self.form(id).is_obstacle()))
+    }
+
+    fn change(&mut self, id: u32, change: impl FnOnce(&mut Kind)) {
+        let index = id as usize;
+        if index < LISTED_IDS {
+            self.listed.resize(self.listed.len().max(index + 1), Kind::default());
+            change(&mut self.listed[index]);
+        } else {
+            change(self.others.entry(id).or_default());
+        }
+        if index < self.quick_costs.len() {
+            self.quick_costs[index] = self.work_out_cost(id);
+        }
+    }
+}

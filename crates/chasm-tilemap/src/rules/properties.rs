@@ -1,0 +1,118 @@
+//! The rules that a map's file states, in the spellings that people use.
+
+use super::{Form, Kinds, MAX_COST};
+use crate::{Content, Layer, Properties, Property, Tile, Tilemap};
+
+const SOLID: &[&str] = &["solid", "collides", "collide", "collision", "collidable", "blocked", "impassable"];
+const PASSABLE: &[&str] = &["passable", "walkable"];
+const ONE_WAY: &[&str] = &["oneway", "onewayplatform", "jumpthrough", "jumpthru", "semisolid"];
+const KIND: &[&str] = &["kind", "type", "collision", "slope"];
+const OPAQUE: &[&str] = &["opaque", "blockssight", "blockslight"];
+const CLEAR: &[&str] = &["transparent", "seethrough"];
+const COST: &[&str] = &["cost", "pathcost", "movecost", "movementcost"];
+
+impl Tilemap {
+    /// Chooses the solid layer by its name, and takes tile kinds from the tilesets' properties. Loaders call it last.
+    pub fn read_rules(&mut self) {
+        let first =
+            |suits: &dyn Fn(&Layer) -> bool| self.layers.iter().position(|layer| layer.has_cells() && suits(layer));
+        let named = |names: &[&str]| first(&|layer| is_one_of(&layer.name, names));
+        let solid_layer = (named(&["collision", "collisions"]))
+            .or_else(|| named(&["terrain"]))
+            .or_else(|| named(&["solid", "solids", "wall", "walls"]))
+            .or_else(|| first(&holds_values))
+            .or_else(|| first(&|_| true));
+        self.rules.solid_layer = solid_layer;
+        // An IntGrid's values are not the ids of any tileset.
+        if solid_layer.is_some_and(|layer| holds_values(&self.layers[layer])) {
+            return;
+        }
+        for tileset in self.tilesets.iter() {
+            for (&local_id, tile) in &tileset.tiles {
+                read_kind(&mut self.rules.kinds, tileset.first_id.saturating_add(local_id), tile, self.tile_size[1]);
+            }
+        }
+    }
+}
+
+fn holds_values(layer: &Layer) -> bool {
+    matches!(layer.content, Content::Placed { values: Some(_), .. })
+}
+
+fn read_kind(kinds: &mut Kinds, id: u32, tile: &Tile, tile_height: u32) {
+    let properties = &tile.properties;
+    let either = |names, opposites| flag(properties, names).or_else(|| flag(properties, opposites).map(|flag| !flag));
+    let form = slope(properties, tile_height.into())
+        .or_else(|| (flag(properties, ONE_WAY) == Some(true)).then_some(Form::OneWay))
+        .or_else(|| values(properties, KIND).find_map(|value| named_form(text(value)?)))
+        .or_else(|| named_form(&tile.class).filter(|&form| form != Form::Solid))
+        .or_else(|| either(SOLID, PASSABLE).map(|solid| if solid { Form::Solid } else { Form::Passable }))
+        .or_else(|| named_form(&tile.class));
+    if let Some(form) = form {
+        kinds.set_form(id, form);
+    }
+    if let Some(opaque) = either(OPAQUE, CLEAR) {
+        kinds.set_opaque(id, opaque);
+    }
+    if let Some(cost) = values(properties, COST).find_map(number) {
+        kinds.set_cost(id, if cost > 0.0 { cost.round().clamp(1.0, MAX_COST.into()) as u8 } else { 0 });
+    }
+}
+
+/// From `slope_left` and `slope_right`, or from `slope` as "left,right". Heights are pixels if either is above 1.
+fn slope(properties: &Properties, tile_height: f64) -> Option<Form> {
+    let (left, right) = match ["slopeleft", "sloperight"].map(|name| values(properties, &[name]).find_map(number)) {
+        [None, None] => {
+            let (left, right) = values(properties, &["slope"]).find_map(text)?.trim().split_once([',', ';', ' '])?;
+            (left.trim().parse().ok()?, right.trim().parse().ok()?)
+        }
+        [left, right] => (left.unwrap_or(0.0), right.unwrap_or(0.0)),
+    };
+    let unit = if left.max(right) > 1.0 { tile_height } else { 1.0 };
+    Form::slope((left / unit).clamp(0.0, 1.0), (right / unit).clamp(0.0, 1.0))
+}
+
+fn named_form(name: &str) -> Option<Form> {
+    let synonyms = [(SOLID, Form::Solid), (PASSABLE, Form::Passable), (ONE_WAY, Form::OneWay)];
+    let by_synonym = synonyms.into_iter().find_map(|(names, form)| is_one_of(name, names).then_some(form));
+    by_synonym.or_else(|| Form::NAMED.into_iter().find_map(|(known, form)| is_one_of(name, &[known]).then_some(form)))
+}
+
+/// Ignores letter case and all but letters and digits.
+fn is_one_of(name: &str, names: &[&str]) -> bool {
+    fn letters(name: &str) -> impl Iterator<Item = char> {
+        name.chars().filter(|letter| letter.is_alphanumeric()).map(|letter| letter.to_ascii_lowercase())
+    }
+    names.iter().any(|known| letters(name).eq(letters(known)))
+}
+
+/// The properties with one of these names, or with "is" before one.
+fn values<'a>(properties: &'a Properties, names: &[&str]) -> impl Iterator<Item = &'a Property> {
+    let is_wanted = |name: &str| {
+        let after_is = name.split_at_checked(2).filter(|(start, _)| start.eq_ignore_ascii_case("is"));
+        is_one_of(after_is.map_or(name, |(_, rest)| rest), names)
+    };
+    properties.iter().filter(move |(name, _)| is_wanted(name)).map(|(_, value)| value)
+}
+
+/// Old maps have only strings.
+fn flag(properties: &Properties, names: &[&str]) -> Option<bool> {
+    values(properties, names).find_map(|value| match value {
+        Property::Bool(flag) => Some(*flag),
+        Property::String(word) if is_one_of(word, &["true", "yes"]) => Some(true),
+        Property::String(word) if is_one_of(word, &["false", "no"]) => Some(false),
+        _ => number(value).map(|number| number != 0.0),
+    })
+}
+
+fn number(value: &Property) -> Option<f64> {
+    match value {
+        Property::Int(number) => Some(*number as f64),
+        Property::Float(number) => Some(*number),
+        _ => text(value)?.trim().parse().ok(),
+    }
+}
+
+fn text(value: &Property) -> Option<&str> {
+    if let Property::String(text) = value { Some(text) } else { None }
+}
