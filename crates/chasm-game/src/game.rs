@@ -84,6 +84,7 @@ impl Game {
     }
 
     pub(crate) fn end_frame(&mut self) {
+        self.audio.flush();
         self.record(&Event::Elapsed(self.clock.elapsed));
         self.commit_recording();
         self.clock.frames += 1;

@@ -45,8 +45,8 @@ pub trait Script {
 pub enum Flow {
     /// Runs the next frame.
     Run,
-    /// Time stands still, and a window goes on showing the draw list. Injected events and an input file's wait. The
-    /// player's presses are dropped, but releases and positions count.
+    /// Time and sound stand still, and a window goes on showing the draw list. Injected events and an input file's
+    /// wait. The player's presses are dropped, but releases and positions count.
     Pause,
     /// Ends the game as closing its window does.
     Stop,
@@ -107,7 +107,10 @@ pub fn between_frames<S: Script>(script: &mut S, options: &Options) -> Result<Fl
     }
     let flow = script.between_frames().map_err(Failure::Script)?;
     let game = script.game();
-    game.stream.is_paused = flow == Flow::Pause;
+    let is_paused = flow == Flow::Pause;
+    if std::mem::replace(&mut game.stream.is_paused, is_paused) != is_paused {
+        game.audio.set_paused(is_paused);
+    }
     Ok(if game.quitting { Flow::Stop } else { flow })
 }
 
