@@ -41,7 +41,7 @@ impl Gamepads {
     pub fn open() -> Option<Gamepads> {
         let (sender, arrivals) = mpsc::channel();
         let mut seen = HashSet::new();
-        let mut scan = move || new_pads(&mut seen).into_iter().try_for_each(|pad| sender.send(pad)).is_ok();
+        let mut scan = move || new_pads(&mut seen).into_iter().all(|pad| sender.send(pad).is_ok());
         scan();
         // Looking at a device can take longer than a frame.
         let watch = move || {
