@@ -62,8 +62,12 @@ impl<'a> Table<'a> {
 fn cell(field: &str) -> Option<Cell> {
     /// Tiled writes a flipped tile as a signed number. Nearer to 0 than this, it is more likely a mistake.
     const LAST_FLIPPED: i64 = -(1 << 27);
-    let whole = field.strip_suffix(".0").or_else(|| field.strip_suffix(".00")).unwrap_or(field);
-    match whole.parse::<i64>().ok()? {
+    // A spreadsheet may write 3.0 or 1.2E+03. Three digits after a point could be thousands.
+    let from_decimal = || {
+        let is_ambiguous = field.split_once('.').is_some_and(|(_, rest)| rest.len() == 3 && !rest.contains(['e', 'E']));
+        field.parse::<f64>().ok().filter(|number| number.fract() == 0.0 && !is_ambiguous).map(|number| number as i64)
+    };
+    match field.parse::<i64>().ok().or_else(from_decimal)? {
         -1 => Some(Cell(0)),
         number @ (0..=0xffff_ffff | -0x8000_0000..=LAST_FLIPPED) => Some(Cell(number as u32)),
         _ => None,

@@ -102,8 +102,9 @@ fn int_grid(node: &Value, [width, height]: [u32; 2]) -> Outcome<Grid> {
     let mut grid = Grid::new(width, height);
     if node.has("intGridCsv") {
         let cells = node.cells("intGridCsv")?;
-        grid = Grid::from_cells(width, height, cells.to_vec())
-            .ok_or_else(|| format!("it is {width} x {height}, but `intGridCsv` has {} values", cells.len()))?;
+        let count = cells.len();
+        grid = Grid::from_cells(width, height, cells)
+            .ok_or_else(|| format!("it is {width} x {height}, but `intGridCsv` has {count} values"))?;
     } else {
         // Before LDtk 0.8 only filled cells were listed, with values that counted from 0.
         for entry in node.list("intGrid")? {

@@ -101,7 +101,7 @@ fn read_atlas(node: &Value, path: &Path, files: &mut Files) -> Outcome<Option<Ti
     };
     for tag in node.list("enumTags")? {
         let name = tag.string("enumValueId")?;
-        for id in tag.cells("tileIds")?.iter().copied().filter_map(local_id) {
+        for id in tag.cells("tileIds")?.into_iter().filter_map(local_id) {
             files.budget.spend(2 * (size_of::<Tile>() + name.len()))?;
             let tile = tileset.tiles.entry(id).or_default();
             tile.properties.insert(name.into(), Property::Bool(true));

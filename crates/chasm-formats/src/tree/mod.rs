@@ -108,12 +108,12 @@ impl Value {
     }
 
     /// A list of any length. Empty if absent.
-    pub fn cells(&self, key: &str) -> Outcome<&[u32]> {
-        match self.field(key) {
-            Some(Value::Cells(cells)) => Ok(cells),
-            _ if self.list(key).is_ok_and(<[_]>::is_empty) => Ok(&[]),
-            _ => Err(format!("`{key}` must be whole numbers that are not negative")),
-        }
+    pub fn cells(&self, key: &str) -> Outcome<Vec<u32>> {
+        let cells = match self.field(key) {
+            Some(Value::Cells(cells)) => Some(cells.clone()),
+            _ => self.list(key).ok().and_then(|items| items.iter().map(u32::from_value).collect()),
+        };
+        cells.ok_or_else(|| format!("`{key}` must be whole numbers that are not negative"))
     }
 
     pub fn list_mut(&mut self, key: &str) -> &mut [Value] {

@@ -54,6 +54,15 @@ fn an_old_int_grid_counts_from_zero() {
 }
 
 #[test]
+fn an_int_grid_has_one_whole_number_for_each_cell() {
+    let with =
+        |values| try_load(&[("a.ldtk", project("", "", &format!(r#""__type":"IntGrid","intGridCsv":{values}"#)))]);
+    assert_eq!(with("[1.0,2]").unwrap().layers[0].grid.cells(), [1, 2]);
+    assert!(with("[1]").unwrap_err().ends_with("it is 2 x 1, but `intGridCsv` has 1 values"));
+    assert!(with("[1,-2]").unwrap_err().ends_with("must be whole numbers that are not negative"));
+}
+
+#[test]
 fn the_background_is_the_lowest_layer() {
     let with_scale = |scale| {
         let level = format!(

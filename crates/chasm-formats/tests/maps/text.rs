@@ -15,7 +15,7 @@ fn untidy_csv_loads_as_the_clean_file_does() {
         "1,0,3\r4,0,0\r",
         "sep=;\n1;0;3\n4;0;0\n",
         " 1  0  3 \n 4  0  0\n",
-        "\"1\", \"0\", \"3\"\n4, 0, 0.0\n",
+        "\"1\", \"0\", \"3\"\n4E+00, 0, 0.0\n",
         "\n1,0,3,\n \n,,,\n4,0,0,,\n\n",
         "1,-1,3\n4\n",
         "1,,3\n4,,\n",
@@ -38,7 +38,7 @@ fn csv_keeps_tileds_flips() {
 #[test]
 fn bad_csv_is_refused() {
     let error = |text: &str| try_load(&[("a.csv", text)]).unwrap_err();
-    for bad in ["x", "1.5", "-2", "4294967296"] {
+    for bad in ["x", "1.5", "1.000", "nan", "-2", "4294967296"] {
         assert!(error(&format!("1,2\n\n3,{bad}")).starts_with(&format!("a.csv: line 3, column 2: \"{bad}\" is not")));
     }
     assert_eq!(error("\n,,\n"), "a.csv: the file has no tiles");
