@@ -15,15 +15,11 @@ pub struct Outline<'a> {
 impl Tilemap {
     pub fn outline<'a>(&self, layer: &Layer, object: &'a Object) -> Outline<'a> {
         let is_isometric = self.orientation == Orientation::Isometric;
-        let (mut pivot, mut axes, mut top_left) = (object.position, [[1.0, 0.0], [0.0, 1.0]], [0.0; 2]);
-        if is_isometric {
-            let [width, height] = self.tile_size.map(f64::from);
-            let (across, [x, y]) = (width / height / 2.0, pivot);
-            pivot = [(x - y) * across + f64::from(self.height) * width / 2.0, (x + y) / 2.0];
-            // Pictures and text stand upright; shapes lie on the ground.
-            if !matches!(object.shape, Shape::Tile(_) | Shape::Text(_)) {
-                axes = [[across, 0.5], [-across, 0.5]];
-            }
+        let (pivot, mut axes, mut top_left) = (self.object_point(object.position), [[1.0, 0.0], [0.0, 1.0]], [0.0; 2]);
+        // Pictures and text stand upright; shapes lie on the ground.
+        if is_isometric && !matches!(object.shape, Shape::Tile(_) | Shape::Text(_)) {
+            let across = f64::from(self.tile_size[0]) / f64::from(self.tile_size[1]) / 2.0;
+            axes = [[across, 0.5], [-across, 0.5]];
         }
         if let Shape::Tile(cell) = object.shape {
             let tileset = self.tileset_of(cell.id()).map(|(index, local_id)| (&self.tilesets[index], local_id));
