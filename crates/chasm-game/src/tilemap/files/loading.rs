@@ -59,7 +59,10 @@ chasm_runtime::builtins! {
             return Err(cannot_save(&refusal));
         }
         let json = chasm_formats::to_tiled_json(map, &path).map_err(|error| Stop::fault(format!("cannot save {error}")))?;
-        replace_file(&path, &json).map_err(|error| cannot_save(&error.kind()))
+        replace_file(&path, &json).map_err(|error| match error.kind() {
+            ErrorKind::NotFound => cannot_save(&"its folder does not exist"),
+            kind => cannot_save(&kind),
+        })
     }
 
     /// The column that Tiled shows for the map's column 0. It is 0 unless the map is infinite.
