@@ -13,7 +13,7 @@ pub mod tree;
 pub use diagnostic::{Code, Diagnostic, FileId, Label, Severity, Span};
 pub use nesting::{MAX_EXPRESSION_DEPTH, MAX_NESTING};
 use smol_str::SmolStr;
-use token::{Kind, Token};
+pub use token::{Kind, Token};
 
 /// The largest source file, in bytes. Spans are 32 bits, and this leaves them far from overflow.
 pub const MAX_SOURCE_BYTES: usize = 64 << 20;
@@ -34,8 +34,22 @@ pub struct Parsed {
     pub abandoned: bool,
 }
 
+/// The tokens that the parser read. Only the line breaks that end something are among them, and the `do` of `else do`
+/// is not. Between them lie white space and comments.
+#[derive(Debug)]
+pub struct Tokens {
+    pub list: Vec<Token>,
+    /// The value of each [`Kind::String`].
+    pub strings: Vec<Vec<u8>>,
+}
+
 /// Parses a file of at most [`MAX_SOURCE_BYTES`]. It recurses as deep as the code nests, within the two limits.
 pub fn parse(source: &str, file: FileId) -> Parsed {
+    parse_with_tokens(source, file).0
+}
+
+/// Like [`parse`], for tools that also need to know how the code was written.
+pub fn parse_with_tokens(source: &str, file: FileId) -> (Parsed, Tokens) {
     let mut parsed = Parsed::default();
     let (tokens, strings) = lexer::lex(source, file, &mut parsed.diagnostics);
     // A NUL in a string or a comment is harmless, but together with unreadable text it means that all else is noise.
@@ -44,7 +58,7 @@ pub fn parse(source: &str, file: FileId) -> Parsed {
     {
         let error = Diagnostic::new(Code::UnexpectedToken, "this is not a text file", unreadable.span, "binary data");
         let diagnostics = vec![error.help("save the script as UTF-8 text")];
-        return Parsed { diagnostics, abandoned: true, ..parsed };
+        return (Parsed { diagnostics, abandoned: true, ..parsed }, Tokens { list: tokens, strings });
     }
     let tokens = nesting::resolve(source, tokens, &mut parsed);
     if !parsed.abandoned {
@@ -57,7 +71,7 @@ pub fn parse(source: &str, file: FileId) -> Parsed {
             parsed.doubtful_names.extend(names.map(|position| SmolStr::new(&source[tokens[position].span.range()])));
         }
     }
-    parsed
+    (parsed, Tokens { list: tokens, strings })
 }
 
 /// Whether this token is a name that broken code might be declaring, rather than plainly using.
