@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand};
 
+use crate::fmt::Fmt;
 use crate::render::Render;
 use crate::run_flags::Run;
 
@@ -25,6 +26,8 @@ pub enum Command {
         #[arg(required = true)]
         files: Vec<PathBuf>,
     },
+    /// Lay source files out in the standard style
+    Fmt(Fmt),
     /// Show the bytecode of a program
     Dis {
         #[command(flatten)]

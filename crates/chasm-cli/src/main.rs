@@ -1,6 +1,7 @@
 //! The `chasm` command.
 
 mod arguments;
+mod fmt;
 mod render;
 mod run;
 mod run_flags;
@@ -25,6 +26,7 @@ fn main() -> ExitCode {
         Command::Check { files } => files.iter().map(|file| check(file)).fold(Ok(()), Result::and),
         Command::Dis { compilation, ir } => compile(&compilation, Backend::Vm)
             .map(|program| print(&if ir { program.show_ir() } else { program.disassemble() })),
+        Command::Fmt(arguments) => arguments.run(),
         Command::Render(arguments) => render::render(&arguments).map_err(|message| fail(&message)),
         Command::Version => {
             print(&format!("chasm {}\n", env!("CARGO_PKG_VERSION")));
