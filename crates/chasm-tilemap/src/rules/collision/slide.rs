@@ -55,22 +55,28 @@ impl Body<'_> {
     /// Moves along x, and says whether a wall stopped the box.
     fn walk(&mut self, target: f64, keeps_to_ground: bool) -> bool {
         let side = usize::from(target > self.hitbox.position[0]);
-        let mut short_steps = 0;
+        let short_step = SHORT_STEP * self.space.cell_size[0];
+        let (mut short_steps, mut is_nudging) = (0, false);
         while self.hitbox.position[0] != target {
             let start = self.hitbox.position;
             let column = self.space.index(0, self.space.core(self.hitbox)[1 - side][0]);
             let downhill = if keeps_to_ground { self.downhill_ramp(column, side) } else { None };
             let end = self.step_end(column, side, target);
+            let end = if is_nudging { end.clamp(start[0] - short_step, start[0] + short_step) } else { end };
             let mut contact = self.sweep(0, end);
-            if let Some(ramp) = contact.and_then(|contact| contact.ramp) {
+            let uphill = contact.and_then(|contact| contact.ramp);
+            if let Some(ramp) = uphill {
                 self.sweep_y(self.height_on(&ramp, end));
                 contact = self.sweep(0, end);
             }
             // This also undoes any part of a climb that the box could not use.
             self.sweep_y(downhill.map_or(start[1], |ramp| self.height_on(&ramp, self.hitbox.position[0])));
-            let is_short = (self.hitbox.position[0] - start[0]).abs() < SHORT_STEP * self.space.cell_size[0];
+            let is_short = (self.hitbox.position[0] - start[0]).abs() < short_step;
             short_steps = if is_short { short_steps + 1 } else { 0 };
-            if contact.is_some() && (self.hitbox.position == start || short_steps >= MOST_SHORT_STEPS) {
+            // A whole stair may be too high to get under a ceiling that a short one fits beneath.
+            let is_stuck = self.hitbox.position == start;
+            is_nudging = is_stuck && uphill.is_some() && !is_nudging;
+            if contact.is_some() && ((is_stuck && !is_nudging) || short_steps >= MOST_SHORT_STEPS) {
                 return true;
             }
         }

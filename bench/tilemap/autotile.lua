@@ -1,0 +1,1 @@
+../autotile.lua
