@@ -44,7 +44,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn declare_variable(
+    pub(crate) fn declare_variable(
         &mut self,
         name: &'a str,
         span: Span,
@@ -103,9 +103,9 @@ impl<'a> Checker<'a> {
                 self.scope.local(*id).life = Some(Life { lifetime, cause: target.span.to(span) })
             }
             (Some((lifetime, span)), Kind::Attribute(id))
-                if lifetime != self.globals.attributes[id.index()].lifetime =>
+                if lifetime != self.globals.attributes[id.index()].settled.lifetime =>
             {
-                let attribute = self.globals.attributes[id.index()];
+                let attribute = self.globals.attribute(*id);
                 let error = Diagnostic::new(
                     Code::DefinedTwice,
                     format!("`{}` already has a lifetime", attribute.name),
@@ -142,13 +142,15 @@ impl<'a> Checker<'a> {
     pub(crate) fn check_forgotten_signs(&mut self) {
         for index in 0..self.scope.locals.len() {
             let local = self.scope.locals[index];
-            if !local.is_used
+            // A variable that outlives the top level may be read later.
+            if self.scope.mirrors.is_empty()
+                && !local.is_used
                 && local.first_value.is_some()
                 && let Some(id) = self.find_attribute(&format!("@{}", local.name))
             {
                 let (title, message) = ("this assignment changes nothing", "a new variable, which is never read");
                 let warning = Diagnostic::new(Code::LostAssignment, title, local.span, message)
-                    .label(self.globals.attributes[id.index()].span, "the attribute of that name");
+                    .label(self.globals.attributes[id.index()].settled.span, "the attribute of that name");
                 self.report(warning.help(format!("did you mean `@{}`?", local.name)));
             }
         }

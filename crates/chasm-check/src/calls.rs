@@ -69,19 +69,7 @@ impl<'a> Checker<'a> {
     fn call_named(&mut self, module: usize, name: &str, site: Site<'a, '_>) -> Expression {
         match self.find_callable(module, name) {
             Some(Callable::Function(id)) => self.call_function(id, site),
-            Some(Callable::Extern(external)) => match &external.alias {
-                Some(alias) if self.is_builtin(&alias.text) => self.call_builtin(&alias.text, site),
-                alias => {
-                    self.check_in_vain(site.arguments);
-                    let title = format!("the host has no function `{}`", alias.as_ref().unwrap_or(&external.name).text);
-                    let error = Diagnostic::new(Code::UnknownFunction, title, site.name.span, "called here");
-                    self.fail(
-                        error
-                            .label(external.name.span, "declared here")
-                            .help("write it in Chasm with `def`, or use a builtin"),
-                    )
-                }
-            },
+            Some(Callable::Extern(external)) => self.call_extern(external, site),
             None if self.is_builtin(name) => self.call_builtin(name, site),
             None => self.unknown_function(site),
         }
@@ -179,9 +167,11 @@ impl<'a> Checker<'a> {
             return self.fail(error);
         };
         let signature = self.builtins[id.index()];
+        let template = signature.parameters().zip(&arguments).find(|pair| matches!(pair.0.passed, Passed::Template));
+        let result = template.map_or(self.types.declared(signature.result), |(_, template)| template.ty);
         let arguments =
             signature.parameters().zip(arguments).map(|(parameter, argument)| self.pass(parameter, argument));
-        Expression::new(Kind::Builtin(id, arguments.collect()), self.types.declared(signature.result), span)
+        Expression::new(Kind::Builtin(id, arguments.collect()), result, span)
     }
 
     fn no_overload(&self, name: &str, arguments: &[Expression], span: Span, count_fits: bool) -> Diagnostic {
@@ -233,6 +223,14 @@ impl<'a> Checker<'a> {
                     _ => "a name is an atom or a string",
                 }))
             }
+            Passed::Any | Passed::Template => {
+                let (ty, span) = (argument.ty, argument.span);
+                let mut parts = vec![Expression::int(ty.0.into(), span), argument];
+                if let Passed::Template = parameter.passed {
+                    parts.extend(self.types.structs_within(ty).into_iter().map(|within| self.zero(within, span)));
+                }
+                self.tuple(parts, span)
+            }
             // Lowering looks it up in the map.
             Passed::Layer => argument,
             Passed::Shown | Passed::Name if argument.ty == Type::STRING => argument,
@@ -249,7 +247,7 @@ impl<'a> Checker<'a> {
     fn takes(&self, parameter: &Parameter, argument: Type) -> bool {
         let wanted = self.types.declared(parameter.ty());
         match (parameter.passed, argument) {
-            (Passed::Shown, _) | (_, Type::NEVER) => true,
+            (Passed::Shown | Passed::Any | Passed::Template, _) | (_, Type::NEVER) => true,
             (Passed::Code(_) | Passed::Layer | Passed::Name, Type::ATOM) | (Passed::Layer, Type::STRING) => true,
             _ => argument == wanted || (argument, wanted) == (Type::INT, Type::FLOAT),
         }

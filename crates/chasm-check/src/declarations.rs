@@ -1,12 +1,12 @@
 //! The names that all of a program's code can see: functions and attributes.
 
 use ahash::AHashMap;
+use chasm_syntax::Span;
 use chasm_syntax::tree::{self, Assignment, ExpressionKind, Item, Lifetime, Name, Statement, StatementKind};
-use chasm_syntax::{Code, Diagnostic, Span};
 use chasm_types::Type;
 
 use crate::Checker;
-use crate::typed::{AttributeId, FunctionId, Hooks};
+use crate::typed::{self, AttributeId, FunctionId, Hooks};
 
 #[derive(Default)]
 pub struct Globals<'a> {
@@ -18,6 +18,9 @@ pub struct Globals<'a> {
     /// Each with its module.
     pub top_level: Vec<(usize, &'a Statement)>,
     pub hooks: Hooks,
+    /// See [`typed::Continuation`].
+    pub progress: Option<AttributeId>,
+    pub result: Option<AttributeId>,
 }
 
 #[derive(Default)]
@@ -48,26 +51,29 @@ pub enum Source<'a> {
     TopLevel,
 }
 
-#[derive(Clone, Copy)]
 pub struct Attribute<'a> {
     pub name: &'a str,
-    /// Its name and annotation.
-    pub span: Span,
-    pub declaration: &'a Assignment,
-    pub lifetime: Lifetime,
-    pub initialiser: FunctionId,
-    pub ty: Type,
-    /// Whether the initialiser has had its final check.
+    /// One from the past has none, unless it is initialised again each frame.
+    pub declaration: Option<&'a Assignment>,
+    /// Whether the initialiser has had its final check, and so the type in `settled` holds.
     pub is_settled: bool,
+    pub settled: typed::Attribute,
+}
+
+impl Globals<'_> {
+    pub fn attribute(&self, id: AttributeId) -> &typed::Attribute {
+        &self.attributes[id.index()].settled
+    }
 }
 
 impl<'a> Checker<'a> {
-    pub(crate) fn declare(&mut self, items: &[(usize, &'a Item)]) {
+    pub(crate) fn declare(&mut self, items: &[(usize, &'a Item)], redeclares: bool) {
         // Initialisers get the first units, so that attributes have their types before functions use them.
         for &(module, item) in items {
-            if let Item::Statement(statement) = item
-                && !self.declare_attribute(module, statement)
-            {
+            let Item::Statement(statement) = item else { continue };
+            if self.has_run(module) {
+                self.declare_old_frame_attribute(module, statement);
+            } else if !self.declare_attribute(module, statement, redeclares) {
                 self.globals.top_level.push((module, statement));
             }
         }
@@ -81,6 +87,7 @@ impl<'a> Checker<'a> {
         }
         self.definitions.structs = structs;
         for &(module, item) in items {
+            self.scope.module = module;
             match item {
                 Item::Function(function) => self.declare_function(module, function),
                 // One named like a builtin just means that builtin.
@@ -93,7 +100,13 @@ impl<'a> Checker<'a> {
         self.find_hooks();
     }
 
-    fn add_unit(&mut self, module: usize, source: Source<'a>, parameters: Vec<Type>, result: Type) -> FunctionId {
+    pub(crate) fn add_unit(
+        &mut self,
+        module: usize,
+        source: Source<'a>,
+        parameters: Vec<Type>,
+        result: Type,
+    ) -> FunctionId {
         self.globals.units.push(Unit { module, source, parameters, result });
         FunctionId::new(self.globals.units.len() - 1)
     }
@@ -107,32 +120,60 @@ impl<'a> Checker<'a> {
         &self.globals.namespaces[usize::from(self.modules[module].is_standard)..]
     }
 
+    /// It hides any earlier one of its name.
+    pub(crate) fn add_attribute(&mut self, attribute: Attribute<'a>) {
+        let id = AttributeId::new(self.globals.attributes.len());
+        if !attribute.settled.is_variable() {
+            self.globals.namespaces[usize::from(attribute.settled.is_standard)].attributes.insert(attribute.name, id);
+        }
+        self.globals.attributes.push(attribute);
+    }
+
     /// Says whether the statement is the declaration of an attribute.
-    fn declare_attribute(&mut self, module: usize, statement: &'a Statement) -> bool {
-        let StatementKind::Assign(declaration) = &statement.kind else { return false };
-        let (ExpressionKind::Attribute(name), None) = (&declaration.target.kind, declaration.operator) else {
-            return false;
-        };
+    fn declare_attribute(&mut self, module: usize, statement: &'a Statement, redeclares: bool) -> bool {
+        let Some((name, declaration)) = attribute_assignment(statement) else { return false };
         let annotation = &declaration.annotation;
         let last = annotation.ty.as_ref().map(|ty| ty.span).or(annotation.lifetime.map(|lifetime| lifetime.1));
         let span = declaration.target.span.to(last.unwrap_or(declaration.target.span));
-        if let Some(&first) = self.namespace(module).attributes.get(name.as_str()) {
-            let first = self.globals.attributes[first.index()].span;
-            // Annotated, and in another file, it is meant as an attribute of that file's own.
-            let is_clash = last.is_some() && first.file != span.file;
-            if is_clash {
-                self.check_unique(&Name { text: name.clone(), span }, first);
+        let mut lifetime = Lifetime::Script;
+        if let Some(&first) = self.namespace(module).attributes.get(name) {
+            let first = &self.globals.attributes[first.index()].settled;
+            if first.inherited.is_none() || !(redeclares || last.is_some()) {
+                // Annotated, and in another file, it is meant as an attribute of that file's own.
+                let is_clash = last.is_some() && first.span.file != span.file;
+                if is_clash {
+                    self.check_unique(&Name { text: name.into(), span }, first.span);
+                }
+                return is_clash;
             }
-            return is_clash;
+            lifetime = first.lifetime;
         }
         let id = AttributeId::new(self.globals.attributes.len());
-        let initialiser = self.add_unit(module, Source::Initialiser(id), Vec::new(), Type::VOID);
-        let lifetime = annotation.lifetime.map_or(Lifetime::Script, |lifetime| lifetime.0);
-        let attribute =
-            Attribute { name, span, declaration, lifetime, initialiser, ty: Type::UNKNOWN, is_settled: false };
-        self.globals.attributes.push(attribute);
-        self.namespace(module).attributes.insert(name, id);
+        let settled = typed::Attribute {
+            initialiser: Some(self.add_unit(module, Source::Initialiser(id), Vec::new(), Type::VOID)),
+            first_value: declaration.value.span,
+            is_standard: self.modules[module].is_standard,
+            ..typed::Attribute::new(
+                name,
+                span,
+                Type::UNKNOWN,
+                annotation.lifetime.map_or(lifetime, |written| written.0),
+            )
+        };
+        self.add_attribute(Attribute { name, declaration: Some(declaration), is_settled: false, settled });
         true
+    }
+
+    fn declare_old_frame_attribute(&mut self, module: usize, statement: &'a Statement) {
+        if let Some((name, declaration)) = attribute_assignment(statement)
+            && let Some(&id) = self.namespace(module).attributes.get(name)
+            && let old = &self.globals.attributes[id.index()].settled
+            && (old.lifetime, old.first_value) == (Lifetime::Frame, declaration.value.span)
+        {
+            let initialiser = self.add_unit(module, Source::Initialiser(id), Vec::new(), Type::VOID);
+            let attribute = &mut self.globals.attributes[id.index()];
+            (attribute.declaration, attribute.settled.initialiser) = (Some(declaration), Some(initialiser));
+        }
     }
 
     fn declare_function(&mut self, module: usize, function: &'a tree::Function) {
@@ -163,57 +204,10 @@ impl<'a> Checker<'a> {
     pub(crate) fn find_attribute(&self, name: &str) -> Option<AttributeId> {
         self.namespaces(self.scope.module).iter().find_map(|namespace| namespace.attributes.get(name)).copied()
     }
+}
 
-    fn find_hooks(&mut self) {
-        let has = |name| matches!(self.find_callable(0, name), Some(Callable::Function(_)));
-        let is_game = has("on_draw") && !has("main");
-        let main = self.hook("main", &[], true);
-        let first_statement = self.globals.top_level.first().map(|entry| entry.1);
-        let top_level = first_statement.map(|_| self.add_unit(0, Source::TopLevel, Vec::new(), Type::VOID));
-        // A file may call `main()` itself, as is usual in other languages; that comes to the same.
-        let is_lost = |statement: &&Statement| match &statement.kind {
-            StatementKind::Expression(tree::Expression { kind: ExpressionKind::Call(call), .. }) => {
-                call.name.text != "main"
-            }
-            kind => !matches!(kind, StatementKind::Error),
-        };
-        if let Some(Source::Function(main)) = main.map(|main| self.globals.units[main.index()].source)
-            && let Some(statement) = self.globals.top_level.iter().map(|entry| entry.1).find(is_lost)
-        {
-            let warning =
-                Diagnostic::new(Code::NeverRuns, "top-level statements never run", statement.span, "this is skipped");
-            self.report(warning.label(main.name.span, "this runs instead").help("move them into `main`"));
-        }
-        self.globals.hooks = Hooks {
-            start: main.or(top_level),
-            has_main: main.is_some(),
-            on_init: self.hook("on_init", &[], is_game),
-            on_tick: self.hook("on_tick", &[Type::FLOAT], is_game),
-            on_draw: self.hook("on_draw", &[], is_game),
-            on_unload: self.hook("on_unload", &[], is_game),
-        };
-    }
-
-    /// The function of this name, if it takes these parameters or none. Others are an error if it would be called.
-    fn hook(&mut self, name: &str, parameters: &[Type], is_called: bool) -> Option<FunctionId> {
-        let Callable::Function(id) = self.find_callable(0, name)? else { return None };
-        let unit = &self.globals.units[id.index()];
-        if unit.parameters.is_empty() || unit.parameters == parameters || unit.parameters.contains(&Type::UNKNOWN) {
-            return Some(id);
-        }
-        if let (Source::Function(function), true) = (unit.source, is_called) {
-            let code = if unit.parameters.len() == parameters.len() { Code::TypeMismatch } else { Code::ArgumentCount };
-            let error = Diagnostic::new(
-                code,
-                format!("`{name}` has the wrong parameters"),
-                function.name.span,
-                "the runtime calls this",
-            );
-            self.report(
-                error
-                    .help(format!("write `def {name}({}) do`", if parameters.is_empty() { "" } else { "dt :: float" })),
-            );
-        }
-        None
-    }
+fn attribute_assignment(statement: &Statement) -> Option<(&str, &Assignment)> {
+    let StatementKind::Assign(assignment) = &statement.kind else { return None };
+    let (ExpressionKind::Attribute(name), None) = (&assignment.target.kind, assignment.operator) else { return None };
+    Some((name, assignment))
 }

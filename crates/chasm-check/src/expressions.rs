@@ -73,7 +73,9 @@ impl<'a> Checker<'a> {
     }
 
     pub(crate) fn read_variable(&mut self, name: &str, span: Span) -> Expression {
-        let Some(id) = self.scope.find(name) else { return self.unknown_variable(name, span) };
+        let Some(id) = self.scope.find(name) else {
+            return self.old_variable(name, span).unwrap_or_else(|| self.unknown_variable(name, span));
+        };
         let local = self.scope.local(id);
         (local.unread, local.is_used) = (None, true);
         let ty = local.ty;
@@ -85,12 +87,11 @@ impl<'a> Checker<'a> {
         if let Some(initialising) = self.scope.initialising.filter(|&initialising| id >= initialising) {
             return self.fail(self.too_early(id, initialising, span, "used here"));
         }
-        let attribute = self.globals.attributes[id.index()];
-        self.scope.is_provisional |= !attribute.is_settled;
+        self.scope.is_provisional |= !self.globals.attributes[id.index()].is_settled;
         if self.scope.uses.last_attribute.is_none_or(|(last, _)| id > last) {
             self.scope.uses.last_attribute = Some((id, span));
         }
-        Expression::new(Kind::Attribute(id), attribute.ty, span)
+        Expression::new(Kind::Attribute(id), self.globals.attribute(id).ty, span)
     }
 
     /// The enum that an expression names, unless a variable hides it.

@@ -53,7 +53,7 @@ pub enum Part {
 }
 
 /// Where a number came from, as far as conversions care.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Origin {
     Plain,
     /// A float from `floor`, `ceil` or `round`: accepted as an int.

@@ -4,13 +4,16 @@ mod assignments;
 mod calls;
 mod declarations;
 mod expressions;
+mod externs;
 mod generics;
+mod hooks;
 mod inference;
 mod lifetimes;
 mod matching;
 mod methods;
 mod mismatches;
 mod operators;
+mod past;
 mod scope;
 mod spelling;
 mod statements;
@@ -19,11 +22,13 @@ pub mod typed;
 mod units;
 mod unknown_names;
 mod values;
+mod variables;
 
 use ahash::{AHashMap, AHashSet};
 use chasm_syntax::tree::Item;
-use chasm_syntax::{Diagnostic, Parsed, Span};
-use chasm_types::{AtomSet, BuiltinId, Signature, Types};
+use chasm_syntax::{Diagnostic, Parsed, Severity, Span};
+use chasm_types::{AtomSet, BuiltinId, ExternSignature, Signature, Types};
+pub use past::Past;
 use smol_str::SmolStr;
 
 /// One file of a program.
@@ -32,32 +37,58 @@ pub struct Module<'a> {
     pub name: &'a str,
     pub parsed: &'a Parsed,
     /// For each of its imports in order, the module that it names, if that was found.
-    pub imports: Vec<Option<usize>>,
+    pub imports: &'a [Option<usize>],
     pub is_standard: bool,
+    /// With a [`Past`], the modules before the latest generation have already run.
+    pub generation: u32,
+}
+
+/// What a program is checked against.
+pub struct Environment<'a> {
+    pub builtins: &'a [&'static Signature],
+    pub externs: &'a [&'a ExternSignature],
+    pub exposure: Exposure,
+    pub past: Option<Past<'a>>,
+}
+
+/// How much of a program a host may reach. The less, the more the optimiser knows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Exposure {
+    /// It only runs.
+    Hooks,
+    /// It can take over the persistent attributes of an earlier version.
+    Reload,
+    /// Any attribute can be written or kept across a reload, and any function called.
+    #[default]
+    Everything,
 }
 
 /// Checks a program whose main file is the first module. It can be run only if none of the diagnostics, nor any of
 /// the parser's, is an error.
-pub fn check(modules: &[Module], builtins: &[&'static Signature]) -> (typed::Program, Vec<Diagnostic>) {
-    let mut checker = Checker { modules, builtins, ..Checker::default() };
-    for (index, signature) in builtins.iter().enumerate() {
-        for declared in signature.parameters().map(|parameter| parameter.ty()).chain([signature.result]) {
-            checker.types.declare(declared);
-        }
-        for name in signature.names {
-            checker.overloads.entry(name).or_default().push(BuiltinId::new(index));
-        }
-    }
+pub fn check(modules: &[Module], environment: &Environment) -> (typed::Program, Vec<Diagnostic>) {
+    let &Environment { builtins, externs, exposure, ref past } = environment;
+    let mut checker = Checker { modules, builtins, externs, is_continuing: past.is_some(), ..Checker::default() };
+    checker.generation = modules.iter().map(|module| module.generation).max().unwrap_or_default();
+    checker.damaged = modules.iter().flat_map(|module| &module.parsed.damaged).copied().collect();
     checker.doubtful_names =
         modules.iter().flat_map(|module| &module.parsed.doubtful_names).map(SmolStr::as_str).collect();
     checker.lacks_module = modules.iter().any(|module| module.parsed.abandoned || module.imports.contains(&None));
-    let items = items_in_order(modules);
+    let mut items = items_in_order(modules);
+    past.iter().for_each(|past| checker.follow(past, &mut items));
+    checker.declare_builtins();
     checker.define_types(&items);
-    checker.declare(&items);
-    let program = checker.check_units();
+    past.iter().for_each(|past| checker.inherit_attributes(past));
+    checker.declare(&items, past.as_ref().is_some_and(|past| past.redeclares));
+    let program = checker.check_units(exposure, past.as_ref().and_then(|past| past.export));
 
     let mut diagnostics = std::mem::take(&mut checker.diagnostics);
-    diagnostics.retain(|diagnostic| !checker.is_damaged(diagnostic.span()));
+    diagnostics.retain_mut(|diagnostic| {
+        // What the past has inherited from a file that is gone has no place.
+        let first = diagnostic.span();
+        diagnostic.labels.retain(|label| label.span == first || label.span != Span::default());
+        let is_stale = diagnostic.severity() == Severity::Warning && checker.has_run(first.file.0 as usize);
+        !checker.is_damaged(first) && !is_stale
+    });
     diagnostics.sort_by_key(Diagnostic::span);
     diagnostics.dedup_by(|a, b| a.span() == b.span() && a.code == b.code);
     (program, diagnostics)
@@ -68,20 +99,22 @@ pub fn check(modules: &[Module], builtins: &[&'static Signature]) -> (typed::Pro
 fn items_in_order<'a>(modules: &'a [Module]) -> Vec<(usize, &'a Item)> {
     let mut items = Vec::new();
     let mut is_entered = vec![false; modules.len()];
-    is_entered[0] = true;
     let cursor = |module: usize| (module, modules[module].parsed.items.iter(), modules[module].imports.iter());
-    let mut stack = vec![cursor(0)];
-    while let Some((module, rest, imports)) = stack.last_mut() {
-        match rest.next() {
-            None => _ = stack.pop(),
-            Some(Item::Import(_)) => {
-                if let Some(&Some(imported)) = imports.next()
-                    && !std::mem::replace(&mut is_entered[imported], true)
-                {
-                    stack.push(cursor(imported));
+    let mut stack = Vec::new();
+    for root in 0..modules.len() {
+        stack.extend((!std::mem::replace(&mut is_entered[root], true)).then(|| cursor(root)));
+        while let Some((module, rest, imports)) = stack.last_mut() {
+            match rest.next() {
+                None => _ = stack.pop(),
+                Some(Item::Import(_)) => {
+                    if let Some(&Some(imported)) = imports.next()
+                        && !std::mem::replace(&mut is_entered[imported], true)
+                    {
+                        stack.push(cursor(imported));
+                    }
                 }
+                Some(item) => items.push((*module, item)),
             }
-            Some(item) => items.push((*module, item)),
         }
     }
     items.sort_by_key(|&(module, _)| !modules[module].is_standard);
@@ -92,6 +125,13 @@ fn items_in_order<'a>(modules: &'a [Module]) -> Vec<(usize, &'a Item)> {
 struct Checker<'a> {
     modules: &'a [Module<'a>],
     builtins: &'a [&'static Signature],
+    externs: &'a [&'a ExternSignature],
+    /// Whether there is a past, and whether the types go on from it.
+    is_continuing: bool,
+    extends_types: bool,
+    /// The latest.
+    generation: u32,
+    damaged: Vec<Span>,
     overloads: AHashMap<&'static str, Vec<BuiltinId>>,
     doubtful_names: AHashSet<&'a str>,
     /// A file could not be read, so any unknown name may be one of its own.
@@ -107,14 +147,30 @@ struct Checker<'a> {
 }
 
 impl Checker<'_> {
+    fn declare_builtins(&mut self) {
+        self.overloads.reserve(self.builtins.len());
+        for (index, signature) in self.builtins.iter().enumerate() {
+            for declared in signature.parameters().map(|parameter| parameter.ty()).chain([signature.result]) {
+                self.types.declare(declared);
+            }
+            for name in signature.names {
+                self.overloads.entry(name).or_default().push(BuiltinId::new(index));
+            }
+        }
+        for &declared in
+            self.externs.iter().flat_map(|signature| signature.parameters.iter().chain([&signature.result]))
+        {
+            self.types.declare(declared);
+        }
+    }
+
     fn report(&mut self, diagnostic: Diagnostic) {
         self.diagnostics.push(diagnostic);
     }
 
     /// Whether this starts in code whose structure the parser had to guess.
     fn is_damaged(&self, span: Span) -> bool {
-        let mut damaged = self.modules.iter().flat_map(|module| &module.parsed.damaged);
-        damaged.any(|damaged| damaged.contains(Span { end: span.start, ..span }))
+        self.damaged.iter().any(|damaged| damaged.contains(Span { end: span.start, ..span }))
     }
 
     /// Reports, and gives the expression that stands in for the faulty one.

@@ -16,7 +16,7 @@ pub struct Life {
 
 impl Checker<'_> {
     pub(crate) fn check_lifetime(&mut self, id: AttributeId, value: &Expression) {
-        let attribute = self.globals.attributes[id.index()];
+        let attribute = self.globals.attribute(id);
         let Some(life) = self.life(value).filter(|life| life.lifetime < attribute.lifetime) else { return };
         let (short, long) = (life.lifetime.name(), attribute.lifetime.name());
         let title = format!("a {short} value cannot be kept in the {long} attribute `{}`", attribute.name);
@@ -45,7 +45,7 @@ impl Checker<'_> {
             Kind::Copy(lifetime, _) => Some(Life { lifetime: *lifetime, cause: value.span }),
             Kind::Local(id) => self.scope.locals[id.index()].life,
             Kind::Attribute(id) => {
-                let attribute = self.globals.attributes[id.index()];
+                let attribute = self.globals.attribute(*id);
                 Some(Life { lifetime: attribute.lifetime, cause: attribute.span })
             }
             Kind::Field(owner, _) => of_field(owner),

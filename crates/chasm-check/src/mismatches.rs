@@ -67,7 +67,7 @@ impl Checker<'_> {
     fn learnt_at(&self, value: &Expression, part: Part) -> Option<Span> {
         let creation = match &value.kind {
             Kind::Local(id) => self.scope.locals[id.index()].first_value?,
-            Kind::Attribute(id) => self.globals.attributes[id.index()].declaration.value.span,
+            Kind::Attribute(id) => self.globals.attribute(*id).first_value,
             Kind::Element(parts) => return self.learnt_at(&parts[0], Part::Value),
             Kind::Entry(parts) => return self.learnt_at(&parts[0], Part::Value),
             _ => return None,
@@ -79,7 +79,7 @@ impl Checker<'_> {
     pub(crate) fn expected_by(&self, place: &Expression) -> Expected {
         let (span, reason) = match &place.kind {
             Kind::Local(id) => (self.scope.locals[id.index()].span, GOT_TYPE),
-            Kind::Attribute(id) => (self.globals.attributes[id.index()].span, GOT_TYPE),
+            Kind::Attribute(id) => (self.globals.attributes[id.index()].settled.span, GOT_TYPE),
             Kind::Element(parts) => return self.expected_inside(&parts[0], Part::Value, place.ty),
             Kind::Entry(parts) => return self.expected_inside(&parts[0], Part::Value, place.ty),
             Kind::Field(owner, offset) => {

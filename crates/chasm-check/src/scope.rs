@@ -25,6 +25,7 @@ pub struct Scope<'a> {
     visible: AHashMap<&'a str, LocalId>,
     /// Each name declared in the open blocks, with the local that it hides.
     declared: Vec<(&'a str, Option<LocalId>)>,
+    pub mirrors: Vec<(LocalId, AttributeId)>,
     pub loops: Vec<OpenLoop>,
     pub uses: Uses,
     /// Names already reported, each with the error's code.
@@ -110,6 +111,11 @@ impl<'a> Scope<'a> {
 
     pub fn enter_block(&self) -> usize {
         self.declared.len()
+    }
+
+    /// What is visible now under the names declared since a block was entered.
+    pub fn declared_since(&self, mark: usize) -> impl Iterator<Item = (&'a str, LocalId)> {
+        self.declared[mark..].iter().map(|&(name, _)| (name, self.visible[name]))
     }
 
     pub fn leave_block(&mut self, mark: usize) {

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use ahash::AHashMap;
 use chasm_syntax::tree::{self, Item, Name, TypeName, TypeNameKind};
 use chasm_syntax::{Code, Diagnostic, MAX_NESTING, Span};
-use chasm_types::{Declared, Enum, Field, MAX_VALUE_SLOTS, Record, Struct, Type, TypeKind, Types, Variant};
+use chasm_types::{Enum, Field, MAX_VALUE_SLOTS, Struct, Type, TypeKind, Variant};
+use smol_str::SmolStr;
 
 use crate::Checker;
 use crate::typed::FunctionId;
@@ -26,11 +27,11 @@ const BUILT_IN: [(&str, Type); 11] = [
 
 #[derive(Default)]
 pub struct Definitions<'a> {
-    by_name: AHashMap<&'a str, (Type, Span)>,
+    /// The program's own, then the standard library's.
+    by_name: [AHashMap<&'a str, (Type, Span)>; 2],
     /// By their index in `Types::structs`, which has the builtins' records too.
     pub structs: BTreeMap<usize, StructSource<'a>>,
-    /// Parallel to `Types::enums`.
-    pub enums: Vec<&'a tree::Enum>,
+    pub enums: BTreeMap<usize, &'a tree::Enum>,
     /// The position of each field and variant.
     members: AHashMap<(Type, &'a str), usize>,
     /// Map keys in definitions, to be checked once every type has its layout. `None` from then on.
@@ -53,39 +54,62 @@ enum Progress {
 
 impl<'a> Checker<'a> {
     pub(crate) fn define_types(&mut self, items: &[(usize, &'a Item)]) {
-        for (record, ty) in records(&self.types) {
+        for (record, ty) in self.types.records() {
             self.definitions
                 .members
                 .extend(record.fields.iter().zip(0..).map(|(field, position)| ((ty, field.name), position)));
         }
-        let mut defined = Vec::new();
+        let (mut defined, mut old) = (Vec::new(), self.old_definitions());
         for &(module, item) in items {
             let (name, kind) = match item {
                 Item::Struct(tree) => {
-                    self.types.structs.push(Struct { name: tree.name.text.clone(), fields: Vec::new() });
-                    let index = self.types.structs.len() - 1;
+                    let index = old.get_mut(&(true, tree.name.text.clone())).and_then(Vec::pop).unwrap_or_else(|| {
+                        self.types.structs.push(Struct { name: tree.name.text.clone(), fields: Vec::new() });
+                        self.types.structs.len() - 1
+                    });
                     self.definitions.structs.insert(index, StructSource { module, tree, defaults: Vec::new() });
                     (&tree.name, TypeKind::Struct(index))
                 }
                 Item::Enum(tree) => {
-                    self.types.enums.push(Enum { name: tree.name.text.clone(), variants: Vec::new() });
-                    self.definitions.enums.push(tree);
-                    (&tree.name, TypeKind::Enum(self.types.enums.len() - 1))
+                    let index = old.get_mut(&(false, tree.name.text.clone())).and_then(Vec::pop).unwrap_or_else(|| {
+                        self.types.enums.push(Enum { name: tree.name.text.clone(), variants: Vec::new() });
+                        self.types.enums.len() - 1
+                    });
+                    self.definitions.enums.insert(index, tree);
+                    (&tree.name, TypeKind::Enum(index))
                 }
                 _ => continue,
             };
             let ty = self.types.intern(kind);
-            let (_, first) = *self.definitions.by_name.entry(&name.text).or_insert((ty, name.span));
+            let namespace = &mut self.definitions.by_name[usize::from(self.modules[module].is_standard)];
+            let (_, first) = *namespace.entry(&name.text).or_insert((ty, name.span));
             self.check_unique(name, first);
-            defined.push((ty, name));
+            defined.push((ty, module));
         }
         self.definitions.early_keys = Some(Vec::new());
-        defined.iter().for_each(|&(ty, _)| self.define_members(ty));
+        for &(ty, module) in &defined {
+            self.scope.module = module;
+            self.define_members(ty);
+        }
+        self.scope.module = 0;
         let mut progress = AHashMap::new();
         defined.iter().for_each(|&(ty, _)| self.lay_out(ty, 1, &mut progress));
         for (key, span) in self.definitions.early_keys.take().unwrap_or_default() {
             self.check_key(key, span);
         }
+    }
+
+    /// The indices of the structs (true) and enums that the past has defined, by name, last first. They keep those.
+    fn old_definitions(&self) -> AHashMap<(bool, SmolStr), Vec<usize>> {
+        let is_record = |index| self.types.records().any(|(_, ty)| *self.types.kind(ty) == TypeKind::Struct(index));
+        let structs = self.types.structs.iter().enumerate().filter(|&(index, _)| !is_record(index));
+        let structs = structs.map(|(index, definition)| (index, true, &definition.name));
+        let enums = self.types.enums.iter().enumerate().map(|(index, definition)| (index, false, &definition.name));
+        let mut old: AHashMap<_, Vec<usize>> = AHashMap::new();
+        for (index, is_struct, name) in structs.chain(enums).rev() {
+            old.entry((is_struct, name.clone())).or_default().push(index);
+        }
+        old
     }
 
     /// Reports `name` unless it is itself the first definition.
@@ -114,7 +138,7 @@ impl<'a> Checker<'a> {
                 fields.iter().map(|field| &field.name).collect()
             }
             TypeKind::Enum(index) => {
-                let variants = &self.definitions.enums[index].variants;
+                let variants = &self.definitions.enums[&index].variants;
                 let define = |(name, payload): &(Name, Vec<TypeName>)| Variant {
                     name: name.text.clone(),
                     payload: payload.iter().map(|part| self.value_type(part)).collect(),
@@ -140,7 +164,7 @@ impl<'a> Checker<'a> {
             }
             TypeKind::Enum(index) => {
                 let spans =
-                    self.definitions.enums[index].variants.iter().flat_map(|variant| &variant.1).map(|part| part.span);
+                    self.definitions.enums[&index].variants.iter().flat_map(|variant| &variant.1).map(|part| part.span);
                 self.types.enums[index]
                     .variants
                     .iter_mut()
@@ -195,7 +219,7 @@ impl<'a> Checker<'a> {
     pub(crate) fn definition_span(&self, ty: Type) -> Option<Span> {
         match *self.types.kind(ty) {
             TypeKind::Struct(index) => Some(self.definitions.structs.get(&index)?.tree.name.span),
-            TypeKind::Enum(index) => Some(self.definitions.enums[index].name.span),
+            TypeKind::Enum(index) => Some(self.definitions.enums.get(&index)?.name.span),
             _ => None,
         }
     }
@@ -206,16 +230,22 @@ impl<'a> Checker<'a> {
     }
 
     pub(crate) fn find_type(&self, name: &str) -> Option<Type> {
-        let own = self.definitions.by_name.get(name).map(|entry| entry.0);
+        let namespaces = &self.definitions.by_name[usize::from(self.modules[self.scope.module].is_standard)..];
+        let own = namespaces.iter().find_map(|namespace| namespace.get(name)).map(|entry| entry.0);
         own.or_else(|| BUILT_IN.iter().find(|entry| entry.0 == name).map(|entry| entry.1))
-            .or_else(|| records(&self.types).find(|entry| entry.0.name == name).map(|entry| entry.1))
+            .or_else(|| self.types.records().find(|entry| entry.0.name == name).map(|entry| entry.1))
     }
 
     pub(crate) fn named_type(&mut self, name: &str, span: Span) -> Type {
         self.find_type(name).unwrap_or_else(|| {
-            let known = self.definitions.by_name.keys().copied().chain(BUILT_IN.map(|entry| entry.0));
+            let known = self
+                .definitions
+                .by_name
+                .iter()
+                .flat_map(|namespace| namespace.keys().copied())
+                .chain(BUILT_IN.map(|entry| entry.0));
             let known = known
-                .chain(records(&self.types).map(|entry| entry.0.name))
+                .chain(self.types.records().map(|entry| entry.0.name))
                 .chain(tree::Lifetime::ALL.map(tree::Lifetime::name));
             let error = Diagnostic::new(Code::UnknownType, format!("unknown type `{name}`"), span, "not defined");
             self.fail_unknown(name, error.maybe_help(self.suggest(name, known))).ty
@@ -262,25 +292,22 @@ impl<'a> Checker<'a> {
         self.types.intern(TypeKind::Array(element))
     }
 
+    pub(crate) fn can_be_key(&self, key: Type) -> bool {
+        let fits =
+            |&leaf: &Type| matches!(leaf, Type::INT | Type::BOOL | Type::ATOM | Type::STRING) || self.is_vague(leaf);
+        self.types.slots(key).iter().all(fits)
+    }
+
     pub(crate) fn check_key(&mut self, key: Type, span: Span) {
         if let Some(early_keys) = &mut self.definitions.early_keys {
             return early_keys.push((key, span));
         }
-        let fits =
-            |&leaf: &Type| matches!(leaf, Type::INT | Type::BOOL | Type::ATOM | Type::STRING) || self.is_vague(leaf);
-        if !self.types.slots(key).iter().all(fits) {
+        if !self.can_be_key(key) {
             let title = format!("`{}` cannot be a map's key", self.types.name(key));
             let error = Diagnostic::new(Code::ImpossibleType, title, span, "here");
             self.report(error.help("a key is a string, atom, int or plain enum, or a struct of those"));
         }
     }
-}
-
-/// The structs that builtins have declared.
-fn records(types: &Types) -> impl Iterator<Item = (&'static Record, Type)> {
-    let declared = types.all_declared().iter();
-    declared
-        .filter_map(|&(declared, ty)| if let Declared::Record(record) = declared { Some((record, ty)) } else { None })
 }
 
 /// Whatever walks a type recurses as deep as it goes.

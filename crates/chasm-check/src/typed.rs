@@ -6,6 +6,8 @@ use chasm_types::arithmetic::{Binary, Unary};
 use chasm_types::{AtomSet, BuiltinId, Routine, Slot, Type, Types, index_type};
 use smol_str::SmolStr;
 
+use crate::inference::Origin;
+
 index_type! { FunctionId, AttributeId, LocalId }
 
 #[derive(Debug)]
@@ -17,6 +19,31 @@ pub struct Program {
     /// What `Routine::AtomCode` refers to.
     pub atom_sets: Vec<&'static AtomSet>,
     pub hooks: Hooks,
+    /// The other functions that a host may call.
+    pub exports: Vec<FunctionId>,
+    /// What values from an earlier program need for the fields that they lack.
+    pub defaults: Vec<FieldDefault>,
+    pub continuation: Continuation,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct FieldDefault {
+    pub owner: Type,
+    pub position: usize,
+    pub function: FunctionId,
+    /// How many attributes must have their values before it is called.
+    pub attributes_needed: usize,
+}
+
+/// How a program goes on from a [`Past`](crate::Past).
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Continuation {
+    /// Whether the past's values are this program's as they are, because its types only add to the past's.
+    pub extends_types: bool,
+    /// An int: as the top level runs, how many attributes have their values. Its variables come after this one.
+    pub progress: Option<AttributeId>,
+    /// The value of the top level's last expression.
+    pub result: Option<AttributeId>,
 }
 
 /// The functions that a host calls. Only `on_tick` may have a parameter.
@@ -29,30 +56,70 @@ pub struct Hooks {
     pub on_tick: Option<FunctionId>,
     pub on_draw: Option<FunctionId>,
     pub on_unload: Option<FunctionId>,
+    pub on_reload: Option<FunctionId>,
 }
 
 impl Hooks {
     pub fn is_game(self) -> bool {
         self.on_draw.is_some() && !self.has_main
     }
-}
 
-impl Program {
-    /// The initialisers, which are the first functions, and the hooks.
-    pub fn entry_points(&self) -> impl Iterator<Item = FunctionId> {
-        let Hooks { start, on_init, on_tick, on_draw, on_unload, .. } = self.hooks;
-        let hooks = [start, on_init, on_tick, on_draw, on_unload].into_iter().flatten();
-        self.attributes.iter().map(|attribute| attribute.initialiser).chain(hooks)
+    pub fn all(self) -> impl Iterator<Item = FunctionId> {
+        [self.start, self.on_init, self.on_tick, self.on_draw, self.on_unload, self.on_reload].into_iter().flatten()
     }
 }
 
-#[derive(Debug)]
+impl Program {
+    /// All that a host may call. The initialisers are the first functions.
+    pub fn entry_points(&self) -> impl Iterator<Item = FunctionId> {
+        let initialisers = self.attributes.iter().filter_map(|attribute| attribute.initialiser);
+        let defaults = self.defaults.iter().map(|default| default.function);
+        initialisers.chain(self.hooks.all()).chain(self.exports.iter().copied()).chain(defaults)
+    }
+}
+
+#[derive(Clone, Debug)]
 pub struct Attribute {
+    /// With its `@`. A variable that outlives the top level has none.
     pub name: SmolStr,
+    /// Its name and annotation.
+    pub span: Span,
     pub ty: Type,
     pub lifetime: Lifetime,
     /// Assigns the attribute its first value.
-    pub initialiser: FunctionId,
+    pub initialiser: Option<FunctionId>,
+    /// Where that value is written.
+    pub first_value: Span,
+    pub is_standard: bool,
+    /// Whether a host may give it a value, so that nothing follows from its initialiser.
+    pub is_exposed: bool,
+    /// Its position among the attributes of the past.
+    pub inherited: Option<usize>,
+    /// Whether it is a frame attribute that starts each frame empty.
+    pub(crate) is_scratch: bool,
+    pub(crate) origin: Origin,
+}
+
+impl Attribute {
+    pub(crate) fn new(name: &str, span: Span, ty: Type, lifetime: Lifetime) -> Attribute {
+        Attribute {
+            name: name.into(),
+            span,
+            ty,
+            lifetime,
+            initialiser: None,
+            first_value: Span::default(),
+            is_standard: false,
+            is_exposed: true,
+            inherited: None,
+            is_scratch: false,
+            origin: Origin::Plain,
+        }
+    }
+
+    pub fn is_variable(&self) -> bool {
+        !self.name.is_empty() && !self.name.starts_with('@')
+    }
 }
 
 #[derive(Debug)]
@@ -63,6 +130,8 @@ pub struct Function {
     pub locals: Vec<Type>,
     pub result: Type,
     pub body: Expression,
+    /// The locals whose every assignment is also one to an attribute, in order.
+    pub mirrors: Vec<(LocalId, AttributeId)>,
 }
 
 #[derive(Debug)]

@@ -30,6 +30,12 @@ impl<'a> Checker<'a> {
         Expression::new(Kind::Array(elements), self.array_of(element), span)
     }
 
+    pub(crate) fn tuple(&mut self, parts: Vec<Expression>, span: Span) -> Expression {
+        let types: Vec<Type> = parts.iter().map(|part| part.ty).collect();
+        let parts = self.types.first_slots(types.iter().copied()).into_iter().zip(parts).collect();
+        Expression::new(Kind::Record(None, parts), self.types.intern(TypeKind::Tuple(types)), span)
+    }
+
     pub(crate) fn struct_literal(
         &mut self,
         name: &Name,
@@ -148,7 +154,7 @@ impl<'a> Checker<'a> {
             self.check_in_vain(arguments);
             return self.fail_unknown(&name.text, self.unknown_member(ty, name));
         };
-        let (declared, written) = &self.definitions.enums[index].variants[position];
+        let (declared, written) = &self.definitions.enums[&index].variants[position];
         let types = self.types.enums[index].variants[position].payload.iter();
         let payload: Vec<Expected> = types
             .zip(written)

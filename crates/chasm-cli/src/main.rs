@@ -11,7 +11,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use arguments::{Command, Compilation};
-use chasm::{Backend, Color, Optimisation, Options, Program, Sources};
+use chasm::{Backend, Color, Exposure, Optimisation, Options, Program, Sources};
 
 /// The compiler makes many small allocations, and with the system's allocator spends a fifth of its time on them.
 #[global_allocator]
@@ -37,7 +37,7 @@ fn main() -> ExitCode {
 }
 
 fn options() -> Options {
-    let mut options = Options::default();
+    let mut options = Options { exposure: Exposure::Hooks, ..Options::default() };
     options.builtins.extend(chasm_game::builtins());
     options
 }

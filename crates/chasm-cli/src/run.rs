@@ -31,6 +31,8 @@ pub fn run(arguments: Run) -> Result<(), Failed> {
         seed: seed.map(|seed| seed as u64),
         max_memory: arguments.max_memory.saturating_mul(1 << 20),
         debug_heap: arguments.debug_heap,
+        system_access: true,
+        max_time: None,
     };
     let mut script = GameScript(Instance::new(program, settings).map_err(stopped)?);
     // Scripts may call the game's functions too.
@@ -117,5 +119,11 @@ impl Script for GameScript {
 
     fn unload(&mut self) -> Result<(), Stopped> {
         self.0.unload()
+    }
+
+    fn stats_lines(&mut self) -> Vec<String> {
+        let memory = self.0.memory().map(|(lifetime, bytes)| format!("{bytes} {}", lifetime.name()));
+        let back_end = if self.0.program().has_machine_code() { "jit" } else { "vm" };
+        vec![format!("bytes held: {}", memory.join(", ")), format!("back end: {back_end}")]
     }
 }

@@ -153,7 +153,7 @@ pub fn runner_of(routine: Routine) -> *const () {
             }
         };
     }
-    frequent!(ArrayNew ArrayFromBytes ArrayClear ArrayFill ArraySwapRemove MapInsert MapCount MapNext)
+    frequent!(ArrayNew ArrayFromBytes ArrayClear ArrayFill ArraySwapRemove MapInsert MapCount MapNext CallHost)
 }
 
 pub extern "C" fn float_remainder(a: Slot, b: Slot) -> Slot {

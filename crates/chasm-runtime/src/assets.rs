@@ -13,9 +13,11 @@ pub const MAX_ASSET_BYTES: u64 = 512 << 20;
 #[derive(Clone, Default)]
 pub struct Assets(Option<Rc<Shared>>);
 
+type Source = dyn Fn(&Path) -> io::Result<Vec<u8>>;
+
 struct Shared {
     root: PathBuf,
-    source: Box<dyn Fn(&Path) -> io::Result<Vec<u8>>>,
+    source: Box<Source>,
     requested: RefCell<BTreeSet<PathBuf>>,
 }
 
@@ -33,7 +35,7 @@ impl Assets {
     /// Where a script's path leads. Two spellings of one path give the same result, so it can key a cache.
     pub fn locate(&self, path: &[u8]) -> PathBuf {
         let root = self.0.as_ref().map_or(Path::new(""), |shared| &shared.root);
-        root.join(tidy(Path::new(&String::from_utf8_lossy(path).replace('\\', "/"))))
+        root.join(tidy_path(Path::new(&String::from_utf8_lossy(path).replace('\\', "/"))))
     }
 
     /// Reads a located path, or one that a located file refers to.
@@ -51,7 +53,7 @@ impl Assets {
 }
 
 /// Without `.`, and without each `..` that follows a folder's name.
-fn tidy(path: &Path) -> PathBuf {
+pub fn tidy_path(path: &Path) -> PathBuf {
     let mut tidied = PathBuf::new();
     for component in path.components() {
         match component {

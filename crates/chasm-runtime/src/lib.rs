@@ -8,20 +8,22 @@ pub mod library;
 mod number_text;
 mod output;
 mod routines;
+pub mod snapshot;
 mod stop;
 mod values;
 
 use std::io::Write;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+use std::time::Duration;
 
-pub use assets::{Assets, MAX_ASSET_BYTES};
+pub use assets::{Assets, MAX_ASSET_BYTES, tidy_path};
 pub use builtin::{
-    Argument, Atom, Builder, Builtin, Coded, Codes, Glue, Host, Items, LayerIndex, List, Name, Outcome, Shown, Stored,
-    run_builtin,
+    Argument, Arguments, Atom, AtomName, Builder, Builtin, Coded, Codes, Glue, Host, HostFunction, IntoHostFunction,
+    Items, LayerIndex, List, Name, Outcome, Owned, Restored, Results, Shown, Stored, Template, run_builtin,
 };
 pub use chasm_types;
-use chasm_types::{AtomSet, Slot, Types};
+use chasm_types::{AtomSet, Slot, SlotKind, Type, Types};
 use heap::Heap;
 pub use output::Output;
 pub use stop::{Reason, Stop, quoted};
@@ -40,6 +42,10 @@ pub struct Settings {
     pub max_memory: usize,
     /// Poisons freed blocks and checks that nothing writes to them.
     pub debug_heap: bool,
+    /// Whether the script may use files, environment variables and standard input.
+    pub system_access: bool,
+    /// How long one call from the host may take.
+    pub max_time: Option<Duration>,
 }
 
 impl Default for Settings {
@@ -50,6 +56,8 @@ impl Default for Settings {
             seed: None,
             max_memory: DEFAULT_MAX_MEMORY,
             debug_heap: false,
+            system_access: false,
+            max_time: None,
         }
     }
 }
@@ -64,63 +72,91 @@ pub struct Runtime {
     pub host: Option<Box<dyn Host>>,
     /// Set from any thread to stop the script at its next loop turn or call.
     pub interrupt: Arc<AtomicBool>,
-    output: Output,
-    arguments: Vec<String>,
+    settings: Settings,
+    host_functions: Vec<HostFunction>,
     random: fastrand::Rng,
     /// For each atom set, the int that each atom names, up to the last that was asked for.
     atom_codes: Vec<(&'static AtomSet, Vec<Option<i64>>)>,
     scratch: values::Scratch,
 }
 
-/// What a global slot holds before the program starts.
-pub enum Initial<'a> {
-    Zero,
-    String(&'a [u8]),
+/// What a runtime has to know of a program besides its globals.
+pub struct Linkage<'a> {
+    pub types: Types,
+    pub atom_sets: &'a [&'static AtomSet],
+    pub host_functions: &'a [HostFunction],
 }
 
 impl Runtime {
-    pub fn new<'a>(
-        types: Types,
-        atom_sets: &[&'static AtomSet],
-        globals: impl Iterator<Item = Initial<'a>>,
-        settings: Settings,
-    ) -> Result<Runtime, Stop> {
-        let mut heap = Heap::new(&types, settings.max_memory, settings.debug_heap);
-        let globals = globals
-            .map(|initial| match initial {
-                Initial::Zero => Ok(0),
-                Initial::String(bytes) => heap.new_text(bytes).map(heap::Text::into_slot),
-            })
-            .collect::<Result<_, _>>()?;
-        Ok(Runtime {
-            heap,
-            globals,
-            atom_codes: atom_sets.iter().map(|&set| (set, Vec::new())).collect(),
-            types,
+    /// One without a program.
+    pub fn new(settings: Settings) -> Runtime {
+        Runtime {
+            heap: Heap::new(settings.max_memory, settings.debug_heap),
+            globals: Box::default(),
+            atom_codes: Vec::new(),
+            types: Types::default(),
             host: None,
             interrupt: Arc::default(),
-            output: settings.output,
-            arguments: settings.arguments,
             random: settings.seed.map_or_else(fastrand::Rng::new, fastrand::Rng::with_seed),
+            settings,
+            host_functions: Vec::new(),
             scratch: values::Scratch::default(),
-        })
+        }
+    }
+
+    /// # Safety
+    /// The types extend those that the heap's objects were made with, and the globals will be the program's.
+    pub unsafe fn link(&mut self, Linkage { types, atom_sets, host_functions }: Linkage) {
+        self.heap.learn(&types);
+        self.atom_codes = atom_sets.iter().map(|&set| (set, Vec::new())).collect();
+        (self.types, self.host_functions) = (types, host_functions.into());
+    }
+
+    /// [`Types::adopt`], for a program that is running.
+    pub fn adopt(&mut self, declared: chasm_types::Declared, ty: Type) -> bool {
+        let is_same = self.types.adopt(declared, ty);
+        self.heap.learn(&self.types);
+        is_same
+    }
+
+    /// A runtime without a program and with an empty heap, which takes over this one's host, output, interrupt flag
+    /// and random numbers. [`Runtime::swap_surroundings`] gives them back.
+    pub fn successor(&mut self) -> Runtime {
+        let Settings { max_memory, debug_heap, .. } = self.settings;
+        let output = Output::by_line(std::io::sink());
+        let mut next = Runtime::new(Settings { max_memory, debug_heap, output, ..Settings::default() });
+        next.swap_surroundings(self);
+        next
+    }
+
+    pub fn swap_surroundings(&mut self, other: &mut Runtime) {
+        std::mem::swap(&mut self.host, &mut other.host);
+        std::mem::swap(&mut self.interrupt, &mut other.interrupt);
+        std::mem::swap(&mut self.settings, &mut other.settings);
+        std::mem::swap(&mut self.random, &mut other.random);
+    }
+
+    /// The references among a value's slots.
+    pub fn references(types: &Types, ty: Type, slots: &[Slot]) -> impl Iterator<Item = Slot> {
+        types.slot_kinds(ty).zip(slots).filter(|(kind, _)| *kind == SlotKind::Reference).map(|(_, &slot)| slot)
+    }
+
+    /// # Safety
+    /// The slots are a live value of this type.
+    pub unsafe fn retain(&mut self, ty: Type, slots: &[Slot]) {
+        // SAFETY: the caller's promise.
+        Runtime::references(&self.types, ty, slots).for_each(|object| unsafe { heap::retain(object) });
+    }
+
+    /// # Safety
+    /// The slots are a value of this type, whose counts the caller gives up.
+    pub unsafe fn release(&mut self, ty: Type, slots: &[Slot]) {
+        // SAFETY: the caller's promise.
+        Runtime::references(&self.types, ty, slots).for_each(|object| unsafe { self.heap.release(object) });
     }
 
     /// Sends what the program has printed so far on its way.
     pub fn flush(&mut self) -> Result<(), Stop> {
-        self.output.flush().map_err(Stop::from_output_error)
-    }
-
-    /// Releases the globals that are references and returns how many blocks are still allocated. After a run
-    /// without a fault or a cycle, any other number than 0 is a bug in the compiler or the runtime.
-    ///
-    /// # Safety
-    /// `references` must list exactly those globals, once each.
-    pub unsafe fn count_leaks(mut self, references: impl Iterator<Item = usize>) -> usize {
-        for index in references {
-            // SAFETY: the global holds one count, and nothing reads it again.
-            unsafe { self.heap.release(self.globals[index]) };
-        }
-        self.heap.live_blocks()
+        self.settings.output.flush().map_err(Stop::from_output_error)
     }
 }

@@ -1,6 +1,5 @@
 //! The operations that work on any type. `Routine` documents each one's slots.
 
-use chasm_tilemap::Tilemap;
 use chasm_types::{Routine, Slot, Type};
 
 use crate::heap::{Array, Map, TilemapObject, bytes_of};
@@ -85,10 +84,7 @@ impl Runtime {
                 Routine::MapCount => *slots = map().count() as Slot,
                 Routine::MapNextSerial => *slots = map().next_serial(),
                 Routine::MapNext => *slots = map().next(stride, int(1) as usize, int(2) as u64, int(3) as u64) as Slot,
-                Routine::TilemapNew => {
-                    let map = Tilemap::with_standard_layers(0, 0, [1; 2]).map_err(Stop::fault)?;
-                    *slots = self.heap.new_tilemap(map)?;
-                }
+                Routine::TilemapNew => *slots = self.heap.new_empty_tilemap()?,
                 Routine::FindLayer | Routine::SetTile => {
                     let layer = TilemapObject::from_slot(*slots).layer_index(ty, *slots.add(1), &self.types)?;
                     match routine {
@@ -104,6 +100,11 @@ impl Runtime {
                     return Err(Stop::fault(format!("assertion failed: {left} is not equal to {right}")));
                 }
                 Routine::FailMatch => return Err(Stop::fault(format!("no arm matches {}", self.describe(ty, slots)?))),
+                Routine::CallHost => {
+                    // The index comes last, so that the results can start where the arguments do.
+                    let index = *slots.add(self.types.size(ty)) as usize;
+                    self.call_host(index, slots)?
+                }
                 Routine::AtomCode => {
                     let (set, codes) = &mut self.atom_codes[int(1) as usize];
                     codes.extend((codes.len() as i64..=int(0)).map(|atom| set.code(self.types.atom_name(atom))));
@@ -117,10 +118,7 @@ impl Runtime {
 
     unsafe fn describe(&mut self, ty: Type, value: *const Slot) -> Result<String, Stop> {
         // SAFETY: the caller has a value of this type.
-        let text = unsafe { self.format_literal(ty, value)? };
-        let description = shortened(text.bytes());
-        self.heap.discard(text);
-        Ok(description)
+        Ok(shortened(unsafe { self.format_briefly(ty, value)? }.as_bytes()))
     }
 
     unsafe fn filled_array(

@@ -1,6 +1,6 @@
 //! Types as builtins declare them, before any program has a table to number them in.
 
-use crate::Type;
+use crate::{Field, Struct, Type, TypeKind, Types};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Declared {
@@ -42,8 +42,75 @@ impl Declared {
 /// As a program spells it.
 impl std::fmt::Display for Declared {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let mut types = crate::Types::default();
+        let mut types = Types::default();
         let ty = types.declare(*self);
         formatter.write_str(&types.name(ty))
+    }
+}
+
+impl Types {
+    /// Adds a type that a builtin uses, unless it is there.
+    pub fn declare(&mut self, declared: Declared) -> Type {
+        let kind = match declared {
+            Declared::Plain(ty) => return ty,
+            _ if let Some(known) = self.declared.iter().find(|known| known.0 == declared) => return known.1,
+            Declared::Array(element) => TypeKind::Array(self.declare(*element)),
+            Declared::Tuple(parts) => TypeKind::Tuple(parts.iter().map(|&part| self.declare(part)).collect()),
+            Declared::Record(record) => {
+                let fields = record.fields.iter();
+                let fields =
+                    fields.map(|field| Field { name: field.name.into(), ty: self.declare(field.ty), offset: 0 });
+                let definition = Struct { name: record.name.into(), fields: fields.collect() };
+                self.structs.push(definition);
+                TypeKind::Struct(self.structs.len() - 1)
+            }
+        };
+        let ty = self.intern(kind);
+        self.lay_out(ty);
+        self.declared.push((declared, ty));
+        self.adopt(declared, ty);
+        ty
+    }
+
+    /// The structs that builtins have declared.
+    pub fn records(&self) -> impl Iterator<Item = (&'static Record, Type)> {
+        let record = |&(declared, ty)| if let Declared::Record(record) = declared { Some((record, ty)) } else { None };
+        self.declared.iter().filter_map(record)
+    }
+
+    /// Whether Rust's values of a declared type can stand for a program's values of another, as a record can for a
+    /// struct with the same name and fields. If so, Rust can make the arrays in it from now on.
+    pub fn adopt(&mut self, declared: Declared, ty: Type) -> bool {
+        match (declared, self.kind(ty).clone()) {
+            (Declared::Plain(plain), _) => plain == ty,
+            (Declared::Array(&element), TypeKind::Array(held)) => {
+                let is_same = self.adopt(element, held);
+                if is_same && !self.declared_arrays.contains(&(element, ty)) {
+                    self.declared_arrays.push((element, ty));
+                }
+                is_same
+            }
+            (Declared::Tuple(parts), TypeKind::Tuple(others)) => {
+                parts.len() == others.len() && parts.iter().zip(others).all(|(&part, other)| self.adopt(part, other))
+            }
+            (Declared::Record(record), TypeKind::Struct(index)) => {
+                let Struct { name, fields } = self.structs[index].clone();
+                (record.name, record.fields.len()) == (&name, fields.len())
+                    && record
+                        .fields
+                        .iter()
+                        .zip(fields)
+                        .all(|(own, other)| own.name == other.name && self.adopt(own.ty, other.ty))
+            }
+            _ => false,
+        }
+    }
+
+    /// The type that [`Types::declare`] has given.
+    pub fn declared(&self, declared: Declared) -> Type {
+        match declared {
+            Declared::Plain(ty) => ty,
+            _ => self.declared.iter().find(|known| known.0 == declared).map_or(Type::UNKNOWN, |known| known.1),
+        }
     }
 }

@@ -9,7 +9,7 @@ mod types;
 
 pub use declared::{Declared, Record, RecordField};
 pub use routine::{Part, Routine};
-pub use signature::{AtomSet, BuiltinId, Effect, Parameter, Passed, Signature};
+pub use signature::{AtomSet, BuiltinId, Effect, ExternSignature, Parameter, Passed, Signature};
 pub use types::{Enum, Field, MAX_VALUE_SLOTS, SlotKind, Struct, Type, TypeKind, Types, Variant};
 
 /// One untagged 64-bit cell: an int, the bits of a float, or the address of a heap object.

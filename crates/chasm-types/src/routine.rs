@@ -66,6 +66,8 @@ pub enum Routine {
     FailAssertEqual,
     /// `(value)`: faults, because no arm matches the value.
     FailMatch,
+    /// `(argument.., index) -> result..`: calls a function of the host's. The type is a tuple of the arguments.
+    CallHost,
     /// `(atom, set) -> int`, where the set is an index into the program's atom sets.
     AtomCode,
 }

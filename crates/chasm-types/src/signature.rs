@@ -17,6 +17,14 @@ pub struct Signature {
     pub effect: Effect,
 }
 
+/// A function of the host's that a script can bind with `extern fn`.
+#[derive(Clone, Debug)]
+pub struct ExternSignature {
+    pub name: smol_str::SmolStr,
+    pub parameters: Vec<Declared>,
+    pub result: Declared,
+}
+
 #[derive(Debug)]
 pub struct Parameter {
     pub name: &'static str,
@@ -36,6 +44,11 @@ pub enum Passed {
     Name,
     /// A value of any type, as the text that `print` would show.
     Shown,
+    /// A value of any type: the type's number, and then its slots.
+    Any,
+    /// The same, followed by the zero of each of [`Types::structs_within`](crate::Types::structs_within) that type.
+    /// The builtin's result has that type too, and is declared as `Type::UNKNOWN`.
+    Template,
     /// An int, which a script may also give as one of the set's atoms.
     Code(&'static AtomSet),
     /// State of the runtime or the host. Scripts do not see it.
@@ -89,6 +102,7 @@ impl Signature {
                 }
                 Passed::Layer => assert!(tilemaps > 0, "a layer needs a tilemap before it"),
                 Passed::Value(ty) => pure &= ty.is_among(Type::INT, Type::STRING),
+                Passed::Any | Passed::Template => pure = false,
                 Passed::Shown | Passed::Name | Passed::Code(_) => {}
             }
             index += 1;
@@ -121,6 +135,7 @@ impl Parameter {
             Passed::ChangedTilemap => Type::TILEMAP,
             Passed::Shown | Passed::Name => Type::STRING,
             Passed::Code(_) | Passed::Layer => Type::INT,
+            Passed::Any | Passed::Template => Type::UNKNOWN,
             Passed::Context => Type::VOID,
         })
     }
@@ -130,13 +145,13 @@ impl Parameter {
 impl std::fmt::Display for Signature {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         let parameters = self.parameters().map(|parameter| match parameter.passed {
-            Passed::Shown | Passed::Layer | Passed::Name => parameter.name.to_string(),
+            Passed::Shown | Passed::Layer | Passed::Name | Passed::Any | Passed::Template => parameter.name.to_string(),
             Passed::Code(set) => format!("{} :: {}", parameter.name, set.noun),
             _ => format!("{} :: {}", parameter.name, parameter.ty()),
         });
         write!(formatter, "{}({})", self.name(), parameters.collect::<Vec<_>>().join(", "))?;
         match self.result {
-            Declared::Plain(Type::VOID | Type::NEVER) => Ok(()),
+            Declared::Plain(Type::VOID | Type::NEVER | Type::UNKNOWN) => Ok(()),
             result => write!(formatter, " :: {result}"),
         }
     }

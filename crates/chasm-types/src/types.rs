@@ -101,7 +101,9 @@ pub struct Types {
     pub enums: Vec<Enum>,
     atoms: IndexSet<SmolStr, ahash::RandomState>,
     /// What builtins have declared, apart from the constants on [`Type`].
-    declared: Vec<(Declared, Type)>,
+    pub(crate) declared: Vec<(Declared, Type)>,
+    /// The array types that Rust code can make, by their elements.
+    pub declared_arrays: Vec<(Declared, Type)>,
 }
 
 impl Default for Types {
@@ -114,6 +116,7 @@ impl Default for Types {
             enums: Vec::new(),
             atoms: IndexSet::default(),
             declared: Vec::new(),
+            declared_arrays: Vec::new(),
         };
         // In the order of the constants on `Type`.
         for kind in [Void, Never, Unknown, Int, Float, Bool, Atom, String, Builder, Tilemap, Array(Type::INT)] {
@@ -138,40 +141,6 @@ impl Types {
             });
         }
         ty
-    }
-
-    /// Adds a type that a builtin uses, unless it is there.
-    pub fn declare(&mut self, declared: Declared) -> Type {
-        let kind = match declared {
-            Declared::Plain(ty) => return ty,
-            _ if let Some(known) = self.declared.iter().find(|known| known.0 == declared) => return known.1,
-            Declared::Array(element) => TypeKind::Array(self.declare(*element)),
-            Declared::Tuple(parts) => TypeKind::Tuple(parts.iter().map(|&part| self.declare(part)).collect()),
-            Declared::Record(record) => {
-                let fields = record.fields.iter();
-                let fields =
-                    fields.map(|field| Field { name: field.name.into(), ty: self.declare(field.ty), offset: 0 });
-                let definition = Struct { name: record.name.into(), fields: fields.collect() };
-                self.structs.push(definition);
-                TypeKind::Struct(self.structs.len() - 1)
-            }
-        };
-        let ty = self.intern(kind);
-        self.lay_out(ty);
-        self.declared.push((declared, ty));
-        ty
-    }
-
-    pub fn all_declared(&self) -> &[(Declared, Type)] {
-        &self.declared
-    }
-
-    /// The type that [`Types::declare`] has given.
-    pub fn declared(&self, declared: Declared) -> Type {
-        match declared {
-            Declared::Plain(ty) => ty,
-            _ => self.declared.iter().find(|known| known.0 == declared).map_or(Type::UNKNOWN, |known| known.1),
-        }
     }
 
     /// Gives a struct or enum its slots. The types that it holds by value must have theirs.
@@ -231,6 +200,16 @@ impl Types {
         self.slots(ty).len()
     }
 
+    /// Where each value starts if they are laid end to end, and then where the last one ends.
+    pub fn first_slots(&self, values: impl Iterator<Item = Type>) -> Vec<usize> {
+        let mut end = 0;
+        let ends = values.map(|ty| {
+            end += self.size(ty);
+            end
+        });
+        [0].into_iter().chain(ends).collect()
+    }
+
     pub fn slot_kinds(&self, ty: Type) -> impl Iterator<Item = SlotKind> {
         self.slots(ty).iter().map(|&leaf| match self.kind(leaf) {
             TypeKind::Float => SlotKind::Float,
@@ -267,6 +246,24 @@ impl Types {
         if let TypeKind::Enum(index) = *self.kind(ty) { Some(&self.enums[index]) } else { None }
     }
 
+    /// Each struct that a value of this type is or can hold, once.
+    pub fn structs_within(&self, ty: Type) -> Vec<Type> {
+        let (mut met, mut next) = (IndexSet::<Type, ahash::RandomState>::from_iter([ty]), 0);
+        while let Some(&ty) = met.get_index(next) {
+            match *self.kind(ty) {
+                TypeKind::Struct(index) => met.extend(self.structs[index].fields.iter().map(|field| field.ty)),
+                TypeKind::Enum(index) => {
+                    met.extend(self.enums[index].variants.iter().flat_map(|one| one.payload.clone()))
+                }
+                TypeKind::Array(element) => met.extend([element]),
+                TypeKind::Map(key, value) => met.extend([key, value]),
+                _ => {}
+            }
+            next += 1;
+        }
+        met.into_iter().filter(|&ty| self.as_struct(ty).is_some()).collect()
+    }
+
     /// The number that stands for an atom at run time.
     pub fn atom(&mut self, name: &str) -> i64 {
         self.atoms.get_index_of(name).unwrap_or_else(|| self.atoms.insert_full(name.into()).0) as i64
@@ -274,10 +271,6 @@ impl Types {
 
     pub fn atom_name(&self, atom: i64) -> &str {
         &self.atoms[atom as usize]
-    }
-
-    pub fn atom_names(&self) -> impl Iterator<Item = &str> {
-        self.atoms.iter().map(SmolStr::as_str)
     }
 
     /// The type as a program spells it.

@@ -63,6 +63,7 @@ pub fn compile(program: &chasm_ir::Program, builtins: &[&'static Builtin], entri
 
 impl Vm {
     /// The results of the latest call, if it finished and has this many. They are the caller's to release.
+    #[inline]
     pub fn results(&self, count: usize) -> &[Slot] {
         if count == 1 { &self.stack[..1] } else { &self.scratch[..count] }
     }
@@ -72,6 +73,7 @@ impl Vm {
     /// # Safety
     /// The runtime was made for the code's program, the arguments are of the function's parameter types, and the
     /// initialisers of all attributes that it uses have run.
+    #[inline]
     pub unsafe fn call(
         &mut self,
         code: &Code,
@@ -80,8 +82,7 @@ impl Vm {
         arguments: &[Slot],
     ) -> Result<(), Stopped> {
         self.scratch.resize(self.scratch.len().max(code.scratch_slots), 0);
-        let interrupt = runtime.interrupt.clone();
-        let mut context = Context::new(runtime, &interrupt, &mut self.scratch, &mut self.stack, code);
+        let mut context = Context::new(runtime, &mut self.scratch, &mut self.stack, code);
         // SAFETY: the caller's promise, and the code has been verified.
         unsafe { context.run(function, arguments) }
     }

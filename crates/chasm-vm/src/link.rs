@@ -85,11 +85,12 @@ impl Code {
     }
 
     /// One line for each instruction, starting with its position in words.
-    pub fn disassemble(&self) -> String {
+    pub fn disassemble(&self, is_shown: impl Fn(FunctionId) -> bool) -> String {
         let mut text = String::new();
-        for (function, &entry) in
-            self.functions.iter().zip(&self.entries).filter(|(function, _)| !function.instructions.is_empty())
-        {
+        for (index, (function, &entry)) in self.functions.iter().zip(&self.entries).enumerate() {
+            if function.instructions.is_empty() || !is_shown(FunctionId::new(index)) {
+                continue;
+            }
             _ = writeln!(text, "{}: {} registers", function.name, function.registers);
             let mut end = entry;
             for (instruction, _) in &function.instructions {

@@ -187,18 +187,13 @@ impl Machine {
 }
 
 impl Context {
-    pub fn new(
-        runtime: &mut Runtime,
-        interrupt: &AtomicBool,
-        scratch: &mut [Slot],
-        stack: &mut Vec<Slot>,
-        code: &Code,
-    ) -> Context {
+    #[inline]
+    pub fn new(runtime: &mut Runtime, scratch: &mut [Slot], stack: &mut Vec<Slot>, code: &Code) -> Context {
         let nowhere = std::ptr::null_mut();
         Context {
             globals: runtime.globals.as_mut_ptr(),
+            interrupt: std::sync::Arc::as_ptr(&runtime.interrupt),
             runtime,
-            interrupt,
             scratch: scratch.as_mut_ptr(),
             stack_limit: nowhere,
             stack,

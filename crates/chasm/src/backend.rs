@@ -74,6 +74,7 @@ mod with_jit {
     fn at_starts(functions: impl Iterator<Item = FunctionId>, program: &Program) -> Vec<Entry> {
         let mut functions: Vec<FunctionId> = functions.collect();
         functions.sort_unstable();
+        functions.dedup();
         functions.into_iter().map(|function| Entry::at_start(function, program)).collect()
     }
 

@@ -1,54 +1,54 @@
-//! A program that is running: its attributes, its heap, and the calls that a host can make.
+//! A program that is running: its attributes, its heap, and the hooks that a host calls.
 
+use std::rc::Rc;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use chasm_ir::FunctionId;
-use chasm_runtime::{Host, Initial, Reason, Runtime, Settings, Stop};
-use chasm_syntax::Span;
-use chasm_syntax::tree::Lifetime;
+use chasm_runtime::heap::Text;
+use chasm_runtime::{Host, Linkage, Reason, Runtime, Settings, Stop};
 use chasm_types::{Slot, SlotKind};
 use chasm_vm::Vm;
 
-use crate::{Color, Program, render};
+use crate::watchdog::Watchdog;
+use crate::{Lifetime, Program, Stopped};
 
 pub struct Instance {
-    program: Program,
-    runtime: Runtime,
-    vm: Vm,
+    pub(crate) program: Rc<Program>,
+    pub(crate) runtime: Runtime,
+    pub(crate) machine: Machine,
+    /// Which attributes have values. Compiled code takes it for granted that those it uses do. The others hold 0 or "".
+    pub(crate) ready: Vec<bool>,
+    /// Whether every initialiser has run, and nothing has stopped early since that was last looked into.
+    pub(crate) is_prepared: bool,
+    /// Which of `start` and `init` have been called, for a reload to do the same.
+    pub(crate) has_started: [bool; 2],
+    /// The heap's size when it was last known to hold nothing that a fault had left behind.
+    pub(crate) clean_bytes: usize,
+    /// Differs for each instance, and changes with its program.
+    pub(crate) epoch: u64,
     frame_initialisers: Vec<FunctionId>,
-    /// How many initialisers have run. Compiled code takes it for granted that attributes have their values.
-    initialised: usize,
 }
 
-/// Why a program stopped early.
-#[derive(Debug)]
-pub struct Stopped {
-    pub reason: Reason,
-    /// For a fault: the message with its source line and call stack, plain and in colour.
-    rendered: [String; 2],
+/// What makes a call.
+pub(crate) struct Machine {
+    pub vm: Vm,
+    pub watchdog: Option<Rc<Watchdog>>,
+    /// Whether a call has stopped early since the heap was last looked into.
+    pub has_faulted: bool,
 }
 
-impl Stopped {
-    pub fn render(&self, color: Color) -> &str {
-        &self.rendered[color as usize]
-    }
-}
+static EPOCHS: AtomicU64 = AtomicU64::new(0);
 
 impl Instance {
-    /// Runs nothing yet.
-    pub fn new(program: Program, settings: Settings) -> Result<Instance, Stopped> {
-        let attributes = program
-            .ir
-            .globals
-            .iter()
-            .map(|&kind| if kind == SlotKind::Reference { Initial::String(b"") } else { Initial::Zero });
-        let globals = attributes.chain(program.ir.strings.iter().map(|bytes| Initial::String(bytes)));
-        let runtime = Runtime::new(program.ir.types.clone(), &program.atom_sets, globals, settings);
-        let runtime = runtime.map_err(|stop| program.stopped(stop, &[]))?;
-        let frame_initialisers =
-            program.initialisers.iter().filter(|entry| entry.1 == Lifetime::Frame).map(|entry| entry.0).collect();
-        Ok(Instance { program, runtime, vm: Vm::default(), frame_initialisers, initialised: 0 })
+    /// Runs nothing yet: the initialisers run before whatever is asked for first. Instances can share a program.
+    pub fn new(program: impl Into<Rc<Program>>, settings: Settings) -> Result<Instance, Stopped> {
+        let limit = settings.max_time;
+        let runtime = Runtime::new(settings);
+        let watchdog = limit.map(|limit| Rc::new(Watchdog::new(limit, runtime.interrupt.clone())));
+        let mut instance = Instance::unlinked(program.into(), runtime, watchdog);
+        instance.link(instance.program.clone(), &[])?;
+        Ok(instance)
     }
 
     /// The state that the host's builtins take, made on first use.
@@ -58,17 +58,25 @@ impl Instance {
         host.find().expect("it has just been checked")
     }
 
-    /// Set this from any thread to stop the script at its next loop turn or call.
+    /// The program that is running, which a reload replaces.
+    pub fn program(&self) -> &Program {
+        &self.program
+    }
+
+    /// Set this from any thread to stop the script at its next loop turn or call. It is cleared when that happens.
     pub fn interrupt_flag(&self) -> Arc<AtomicBool> {
         self.runtime.interrupt.clone()
     }
 
-    /// Runs the initialisers, and then `main` or the top-level statements.
+    /// Runs `main` or the top-level statements.
     pub fn start(&mut self) -> Result<(), Stopped> {
+        self.has_started[0] = true;
         self.hook(self.program.hooks.start, 0).and_then(|()| self.flush())
     }
 
+    /// Runs `on_init`.
     pub fn init(&mut self) -> Result<(), Stopped> {
+        self.has_started[1] = true;
         self.hook(self.program.hooks.on_init, 0).and_then(|()| self.flush())
     }
 
@@ -83,63 +91,187 @@ impl Instance {
         self.hook(self.program.hooks.on_draw, 0).and_then(|()| self.flush())
     }
 
+    /// Runs `on_unload`.
     pub fn unload(&mut self) -> Result<(), Stopped> {
         self.hook(self.program.hooks.on_unload, 0).and_then(|()| self.flush())
     }
 
-    /// With [`Settings::debug_heap`], how many blocks are still held once the attributes are gone. Unless the program
-    /// has stopped early or made a cycle, any is a bug in the runtime.
-    pub fn count_leaks(self) -> usize {
-        let kinds = &self.program.ir.globals;
-        let references = (0..self.runtime.globals.len())
-            .filter(|&index| kinds.get(index).is_none_or(|&kind| kind == SlotKind::Reference));
-        // SAFETY: those are the attributes that hold references, and the strings.
-        unsafe { self.runtime.count_leaks(references) }
-    }
-
-    fn flush(&mut self) -> Result<(), Stopped> {
+    /// Sends what the script has printed on its way. The hooks that end a frame or a run do so themselves.
+    pub fn flush(&mut self) -> Result<(), Stopped> {
         self.runtime.flush().map_err(|stop| self.program.stopped(stop, &[]))
     }
 
-    fn hook(&mut self, function: Option<FunctionId>, argument: Slot) -> Result<(), Stopped> {
-        while let Some(&(initialiser, _)) = self.program.initialisers.get(self.initialised) {
-            self.call(initialiser, 0)?;
-            self.initialised += 1;
-        }
-        function.map_or(Ok(()), |function| self.call(function, argument))
+    /// The bytes of heap that the attributes of each lifetime keep alive, longest first. What several reach counts
+    /// for the longest.
+    pub fn memory(&self) -> [(Lifetime, usize); 3] {
+        let lifetimes = [Lifetime::Persistent, Lifetime::Script, Lifetime::Frame];
+        let references = lifetimes.map(|lifetime| {
+            let attributes = self.program.attributes.iter().enumerate().filter(|(_, one)| one.lifetime == lifetime);
+            let slots = attributes.flat_map(|(index, _)| self.program.slots(index));
+            slots.filter(|&slot| is_reference(&self.program, slot)).map(|slot| self.runtime.globals[slot]).collect()
+        });
+        // SAFETY: the globals hold those.
+        let bytes = unsafe { self.runtime.measure(references) };
+        std::array::from_fn(|index| (lifetimes[index], bytes[index]))
     }
 
-    fn call(&mut self, function: FunctionId, argument: Slot) -> Result<(), Stopped> {
-        // SAFETY: the runtime is this program's. An entry point takes nothing or a float, and every frame has a
-        // register for that. `hook` runs the initialisers first and in order.
-        let outcome = unsafe { self.vm.call(&self.program.code, &mut self.runtime, function, &[argument]) };
-        outcome.map_err(|chasm_vm::Stopped { stop, sites }| {
-            // What was printed comes before the fault's message. If that fails too, the first reason matters more.
-            let flushed = self.runtime.flush();
-            let stop = if matches!(*stop.0, Reason::Exit(0)) { flushed.err().unwrap_or(stop) } else { stop };
-            self.program.stopped(stop, &sites)
-        })?;
-        let kinds = &self.program.ir.functions[function.index()].results;
-        for (&result, _) in
-            self.vm.results(kinds.len()).iter().zip(kinds).filter(|(_, kind)| **kind == SlotKind::Reference)
-        {
-            // SAFETY: the function has handed this reference over, and nobody wants a hook's result.
-            unsafe { self.runtime.heap.release(result) };
+    /// With [`Settings::debug_heap`], how many blocks are still held once the attributes are gone. Unless the program
+    /// has stopped early or made a cycle, any is a bug in the runtime.
+    pub fn count_leaks(mut self) -> usize {
+        let globals = std::mem::take(&mut self.runtime.globals);
+        // SAFETY: nothing reads them again.
+        unsafe { release_globals(&mut self.runtime, &self.program, &globals) };
+        self.runtime.heap.live_blocks()
+    }
+
+    /// Nothing but [`Instance::link`] may be done with it.
+    pub(crate) fn unlinked(program: Rc<Program>, runtime: Runtime, watchdog: Option<Rc<Watchdog>>) -> Instance {
+        let (ready, frame_initialisers, has_started) = Default::default();
+        let machine = Machine { vm: Vm::default(), watchdog, has_faulted: false };
+        Instance {
+            program,
+            runtime,
+            machine,
+            ready,
+            is_prepared: false,
+            has_started,
+            clean_bytes: 0,
+            epoch: 0,
+            frame_initialisers,
+        }
+    }
+
+    /// Goes on in the same heap with a program whose types extend the runtime's. Each pair is an attribute of the
+    /// present program, and the one of the same type in the next that takes its value. A failure changes nothing.
+    pub(crate) fn link(&mut self, program: Rc<Program>, kept: &[(usize, usize)]) -> Result<(), Stopped> {
+        let (ir, heap) = (&program.ir, &mut self.runtime.heap);
+        let mut text =
+            |bytes: &[u8]| heap.new_text(bytes).map(Text::into_slot).map_err(|stop| program.stopped(stop, &[]));
+        let mut globals = Vec::with_capacity(ir.globals.len() + ir.strings.len());
+        for &kind in &ir.globals {
+            globals.push(if kind == SlotKind::Reference { text(b"")? } else { 0 });
+        }
+        for bytes in &ir.strings {
+            globals.push(text(bytes)?);
+        }
+        let mut old = std::mem::replace(&mut self.runtime.globals, globals.into());
+        self.ready = vec![false; program.attributes.len()];
+        for &(from, to) in kept {
+            old[self.program.slots(from)].swap_with_slice(&mut self.runtime.globals[program.slots(to)]);
+            self.ready[to] = true;
+        }
+        let linkage = Linkage {
+            types: ir.types.clone(),
+            atom_sets: &program.atom_sets,
+            host_functions: &program.options.functions,
+        };
+        // SAFETY: what is left of the old globals is not read again, and the new ones are the program's.
+        unsafe {
+            release_globals(&mut self.runtime, &self.program, &old);
+            self.runtime.link(linkage);
+        }
+        let each_frame = program.attributes.iter().filter(|attribute| attribute.lifetime == Lifetime::Frame);
+        self.frame_initialisers = each_frame.filter_map(|attribute| attribute.initialiser).collect();
+        (self.program, self.is_prepared, self.epoch) = (program, false, EPOCHS.fetch_add(1, Ordering::Relaxed) + 1);
+        Ok(())
+    }
+
+    /// What has to be done before any of the program but an initialiser runs.
+    #[inline]
+    pub(crate) fn prepare(&mut self) -> Result<(), Stopped> {
+        if self.is_prepared { Ok(()) } else { self.prepare_now() }
+    }
+
+    #[cold]
+    fn prepare_now(&mut self) -> Result<(), Stopped> {
+        self.shed_what_faults_left();
+        (0..self.ready.len()).try_for_each(|attribute| self.initialise(attribute))?;
+        self.is_prepared = true;
+        Ok(())
+    }
+
+    /// Every attribute before this one that has an initialiser must be ready.
+    pub(crate) fn initialise(&mut self, attribute: usize) -> Result<(), Stopped> {
+        if let (false, Some(initialiser)) = (self.ready[attribute], self.program.attributes[attribute].initialiser) {
+            // SAFETY: it takes nothing, and uses only earlier attributes.
+            unsafe { self.run(initialiser, &[])? };
+            self.ready[attribute] = true;
         }
         Ok(())
     }
+
+    pub(crate) fn hook(&mut self, function: Option<FunctionId>, argument: Slot) -> Result<(), Stopped> {
+        self.prepare()?;
+        let Some(function) = function else { return Ok(()) };
+        // SAFETY: a hook takes nothing or a float, and every frame has a register for that. Nobody wants its result.
+        unsafe {
+            self.run(function, &[argument])?;
+            let kinds = &self.program.ir.functions[function.index()].results;
+            let results = self.machine.vm.results(kinds.len()).iter().zip(kinds);
+            results
+                .filter(|result| *result.1 == SlotKind::Reference)
+                .for_each(|result| self.runtime.heap.release(*result.0));
+        }
+        Ok(())
+    }
+
+    /// # Safety
+    /// As for [`Vm::call`].
+    #[inline]
+    pub(crate) unsafe fn run(&mut self, function: FunctionId, arguments: &[Slot]) -> Result<(), Stopped> {
+        // SAFETY: the caller's promise, and the runtime is this program's.
+        let outcome = unsafe { self.machine.run(&self.program, &mut self.runtime, function, arguments) };
+        outcome.inspect_err(|_| self.is_prepared = false)
+    }
 }
 
-impl Program {
-    fn stopped(&self, stop: Stop, sites: &[chasm_ir::SiteId]) -> Stopped {
-        let rendered = match &*stop.0 {
-            Reason::Fault(message) => {
-                let frames = sites.iter().flat_map(|&site| self.ir.frames(site));
-                let frames: Vec<(&str, Span)> = frames.map(|(name, span)| (name.as_str(), span)).collect();
-                [Color::Never, Color::Always].map(|color| render::fault(message, &frames, &self.report.sources, color))
-            }
-            Reason::Exit(_) | Reason::Interrupted => Default::default(),
-        };
-        Stopped { reason: *stop.0, rendered }
+impl Machine {
+    /// # Safety
+    /// As for [`Vm::call`].
+    #[inline]
+    pub unsafe fn run(
+        &mut self,
+        program: &Program,
+        runtime: &mut Runtime,
+        function: FunctionId,
+        arguments: &[Slot],
+    ) -> Result<(), Stopped> {
+        self.watchdog.iter().for_each(|watchdog| watchdog.begin());
+        // SAFETY: the caller's promise.
+        let outcome = unsafe { self.vm.call(&program.code, runtime, function, arguments) };
+        let overtime = self.watchdog.as_ref().and_then(|watchdog| watchdog.end());
+        outcome.map_err(|stopped| {
+            self.has_faulted = true;
+            explain(stopped, overtime, program, runtime)
+        })
+    }
+}
+
+#[cold]
+fn explain(stopped: chasm_vm::Stopped, overtime: Option<Stop>, program: &Program, runtime: &mut Runtime) -> Stopped {
+    // What was printed comes before the fault's message. If that fails too, the first reason matters more.
+    let flushed = runtime.flush();
+    let stop = match *stopped.stop.0 {
+        Reason::Exit(0) => flushed.err(),
+        Reason::Interrupted => {
+            runtime.interrupt.store(false, Ordering::Relaxed);
+            overtime
+        }
+        _ => None,
+    };
+    program.stopped(stop.unwrap_or(stopped.stop), &stopped.sites)
+}
+
+/// The strings come after the attributes.
+fn is_reference(program: &Program, global: usize) -> bool {
+    program.ir.globals.get(global).is_none_or(|&kind| kind == SlotKind::Reference)
+}
+
+/// # Safety
+/// They are laid out as this program's, or empty, and the caller gives up their counts.
+unsafe fn release_globals(runtime: &mut Runtime, program: &Program, globals: &[Slot]) {
+    for (_, &object) in globals.iter().enumerate().filter(|&(index, _)| is_reference(program, index)) {
+        // SAFETY: the caller's promise.
+        unsafe { runtime.heap.release(object) };
     }
 }

@@ -26,7 +26,7 @@ pub enum Color {
 struct Renderer<'a> {
     sources: &'a Sources,
     /// Each file's lines, found when they are first needed.
-    lines: Vec<Option<Source<&'a str>>>,
+    lines: ahash::AHashMap<FileId, Source<&'a str>>,
     color: Color,
     text: String,
 }
@@ -48,7 +48,7 @@ pub fn diagnostics(diagnostics: &[Diagnostic], sources: &Sources, color: Color) 
 /// `frames` are the active functions and the place in each, innermost first.
 pub fn fault(message: &str, frames: &[(&str, Span)], sources: &Sources, color: Color) -> String {
     // The line to look at is the program's own, not one of the standard library's.
-    let is_own = |frame: &(&str, Span)| !sources.files()[frame.1.file.0 as usize].is_standard();
+    let is_own = |frame: &(&str, Span)| !sources.file(frame.1.file).is_standard();
     let position = frames.iter().position(is_own).unwrap_or(0);
     let Some(&(_, span)) = frames.get(position) else { return format!("Fault: {message}\n") };
     let label = if position == 0 { "here" } else { "inside this call" };
@@ -78,11 +78,11 @@ fn shortened(message: &str) -> String {
 
 impl<'a> Renderer<'a> {
     fn new(sources: &'a Sources, color: Color) -> Self {
-        Renderer { sources, lines: sources.files().iter().map(|_| None).collect(), color, text: String::new() }
+        Renderer { sources, lines: Default::default(), color, text: String::new() }
     }
 
     fn source(&self, span: Span) -> &'a str {
-        &self.sources.files()[span.file.0 as usize].text
+        &self.sources.file(span.file).text
     }
 
     /// `file:line:column`
@@ -90,7 +90,7 @@ impl<'a> Renderer<'a> {
         let before = &self.source(span)[..span.start as usize];
         let (line, column) =
             (before.split('\n').count(), before.rsplit('\n').next().unwrap_or_default().chars().count() + 1);
-        format!("{}:{line}:{column}", self.sources.files()[span.file.0 as usize].path.display())
+        format!("{}:{line}:{column}", self.sources.file(span.file).path.display())
     }
 
     /// The part of a span that is on its first line, unless that line cannot be quoted.
@@ -165,11 +165,11 @@ impl<'a> Cache<FileId> for Renderer<'a> {
     type Storage = &'a str;
 
     fn fetch(&mut self, file: &FileId) -> Result<&Source<&'a str>, impl std::fmt::Debug> {
-        let text = self.sources.files()[file.0 as usize].text.as_str();
-        Ok::<_, ()>(self.lines[file.0 as usize].get_or_insert_with(|| Source::from(text)))
+        let text = self.sources.file(*file).text.as_str();
+        Ok::<_, ()>(self.lines.entry(*file).or_insert_with(|| Source::from(text)))
     }
 
     fn display<'b>(&self, file: &'b FileId) -> Option<impl Display + 'b> {
-        Some(self.sources.files()[file.0 as usize].path.display().to_string())
+        Some(self.sources.file(*file).path.display().to_string())
     }
 }

@@ -2,14 +2,33 @@
 
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use chasm_check::Module;
 use chasm_syntax::tree::{Item, Name};
-use chasm_syntax::{Code, Diagnostic, FileId, MAX_SOURCE_BYTES, Parsed};
+use chasm_syntax::{Code, Diagnostic, FileId, MAX_SOURCE_BYTES, Parsed, Span};
 
-/// The main file, and once it has been compiled, all that it imports.
-#[derive(Debug)]
+use crate::program::on_compiler_stack;
+
+/// The main file, and once it has been compiled, all that it imports. A clone shares the text.
+#[derive(Clone, Debug)]
 pub struct Sources {
-    files: Vec<File>,
+    /// Indexed by `FileId`.
+    entries: Vec<Entry>,
+    reader: Reader,
+    /// Where imports were looked for in vain.
+    missing: Vec<PathBuf>,
+    /// Of the files that are added now.
+    generation: u32,
+}
+
+#[derive(Clone, Debug)]
+struct Entry {
+    file: Arc<File>,
+    tree: Option<Arc<Tree>>,
+    /// For each import, the file that it names, if that was found. `None` until they have been followed.
+    imports: Option<Vec<Option<usize>>>,
+    generation: u32,
 }
 
 #[derive(Debug)]
@@ -20,115 +39,272 @@ pub(crate) struct File {
     origin: Origin,
 }
 
-/// A parsed file, and for each of its imports the file that it names, if that was found.
-type Tree = (Parsed, Vec<Option<usize>>);
+#[derive(Debug)]
+struct Tree(Parsed);
 
-#[derive(Debug, PartialEq)]
-enum Origin {
-    /// With the canonical path, by which a file that is imported twice is recognised.
-    Disk(PathBuf),
-    Memory,
-    Standard(&'static str),
+/// Dropping a tree recurses as deep as it nests.
+impl Drop for Tree {
+    fn drop(&mut self) {
+        on_compiler_stack(|| self.0.items.clear());
+    }
 }
 
-impl File {
-    fn read(path: &Path) -> io::Result<File> {
+/// What is read has the path by which a file that is imported twice is recognised.
+#[derive(Debug, PartialEq)]
+enum Origin {
+    Memory,
+    Loaded(PathBuf),
+    Imported(PathBuf),
+    Standard,
+    /// The empty place of a file that was imported before a session's reload.
+    Vacant,
+}
+
+type ReadFile = dyn Fn(&Path) -> io::Result<Vec<u8>> + Send + Sync;
+
+#[derive(Clone)]
+enum Reader {
+    Disk,
+    Custom(Arc<ReadFile>),
+}
+
+impl std::fmt::Debug for Reader {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str(if let Reader::Disk = self { "Disk" } else { "Custom" })
+    }
+}
+
+impl Reader {
+    fn without_files() -> Reader {
+        Reader::Custom(Arc::new(|_| Err(io::Error::new(io::ErrorKind::NotFound, "the host gives no access to files"))))
+    }
+
+    fn identity(&self, path: &Path) -> PathBuf {
+        let on_disk = matches!(self, Reader::Disk).then(|| path.canonicalize().ok()).flatten();
+        on_disk.unwrap_or_else(|| chasm_runtime::tidy_path(path))
+    }
+
+    fn read(&self, path: &Path, origin: fn(PathBuf) -> Origin) -> io::Result<File> {
         let mut bytes = Vec::new();
-        std::fs::File::open(path)?.take(MAX_SOURCE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+        match self {
+            Reader::Disk => _ = std::fs::File::open(path)?.take(MAX_SOURCE_BYTES as u64 + 1).read_to_end(&mut bytes)?,
+            Reader::Custom(read) => bytes = read(path)?,
+        }
         if bytes.len() > MAX_SOURCE_BYTES {
-            return Err(io::Error::other(format!("it is larger than the limit of {} MB", MAX_SOURCE_BYTES >> 20)));
+            return Err(io::Error::other(too_large()));
         }
         let text = String::from_utf8(bytes).map_err(|error| {
             let line = error.as_bytes()[..error.utf8_error().valid_up_to()].split(|&byte| byte == b'\n').count();
             io::Error::other(format!("line {line} is not UTF-8 text; save the file as UTF-8"))
         })?;
-        Ok(File::new(path, &text, Origin::Disk(identity(path))))
+        Ok(File::new(path, &text, origin(self.identity(path))))
     }
+}
 
+fn too_large() -> String {
+    format!("it is larger than the limit of {} MB", MAX_SOURCE_BYTES >> 20)
+}
+
+impl File {
     fn new(path: impl Into<PathBuf>, text: &str, origin: Origin) -> File {
         let text = text.strip_prefix('\u{feff}').unwrap_or(text).replace("\r\n", "\n").replace('\r', "\n");
         File { path: path.into(), text, origin }
     }
 
-    pub fn stem(&self) -> &str {
-        self.path.file_stem().and_then(|stem| stem.to_str()).unwrap_or_default()
-    }
-
     pub fn is_standard(&self) -> bool {
-        matches!(self.origin, Origin::Standard(_))
+        self.origin == Origin::Standard
     }
-}
 
-fn identity(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.into())
+    fn identity(&self) -> Option<&Path> {
+        if let Origin::Loaded(identity) | Origin::Imported(identity) = &self.origin { Some(identity) } else { None }
+    }
 }
 
 impl Sources {
     /// A file, whose imports are looked for beside it.
     pub fn from_file(path: &Path) -> io::Result<Sources> {
-        Ok(Sources { files: vec![File::read(path)?] })
+        Sources::empty(Reader::Disk).with_main(path)
     }
 
     /// Source in memory, which can import only the standard library. `name` is for messages.
     pub fn from_text(name: &str, text: &str) -> Sources {
-        Sources { files: vec![File::new(name, text, Origin::Memory)] }
+        let mut sources = Sources::empty(Reader::without_files());
+        sources.add_line(name, text);
+        sources
     }
 
-    pub(crate) fn files(&self) -> &[File] {
-        &self.files
+    /// Files that `read` gives, such as an archive's or an editor's. It is asked for `path`, and for each import beside
+    /// the file that imports it; `NotFound` then sends the search on to the standard library.
+    pub fn from_reader(
+        path: &Path,
+        read: impl Fn(&Path) -> io::Result<Vec<u8>> + Send + Sync + 'static,
+    ) -> io::Result<Sources> {
+        Sources::empty(Reader::Custom(Arc::new(read))).with_main(path)
     }
 
-    /// Each file's tree, and the errors so far.
-    pub(crate) fn parse_all(&mut self) -> (Vec<Tree>, Vec<Diagnostic>) {
-        let (mut trees, mut diagnostics) = (Vec::new(), Vec::new());
-        while let Some(file) = self.files.get(trees.len()) {
-            let mut parsed = chasm_syntax::parse(&file.text, FileId(trees.len() as u32));
-            diagnostics.append(&mut parsed.diagnostics);
-            let names =
-                parsed.items.iter().filter_map(|item| if let Item::Import(name) = item { Some(name) } else { None });
-            let imports = names
-                .map(|name| self.import(trees.len(), name).map_err(|error| diagnostics.push(error)).ok())
-                .collect();
-            trees.push((parsed, imports));
+    /// The files that have been read, and those that an import looked for in vain: what hot reload has to watch.
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        let files = self.entries.iter().filter(|entry| entry.file.identity().is_some());
+        files.map(|entry| &entry.file.path).chain(&self.missing).map(PathBuf::as_path)
+    }
+
+    fn empty(reader: Reader) -> Sources {
+        Sources { entries: Vec::new(), reader, missing: Vec::new(), generation: 0 }
+    }
+
+    fn with_main(mut self, path: &Path) -> io::Result<Sources> {
+        self.load(path).map(|()| self)
+    }
+
+    pub(crate) fn for_session(reads_files: bool) -> Sources {
+        let mut sources = Sources::empty(if reads_files { Reader::Disk } else { Reader::without_files() });
+        sources.add_line("", "");
+        sources
+    }
+
+    pub(crate) fn next_generation(&self) -> Sources {
+        Sources { generation: self.generation + 1, ..self.clone() }
+    }
+
+    pub(crate) fn add_line(&mut self, name: &str, text: &str) {
+        self.entries.push(self.entry(File::new(name, text, Origin::Memory)));
+    }
+
+    pub(crate) fn load(&mut self, path: &Path) -> io::Result<()> {
+        self.entries.push(self.entry(self.reader.read(path, Origin::Loaded)?));
+        Ok(())
+    }
+
+    /// Whether it has been loaded or imported.
+    pub(crate) fn has_loaded(&self, path: &Path) -> bool {
+        self.position(&self.reader.identity(path)).is_some()
+    }
+
+    /// Each file keeps its place, so that reloading for ever adds none. Imports are read when they are followed.
+    pub(crate) fn read_again(&mut self) -> Result<(), (PathBuf, io::Error)> {
+        self.missing.clear();
+        for index in 0..self.entries.len() {
+            let file = self.entries[index].file.clone();
+            match file.origin {
+                Origin::Memory => self.entries[index].imports = None,
+                Origin::Loaded(_) => {
+                    let read = self.reader.read(&file.path, Origin::Loaded);
+                    self.entries[index] = self.entry(read.map_err(|error| (file.path.clone(), error))?);
+                }
+                _ => self.entries[index] = self.entry(File::new(&file.path, "", Origin::Vacant)),
+            }
         }
-        (trees, diagnostics)
+        Ok(())
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    pub(crate) fn file(&self, id: FileId) -> &File {
+        &self.entries[id.0 as usize].file
+    }
+
+    pub(crate) fn is_line(&self, id: FileId) -> bool {
+        self.file(id).origin == Origin::Memory
+    }
+
+    pub(crate) fn text(&self, span: Span) -> &str {
+        &self.file(span.file).text[span.range()]
+    }
+
+    fn entry(&self, file: File) -> Entry {
+        Entry { file: Arc::new(file), tree: None, imports: None, generation: self.generation }
+    }
+
+    fn position(&self, identity: &Path) -> Option<usize> {
+        self.entries.iter().position(|entry| entry.file.identity() == Some(identity))
+    }
+
+    /// Parses what is new and follows its imports, and gives the errors in that.
+    pub(crate) fn parse_all(&mut self) -> Vec<Diagnostic> {
+        let (mut diagnostics, mut next) = (Vec::new(), 0);
+        while let Some(index) = (next..self.entries.len()).find(|&index| self.entries[index].imports.is_none()) {
+            let Entry { file, tree, .. } = &mut self.entries[index];
+            let tree = tree.get_or_insert_with(|| Arc::new(Tree(parse(&file.text, FileId(index as u32))))).clone();
+            diagnostics.extend_from_slice(&tree.0.diagnostics);
+            let names =
+                tree.0.items.iter().filter_map(|item| if let Item::Import(name) = item { Some(name) } else { None });
+            let imports: Vec<_> =
+                names.map(|name| self.import(index, name).map_err(|error| diagnostics.push(error)).ok()).collect();
+            // An import may have taken a vacant place before this one.
+            next = imports
+                .iter()
+                .flatten()
+                .copied()
+                .filter(|&other| self.entries[other].imports.is_none())
+                .fold(index, usize::min);
+            self.entries[index].imports = Some(imports);
+        }
+        diagnostics
+    }
+
+    /// Once they have been parsed.
+    pub(crate) fn modules(&self) -> Vec<Module<'_>> {
+        let module = |index: usize| {
+            let Entry { file, tree, imports, generation } = &self.entries[index];
+            let name = file.path.file_stem().and_then(|stem| stem.to_str()).unwrap_or_default();
+            let (parsed, imports) = (&tree.as_ref()?.0, imports.as_deref()?);
+            Some(Module { name, parsed, imports, is_standard: file.is_standard(), generation: *generation })
+        };
+        (0..self.entries.len()).map(|index| module(index).expect("every file has been parsed")).collect()
+    }
+
+    /// Only a session compiles them again, and they take many times the room of the text.
+    pub(crate) fn forget_trees(&mut self) {
+        self.entries.iter_mut().for_each(|entry| (entry.tree, entry.imports) = (None, None));
     }
 
     fn import(&mut self, importer: usize, name: &Name) -> Result<usize, Diagnostic> {
         let stem = name.text.strip_suffix(".chasm").unwrap_or(&name.text);
-        let importer = &self.files[importer];
+        let importer = self.entries[importer].file.clone();
         let beside = importer.path.with_file_name("").join(format!("{stem}.chasm"));
-        let standard = chasm_stdlib::MODULES.iter().find(|module| module.0 == stem);
+        let (identity, standard) =
+            (self.reader.identity(&beside), chasm_stdlib::MODULES.iter().find(|module| module.0 == stem));
+        let error = |title| Diagnostic::new(Code::Import, title, name.span, "imported here");
         // A file called math.chasm that imports "math" means the standard one, not itself.
-        let on_disk = Some(Origin::Disk(identity(&beside))).filter(|origin| {
-            matches!(importer.origin, Origin::Disk(_))
-                && beside.exists()
-                && (*origin != importer.origin || standard.is_none())
-        });
-        let Some(origin) = on_disk.or(standard.map(|module| Origin::Standard(module.0))) else {
-            let modules: Vec<&str> = chasm_stdlib::MODULES.iter().map(|module| module.0).collect();
-            let error =
-                Diagnostic::new(Code::Import, format!("cannot find `{}`", name.text), name.span, "imported here");
-            return Err(error.help(format!(
-                "there is no {}, and the standard modules are {}",
-                beside.display(),
-                modules.join(", ")
-            )));
-        };
-        if let Some(known) = self.files.iter().position(|file| file.origin == origin) {
-            return Ok(known);
+        if !importer.is_standard() && (importer.identity() != Some(&identity) || standard.is_none()) {
+            if let Some(known) = self.position(&identity) {
+                return Ok(known);
+            }
+            match self.reader.read(&beside, Origin::Imported) {
+                Ok(file) => return Ok(self.add_import(file)),
+                Err(failure) => {
+                    self.missing.push(beside.clone());
+                    if failure.kind() != io::ErrorKind::NotFound {
+                        return Err(error(format!("cannot read {}: {failure}", beside.display())));
+                    }
+                }
+            }
         }
-        self.files.push(match (origin, standard) {
-            (origin @ Origin::Standard(_), Some((_, text))) => File::new(format!("stdlib/{stem}.chasm"), text, origin),
-            _ => File::read(&beside).map_err(|error| {
-                Diagnostic::new(
-                    Code::Import,
-                    format!("cannot read {}: {error}", beside.display()),
-                    name.span,
-                    "imported here",
-                )
-            })?,
-        });
-        Ok(self.files.len() - 1)
+        let Some((_, text)) = standard else {
+            let modules: Vec<&str> = chasm_stdlib::MODULES.iter().map(|module| module.0).collect();
+            let help = format!("there is no {}, and the standard modules are {}", beside.display(), modules.join(", "));
+            return Err(error(format!("cannot find `{}`", name.text)).help(help));
+        };
+        let path = PathBuf::from(format!("stdlib/{stem}.chasm"));
+        let known = self.entries.iter().position(|entry| entry.file.is_standard() && entry.file.path == path);
+        Ok(known.unwrap_or_else(|| self.add_import(File::new(path, text, Origin::Standard))))
     }
+
+    fn add_import(&mut self, file: File) -> usize {
+        let vacant =
+            self.entries.iter().position(|entry| entry.file.origin == Origin::Vacant && entry.file.path == file.path);
+        let (index, entry) = (vacant.unwrap_or(self.entries.len()), self.entry(file));
+        self.entries.splice(index..self.entries.len().min(index + 1), [entry]);
+        index
+    }
+}
+
+fn parse(text: &str, file: FileId) -> Parsed {
+    if text.len() <= MAX_SOURCE_BYTES {
+        return chasm_syntax::parse(text, file);
+    }
+    let error = Diagnostic::new(Code::PastLimit, "this source is too long", Span::new(file, 0..0), too_large());
+    Parsed { diagnostics: vec![error], abandoned: true, ..Parsed::default() }
 }

@@ -41,7 +41,7 @@ fn messages(script: &Path, optimisation: Optimisation) -> String {
         Err(report) => return report.render(Color::Never),
     };
     let warnings = program.report.render(Color::Never);
-    let settings = Settings { output: Output::buffered(std::io::sink()), ..Settings::default() };
+    let settings = Settings { output: Output::buffered(std::io::sink()), system_access: true, ..Settings::default() };
     let outcome = Instance::new(program, settings).and_then(|mut instance| instance.start());
     warnings + outcome.as_ref().map_or_else(|stopped| stopped.render(Color::Never), |()| "")
 }

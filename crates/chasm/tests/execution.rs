@@ -1,17 +1,17 @@
 //! What a host sees: interrupts, going on after a fault, and how little of its stack a script needs.
 
+mod support;
+
 use std::sync::atomic::Ordering;
 
-use chasm::{Backend, Instance, Options, Output, Program, Reason, Settings, Sources};
-
-const BACK_ENDS: &[Backend] = &[
-    Backend::Vm,
-    #[cfg(feature = "jit")]
-    Backend::Jit,
-];
+use chasm::{Backend, Exposure, Instance, Options, Output, Program, Reason, Settings, Sources};
+use support::BACK_ENDS;
 
 fn compile(source: &str, backend: Backend) -> Program {
-    let program = chasm::compile(Sources::from_text("test.chasm", source), &Options { backend, ..Options::default() });
+    let program = chasm::compile(
+        Sources::from_text("test.chasm", source),
+        &Options { backend, exposure: Exposure::Hooks, ..Options::default() },
+    );
     program.unwrap_or_else(|report| panic!("{}", report.render(chasm::Color::Never)))
 }
 

@@ -4,10 +4,13 @@
 
 use std::time::Duration;
 
-use chasm::{Backend, Color, Instance, Options, Program, Settings, Sources};
+use chasm::{Backend, Color, Exposure, Instance, Options, Program, Settings, Sources};
 
 fn compile(source: &str, backend: Backend) -> Program {
-    let program = chasm::compile(Sources::from_text("test.chasm", source), &Options { backend, ..Options::default() });
+    let program = chasm::compile(
+        Sources::from_text("test.chasm", source),
+        &Options { backend, exposure: Exposure::Hooks, ..Options::default() },
+    );
     program.unwrap_or_else(|report| panic!("{}", report.render(Color::Never)))
 }
 
@@ -80,7 +83,7 @@ fn a_running_loop_moves_over_with_its_values_and_its_call_stack() {
         assert_eq(text, "ax11002")  assert_eq(sum, 499500.5)
         for i in 0..20 do bulk(10 / (15 - i)) end"##;
     let faults = [Backend::Auto, Backend::Vm].map(|backend| {
-        let mut options = Options { backend, ..Options::default() };
+        let mut options = Options { backend, exposure: Exposure::Hooks, ..Options::default() };
         options.builtins.extend(HOST);
         let program = chasm::compile(Sources::from_text("test.chasm", &source), &options).unwrap();
         if backend == Backend::Auto {

@@ -25,14 +25,14 @@ pub fn lower(source: &typed::Program, builtins: &[&'static Signature]) -> Progra
         sites: Vec::new(),
         fixed_lengths: Default::default(),
     };
-    let attribute_slots = first_slots(&source.types, source.attributes.iter().map(|attribute| attribute.ty));
+    let attribute_slots = source.types.first_slots(source.attributes.iter().map(|attribute| attribute.ty));
     let mut pending: Vec<FunctionId> = source.entry_points().collect();
     while let Some(id) = pending.pop() {
         if !program.functions[id.index()].blocks.is_empty() {
             continue;
         }
         let function = &source.functions[id.index()];
-        let local_slots = first_slots(&source.types, function.locals.iter().copied());
+        let local_slots = source.types.first_slots(function.locals.iter().copied());
         let builder = Builder::new(Function::named(function.name.clone()), local_slots[function.locals.len()]);
         let mut lowering = Lowering {
             types: &source.types,
@@ -42,6 +42,7 @@ pub fn lower(source: &typed::Program, builtins: &[&'static Signature]) -> Progra
             called: &mut pending,
             id,
             local_slots,
+            mirrors: &function.mirrors,
             builder,
             loops: Vec::new(),
             current: Values::new(),
@@ -52,16 +53,6 @@ pub fn lower(source: &typed::Program, builtins: &[&'static Signature]) -> Progra
     program
 }
 
-/// Where each value starts if they are laid end to end, and then where the last one ends.
-fn first_slots(types: &Types, values: impl Iterator<Item = Type>) -> Vec<usize> {
-    let mut end = 0;
-    let ends = values.map(|ty| {
-        end += types.size(ty);
-        end
-    });
-    [0].into_iter().chain(ends).collect()
-}
-
 struct Lowering<'a> {
     types: &'a Types,
     builtins: &'a [&'static Signature],
@@ -70,6 +61,7 @@ struct Lowering<'a> {
     called: &'a mut Vec<FunctionId>,
     id: FunctionId,
     local_slots: Vec<usize>,
+    mirrors: &'a [(LocalId, typed::AttributeId)],
     builder: Builder,
     loops: Vec<OpenLoop>,
     /// What the target of the innermost update held.

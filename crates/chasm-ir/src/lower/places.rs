@@ -123,7 +123,13 @@ impl Lowering<'_> {
     fn store(&mut self, path: &Path, values: &[Value]) -> Lowered {
         let (first, span) = (path.slots.start, path.root.span);
         match &path.holder {
-            Holder::Local(id) => self.set_local(*id, first, values),
+            Holder::Local(id) => {
+                self.set_local(*id, first, values);
+                if let Ok(position) = self.mirrors.binary_search_by_key(id, |mirror| mirror.0) {
+                    let holder = Holder::Attribute(self.attribute_slots[self.mirrors[position].1.index()]);
+                    self.store(&Path { holder, slots: path.slots.clone(), root: path.root }, values)?;
+                }
+            }
             Holder::Attribute(attribute) => {
                 for (slot, &value) in (attribute + first..).zip(values) {
                     self.emit(Op::StoreGlobal(slot as u32), smallvec![value], Type::VOID, span);

@@ -15,7 +15,7 @@ pub struct Attributes {
 pub struct Facts {
     pub constant: Option<Constant>,
     pub length: Option<i64>,
-    /// The initialiser's store is one.
+    /// The initialiser's store is one, and so is a host's.
     stores: u32,
     /// The array is resized, or goes somewhere that it could be.
     may_be_resized: bool,
@@ -49,9 +49,15 @@ impl Attributes {
                 }
             }
         }
-        let leaves = source.attributes.iter().flat_map(|attribute| source.types.slots(attribute.ty));
-        slots.iter_mut().zip(leaves).for_each(|(facts, leaf)| facts.may_be_resized &= resized_types.contains(leaf));
-        Attributes { slots, initialisers: source.attributes.len() }
+        let leaves = source
+            .attributes
+            .iter()
+            .flat_map(|one| source.types.slots(one.ty).iter().map(|leaf| (leaf, one.is_exposed)));
+        for (facts, (leaf, is_exposed)) in slots.iter_mut().zip(leaves) {
+            facts.may_be_resized &= resized_types.contains(leaf);
+            facts.stores += u32::from(is_exposed);
+        }
+        Attributes { slots, initialisers: source.attributes.iter().filter(|one| one.initialiser.is_some()).count() }
     }
 
     pub fn facts(&self, slot: u32) -> Facts {

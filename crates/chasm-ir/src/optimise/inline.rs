@@ -33,7 +33,8 @@ pub struct Inliner<'a> {
 impl<'a> Inliner<'a> {
     pub fn new(program: &Program, source: &typed::Program, calls: &'a CallGraph) -> Self {
         let mut is_hot = vec![false; program.functions.len()];
-        [source.hooks.on_tick, source.hooks.on_draw].into_iter().flatten().for_each(|hook| is_hot[hook.index()] = true);
+        let each_frame = [source.hooks.on_tick, source.hooks.on_draw].into_iter().flatten();
+        each_frame.chain(source.exports.iter().copied()).for_each(|function| is_hot[function.index()] = true);
         for &id in calls.groups.iter().rev().flatten() {
             let function = &program.functions[id.index()];
             is_hot[id.index()] |= calls.is_recursive(id, program);

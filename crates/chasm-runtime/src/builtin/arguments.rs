@@ -93,6 +93,12 @@ impl<Element: Argument + Stored> Items<'_, Element> {
 }
 
 impl Builder<'_> {
+    /// # Safety
+    /// The array is a live builder.
+    pub(crate) unsafe fn of(array: Array) -> Self {
+        Builder(array, PhantomData)
+    }
+
     pub fn bytes(&self) -> &[u8] {
         // SAFETY: a builder's elements are bytes, and it is borrowed.
         unsafe { self.0.view() }
@@ -142,7 +148,7 @@ arguments! {
     [] &[u8], plain(Type::STRING), |slot| bytes_of(slot);
     [] String, plain(Type::STRING), |slot| String::from_utf8_lossy(bytes_of(slot)).into();
     [] &[i64], plain(Type::INT_ARRAY), |slot| Array::from_slot(slot).view();
-    [] Builder<'_>, plain(Type::BUILDER), |slot| Builder(Array::from_slot(slot), PhantomData);
+    [] Builder<'_>, plain(Type::BUILDER), |slot| Builder::of(Array::from_slot(slot));
     [] &Tilemap, plain(Type::TILEMAP), |slot| &(*(slot as *const TilemapObject)).map;
     [] &mut Tilemap, Passed::ChangedTilemap, |slot| &mut (*(slot as *mut TilemapObject)).map;
     [] LayerIndex, Passed::Layer, |slot| LayerIndex(slot as usize);

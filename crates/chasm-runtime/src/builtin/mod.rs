@@ -1,12 +1,18 @@
 //! How a builtin is declared: one documented Rust function, from which [`builtins!`] derives the checker's signature
 //! and the glue that back ends call. [`records!`](crate::records) does the same for a struct.
 
+mod any;
 mod arguments;
+mod calls;
+mod closures;
 mod outcomes;
 mod records;
 
+pub use any::*;
 pub use arguments::*;
+pub use calls::*;
 use chasm_types::{Effect, Signature, Slot};
+pub use closures::*;
 pub use outcomes::*;
 
 use crate::{Runtime, Stop};

@@ -55,7 +55,10 @@ macro_rules! records {
             }
         }
 
-        // SAFETY: likewise.
+        // SAFETY: so is each of its fields.
+        unsafe impl $crate::Owned for $name where $($ty: $crate::Owned),+ {}
+
+        // SAFETY: as for `Stored`.
         unsafe impl $crate::Argument for $name {
             const PASSED: $crate::chasm_types::Passed = $crate::chasm_types::Passed::Value(<$name as $crate::Stored>::TYPE);
 

@@ -58,7 +58,7 @@ impl Array {
     }
 
     #[inline(always)]
-    fn is_fixed(self) -> bool {
+    pub(crate) fn is_fixed(self) -> bool {
         self.object().header.extra != 0
     }
 

@@ -168,10 +168,14 @@ impl Map {
         self.first_live_from(start, stride).filter(|&entry| first_slot(entry) < end).map_or(-1, |entry| entry as i64)
     }
 
+    pub(super) fn bucket_bytes(self) -> usize {
+        (self.object().mask + 1) * size_of::<u64>()
+    }
+
     unsafe fn free_buckets(self, pool: &mut Pool) {
         if !self.object().buckets.is_null() {
             // SAFETY: `rebuild` allocated this size, and the caller is done with it.
-            unsafe { pool.free(self.object().buckets.cast(), (self.object().mask + 1) * size_of::<u64>()) }
+            unsafe { pool.free(self.object().buckets.cast(), self.bucket_bytes()) }
         }
     }
 

@@ -115,19 +115,39 @@ impl Header {
 }
 
 impl Heap {
-    pub(crate) fn new(types: &Types, limit: usize, debug: bool) -> Heap {
+    pub(crate) fn new(limit: usize, debug: bool) -> Heap {
         Heap {
             pool: Pool::new(limit, debug),
-            shapes: types.all().map(|ty| Shape::new(types, ty)).collect(),
+            shapes: Vec::new(),
             hasher: ahash::RandomState::new(),
             word_seed: ahash::RandomState::new().hash_one(0),
             dying: Vec::new(),
             tilemaps: Default::default(),
-            declared_arrays: (types.all_declared().iter())
-                .filter_map(
-                    |&(array, ty)| if let Declared::Array(element) = array { Some((*element, ty)) } else { None },
-                )
-                .collect(),
+            declared_arrays: Vec::new(),
+        }
+    }
+
+    /// Takes in the types that have been added since the last time.
+    pub(crate) fn learn(&mut self, types: &Types) {
+        self.shapes.extend(types.all().skip(self.shapes.len()).map(|ty| Shape::new(types, ty)));
+        self.declared_arrays.clone_from(&types.declared_arrays);
+    }
+
+    /// The bytes that an object takes, without what it refers to.
+    ///
+    /// # Safety
+    /// It is a live object.
+    pub(crate) unsafe fn size_of(&self, object: Slot) -> usize {
+        // SAFETY: the caller's promise, and the header says what it is.
+        unsafe {
+            let (header, shape) = (header(object), &self.shapes[header(object).ty.index()]);
+            let elements = header.capacity * shape.element_bytes;
+            match header.ty {
+                Type::STRING => TEXT_BYTES_OFFSET + header.capacity,
+                Type::TILEMAP => TilemapObject::from_slot(object).map.memory(),
+                _ if shape.is_map => size_of::<MapObject>() + elements + Map::from_slot(object).bucket_bytes(),
+                _ => size_of::<ArrayObject>() + elements,
+            }
         }
     }
 
@@ -141,7 +161,13 @@ impl Heap {
         self.pool.charge(bytes)
     }
 
-    pub(crate) fn live_blocks(&self) -> usize {
+    /// What has been taken from the system.
+    pub fn used_bytes(&self) -> usize {
+        self.pool.used_bytes
+    }
+
+    /// Known only in debug mode.
+    pub fn live_blocks(&self) -> usize {
         self.pool.live_blocks() + self.tilemaps.len()
     }
 

@@ -30,7 +30,7 @@ pub struct Pool {
     chunk_left: usize,
     /// Everything taken from the system, with its size.
     owned: AHashMap<*mut u8, usize>,
-    used_bytes: usize,
+    pub used_bytes: usize,
     free_large_bytes: usize,
     limit: usize,
     debug: Option<Box<Debugging>>,

@@ -172,6 +172,11 @@ impl Heap {
         unsafe { self.tilemap_changed(slot) }.map(|()| slot)
     }
 
+    /// The zero of the type.
+    pub(crate) fn new_empty_tilemap(&mut self) -> Result<Slot, Stop> {
+        self.new_tilemap(Tilemap::with_standard_layers(0, 0, [1; 2]).map_err(Stop::fault)?)
+    }
+
     /// Brings the views up to date, and counts the map's memory anew.
     ///
     /// # Safety

@@ -16,7 +16,7 @@ crate::builtins! {
 
     /// Writes any value and a line break to standard output.
     fn print(runtime: &mut Runtime, value: Shown) -> Result<(), Stop> as "print" "log" {
-        let output = &mut runtime.output;
+        let output = &mut runtime.settings.output;
         output.write_all(value.0).and_then(|()| output.write_all(b"\n")).map_err(Stop::from_output_error)
     }
 
@@ -47,27 +47,29 @@ crate::builtins! {
     }
 
     /// An environment variable, or "" if it is not set.
-    fn getenv(heap: &mut Heap, name: &[u8]) -> Result<Text, Stop> {
+    fn getenv(runtime: &mut Runtime, name: &[u8]) -> Result<Text, Stop> {
+        let heap = with_access(runtime, "environment variables")?;
         let value = str::from_utf8(name).ok().and_then(std::env::var_os).unwrap_or_default();
         heap.new_text(value.as_encoded_bytes())
     }
 
     /// The arguments that follow `--` on the command line.
     fn args(runtime: &mut Runtime) -> Result<List<Text>, Stop> {
-        List::collect(&mut runtime.heap, runtime.arguments.iter().map(String::as_bytes))
+        List::collect(&mut runtime.heap, runtime.settings.arguments.iter().map(String::as_bytes))
     }
 
     /// The next line of standard input, without its line break; "" at the end.
     fn read_line(runtime: &mut Runtime) -> Result<Text, Stop> {
         runtime.flush()?;
-        let line = read_text(&mut runtime.heap, io::stdin().lock(), Some(b'\n'), "standard input")?;
+        let line = read_text(with_access(runtime, "standard input")?, io::stdin().lock(), Some(b'\n'), "standard input")?;
         let text = runtime.heap.new_text(without_line_break(line.bytes()));
         runtime.heap.discard(line);
         text
     }
 
     /// The bytes of a file, or "" if there is none. One that cannot be read is a fault.
-    fn file_read(heap: &mut Heap, path: &[u8]) -> Result<Text, Stop> {
+    fn file_read(runtime: &mut Runtime, path: &[u8]) -> Result<Text, Stop> {
+        let heap = with_access(runtime, "files")?;
         match fs::File::open(as_path(path)?) {
             Ok(file) => read_text(heap, io::BufReader::new(file), None, &quoted(path)),
             Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => heap.new_text(b""),
@@ -76,15 +78,24 @@ crate::builtins! {
     }
 
     /// Whether a file or folder exists.
-    fn file_exists(path: &[u8]) -> Result<bool, Stop> {
+    fn file_exists(runtime: &mut Runtime, path: &[u8]) -> Result<bool, Stop> {
+        with_access(runtime, "files")?;
         Ok(as_path(path)?.exists())
     }
 
     /// Replaces a file whole, or faults and leaves it as it was.
     fn file_write(runtime: &mut Runtime, path: &[u8], contents: &[u8]) -> Result<(), Stop> {
+        with_access(runtime, "files")?;
         runtime.flush()?;
         let outcome = replace_file(as_path(path)?, contents);
         outcome.map_err(|error| Stop::fault(format!("cannot write {}: {}", quoted(path), error.kind())))
+    }
+}
+
+fn with_access<'a>(runtime: &'a mut Runtime, what: &str) -> Result<&'a mut Heap, Stop> {
+    match runtime.settings.system_access {
+        true => Ok(&mut runtime.heap),
+        false => Err(Stop::fault(format!("the host gives this script no access to {what}"))),
     }
 }
 

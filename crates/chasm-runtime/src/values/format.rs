@@ -9,9 +9,19 @@ pub enum Step {
     Value(Type, Source),
     /// The name of a field of a struct.
     Label(Type, usize),
-    /// The elements or entries of a container from this index on, and whether any came before.
-    Rest(Type, Slot, usize, bool),
+    /// The elements or entries of a container from this index on, and how many came before.
+    Rest(Type, Slot, usize, usize),
 }
+
+/// The elements of one container, and the bytes of one string or of the whole, after which the rest is left out.
+#[derive(Clone, Copy)]
+struct Limits {
+    elements: usize,
+    bytes: usize,
+}
+
+const WHOLE: Limits = Limits { elements: usize::MAX, bytes: usize::MAX };
+const BRIEF: Limits = Limits { elements: 100, bytes: 2000 };
 
 /// Where a value's slots are.
 #[derive(Clone, Copy)]
@@ -41,14 +51,29 @@ impl Runtime {
             if ty == Type::BUILDER {
                 self.heap.new_text(Array::from_slot(*value).view())
             } else {
-                self.format_literal(ty, value)
+                self.format_within(ty, value, WHOLE)
             }
         }
     }
 
+    /// A value as a person looks at it: a string is quoted, a tilemap is a grid, and what is long is cut short.
+    ///
     /// # Safety
     /// `value` points to a value of this type.
-    pub(crate) unsafe fn format_literal(&mut self, ty: Type, value: *const Slot) -> Result<Text, Stop> {
+    pub unsafe fn format_briefly(&mut self, ty: Type, value: *const Slot) -> Result<String, Stop> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            if ty == Type::TILEMAP {
+                return Ok(super::grid::grid(&TilemapObject::from_slot(*value).map));
+            }
+            let text = self.format_within(ty, value, BRIEF)?;
+            let brief = String::from_utf8_lossy(text.bytes()).into();
+            self.heap.discard(text);
+            Ok(brief)
+        }
+    }
+
+    unsafe fn format_within(&mut self, ty: Type, value: *const Slot, limits: Limits) -> Result<Text, Stop> {
         let mut text = self.heap.text_with_capacity(16)?;
         self.scratch.forget_containers();
         self.scratch.slots.clear();
@@ -63,15 +88,20 @@ impl Runtime {
                         let name = self.types.as_struct(ty).map_or("", |definition| &definition.fields[field].name);
                         self.heap.append(&mut text, name.as_bytes())?;
                     }
-                    Step::Value(ty, source) => self.start_value(&mut text, ty, source)?,
-                    Step::Rest(ty, container, index, any_before) => self.next_element(ty, container, index, any_before),
+                    Step::Value(ty, source) => self.start_value(&mut text, ty, source, limits)?,
+                    Step::Rest(ty, container, _, shown)
+                        if shown >= limits.elements || text.bytes().len() > limits.bytes =>
+                    {
+                        self.leave_out_rest(&mut text, ty, container, shown)?
+                    }
+                    Step::Rest(ty, container, index, shown) => self.next_element(ty, container, index, shown),
                 }
             }
         }
         Ok(text)
     }
 
-    unsafe fn start_value(&mut self, text: &mut Text, ty: Type, source: Source) -> Result<(), Stop> {
+    unsafe fn start_value(&mut self, text: &mut Text, ty: Type, source: Source, limits: Limits) -> Result<(), Stop> {
         let Runtime { heap, types, scratch, .. } = self;
         let read = |slots: &[Slot], offset| match source.offset(offset) {
             // SAFETY: the caller has a value of this type, and offsets come from its layout.
@@ -85,9 +115,9 @@ impl Runtime {
             TypeKind::Bool => heap.append(text, if first == 0 { b"false" } else { b"true" }),
             TypeKind::Atom => heap.append(text, types.atom_name(first as i64).as_bytes()),
             // SAFETY: the type says what the slot refers to.
-            TypeKind::String => append_quoted(heap, text, unsafe { bytes_of(first) }),
+            TypeKind::String => append_quoted(heap, text, unsafe { bytes_of(first) }, limits),
             // SAFETY: likewise.
-            TypeKind::Builder => append_quoted(heap, text, unsafe { Array::from_slot(first).view() }),
+            TypeKind::Builder => append_quoted(heap, text, unsafe { Array::from_slot(first).view() }, limits),
             TypeKind::Tilemap => {
                 // SAFETY: likewise.
                 let map = unsafe { &TilemapObject::from_slot(first).map };
@@ -97,7 +127,7 @@ impl Runtime {
                 let (open, close) = if matches!(kind, TypeKind::Array(_)) { ("[", "]") } else { ("{", "}") };
                 let is_open = scratch.met.insert((first, 0), 0).is_some();
                 steps.push(Step::Literal(close));
-                steps.push(if is_open { Step::Literal("...") } else { Step::Rest(ty, first, 0, false) });
+                steps.push(if is_open { Step::Literal("...") } else { Step::Rest(ty, first, 0, 0) });
                 heap.append(text, open.as_bytes())
             }
             TypeKind::Struct(index) => {
@@ -113,6 +143,15 @@ impl Runtime {
                 }
                 heap.append(text, definition.name.as_bytes())?;
                 heap.append(text, b"{")
+            }
+            TypeKind::Tuple(parts) => {
+                let mut end = types.size(ty);
+                for (position, &part) in parts.iter().enumerate().rev() {
+                    end -= types.size(part);
+                    steps.push(Step::Literal(if position + 1 == parts.len() { "" } else { ", " }));
+                    steps.push(Step::Value(part, source.offset(end)));
+                }
+                Ok(())
             }
             TypeKind::Enum(index) => {
                 let variant = &types.enums[*index].variants[first as usize];
@@ -132,7 +171,17 @@ impl Runtime {
         }
     }
 
-    unsafe fn next_element(&mut self, ty: Type, container: Slot, from: usize, any_before: bool) {
+    unsafe fn leave_out_rest(&mut self, text: &mut Text, ty: Type, container: Slot, shown: usize) -> Result<(), Stop> {
+        // SAFETY: the caller has a container of this type.
+        let (array, map) = unsafe { (Array::from_slot(container), Map::from_slot(container)) };
+        self.scratch.met.remove(&(container, 0));
+        match if matches!(self.types.kind(ty), TypeKind::Map(..)) { map.count() } else { array.len() } - shown {
+            0 => Ok(()),
+            more => self.heap.append(text, format!("{}... {more} more", if shown > 0 { ", " } else { "" }).as_bytes()),
+        }
+    }
+
+    unsafe fn next_element(&mut self, ty: Type, container: Slot, from: usize, shown: usize) {
         let stride = self.heap.stride(ty);
         // SAFETY: the caller has a container of this type.
         let (array, map) = unsafe { (Array::from_slot(container), Map::from_slot(container)) };
@@ -146,7 +195,7 @@ impl Runtime {
         };
         let steps = &mut self.scratch.to_format;
         let element = Source::At(array.element(index, stride));
-        steps.push(Step::Rest(ty, container, index + 1, true));
+        steps.push(Step::Rest(ty, container, index + 1, shown + 1));
         match *self.types.kind(ty) {
             TypeKind::Map(key, value) => {
                 let key_source = element.offset(MAP_ENTRY_PREFIX as usize);
@@ -156,11 +205,12 @@ impl Runtime {
             TypeKind::Array(ty) => steps.push(Step::Value(ty, element)),
             _ => {}
         }
-        steps.push(Step::Literal(if any_before { ", " } else { "" }));
+        steps.push(Step::Literal(if shown > 0 { ", " } else { "" }));
     }
 }
 
-fn append_quoted(heap: &mut Heap, text: &mut Text, bytes: &[u8]) -> Result<(), Stop> {
+fn append_quoted(heap: &mut Heap, text: &mut Text, bytes: &[u8], limits: Limits) -> Result<(), Stop> {
+    let (bytes, rest) = bytes.split_at(bytes.len().min(limits.bytes));
     heap.append(text, b"\"")?;
     for byte in bytes {
         let escaped: &[u8] = match byte {
@@ -173,5 +223,6 @@ fn append_quoted(heap: &mut Heap, text: &mut Text, bytes: &[u8]) -> Result<(), S
         };
         heap.append(text, escaped)?;
     }
-    heap.append(text, b"\"")
+    heap.append(text, b"\"")?;
+    if rest.is_empty() { Ok(()) } else { heap.append(text, format!("... {} more bytes", rest.len()).as_bytes()) }
 }

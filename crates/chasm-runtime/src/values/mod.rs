@@ -6,6 +6,8 @@
 mod copy;
 mod equal;
 mod format;
+mod grid;
+mod measure;
 mod sort;
 
 use std::ops::Range;

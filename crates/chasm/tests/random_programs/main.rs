@@ -11,11 +11,13 @@ mod places;
 mod run;
 mod scalars;
 mod statements;
+#[path = "../support/mod.rs"]
+mod support;
 mod types;
 
 use std::path::Path;
 
-use chasm::{Backend, Optimisation, Options};
+use chasm::{Backend, Exposure, Optimisation, Options};
 use run::Outcome;
 
 const DEFAULT_PROGRAMS: u64 = 200;
@@ -25,10 +27,12 @@ const MOST_FAILURES: usize = 5;
 
 /// The others are compared with the first.
 fn configurations() -> Vec<(&'static str, Options)> {
-    let options = |optimisation, backend| Options { optimisation, backend, ..Options::default() };
+    let options =
+        |optimisation, backend| Options { optimisation, backend, exposure: Exposure::Hooks, ..Options::default() };
     vec![
         ("unoptimised VM", options(Optimisation::None, Backend::Vm)),
         ("optimised VM", options(Optimisation::Full, Backend::Vm)),
+        ("exposed VM", Options { backend: Backend::Vm, ..Options::default() }),
         #[cfg(feature = "jit")]
         ("optimised JIT", options(Optimisation::Full, Backend::Jit)),
     ]

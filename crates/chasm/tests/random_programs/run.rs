@@ -1,14 +1,11 @@
 //! Runs one program under one configuration, and records what it did.
 
-use std::cell::RefCell;
-use std::io::{self, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::rc::Rc;
-use std::sync::atomic::Ordering;
-use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
-use chasm::{Color, Instance, Options, Output, Reason, Settings, Sources, Stopped};
+use chasm::{Color, Instance, Options, Output, Settings, Sources, Stopped};
+
+use crate::support::Capture;
 
 const FRAMES: u32 = 3;
 /// Programs take milliseconds, so only a miscompiled loop gets here.
@@ -29,28 +26,25 @@ fn compile_and_run(source: &str, options: &Options) -> Result<Outcome, String> {
     let program = chasm::compile(Sources::from_text("random.chasm", source), options)
         .map_err(|report| format!("it does not compile\n{}", report.render(Color::Never)))?;
     let capture = Capture::default();
-    let settings = Settings { output: Output::buffered(capture.clone()), debug_heap: true, ..Settings::default() };
+    let settings = Settings {
+        output: Output::buffered(capture.clone()),
+        debug_heap: true,
+        max_time: Some(TIME_LIMIT),
+        ..Settings::default()
+    };
     let mut instance = Instance::new(program, settings).map_err(|stopped| stopped.render(Color::Never).to_owned())?;
-    let fault = match play_within_time_limit(&mut instance) {
+    let fault = match play(&mut instance) {
         Ok(()) => match instance.count_leaks() {
             0 => None,
             leaks => return Err(format!("it leaked {leaks} blocks")),
         },
-        Err(Stopped { reason: Reason::Interrupted, .. }) => return Err("it did not end".into()),
+        Err(stopped) if stopped.to_string().contains("out of time") => return Err("it did not end".into()),
         Err(stopped) => Some(stopped.render(Color::Never).to_owned()),
     };
     Ok(Outcome { output: capture.0.take(), fault })
 }
 
-fn play_within_time_limit(instance: &mut Instance) -> Result<(), Stopped> {
-    let interrupt = instance.interrupt_flag();
-    // Dropping the sender on return ends the thread.
-    let (_running, ended) = mpsc::channel::<()>();
-    std::thread::spawn(move || {
-        if ended.recv_timeout(TIME_LIMIT) == Err(RecvTimeoutError::Timeout) {
-            interrupt.store(true, Ordering::Relaxed);
-        }
-    });
+fn play(instance: &mut Instance) -> Result<(), Stopped> {
     instance.start()?;
     instance.init()?;
     for frame in 0..FRAMES {
@@ -75,18 +69,5 @@ impl Outcome {
             });
             format!("after {same} equal lines, expected\n{expected}but found\n{found}")
         })
-    }
-}
-
-#[derive(Clone, Default)]
-struct Capture(Rc<RefCell<Vec<u8>>>);
-
-impl Write for Capture {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.borrow_mut().write(bytes)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
     }
 }

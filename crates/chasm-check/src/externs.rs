@@ -1,0 +1,59 @@
+//! `extern fn`: calls to the host's own functions.
+
+use chasm_syntax::tree::Extern;
+use chasm_syntax::{Code, Diagnostic};
+use chasm_types::{Declared, Routine, Type, TypeKind};
+
+use crate::Checker;
+use crate::calls::Site;
+use crate::inference::Expected;
+use crate::typed::{Expression, Kind};
+
+impl<'a> Checker<'a> {
+    pub(crate) fn call_extern(&mut self, external: &'a Extern, site: Site<'a, '_>) -> Expression {
+        let bound = external.alias.as_ref().unwrap_or(&external.name).text.as_str();
+        if let Some(index) = self.externs.iter().rposition(|signature| signature.name == bound) {
+            return self.call_host(index, external, site);
+        }
+        if self.is_builtin(bound) {
+            return self.call_builtin(bound, site);
+        }
+        self.check_in_vain(site.arguments);
+        let help = self.suggest(bound, self.externs.iter().map(|signature| signature.name.as_str()));
+        let error = Diagnostic::new(
+            Code::UnknownFunction,
+            format!("the host has no function `{bound}`"),
+            site.name.span,
+            "called here",
+        );
+        self.fail(
+            error
+                .label(external.name.span, "declared here")
+                .help(help.unwrap_or("write it in Chasm with `def`, or use a builtin".into())),
+        )
+    }
+
+    fn call_host(&mut self, index: usize, external: &'a Extern, site: Site<'a, '_>) -> Expression {
+        let signature = self.externs[index];
+        let parameters: Vec<Type> = external.parameters.iter().map(|(_, written)| self.value_type(written)).collect();
+        let result = external.result.as_ref().map_or(Type::VOID, |written| self.result_type(written));
+        let pairs = signature.parameters.iter().zip(&parameters).chain([(&signature.result, &result)]);
+        let mut agrees = signature.parameters.len() == parameters.len();
+        pairs.for_each(|(&declared, &ty)| agrees &= ty == Type::UNKNOWN || self.types.adopt(declared, ty));
+        if !agrees {
+            let shown: Vec<String> = signature.parameters.iter().map(Declared::to_string).collect();
+            let title = format!("the host's `{}` has other types", signature.name);
+            let error = Diagnostic::new(Code::TypeMismatch, title, external.name.span, "declared here");
+            self.report(error.help(format!("it takes `({})` and gives `{}`", shown.join(", "), signature.result)));
+        }
+        let written = parameters.iter().zip(&external.parameters);
+        let expected: Vec<Expected> =
+            written.map(|(&ty, (_, written))| Expected::because(ty, written.span, "the parameter")).collect();
+        let arguments = self.arguments(site.name, site.receiver, site.arguments, &expected, Some(external.name.span));
+        let kind = arguments.map_or(Kind::Error, |mut arguments| {
+            arguments.push(Expression::int(index as i64, site.span));
+            Kind::Routine(Routine::CallHost, self.types.intern(TypeKind::Tuple(parameters)), arguments)
+        });
+        Expression::new(kind, result, site.span)
+    }
+}

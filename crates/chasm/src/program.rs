@@ -1,0 +1,186 @@
+//! From sources to a program that is ready to run.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use ahash::AHashMap;
+use chasm_check::typed::{self, Attribute, Continuation, FieldDefault, FunctionId, Hooks};
+use chasm_check::{Environment, Past};
+use chasm_runtime::{Builtin, HostFunction, IntoHostFunction, Reason, Stop};
+use chasm_syntax::{Diagnostic, Span};
+use chasm_types::{AtomSet, Signature, Type};
+
+use crate::{Backend, Color, Exposure, Optimisation, Report, Sources, Stopped, backend, render};
+
+/// The compiler recurses as deep as code nests. This is enough for the parser's limits, and is only touched as needed.
+const COMPILER_STACK_BYTES: usize = if cfg!(debug_assertions) { 512 << 20 } else { 96 << 20 };
+
+#[derive(Clone)]
+pub struct Options {
+    /// The core builtins, and any that the host adds after them. Scripts call them without declaring them.
+    pub builtins: Vec<&'static Builtin>,
+    /// What `extern fn` can bind.
+    pub functions: Vec<HostFunction>,
+    pub exposure: Exposure,
+    pub optimisation: Optimisation,
+    pub backend: Backend,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Options {
+            builtins: chasm_runtime::library::core().collect(),
+            functions: Vec::new(),
+            exposure: Exposure::Everything,
+            optimisation: Optimisation::Full,
+            backend: Backend::Auto,
+        }
+    }
+}
+
+impl Options {
+    /// Adds a closure for `extern fn` to bind under this name.
+    pub fn function<Parameters>(mut self, name: &str, closure: impl IntoHostFunction<Parameters>) -> Options {
+        self.functions.push(closure.named(name));
+        self
+    }
+
+    fn signatures(&self) -> Vec<&'static Signature> {
+        self.builtins.iter().map(|builtin| &builtin.signature).collect()
+    }
+}
+
+/// A program without errors, ready to run.
+pub struct Program {
+    /// Only warnings.
+    pub report: Report,
+    pub(crate) options: Options,
+    pub(crate) ir: Arc<chasm_ir::Program>,
+    pub(crate) code: chasm_vm::Code,
+    pub(crate) attributes: Vec<Attribute>,
+    /// Where each attribute starts among the globals, and then where the last one ends.
+    first_slots: Vec<usize>,
+    pub(crate) atom_sets: Vec<&'static AtomSet>,
+    pub(crate) hooks: Hooks,
+    pub(crate) exports: Vec<Export>,
+    /// By struct and position.
+    pub(crate) defaults: AHashMap<(Type, usize), FieldDefault>,
+    pub(crate) continuation: Continuation,
+}
+
+/// A function that the host may call.
+pub(crate) struct Export {
+    pub id: FunctionId,
+    pub parameters: Vec<Type>,
+    pub result: Type,
+}
+
+/// Finds a program's errors and warnings without compiling it.
+pub fn check(sources: Sources, options: &Options) -> Report {
+    on_compiler_stack(|| analyse(sources, options, None).0)
+}
+
+pub fn compile(sources: Sources, options: &Options) -> Result<Program, Report> {
+    compile_after(sources, options, None)
+}
+
+/// For whatever makes, walks or drops a tree.
+pub(crate) fn on_compiler_stack<Output>(work: impl FnOnce() -> Output) -> Output {
+    stacker::maybe_grow(COMPILER_STACK_BYTES / 2, COMPILER_STACK_BYTES, work)
+}
+
+pub(crate) fn compile_after(sources: Sources, options: &Options, past: Option<Past>) -> Result<Program, Report> {
+    on_compiler_stack(|| {
+        let is_continuing = past.is_some();
+        let (mut report, checked) = analyse(sources, options, past);
+        if !is_continuing {
+            report.sources.forget_trees();
+        }
+        if report.has_errors() {
+            return Err(report);
+        }
+        let ir = Arc::new(chasm_ir::compile(&checked, &options.signatures(), options.optimisation));
+        let code = backend::compile(&ir, &checked, options);
+        let export = |&id: &FunctionId| {
+            let function = &checked.functions[id.index()];
+            Export { id, parameters: function.locals[..function.parameter_count].into(), result: function.result }
+        };
+        Ok(Program {
+            report,
+            options: options.clone(),
+            ir,
+            code,
+            first_slots: checked.types.first_slots(checked.attributes.iter().map(|attribute| attribute.ty)),
+            exports: checked.exports.iter().map(export).collect(),
+            defaults: checked.defaults.iter().map(|&default| ((default.owner, default.position), default)).collect(),
+            attributes: checked.attributes,
+            atom_sets: checked.atom_sets,
+            hooks: checked.hooks,
+            continuation: checked.continuation,
+        })
+    })
+}
+
+pub(crate) fn analyse(mut sources: Sources, options: &Options, past: Option<Past>) -> (Report, typed::Program) {
+    let mut diagnostics = sources.parse_all();
+    let externs: Vec<_> = options.functions.iter().map(HostFunction::signature).collect();
+    let environment =
+        Environment { builtins: &options.signatures(), externs: &externs, exposure: options.exposure, past };
+    let (checked, found) = chasm_check::check(&sources.modules(), &environment);
+    diagnostics.extend(found);
+    diagnostics.sort_by_key(Diagnostic::span);
+    (Report { sources, diagnostics }, checked)
+}
+
+impl Program {
+    /// A game defines `on_draw` and no `main`.
+    pub fn is_game(&self) -> bool {
+        self.hooks.is_game()
+    }
+
+    /// Whether it has a `main` or top-level statements.
+    pub fn has_script(&self) -> bool {
+        self.hooks.start.is_some()
+    }
+
+    /// The functions that a host can call, in the order of their definitions.
+    pub fn function_names(&self) -> impl Iterator<Item = &str> {
+        self.exports.iter().map(|export| self.ir.functions[export.id.index()].name.as_str())
+    }
+
+    pub fn has_machine_code(&self) -> bool {
+        self.code.native.get().is_some()
+    }
+
+    /// A function that says, from any thread, whether the program has machine code by now.
+    pub fn watch_machine_code(&self) -> impl Fn() -> bool + Send + use<> {
+        let cell = Arc::downgrade(&self.code.native);
+        move || cell.upgrade().is_some_and(|cell| cell.get().is_some())
+    }
+
+    pub fn disassemble(&self) -> String {
+        self.code.disassemble(|_| true)
+    }
+
+    pub fn show_ir(&self) -> String {
+        let compiled = self.ir.functions.iter().filter(|function| !function.blocks.is_empty());
+        compiled.map(|function| format!("{function}\n")).collect()
+    }
+
+    /// Where an attribute lies among the globals.
+    pub(crate) fn slots(&self, attribute: usize) -> Range<usize> {
+        self.first_slots[attribute]..self.first_slots[attribute + 1]
+    }
+
+    pub(crate) fn stopped(&self, stop: Stop, sites: &[chasm_ir::SiteId]) -> Stopped {
+        let rendered = match &*stop.0 {
+            Reason::Fault(message) => {
+                let frames = sites.iter().flat_map(|&site| self.ir.frames(site));
+                let frames: Vec<(&str, Span)> = frames.map(|(name, span)| (name.as_str(), span)).collect();
+                [Color::Never, Color::Always].map(|color| render::fault(message, &frames, &self.report.sources, color))
+            }
+            Reason::Exit(_) | Reason::Interrupted => Default::default(),
+        };
+        Stopped { reason: *stop.0, rendered: Box::new(rendered) }
+    }
+}

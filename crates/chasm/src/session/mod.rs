@@ -1,0 +1,251 @@
+//! Evaluating code line by line against living state, as a REPL or a game's console does.
+//!
+//! Each line is one more module, and is compiled with the definitions of those before it into a new program. That
+//! goes on in the same heap, unless a type was defined anew: then the state moves as it does in a reload.
+
+mod layout;
+mod undecided;
+
+use std::path::Path;
+use std::rc::Rc;
+
+use ahash::AHashSet;
+use chasm_check::Past;
+use chasm_check::typed::Attribute;
+use chasm_syntax::{Code, Span};
+
+use crate::program::{analyse, compile_after, on_compiler_stack};
+use crate::{Error, Exposure, Instance, Keep, Lifetime, Options, Program, Remarks, Report, Settings, Sources, Stopped};
+use undecided::Undecided;
+
+/// ```
+/// let mut session = chasm::Session::new(chasm::Options::default(), chasm::Settings::default())?;
+/// session.evaluate("def area(r :: float) :: float do 3.0 * r * r end")?;
+/// session.evaluate("radius = 2")?;
+/// assert_eq!(session.evaluate("area(radius)")?.value.as_deref(), Some("12"));
+/// # Ok::<(), chasm::Error>(())
+/// ```
+pub struct Session {
+    instance: Instance,
+    undecided: Undecided,
+    lines: usize,
+}
+
+#[derive(Debug)]
+pub struct Evaluated {
+    /// The last expression's value as text, cut short if it is long.
+    pub value: Option<String>,
+    pub remarks: Remarks,
+}
+
+/// A variable or an attribute. [`Instance::show`] gives its value.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Variable {
+    pub name: String,
+    pub type_name: String,
+    /// An attribute's.
+    pub lifetime: Option<Lifetime>,
+}
+
+/// More code, and the state that it goes on from.
+#[derive(Clone)]
+pub(crate) struct Step {
+    pub sources: Sources,
+    /// Which of the running program's attributes, and what they are.
+    inherited: Vec<usize>,
+    attributes: Vec<Attribute>,
+    redeclares: bool,
+}
+
+impl Session {
+    /// With [`Settings::system_access`], lines can import files from the working directory.
+    pub fn new(options: Options, settings: Settings) -> Result<Session, Error> {
+        let (sources, types) = (Sources::for_session(settings.system_access), Default::default());
+        let past = Past { types: &types, attributes: &[], redeclares: false, export: None };
+        let program = compile_after(sources, &Options { exposure: Exposure::Everything, ..options }, Some(past))?;
+        Ok(Session { instance: Instance::new(program, settings)?, undecided: Undecided::default(), lines: 0 })
+    }
+
+    /// For the host's state, the hooks and the attributes. Use [`Session::evaluate`] to call functions, and
+    /// [`Session::reload`] to reload.
+    pub fn instance(&mut self) -> &mut Instance {
+        &mut self.instance
+    }
+
+    /// Runs definitions and statements, of any number of lines.
+    ///
+    /// Code with errors, or whose initialisers stop early, changes nothing. If a statement stops early, the
+    /// definitions and whatever the statements have done so far remain.
+    pub fn evaluate(&mut self, text: &str) -> Result<Evaluated, Error> {
+        self.lines += 1;
+        let (step, known) = (self.step(text), self.live().len());
+        let program = self.compile(&step, None).or_else(|report| {
+            // An assignment of another type to an attribute declares it anew.
+            let is_mismatch = report.diagnostics.iter().any(|diagnostic| diagnostic.code == Code::TypeMismatch);
+            let again = (is_mismatch && text.contains('@'))
+                .then(|| self.compile(&Step { redeclares: true, ..step.clone() }, None));
+            again.and_then(Result::ok).ok_or(report)
+        })?;
+        let has_imported = program.report.sources.len() > step.sources.len();
+        let remarks = self.take_on(program, &step)?;
+        self.undecided.settle(text, has_imported);
+        let value = self.run_statements()?;
+        let is_new = self.live().len() > known;
+        self.undecided.note(text, is_new);
+        Ok(Evaluated { value, remarks })
+    }
+
+    /// Runs a file's definitions and top-level statements, but not its `main`. Loading it again reloads.
+    pub fn load(&mut self, path: &Path) -> Result<Remarks, Error> {
+        if self.sources().has_loaded(path) {
+            return self.reload(Keep::Persistent);
+        }
+        let mut step = Step { redeclares: true, ..self.next_step(|_| true) };
+        step.sources.load(path).map_err(|error| Error::unreadable(path, error))?;
+        let remarks = self.take_on(self.compile(&step, None)?, &step)?;
+        self.undecided.settle("", true);
+        self.run_statements()?;
+        Ok(remarks)
+    }
+
+    /// Reads the loaded and imported files again, as [`Instance::reload`] does. Their definitions win over the
+    /// lines'; the lines' other definitions, their attributes and the variables stay.
+    pub fn reload(&mut self, keep: Keep) -> Result<Remarks, Error> {
+        let is_from_line = |span: Span| self.sources().is_line(span.file);
+        let mut step = Step { redeclares: true, ..self.next_step(|one| one.is_variable() || is_from_line(one.span)) };
+        step.attributes.iter_mut().filter(|one| !is_from_line(one.span)).for_each(|one| one.span = Span::default());
+        step.sources.read_again().map_err(|(path, error)| Error::unreadable(&path, error))?;
+        let program = Rc::new(self.compile(&step, None)?);
+        let kept = [inherited(&program, &step), self.instance.kept_by_name(&program, keep)].concat();
+        let remarks = self.instance.hand_over(program, &kept, |next, heritage| {
+            next.has_started[0] = true;
+            next.resume(heritage, keep).map(|()| _ = note_variables(next))
+        })?;
+        self.undecided.settle("", true);
+        Ok(remarks)
+    }
+
+    /// The type of an expression, which is not run.
+    pub fn type_of(&self, text: &str) -> Result<String, Report> {
+        let step = self.step(text);
+        on_compiler_stack(|| {
+            let (report, checked) =
+                analyse(step.sources.clone(), &self.instance.program.options, Some(self.past(&step, None)));
+            let ty = checked
+                .continuation
+                .result
+                .map_or(chasm_types::Type::VOID, |result| checked.attributes[result.index()].ty);
+            if report.has_errors() { Err(report) } else { Ok(checked.types.name(ty)) }
+        })
+    }
+
+    /// The bytecode of the function with this name, or else of this code, which is not run.
+    pub fn disassemble(&self, text: &str) -> Result<String, Report> {
+        let named = self.compile(&self.step(""), Some(text.trim()))?;
+        let program = if named.exports.is_empty() { self.compile(&self.step(text), None)? } else { named };
+        let roots = program.exports.iter().map(|export| export.id).chain(program.hooks.start);
+        let is_shown = program.ir.reachable_from(roots);
+        Ok(program.code.disassemble(|function| is_shown[function.index()]))
+    }
+
+    /// In the order of their declarations, without the standard library's.
+    pub fn variables(&self) -> Vec<Variable> {
+        let attributes = self.live().into_iter().map(|index| &self.instance.program.attributes[index]);
+        let describe = |attribute: &Attribute| Variable {
+            name: attribute.name.to_string(),
+            type_name: self.instance.runtime.types.name(attribute.ty),
+            lifetime: (!attribute.is_variable()).then_some(attribute.lifetime),
+        };
+        attributes.filter(|attribute| !attribute.is_standard).map(describe).collect()
+    }
+
+    /// The lines so far, and the files that have been loaded or imported.
+    pub fn sources(&self) -> &Sources {
+        &self.instance.program.report.sources
+    }
+
+    /// The attributes and variables that have values and that no later one hides.
+    fn live(&self) -> Vec<usize> {
+        let (attributes, mut names) =
+            (&self.instance.program.attributes, AHashSet::with_capacity(self.instance.ready.len()));
+        let is_live = |&index: &usize| {
+            self.instance.ready[index] && names.insert((&attributes[index].name, attributes[index].is_standard))
+        };
+        let mut live: Vec<usize> = (0..attributes.len()).rev().filter(is_live).collect();
+        live.reverse();
+        live
+    }
+
+    fn next_step(&self, is_inherited: impl Fn(&Attribute) -> bool) -> Step {
+        let (all, mut inherited) = (&self.instance.program.attributes, self.live());
+        inherited.retain(|&index| is_inherited(&all[index]));
+        let attributes = inherited.iter().map(|&index| all[index].clone()).collect();
+        Step { sources: self.sources().next_generation(), inherited, attributes, redeclares: false }
+    }
+
+    /// The step that evaluates a line.
+    pub(crate) fn step(&self, text: &str) -> Step {
+        let declarations = self.undecided.used_by(text);
+        let mut step = self.next_step(|attribute| !declarations.iter().any(|(name, _)| *name == attribute.name));
+        for (name, declaration) in declarations {
+            step.sources.add_line(&format!("<{name}>"), declaration);
+        }
+        step.sources.add_line(&format!("<line {}>", self.lines), text);
+        step
+    }
+
+    pub(crate) fn past<'a>(&'a self, step: &'a Step, export: Option<&'a str>) -> Past<'a> {
+        Past { types: &self.instance.runtime.types, attributes: &step.attributes, redeclares: step.redeclares, export }
+    }
+
+    fn compile(&self, step: &Step, export: Option<&str>) -> Result<Program, Report> {
+        compile_after(step.sources.clone(), &self.instance.program.options, Some(self.past(step, export)))
+    }
+
+    /// Makes it the running program and runs its initialisers, or else changes nothing.
+    fn take_on(&mut self, program: Program, step: &Step) -> Result<Remarks, Stopped> {
+        let (kept, program) = (inherited(&program, step), Rc::new(program));
+        if !program.continuation.extends_types {
+            return self.instance.hand_over(program, &kept, |_, _| Ok(()));
+        }
+        let (earlier, warnings) = (self.instance.program.clone(), program.report.clone());
+        self.instance.link(program.clone(), &kept)?;
+        self.instance.prepare().inspect_err(|_| {
+            (0..program.attributes.len())
+                .for_each(|index| self.instance.ready[index] &= program.attributes[index].inherited.is_some());
+            // The heap may hold the failed program's types and atoms by now, so the earlier one is compiled again.
+            let mut step = Step { sources: earlier.report.sources.next_generation(), ..self.next_step(|_| true) };
+            step.sources.add_line("", "");
+            if let Ok(again) = self.compile(&step, None) {
+                let kept = inherited(&again, &step);
+                _ = self.instance.link(Rc::new(again), &kept);
+            }
+        })?;
+        Ok(Remarks { warnings, losses: Vec::new() })
+    }
+
+    fn run_statements(&mut self) -> Result<Option<String>, Error> {
+        let outcome = self.instance.start();
+        let progress = note_variables(&mut self.instance);
+        outcome?;
+        let result =
+            self.instance.program.continuation.result.map(|result| result.index()).filter(|&result| result < progress);
+        // SAFETY: the top level has come past its assignment.
+        result.map(|result| Ok(layout::broken_into_lines(unsafe { self.instance.show_attribute(result)? }))).transpose()
+    }
+}
+
+/// Each attribute of the running program that the next one inherits, with its place there.
+fn inherited(next: &Program, step: &Step) -> Vec<(usize, usize)> {
+    let attributes = next.attributes.iter().enumerate();
+    attributes.filter_map(|(index, attribute)| Some((step.inherited[attribute.inherited?], index))).collect()
+}
+
+/// Marks the variables whose declarations the top level has come past, and says how far that is.
+fn note_variables(instance: &mut Instance) -> usize {
+    let Some(counter) = instance.program.continuation.progress else { return 0 };
+    let progress = instance.runtime.globals[instance.program.slots(counter.index()).start] as usize;
+    (counter.index()..progress)
+        .for_each(|index| instance.ready[index] = instance.program.attributes[index].is_variable());
+    progress
+}

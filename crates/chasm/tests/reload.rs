@@ -1,0 +1,190 @@
+//! Hot reload: what is kept, how it is matched, and what runs afterwards.
+
+mod support;
+
+use chasm::{Exposure, Instance, Keep, Options};
+use support::{Capture, instance, on_each_back_end, sources};
+
+fn started(source: &str, options: Options, printed: &Capture) -> Instance {
+    let mut game = instance(source, &Options { exposure: Exposure::Reload, ..options }, printed.settings());
+    game.start().and_then(|()| game.init()).and_then(|()| game.tick(0.0)).unwrap();
+    game
+}
+
+/// Runs a frame of `before`, reloads, and compares what `on_draw` then prints, and part of each loss.
+#[track_caller]
+fn check(before: &str, after: &str, keep: Keep, expected: &str, losses: &[&str]) {
+    on_each_back_end(|options| {
+        let printed = Capture::default();
+        let mut game = started(before, options, &printed);
+        printed.take();
+        let remarks = game.reload(sources(after), keep).unwrap_or_else(|error| panic!("{error}"));
+        game.draw().unwrap();
+        assert_eq!(printed.take(), expected);
+        let is_each_told = remarks.losses.iter().zip(losses).all(|(loss, part)| loss.contains(part));
+        assert!(remarks.losses.len() == losses.len() && is_each_told, "{:?}", remarks.losses);
+        assert_eq!(game.count_leaks(), 0);
+    });
+}
+
+/// `@x` is persistent, and has a value of the first types before the reload and the second's zero as its initialiser.
+#[track_caller]
+fn check_value([old_types, new_types]: [&str; 2], ty: &str, value: &str, expected: &str, losses: &[&str]) {
+    let before = format!("{old_types}\n@x :: persistent {ty} = {value}");
+    let after = format!(
+        "{new_types}\ndefstruct Zero do of :: {ty} end\n@x :: persistent = Zero{{}}.of\ndef on_draw() do print(@x) end"
+    );
+    check(&before, &after, Keep::Persistent, expected, losses);
+}
+
+#[test]
+fn attributes_are_matched_by_name() {
+    check(
+        "@a :: persistent = 1  @gone :: persistent = [\"x\"]  @b :: persistent = 2  @s = 3  @t :: persistent = 4  @f :: persistent = 5
+        def on_tick() do @a = 10  @b = 20  @s = 30  @t = 40 end",
+        "@new :: persistent = 7  @b :: persistent = 0  @a :: persistent = 0  @s = @a + 1  @t :: persistent = \"t\"  @f :: persistent = 0.5
+        def on_draw() do print(\"#{@new} #{@a} #{@b} #{@s} #{@t} #{@f / 2}\") end",
+        Keep::Persistent,
+        "7 10 20 11 t 2.5",
+        &["`@t` is initialised afresh, since its old value does not fit `string`"],
+    );
+}
+
+#[test]
+fn a_kept_attribute_is_no_constant_and_its_initialiser_does_not_run() {
+    let after = "@grid :: persistent = array_fixed(64, noisy())  def noisy() :: int do print(\"ran\")  1 end
+        def on_draw() do n = 0  for i in 0..@grid.len do n += @grid[i] end  print(n) end";
+    check("@grid :: persistent = array_fixed(2, 5)", after, Keep::Persistent, "10", &[]);
+}
+
+#[test]
+fn fields_are_added_removed_reordered_and_retyped() {
+    let types = [
+        "defstruct In do a :: int  s :: string end  defstruct P do x :: int  gone :: []int  name :: string  inner :: In  k :: int end",
+        "defstruct In do b :: []int = [9]  s :: string end
+        defstruct P do inner :: In  k :: string = \"k\"  name :: string  x :: float  hp :: int = 3 end",
+    ];
+    let old = "P{ x: 1, gone: [2], name: \"n\", inner: In{ a: 4, s: \"s\" }, k: 5 }";
+    let new = r#"P{inner: In{b: [9], s: "s"}, k: "k", name: "n", x: 1, hp: 3}"#;
+    let loss = ["`P.k` cannot hold its old value"];
+    check_value(types, "P", old, new, &loss);
+    check_value(types, "[][]P", &format!("[[{old}], [], [{old}]]"), &format!("[[{new}], [], [{new}]]"), &loss);
+    let [old_types, new_types] = types;
+    let old_types = format!("{old_types}  def make() :: map[atom][]P do m = map_new()  m[:one] = [{old}]  m end");
+    check_value([&old_types, new_types], "map[atom][]P", "make()", &format!("{{one: [{new}]}}"), &loss);
+}
+
+#[test]
+fn variants_are_added_removed_reordered_and_retyped() {
+    let types = [
+        "enum M { Calm, Gone, Chase(int, string), Flee(string), Carry([]int) }
+        def make() :: map[K]int do m = map_new()  m[K.A] = 1  m[K.B] = 2  m[K.C] = 3  m end  enum K { A, B, C }
+        defstruct F do m :: M end",
+        "enum M { New, Carry([]float), Flee(bool), Chase(float, string, int), Calm }  enum K { C, A }
+        defstruct F do m :: M = M.Calm end",
+    ];
+    let all = "[M.Calm, M.Chase(2, \"a\"), M.Carry([1, 2])]";
+    check_value(types, "[]M", all, r#"[Calm, Chase(2, "a", 0), Carry([1, 2])]"#, &[]);
+    check_value(
+        types,
+        "[]M",
+        "[M.Gone, M.Flee(\"s\")]",
+        "[New, Flee(false)]",
+        &["becomes `New`", "`M.Flee` cannot hold"],
+    );
+    check_value(types, "M", "M.Gone", "New", &["`@x` is initialised afresh"]);
+    check_value(types, "F", "F{ m: M.Gone }", "F{m: Calm}", &["`F.m` cannot hold"]);
+    check_value(types, "map[K]int", "make()", "{A: 1, C: 3}", &["loses the entries"]);
+}
+
+#[test]
+fn an_incompatible_container_or_struct_starts_afresh() {
+    let shown = |declaration| format!("{declaration}  def on_draw() do print(@x) end");
+    let afresh = ["initialised afresh"];
+    check("@x :: persistent = [[1]]", &shown("@x :: persistent = [[\"a\"]]"), Keep::Persistent, r#"[["a"]]"#, &afresh);
+    let other = shown("defstruct B do n :: int end  @x :: persistent = B{ n: 2 }");
+    check("defstruct A do n :: int end  @x :: persistent = A{ n: 1 }", &other, Keep::Persistent, "B{n: 2}", &afresh);
+}
+
+#[test]
+fn atoms_builders_sharing_and_fixed_sizes_survive() {
+    let after = "@first = :other  @mood :: persistent = :none  @a :: persistent = [0]  @b :: persistent = [[0]]
+        @text :: persistent = str_builder_new()  @room :: persistent = array_fixed(1)  @view = @a
+        def on_init() do @a.push(99) end
+        def on_draw() do @a.push(2)  print(\"#{@mood == :calm} #{@b} #{@view} #{@text} #{@room.cap}\") end";
+    let before = "@mood :: persistent = :calm  @a :: persistent = [1]  @b :: persistent = [@a, @a]
+        @text :: persistent = str_builder_new()  @room :: persistent = array_fixed(5)  @text.append(\"hi\")";
+    check(before, after, Keep::Persistent, "true [[1, 2], [1, 2]] [1, 2] hi 5", &[]);
+}
+
+#[test]
+fn a_long_chain_and_a_cycle_survive() {
+    let source = "defstruct Node do next :: []Node end  @head :: persistent = Node{}  @ring :: persistent = Node{}
+        def on_tick() do for i in 0..200000 do @head = Node{ next: [@head] } end  @ring.next.push(@ring) end
+        def on_draw() do
+          n = 0  at = @head
+          while at.next.len > 0 do at = at.next[0]  n += 1 end
+          print(\"#{n} #{@ring}\")
+          @ring.next.clear()
+        end";
+    check(source, source, Keep::Persistent, "200000 Node{next: [Node{next: [...]}]}", &[]);
+}
+
+#[test]
+fn each_element_gets_its_own_default_even_from_a_later_attribute() {
+    let after =
+        "defstruct P do x :: int  speed :: int = @speed  bag :: []int end  @all :: persistent []P = []  @speed = 7
+        def on_draw() do @all[0].bag.push(1)  print(@all) end";
+    let expected = "[P{x: 1, speed: 7, bag: [1]}, P{x: 2, speed: 7, bag: []}]";
+    check(
+        "defstruct P do x :: int end  @all :: persistent = [P{ x: 1 }, P{ x: 2 }]",
+        after,
+        Keep::Persistent,
+        expected,
+        &[],
+    );
+}
+
+#[test]
+fn what_runs_afterwards() {
+    let base = "@best :: persistent = [1]  @level = 0  @lives = 3  print(\"top\")
+        def on_init() do print(\"init #{@best}\")  @best.clear()  @best.push(5)  @level = 1 end
+        def on_tick() do @best.push(6)  @level = 2  @lives = 1 end
+        def on_draw() do print(\"#{@best} #{@level} #{@lives}\") end";
+    check(base, base, Keep::Persistent, "top|init [5, 6]|[5, 6] 1 3", &[]);
+    for hook in ["on_reload_migrate", "reload_migrate"] {
+        check(base, &format!("{base}  def {hook}() do @best.push(7) end"), Keep::Persistent, "[5, 6, 7] 0 3", &[]);
+    }
+    check(base, &base.replace("@lives = 3", "@lives = 4"), Keep::State, "[5, 6] 2 4", &[]);
+}
+
+#[test]
+fn a_failed_reload_changes_nothing() {
+    let base = "@n :: persistent = [0]  @s = \"\"  def on_tick() do @n[0] += 1  @s += \"x\" end  def on_draw() do print(\"#{@n} #{@s}\") end";
+    let failures = [
+        "def broken( do",
+        "@late = spoil()  def spoil() :: int do @n[0] = 99  1 / (@n[0] - 99) end",
+        "def on_init() do @n[0] = 99  todo() end",
+        "def on_reload_migrate() do @n[0] = 99  exit(1) end",
+    ];
+    on_each_back_end(|options| {
+        let printed = Capture::default();
+        let mut game = started(base, options, &printed);
+        for failure in failures {
+            assert!(game.reload(sources(&format!("{base}\n{failure}")), Keep::Persistent).is_err());
+            game.tick(0.0).unwrap();
+        }
+        game.draw().unwrap();
+        assert_eq!((printed.take().as_str(), game.count_leaks()), ("[5] xxxxx", 0));
+    });
+}
+
+#[test]
+fn a_reload_mends_initialisers_that_faulted() {
+    let printed = Capture::default();
+    let mut game =
+        instance("@a :: persistent = 1  @b :: persistent = 1 / (@a - 1)", &Options::default(), printed.settings());
+    game.start().unwrap_err();
+    game.reload(sources("@a :: persistent = 5  @b :: persistent = 2  print(@a + @b)"), Keep::Persistent).unwrap();
+    assert_eq!(printed.take(), "3");
+}
