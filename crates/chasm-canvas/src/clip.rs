@@ -16,7 +16,7 @@ pub const FARTHEST: f64 = 1e12;
 
 #[inline]
 pub fn is_near(corner: &Corner) -> bool {
-    corner[0].abs() <= NEAR && corner[1].abs() <= NEAR
+    (corner[0].abs() <= NEAR) & (corner[1].abs() <= NEAR)
 }
 
 /// Hands over the quad's near part in pieces. A quad with a NaN has none.

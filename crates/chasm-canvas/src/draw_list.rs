@@ -162,26 +162,32 @@ impl DrawList {
     }
 
     /// The points, in the world, go round the quad, and its diagonal from the first to the third lies inside it.
-    pub fn quad(&mut self, points: [Point; 4], color: Rgba) -> Result<(), Stop> {
-        self.screen_quad(points.map(|point| self.camera.to_screen(point)), color)
-    }
-
-    pub(crate) fn screen_quad(&mut self, points: [Point; 4], color: Rgba) -> Result<(), Stop> {
-        self.add(points.map(|[x, y]| [x, y, PLAIN[0].into(), PLAIN[1].into()]), color)
-    }
-
     #[inline]
-    pub(crate) fn add(&mut self, corners: [Corner; 4], color: Rgba) -> Result<(), Stop> {
-        if !corners.iter().all(clip::is_near) {
-            return clip::cut(corners, |piece| self.add_near(piece, color));
+    pub fn quad(&mut self, [a, b, c, d]: [Point; 4], color: Rgba) -> Result<(), Stop> {
+        let camera = &self.camera;
+        self.screen_quad([camera.to_screen(a), camera.to_screen(b), camera.to_screen(c), camera.to_screen(d)], color)
+    }
+
+    #[inline(always)]
+    pub(crate) fn screen_quad(&mut self, [a, b, c, d]: [Point; 4], color: Rgba) -> Result<(), Stop> {
+        let plain = |[x, y]: Point| [x, y, PLAIN[0].into(), PLAIN[1].into()];
+        self.add([plain(a), plain(b), plain(c), plain(d)], color)
+    }
+
+    /// Inlined and written out, here and nearby, because corners that pass through memory are slower.
+    #[inline(always)]
+    pub(crate) fn add(&mut self, [a, b, c, d]: [Corner; 4], color: Rgba) -> Result<(), Stop> {
+        if !(clip::is_near(&a) & clip::is_near(&b) & clip::is_near(&c) & clip::is_near(&d)) {
+            return clip::cut([a, b, c, d], |piece| self.add_near(piece, color));
         }
-        self.add_near(corners, color)
+        self.add_near([a, b, c, d], color)
     }
 
-    #[inline]
-    fn add_near(&mut self, corners: [Corner; 4], color: Rgba) -> Result<(), Stop> {
+    #[inline(always)]
+    fn add_near(&mut self, [a, b, c, d]: [Corner; 4], color: Rgba) -> Result<(), Stop> {
         let misses = |axis: usize, from: f64, to: f64| {
-            corners.iter().all(|corner| corner[axis] <= from) || corners.iter().all(|corner| corner[axis] >= to)
+            let [a, b, c, d] = [a[axis], b[axis], c[axis], d[axis]];
+            (a <= from && b <= from && c <= from && d <= from) || (a >= to && b >= to && c >= to && d >= to)
         };
         let Bounds { left, top, right, bottom } = self.visible;
         if misses(0, left, right) || misses(1, top, bottom) {
@@ -190,7 +196,7 @@ impl DrawList {
         let on_grid = |coordinate| round_to_step(coordinate, 1.0 / SUBPIXELS as f64) as f32;
         let vertex =
             |[x, y, u, v]: Corner| Vertex { position: [on_grid(x), on_grid(y)], uv: [u as f32, v as f32], color };
-        self.push([vertex(corners[0]), vertex(corners[1]), vertex(corners[2]), vertex(corners[3])])
+        self.push([vertex(a), vertex(b), vertex(c), vertex(d)])
     }
 
     /// `bounds` are whole pixels near the screen, and `uvs` go clockwise from the top left.

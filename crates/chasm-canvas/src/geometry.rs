@@ -137,7 +137,7 @@ impl Transform {
     pub const IDENTITY: Transform = Transform { x_axis: [1.0, 0.0], y_axis: [0.0, 1.0], origin: [0.0; 2] };
 
     /// Scales and then turns about `pivot`, and puts that at `position`.
-    #[inline]
+    #[inline(always)]
     pub fn new(position: Point, pivot: Point, angle: f64, [scale_x, scale_y]: [f64; 2]) -> Transform {
         let [cos, sin] = direction(angle);
         let (x_axis, y_axis) = ([cos * scale_x, sin * scale_x], [-sin * scale_y, cos * scale_y]);
@@ -190,9 +190,12 @@ impl Transform {
 }
 
 /// The unit vector at an angle, exact for quarter turns.
-#[inline]
+#[inline(always)]
 fn direction(angle: f64) -> [f64; 2] {
-    let quarters = (angle / 90.0) as i32;
+    if angle == 0.0 {
+        return [1.0, 0.0];
+    }
+    let quarters = (angle * (1.0 / 90.0)) as i32;
     if f64::from(quarters) * 90.0 == angle {
         return [[1.0, 0.0], [0.0, 1.0], [-1.0, 0.0], [0.0, -1.0]][quarters as usize % 4];
     }

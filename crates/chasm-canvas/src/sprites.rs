@@ -81,7 +81,7 @@ impl DrawList {
 
     /// Draws `source` where `placement` puts it in the world. That takes texels counted from the top left of
     /// `source`. The picture repeats beyond its edges.
-    #[inline]
+    #[inline(always)]
     pub fn sprite(&mut self, picture: &Picture, source: Bounds, placement: &Transform, tint: Rgba) -> Result<(), Stop> {
         let to_screen = placement.then(self.camera.transform());
         if picture.holds(source) {
@@ -112,7 +112,7 @@ impl DrawList {
     }
 
     /// Draws `source` over what `to_screen` makes of `part`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn placed(
         &mut self,
         picture: &Picture,

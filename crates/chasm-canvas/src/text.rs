@@ -24,6 +24,8 @@ struct Faces {
     main: FontArc,
     /// For the letters that the main face lacks.
     fallback: Option<FontArc>,
+    /// What [`Faces::look_up`] gives for each ASCII letter, since searching a font takes longer than drawing from it.
+    ascii: Vec<(bool, f32)>,
 }
 
 #[derive(Clone, Copy)]
@@ -36,7 +38,9 @@ pub struct Style {
 
 impl Font {
     pub fn new(main: FontArc, fallback: Option<FontArc>) -> Font {
-        Font { faces: Faces { main, fallback }, glyphs: Glyphs::default() }
+        let mut faces = Faces { main, fallback, ascii: Vec::new() };
+        faces.ascii = ('\0'..='~').map(|letter| faces.look_up(letter)).collect();
+        Font { faces, glyphs: Glyphs::default() }
     }
 
     /// The width of the widest line.
@@ -95,13 +99,22 @@ impl Faces {
     fn letters(&self, line: &[u8], size: f64) -> impl Iterator<Item = (char, &FontArc, f64)> {
         characters(line).filter(|&letter| letter == '\t' || !letter.is_control()).map(move |letter| {
             let (letter, count) = if letter == '\t' { (' ', SPACES_IN_A_TAB) } else { (letter, 1.0) };
-            let (face, glyph) = match (self.main.glyph_id(letter), &self.fallback) {
-                (ab_glyph::GlyphId(0), Some(fallback)) => (fallback, fallback.glyph_id(letter)),
-                (glyph, _) => (&self.main, glyph),
-            };
-            let advance = f64::from(face.h_advance_unscaled(glyph) / face.height_unscaled()) * size;
-            (letter, face, if count == 1.0 { advance } else { rounded(advance, size) * count })
+            let (is_fallback, advance) =
+                self.ascii.get(letter as usize).copied().unwrap_or_else(|| self.look_up(letter));
+            let advance = f64::from(advance) * size;
+            (letter, self.face(is_fallback), if count == 1.0 { advance } else { rounded(advance, size) * count })
         })
+    }
+
+    /// Whether the letter comes from the fallback, and its advance at size 1.
+    fn look_up(&self, letter: char) -> (bool, f32) {
+        let is_missing = self.main.glyph_id(letter).0 == 0;
+        let face = self.face(is_missing);
+        (is_missing, face.h_advance_unscaled(face.glyph_id(letter)) / face.height_unscaled())
+    }
+
+    fn face(&self, is_fallback: bool) -> &FontArc {
+        self.fallback.as_ref().filter(|_| is_fallback).unwrap_or(&self.main)
     }
 
     /// How many times wider rounding its advances makes a line.

@@ -143,8 +143,12 @@ fn stretch(canvas: &mut Canvas, texture: i64, part: Part, [x, y, w, h]: [f64; 4]
     canvas.draw_list.image(picture, source, Bounds::new(x, y, w.abs(), h.abs()), flips, tint)
 }
 
-#[inline]
+#[inline(always)]
 fn place(canvas: &mut Canvas, texture: i64, part: Part, mut placement: Transform, tint: Color) -> Result<(), Stop> {
+    if placement.is_upright() {
+        let ([x, y], [w, h]) = (placement.origin, [part[2] * placement.x_axis[0], part[3] * placement.y_axis[1]]);
+        return stretch(canvas, texture, part, [x, y, w, h], tint.channels());
+    }
     let Some(picture) = canvas.textures.picture(texture) else { return Ok(()) };
     let (source, flips) = source_of(part);
     if flips.x | flips.y {
