@@ -24,6 +24,7 @@ const MAX_TEXELS: usize = 1 << 28;
 
 pub struct PicturePainter<'a> {
     pub picture: Picture,
+    pub layer_tint: Rgba,
     map: &'a Tilemap,
     assets: Assets,
     /// The point of the map at the picture's top left.
@@ -37,7 +38,16 @@ pub struct PicturePainter<'a> {
 impl<'a> PicturePainter<'a> {
     pub fn new(map: &'a Tilemap, assets: Assets, frame: Area) -> Result<PicturePainter<'a>, String> {
         let (picture, corner, to_picture) = (Picture::new(frame.size())?, frame.min, Transform::IDENTITY);
-        Ok(PicturePainter { picture, map, assets, corner, to_picture, textures: HashMap::new(), texels: 0 })
+        Ok(PicturePainter {
+            picture,
+            layer_tint: WHITE,
+            map,
+            assets,
+            corner,
+            to_picture,
+            textures: HashMap::new(),
+            texels: 0,
+        })
     }
 }
 
@@ -70,7 +80,7 @@ impl Painter for PicturePainter<'_> {
         let to_texels = to_picture.inverse();
         let (step, last) =
             (to_texels.x_axis.map(|step| (step * ONE) as i64), [width, height].map(|side| side as i64 - 1));
-        let (opacity, tint) = (f32::from(tint[3]) / 255.0, [tint[0], tint[1], tint[2], 255]);
+        let (opacity, tint) = (f32::from(tint[3]) / 255.0, tinted([tint[0], tint[1], tint[2], 255], self.layer_tint));
         self.picture.fill(corners, |[x, y], row| {
             for (number, pixels) in row.chunks_mut(STRETCH).enumerate() {
                 let mut at =
@@ -89,7 +99,7 @@ impl Painter for PicturePainter<'_> {
 /// Tiled tints a texel as if it lay on white, and then makes it as transparent as it was.
 fn tinted_as_in_tiled(texel: Rgba, tint: Rgba) -> Rgba {
     let on_white = texel.map(|channel| channel.saturating_add(255 - texel[3]));
-    tinted(tinted(on_white, tint), [texel[3]; 4])
+    [[tint[0], tint[1], tint[2], 255], [texel[3]; 4], [tint[3]; 4]].into_iter().fold(on_white, tinted)
 }
 
 /// The pixels that a game would draw for an image. `texels` counts those of all images.

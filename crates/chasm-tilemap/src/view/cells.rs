@@ -18,13 +18,13 @@ struct Visit {
 
 impl Lattice {
     /// A cell's box around its bottom left.
-    fn cell_area(&self) -> Area {
+    fn anchored_box(&self) -> Area {
         Area::new([0.0, -self.cell[1]], self.cell)
     }
 
     /// Gives a cell's shape in any colour.
     pub(super) fn blank_sprite(&self) -> impl Fn(Rgba) -> Sprite + use<> {
-        let (bevel, bounds) = (self.bevel(), self.cell_area());
+        let (bevel, bounds) = (self.bevel(), self.anchored_box());
         move |color| Sprite::upright(Source::Color { color, bevel }, bounds)
     }
 }
@@ -55,7 +55,7 @@ impl<P: Painter> Pass<'_, P> {
     fn colored_cells(&mut self, color_of: &impl Fn(u32) -> Option<Rgba>) -> Drawn<P> {
         let lattice = self.lattice();
         let blank = lattice.blank_sprite();
-        self.visit_cells(lattice.cell_area(), |pass, Visit { cell, anchor, tint, .. }| {
+        self.visit_cells(lattice.anchored_box(), |pass, Visit { cell, anchor, tint, .. }| {
             color_of(cell.id()).map_or(Ok(()), |color| pass.paint(&blank(color), anchor, tint))
         })
     }

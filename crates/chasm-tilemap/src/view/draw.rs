@@ -53,6 +53,13 @@ pub(super) struct Pass<'a, P> {
     pub painter: &'a mut P,
 }
 
+impl Layer {
+    /// Whether it is an object layer, other than the one that stands for an LDtk level's scaled background picture.
+    pub fn holds_things(&self) -> bool {
+        matches!(&self.content, Content::Objects { objects, .. } if objects.len() != 1 || self.name != "level_background")
+    }
+}
+
 impl Tilemap {
     /// Whether a layer is drawn with the whole map in a game: it is neither hidden, nor objects, nor the layer called
     /// `collision`. LDtk's tiles are art whatever their layer is called.
@@ -60,7 +67,7 @@ impl Tilemap {
         let layer = &self.layers[layer];
         layer.visible
             && match &layer.content {
-                Content::Objects { .. } => false,
+                Content::Objects { .. } => !layer.holds_things(),
                 Content::Placed { tiles, .. } if !tiles.is_empty() => true,
                 _ => !layer.name.eq_ignore_ascii_case("collision"),
             }

@@ -21,7 +21,14 @@ impl Tilemap {
             _ => layer.offset,
         });
         let Area { min, max } = offsets.fold(cells, |frame, offset| frame.union(cells.moved(offset)));
-        Area { min: min.map(f64::floor), max: max.map(f64::ceil) }
+        // Tiled 1.8 puts the left edge of an infinite isometric map where its top edge should be.
+        let drift = match (self.orientation, self.origin) {
+            (Orientation::Isometric, Some([x, y])) => {
+                ((f64::from(x) + f64::from(y)) * f64::from(self.tile_size[0]) / 2.0 - self.pixel_origin[0]).floor()
+            }
+            _ => 0.0,
+        };
+        Area { min: min.map(f64::floor), max: max.map(f64::ceil) }.moved([drift, 0.0])
     }
 
     /// The first column and row that are in an area or next to it, and the first after those. They are within the map.

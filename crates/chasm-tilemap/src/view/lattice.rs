@@ -63,9 +63,10 @@ impl Tilemap {
         self.lattice([self.width, self.height], self.tile_size)
     }
 
-    /// The top left of the rectangle around a cell, in world pixels.
-    pub fn cell_corner(&self, cell: [i64; 2]) -> Point {
-        self.own_lattice().corner(cell)
+    /// The rectangle around a cell, in world pixels.
+    pub fn cell_area(&self, cell: [i64; 2]) -> Area {
+        let lattice = self.own_lattice();
+        Area::new(lattice.corner(cell), lattice.cell)
     }
 
     /// The cell that holds a point of the world. It may be beyond the edges.
@@ -74,7 +75,7 @@ impl Tilemap {
     }
 
     /// Where an object's position is in world pixels, before its layer's offset.
-    pub fn object_point(&self, [x, y]: Point) -> Point {
+    pub(super) fn object_point(&self, [x, y]: Point) -> Point {
         if self.orientation != Orientation::Isometric {
             return [x, y];
         }

@@ -13,6 +13,8 @@ mod look;
 mod scattered;
 mod sprite;
 mod sprite_cache;
+#[cfg(test)]
+mod tests;
 
 pub use area::{Area, Point};
 pub use draw::{DrawError, Painter, View};

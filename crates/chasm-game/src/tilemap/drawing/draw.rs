@@ -6,8 +6,8 @@ use chasm_runtime::{LayerIndex, Stop, builtins};
 use chasm_tilemap::view::{Area, DrawError, Point, View, WHITE};
 use chasm_tilemap::{Cell, Rgba, Tilemap};
 
-use super::CanvasPainter;
 use super::appearance::tile_id;
+use super::painter::CanvasPainter;
 use crate::Game;
 
 /// How many cells of one layer a camera that has zoomed out may draw one by one: tiles of three pixels in a window of

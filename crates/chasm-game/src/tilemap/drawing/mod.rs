@@ -2,13 +2,14 @@
 
 mod appearance;
 mod draw;
+mod interlocking;
 mod painter;
 mod places;
 mod textures;
 
 use chasm_runtime::Builtin;
 
-pub use painter::{CanvasPainter, placement};
+pub use painter::placement;
 
 pub fn builtins() -> impl Iterator<Item = &'static Builtin> {
     [draw::DRAWING, appearance::APPEARANCE, places::PLACES].into_iter().flatten()

@@ -3,12 +3,12 @@
 use chasm_canvas::{Bounds, Canvas, Flips, Picture, Transform};
 use chasm_runtime::Stop;
 use chasm_tilemap::view::{Area, ImageId, Painter, Point, Source, Sprite, tinted};
-use chasm_tilemap::{Rgba, Tilemap};
+use chasm_tilemap::{Orientation, Rgba, Tilemap};
 
-use super::textures;
+use super::{interlocking, textures};
 
 pub struct CanvasPainter<'a> {
-    pub canvas: &'a mut Canvas,
+    canvas: &'a mut Canvas,
     map: &'a Tilemap,
     /// The point of the map that is drawn at the world's 0, 0.
     scroll: Point,
@@ -16,13 +16,15 @@ pub struct CanvasPainter<'a> {
     to_screen: Transform,
     /// Whether rectangles stay rectangles on the screen, the same way up.
     is_upright: bool,
+    /// Whether tiles that meet along slants would leave holes if each were stretched over whole pixels.
+    interlocks: bool,
     latest: Option<(ImageId, Picture)>,
 }
 
 impl<'a> CanvasPainter<'a> {
     pub fn new(canvas: &'a mut Canvas, map: &'a Tilemap, scroll: Point) -> CanvasPainter<'a> {
         let (to_world, to_screen) = (Transform::IDENTITY, Transform::IDENTITY);
-        CanvasPainter { canvas, map, scroll, to_world, to_screen, is_upright: true, latest: None }
+        CanvasPainter { canvas, map, scroll, to_world, to_screen, is_upright: true, interlocks: false, latest: None }
     }
 
     /// Each edge is worked out from its own coordinate alone, so neighbours snap to the same pixel.
@@ -70,6 +72,7 @@ impl Painter for CanvasPainter<'_> {
         self.to_world = Transform { x_axis: [scale, 0.0], y_axis: [0.0, scale], origin };
         self.to_screen = self.to_world.then(self.canvas.draw_list.camera.transform());
         self.is_upright = self.to_screen.is_upright();
+        self.interlocks = self.map.orientation != Orientation::Orthogonal && self.to_screen.x_axis[0] % 1.0 != 0.0;
     }
 
     #[inline(always)]
@@ -88,6 +91,9 @@ impl Painter for CanvasPainter<'_> {
                 let source = Bounds { left, top, right, bottom };
                 let flips = Flips { diagonal: sprite.transposed, x: sprite.flipped[0], y: sprite.flipped[1] };
                 match &self.latest {
+                    Some((_, picture)) if is_upright & self.interlocks & !picture.smooth => {
+                        interlocking::tile(&mut self.canvas.draw_list, picture, source, target, flips, tint)
+                    }
                     Some((_, picture)) if is_upright => {
                         self.canvas.draw_list.tile(picture, source, target, flips, tint)
                     }

@@ -27,6 +27,16 @@ builtins! {
         TileRange { x0, y0, x1, y1 }
     }
 
+    /// The column and row under a point of the world, in any orientation: `x, y = m.cell_at(mouse_x(), mouse_y())`.
+    fn cell_at(map: &Tilemap, x: f64, y: f64) -> (i64, i64) as "tilemap_cell_at" {
+        map.cell_at([x, y]).into()
+    }
+
+    /// The middle of a cell in world pixels, in any orientation.
+    fn cell_center(map: &Tilemap, x: i64, y: i64) -> (f64, f64) as "tilemap_cell_center" {
+        map.cell_area([x, y]).centre().into()
+    }
+
     /// The map's width in pixels.
     fn pixel_w(map: &Tilemap) -> i64 as "tilemap_pixel_w" "tilemap_pixel_width" {
         map.pixel_size()[0] as i64

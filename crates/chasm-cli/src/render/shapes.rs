@@ -1,0 +1,54 @@
+//! Outlines the objects that are not tiles. A game does not draw them; a picture shows where they are.
+
+use std::f64::consts::TAU;
+
+use chasm_tilemap::view::Point;
+use chasm_tilemap::{Content, Layer, Rgba, Shape, Tilemap};
+
+use super::picture::{Picture, blend};
+
+const GRAY: Rgba = [160, 160, 164, 255];
+const SHADOW: Rgba = [0, 0, 0, 255];
+
+/// In pixels: the radius of the ring around an object that has no size.
+const MARKER: f64 = 4.0;
+
+/// `corner` is the point of the map at the picture's top left.
+pub fn outline_all(picture: &mut Picture, map: &Tilemap, layer: &Layer, corner: Point) -> Result<(), String> {
+    let Content::Objects { objects, .. } = &layer.content else { return Ok(()) };
+    for object in objects.iter().filter(|object| object.visible && !matches!(object.shape, Shape::Tile(_))) {
+        let mut points: Vec<Point> = map.outline(layer, object).points().collect();
+        let Some(&first) = points.first() else { continue };
+        if points.iter().all(|&point| point == first) {
+            points = ellipse(first, [[MARKER, 0.0], [0.0, MARKER]]);
+        } else if let (Shape::Ellipse, &[a, b, c, d]) = (&object.shape, &points[..]) {
+            let half_way = |to: Point| [0, 1].map(|axis| (to[axis] - a[axis]) / 2.0);
+            points = ellipse([0, 1].map(|axis| a[axis] + half_way(c)[axis]), [half_way(b), half_way(d)]);
+        } else if !matches!(object.shape, Shape::Polyline(_)) {
+            points.push(first);
+        }
+        for (color, drop) in [(SHADOW, 1.0), (GRAY, 0.0)] {
+            for ends in points.windows(2) {
+                let ends = [ends[0], ends[1]].map(|[x, y]| [x - corner[0], y - corner[1] + drop]);
+                picture.fill(line(ends), |_, row| {
+                    row.iter_mut().for_each(|pixel| blend(pixel, color, layer.opacity as f32));
+                })?;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Ends where it starts.
+fn ellipse(centre: Point, [first, second]: [Point; 2]) -> Vec<Point> {
+    let point =
+        |(sine, cosine): (f64, f64)| [0, 1].map(|axis| centre[axis] + first[axis] * cosine + second[axis] * sine);
+    (0..=64).map(|step| point((f64::from(step) * TAU / 64.0).sin_cos())).collect()
+}
+
+/// Two pixels wide, with square ends.
+fn line([from, to]: [Point; 2]) -> [Point; 4] {
+    let (y, x) = (to[1] - from[1]).atan2(to[0] - from[0]).sin_cos();
+    let corner = |end: Point, along: f64, aside: f64| [end[0] + along * x - aside * y, end[1] + along * y + aside * x];
+    [corner(from, -1.0, -1.0), corner(to, 1.0, -1.0), corner(to, 1.0, 1.0), corner(from, -1.0, 1.0)]
+}
