@@ -196,7 +196,8 @@ fn flips_and_animation_from_tiled() {
 
 #[test]
 fn orientations_and_render_orders() {
-    let map = |orientation: &str| format!(r#"orientation="{orientation}" width="2" height="1" tilewidth="2" tileheight="2""#);
+    let map =
+        |orientation: &str| format!(r#"orientation="{orientation}" width="2" height="1" tilewidth="2" tileheight="2""#);
     check_both(&map("isometric"), &row_of("2,3", ""), "RG. BCC .CC");
     check_both(&(map("staggered") + r#" staggeraxis="x" staggerindex="even""#), &row_of("2,3", ""), ".CC RGC BY.");
     let narrow = TWO_CELLS.replace(r#"tilewidth="2""#, r#"tilewidth="1""#);

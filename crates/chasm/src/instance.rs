@@ -251,15 +251,15 @@ impl Machine {
 fn explain(stopped: chasm_vm::Stopped, overtime: Option<Stop>, program: &Program, runtime: &mut Runtime) -> Stopped {
     // What was printed comes before the fault's message. If that fails too, the first reason matters more.
     let flushed = runtime.flush();
-    let stop = match *stopped.stop.0 {
-        Reason::Exit(0) => flushed.err(),
+    match *stopped.stop.0 {
+        Reason::Exit(0) => program.stopped(flushed.err().unwrap_or(stopped.stop), &stopped.sites),
         Reason::Interrupted => {
             runtime.interrupt.store(false, Ordering::Relaxed);
-            overtime
+            // The checks for an interrupt have no place in the source.
+            program.stopped(overtime.unwrap_or(stopped.stop), &[])
         }
-        _ => None,
-    };
-    program.stopped(stop.unwrap_or(stopped.stop), &stopped.sites)
+        _ => program.stopped(stopped.stop, &stopped.sites),
+    }
 }
 
 /// The strings come after the attributes.

@@ -89,9 +89,11 @@ impl TilemapObject {
 
     #[inline(never)]
     unsafe fn view_by_name(&mut self, ty: Type, name: Slot, types: &Types) -> *const LayerView {
-        // SAFETY: what is not an atom is a string.
-        let text =
-            if ty == Type::ATOM { Ok(types.atom_name(name as i64)) } else { str::from_utf8(unsafe { bytes_of(name) }) };
+        let text = match ty {
+            Type::ATOM => Ok(types.atom_name(name as i64)),
+            // SAFETY: what is not an atom is a string.
+            _ => str::from_utf8(unsafe { bytes_of(name) }),
+        };
         let Some(index) = text.ok().and_then(|text| self.map.layer_index(text)) else { return &NO_LAYER };
         let view = &raw const self.views[index];
         if ty == Type::ATOM {

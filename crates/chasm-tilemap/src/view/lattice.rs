@@ -75,7 +75,7 @@ impl Tilemap {
     }
 
     /// Where an object's position is in world pixels, before its layer's offset.
-    pub(super) fn object_point(&self, [x, y]: Point) -> Point {
+    pub(crate) fn object_point(&self, [x, y]: Point) -> Point {
         if self.orientation != Orientation::Isometric {
             return [x, y];
         }

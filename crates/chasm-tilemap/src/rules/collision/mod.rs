@@ -53,7 +53,7 @@ impl Tilemap {
     /// The top left of the rectangle around a layer's cell.
     pub fn tile_to_world(&self, layer: Option<usize>, place: Place) -> Result<[f64; 2], String> {
         if self.orientation != Orientation::Orthogonal {
-            let (corner, offset) = (self.cell_corner(place), self.offset_of(layer));
+            let (corner, offset) = (self.cell_area(place).min, self.offset_of(layer));
             return Ok([0, 1].map(|axis| corner[axis] + offset[axis]));
         }
         let space = self.space(layer)?;
