@@ -3,15 +3,20 @@
 use std::io::IsTerminal;
 use std::path::Path;
 
-use chasm::{Instance, Output, Reason, Settings, Stopped};
+use chasm::{Assets, Instance, Output, Program, Reason, Settings, Stopped};
 use chasm_game::{Failure, Game, InputFile, Recording, Script};
 
-use crate::run_flags::Run;
+use crate::run_flags::{Run, RunFlags};
 use crate::{Failed, color, compile, fail, tell};
 
-pub fn run(arguments: Run) -> Result<(), Failed> {
-    let file = &arguments.compilation.file;
-    let program = compile(&arguments.compilation, arguments.backend.into())?;
+pub fn run(Run { compilation, flags }: Run) -> Result<(), Failed> {
+    let program = compile(&compilation, flags.backend.into())?;
+    let file = &compilation.file;
+    launch(program, file, Assets::in_folder(file.parent().unwrap_or(file)), flags)
+}
+
+/// Runs `program`, whose main file is `file`, to its end.
+pub fn launch(program: Program, file: &Path, assets: Assets, arguments: RunFlags) -> Result<(), Failed> {
     let is_game = program.is_game() || arguments.engine.is_some();
     if !is_game && !program.has_script() {
         tell(&format!("chasm: {} has nothing to run: no top-level statements, `main` or `on_draw`\n", file.display()));
@@ -36,7 +41,7 @@ pub fn run(arguments: Run) -> Result<(), Failed> {
     };
     let mut script = GameScript(Instance::new(program, settings).map_err(stopped)?);
     // Scripts may call the game's functions too.
-    script.game().set_assets(chasm::Assets::in_folder(file.parent().unwrap_or(file)));
+    script.game().set_assets(assets);
     script.game().play(input.unwrap_or_default());
     script.game().stats = arguments.stats.then(Box::default);
     let title = file.file_stem().unwrap_or_default().to_string_lossy().into();
@@ -62,7 +67,7 @@ pub fn run(arguments: Run) -> Result<(), Failed> {
     }
 }
 
-fn mention_unused_flags(arguments: &Run) {
+fn mention_unused_flags(arguments: &RunFlags) {
     let flags = [
         (&arguments.screenshot, "no screenshot is taken"),
         (&arguments.input, "no events are played"),

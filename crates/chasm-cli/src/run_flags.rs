@@ -10,6 +10,12 @@ use crate::arguments::Compilation;
 pub struct Run {
     #[command(flatten)]
     pub compilation: Compilation,
+    #[command(flatten)]
+    pub flags: RunFlags,
+}
+
+#[derive(Args)]
+pub struct RunFlags {
     /// What `args()` gives the program
     #[arg(last = true)]
     pub arguments: Vec<String>,

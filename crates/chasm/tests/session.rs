@@ -202,7 +202,11 @@ fn long_values_are_cut_short_and_maps_are_grids() {
 fn types_and_bytecode_are_shown_without_running() {
     let printed = Capture::default();
     let mut session = session(Options::default(), &printed);
-    converse(&mut session, &printed, "def noisy(n :: int) :: []int do print(1)  [n] end\nx = 1  @y :: frame = 2.0");
+    converse(
+        &mut session,
+        &printed,
+        "def noisy(n :: int) :: []int do print(1)  return [n] end\nx = 1  @y :: frame = 2.0",
+    );
     assert_eq!(session.type_of("noisy(x)").unwrap(), "[]int");
     assert!(session.disassemble("noisy").unwrap().starts_with("noisy: "));
     assert!(session.disassemble("x * 3").unwrap().starts_with("the top level: "));

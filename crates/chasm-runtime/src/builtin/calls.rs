@@ -57,7 +57,7 @@ arguments! {
 macro_rules! results {
     ($([$($part:ident)*] $ty:ty, $declared:expr;)*) => {$(
         // SAFETY: it takes each part in order, and those are owned.
-        #[allow(unused_parens, unused_unsafe, reason = "for one part, and for none")]
+        #[allow(unused_parens, unused_unsafe, clippy::needless_question_mark, reason = "for one part, and for none")]
         unsafe impl<$($part: Owned),*> Results for $ty {
             const TYPE: Declared = $declared;
 

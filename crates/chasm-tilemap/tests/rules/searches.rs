@@ -19,8 +19,8 @@ fn step_cost(map: &Tilemap, from: Place, to: Place, ways: Ways) -> Option<i64> {
 fn dijkstra(map: &Tilemap, start: Place, ways: Ways, blocked: &[Place]) -> BTreeMap<Place, i64> {
     let (mut costs, mut open) = (BTreeMap::new(), BinaryHeap::from([(Reverse(0), start)]));
     while let Some((Reverse(cost), place)) = open.pop() {
-        if !costs.contains_key(&place) {
-            costs.insert(place, cost);
+        if let std::collections::btree_map::Entry::Vacant(entry) = costs.entry(place) {
+            entry.insert(cost);
             let around = (0..9).map(|index| [place[0] + index % 3 - 1, place[1] + index / 3 - 1]);
             let allowed = around.filter(|next| !blocked.contains(next));
             open.extend(allowed.filter_map(|next| Some((Reverse(cost + step_cost(map, place, next, ways)?), next))));
