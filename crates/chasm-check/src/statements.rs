@@ -7,7 +7,7 @@ use chasm_types::{Type, TypeKind};
 use crate::Checker;
 use crate::inference::Expected;
 use crate::spelling::counted;
-use crate::typed::{Expression, Kind, LocalId, Loop, Over};
+use crate::typed::{Expression, FunctionId, Kind, LocalId, Loop, Over};
 
 /// What becomes of an expression's value.
 #[derive(Clone, Copy)]
@@ -105,10 +105,21 @@ impl<'a> Checker<'a> {
                 "to continue the line above, put the `-` at the end of that line"
             }
             Kind::Record(Some(_), _) => "`with` makes a copy; assign it: `p = p with { ... }`",
+            Kind::Call(function, _) if self.gives_changed_copy(function) => {
+                "this function gives a changed copy of its first argument; assign it: `a = f(a, ...)`"
+            }
             _ => return,
         };
         let warning = Diagnostic::new(Code::UnusedValue, "this value is not used", statement.span, "it is thrown away");
         self.report(warning.help(help));
+    }
+
+    /// The standard modules' functions from a struct to its like have no other effect.
+    fn gives_changed_copy(&self, function: FunctionId) -> bool {
+        let unit = &self.globals.units[function.index()];
+        self.modules[unit.module].is_standard
+            && unit.parameters.first() == Some(&unit.result)
+            && matches!(self.types.kind(unit.result), TypeKind::Struct(_))
     }
 
     fn jump(&mut self, kind: Kind, keyword: &str, span: Span) -> Expression {

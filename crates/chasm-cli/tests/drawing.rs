@@ -6,6 +6,8 @@ use std::io::Cursor;
 
 use support::{Workspace, repository};
 
+const IMPORTS: &str = r#"import "animation"  import "camera"  import "particles""#;
+
 /// `@t` is a texture of 3 x 2 pixels that shows as `abc def`.
 const TEXTURE: &str =
     "@t = texture_from_colors(3, 2, [0x610000ff, 0x620000ff, 0x630000ff, 0x640000ff, 0x650000ff, 0x660000ff])";
@@ -13,8 +15,9 @@ const TEXTURE: &str =
 /// Each pixel of the second frame as a letter: `.` for no red, `#` for full red, and otherwise red's ASCII character.
 #[track_caller]
 fn picture(drawing: &str, width: usize, height: usize) -> Vec<String> {
-    let source =
-        format!("{TEXTURE}\ndef on_init() do set_window_size({width}, {height}) end\ndef on_draw() do\n{drawing}\nend");
+    let source = format!(
+        "{IMPORTS}\n{TEXTURE}\ndef on_init() do set_window_size({width}, {height}) end\ndef on_draw() do\n{drawing}\nend"
+    );
     let workspace = Workspace::with_main(&source);
     let finished = workspace.chasm(&["run", "main.chasm", "--headless", "--frames", "2", "--screenshot", "out.png"]);
     assert_eq!(finished.code, Some(0), "{}", finished.stderr);
@@ -52,6 +55,14 @@ fn shapes() {
     check("draw_triangle_lines(0, 0, 4, 0, 0, 4, :white)", "##### #..#. #.#.. ##... #....");
     check("draw_ring(1, 1, 1, 3, 0, 90, 0, :white)", "..... ..##. .###. .##..");
     check("draw_poly(2, 2, 4, 1.5, 45, :white)", ".... .##. .##. ....");
+}
+
+#[test]
+fn the_longer_names_of_shapes() {
+    check("clear_background(0x610000ff)", "aa");
+    check("draw_rectangle(1, 0, 2, 1, :white)", ".##. ....");
+    check("draw_rectangle_lines(0, 0, 4, 3, :white)", "####. #..#. ####.");
+    check("draw_circle_v(3, 2, 2, :white)", "..##.. .####. .####. ..##..");
 }
 
 #[test]
@@ -110,6 +121,33 @@ fn the_camera() {
     check("camera2d_begin(0, 0, 0, 0, 0, 2)\ndraw_line_ex(0, 1, 1, 1, 1, :white)", "... ##. ##. ...");
     check("camera2d_begin(5, 5, 0, 0, 0, 3)\ncamera2d_end()\ndraw_rect(0, 0, 1, 1, :white)", "#.");
     check("draw_rect(0, 0, 1, 1, :white)\ncamera2d_begin(5, 5, 0, 0, 0, 3)", "#.");
+}
+
+#[test]
+fn the_camera_module() {
+    check("camera_begin(Camera{ x: 1.0, y: 0.5, zoom: 2.0 })\ndraw_texture(@t, 0, 0, :white)", "aabb aabb");
+    check("camera_begin(Camera{ x: 9.0 })\ncamera_end()\ndraw_texture(@t, 0, 0, :white)", "ab de");
+    check("camera_begin(camera_shake(Camera{ x: 2.0, y: 1.0 }, 1, 1))\ndraw_texture(@t, 0, 0, :white)", "bc.. ef..");
+}
+
+#[test]
+fn sprite_sheets() {
+    let sheet = "s = Sheet{ texture: @t, frame_w: 1, frame_h: 1 }";
+    check(&format!("{sheet}\nfor i in 0..6 do sheet_draw(s, 5 - i, i, 0) end"), "fedcba");
+    let wide = "Sheet{ texture: @t, frame_w: 2, frame_h: 1, origin_x: 1.0 }";
+    check(&format!("sheet_draw_ex({wide}, 1, 2, 0, 0, -2, 1, 0xffffffff)"), "eedd ....");
+    check(&format!("sheet_draw_ex({wide}, 0, 1, 1, 90, 1, 1, 0x80ffffff)"), "1. 1.");
+    check("sheet_draw(Sheet{}, 3, 0, 0)", "..");
+}
+
+#[test]
+fn particles() {
+    let half_way = |look| {
+        format!("particles_draw([Particle{{ x: 3.0, y: 1.0, age: 1.0, life: 2.0, emitter: Emitter{{ {look} }} }}])")
+    };
+    check(&half_way("size: 4.0"), "..##.. ..##.. ......");
+    check(&half_way("size: 4.0, color: 0x600000ff, end_color: 0x640000ff"), "..bb.. ..bb..");
+    check(&half_way("size: 6.0, end_size: 6.0, texture: @t"), "aabbcc ddeeff ddeeff");
 }
 
 #[test]
