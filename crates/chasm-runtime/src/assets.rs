@@ -46,6 +46,13 @@ impl Assets {
         (shared.source)(path)
     }
 
+    /// Whether a located path leads to anything. What is there but cannot be read counts, so that loading it says why.
+    pub fn exists(&self, path: &Path) -> bool {
+        let is_absent =
+            |error: io::Error| matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory);
+        self.0.is_some() && !self.read(path).is_err_and(is_absent)
+    }
+
     /// Every path that has been asked for, found or not: what hot reload has to watch.
     pub fn requested(&self) -> Vec<PathBuf> {
         self.0.iter().flat_map(|shared| shared.requested.borrow().clone()).collect()

@@ -91,6 +91,12 @@ chasm_runtime::builtins! {
         game.set_clipboard(&String::from_utf8_lossy(text));
     }
 
+    /// Whether there is a file to load at `path`, which is relative to the main script as for `load_texture`.
+    fn asset_exists(game: &mut Game, path: &[u8]) -> bool {
+        let assets = &game.canvas.assets;
+        assets.exists(&assets.locate(path))
+    }
+
     /// Makes this frame the last. It runs to its end, and then `on_unload` does.
     fn quit(game: &mut Game) {
         game.quitting = true;
