@@ -6,6 +6,7 @@
 //! failing status, and each caller adds its own site on the way out, so there is no unwinding and no signal handler.
 
 mod module;
+mod near_memory;
 mod support;
 mod translate;
 

@@ -14,6 +14,7 @@ use cranelift_frontend::FunctionBuilderContext;
 use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{FuncId, Module, ModuleReloc};
 
+use crate::near_memory::NearMemory;
 use crate::{Compiled, Effort, EntryPoint, WORKER_STACK_BYTES, translate};
 
 /// In IR instructions. Beyond this, register allocation can take minutes.
@@ -69,7 +70,8 @@ pub fn compile(
     effort: Effort,
 ) -> Option<Compiled> {
     let isa = target()?;
-    let builder = JITBuilder::with_isa(isa.clone(), cranelift_module::default_libcall_names());
+    let mut builder = JITBuilder::with_isa(isa.clone(), cranelift_module::default_libcall_names());
+    builder.memory_provider(Box::new(NearMemory::for_program(program)));
     let mut memory = Memory(Mutex::new(Some(JITModule::new(builder))));
     let module = memory.0.get_mut().ok()?.as_mut()?;
     let mut unit = Unit { module, program, builtins, ids: vec![None; program.functions.len()] };
