@@ -26,6 +26,7 @@ pub struct Painter {
     /// The whole window, while there is an overlay to paint on it.
     window: Target,
     is_software: bool,
+    longest_side: u32,
 }
 
 /// A texture to paint on, with its top row first.
@@ -41,10 +42,12 @@ impl Painter {
             screen: Target::default(),
             window: Target::default(),
             is_software: gl::is_llvmpipe(),
+            longest_side: gl::longest_side(),
         }
     }
 
-    pub fn paint(&mut self, context: Context, canvas: &Canvas, window: Size) {
+    pub fn paint(&mut self, context: Context, canvas: &Canvas, window: Size) -> Result<(), String> {
+        check_sizes(canvas, self.longest_side)?;
         self.pages.update(context, canvas.textures());
         let (draw_list, viewport) = (canvas.draw_list(), canvas.viewport(window));
         self.screen.begin(context, canvas.size(), clear(draw_list.background()));
@@ -66,6 +69,7 @@ impl Painter {
         let height = f64::from(window.height);
         source.copy_to(Bounds { top: height - area.top, bottom: height - area.bottom, ..area });
         context.end_render_pass();
+        Ok(())
     }
 
     fn draw(&mut self, context: Context, draw_list: &DrawList, target: Size) {
@@ -109,7 +113,22 @@ impl Target {
     }
 }
 
+fn check_sizes(canvas: &Canvas, longest_side: u32) -> Result<(), String> {
+    let mut sizes = canvas.textures().iter().map(|page| page.image.size).chain([canvas.size()]);
+    sizes.find(|size| size.width.max(size.height) > longest_side).map_or(Ok(()), |Size { width, height }| {
+        Err(format!("the game needs a texture of {width} x {height}, but this GPU takes no side over {longest_side}"))
+    })
+}
+
 fn clear(color: [u8; 3]) -> PassAction {
     let [red, green, blue] = color.map(|channel| f32::from(channel) / 255.0);
     PassAction::Clear { color: Some((red, green, blue, 1.0)), depth: None, stencil: None }
+}
+
+#[test]
+fn a_texture_that_the_gpu_cannot_hold_is_an_error() {
+    let mut canvas = Canvas::default();
+    canvas.add_texture(&chasm_canvas::Image::transparent(Size { width: 8192, height: 1 })).unwrap();
+    assert_eq!(check_sizes(&canvas, 8192), Ok(()));
+    assert!(check_sizes(&canvas, 4096).unwrap_err().contains("8192 x 2"));
 }

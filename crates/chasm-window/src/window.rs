@@ -79,7 +79,7 @@ impl Window {
         let game = script.game();
         self.settings.obey(game, &mut self.controls.pointer);
         let began = Instant::now();
-        with_context(|context| self.painter.paint(context, &game.canvas, real_size()));
+        with_context(|context| self.painter.paint(context, &game.canvas, real_size())).map_err(Failure::Host)?;
         if let Some(stats) = game.stats.as_mut().filter(|_| !self.is_paused) {
             stats.add_painting(began.elapsed());
         }

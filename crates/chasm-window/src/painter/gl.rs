@@ -19,6 +19,11 @@ pub fn is_llvmpipe() -> bool {
     }
 }
 
+/// The longest side of a texture. OpenGL says nothing of a longer one, and paints it black.
+pub fn longest_side() -> u32 {
+    integer(gl::GL_MAX_TEXTURE_SIZE)
+}
+
 /// An empty texture that takes RGBA pixels like any other, but stores them as BGRA, which is a window's order.
 pub fn new_texture(context: Context, Size { width, height }: Size) -> TextureId {
     let nearest = FilterMode::Nearest;
@@ -29,7 +34,7 @@ pub fn new_texture(context: Context, Size { width, height }: Size) -> TextureId 
         #[allow(irrefutable_let_patterns, reason = "Apple's systems also have Metal")]
         if let RawId::OpenGl(name) = context.texture_raw_id(texture) {
             let (bound, kind, [width, height]) =
-                (binding(TEXTURE_BINDING_2D), gl::GL_TEXTURE_2D, [width, height].map(u32::cast_signed));
+                (integer(TEXTURE_BINDING_2D), gl::GL_TEXTURE_2D, [width, height].map(u32::cast_signed));
             gl::glBindTexture(kind, name);
             gl::glTexImage2D(
                 kind,
@@ -56,7 +61,7 @@ pub struct Framebuffer {
 impl Framebuffer {
     /// The one that the pass in progress paints on.
     pub fn current(size: Size) -> Framebuffer {
-        Framebuffer { name: binding(gl::GL_DRAW_FRAMEBUFFER_BINDING), size }
+        Framebuffer { name: integer(gl::GL_DRAW_FRAMEBUFFER_BINDING), size }
     }
 
     /// Stretches all of it over `area` in the pass in progress. Only shrinking blends its pixels.
@@ -72,9 +77,9 @@ impl Framebuffer {
     }
 }
 
-fn binding(kind: u32) -> u32 {
+fn integer(kind: u32) -> u32 {
     let mut name = 0;
-    // SAFETY: the context is current, and a binding is one int.
+    // SAFETY: the context is current, and each kind that is asked for is one int.
     unsafe { gl::glGetIntegerv(kind, &mut name) };
     name as u32
 }
