@@ -47,7 +47,11 @@ pub fn builtins() -> impl Iterator<Item = &'static Builtin> {
     builtins::AUDIO.iter()
 }
 
-impl Host for Audio {}
+impl Host for Audio {
+    fn memory(&self) -> usize {
+        self.library.bytes()
+    }
+}
 
 impl Default for Audio {
     fn default() -> Self {

@@ -44,6 +44,10 @@ impl Library {
         self.tracks.get_mut(&id)
     }
 
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
     pub fn load(&mut self, assets: &Assets, path: &[u8], kind: Kind) -> Result<i64, String> {
         let path = assets.locate(path);
         self.find_or_add(Origin::File(kind, path.clone()), || read(assets, &path, kind))

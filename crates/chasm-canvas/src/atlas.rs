@@ -69,8 +69,7 @@ pub struct Atlas {
 impl Atlas {
     pub fn add(&mut self, image: &Image) -> Result<Region, String> {
         let size = image.size;
-        let spare =
-            (MAX_BYTES / size_of::<Rgba>()) - self.pages.iter().map(|page| page.image.size.area()).sum::<usize>();
+        let spare = MAX_BYTES / size_of::<Rgba>() - self.pixels();
         let is_shared = size.area() <= MAX_SHARED_AREA && size.width.max(size.height) <= 4096;
         let mut shared = self.pages.iter_mut().enumerate().filter(|(_, page)| is_shared && page.is_shared);
         if let Some(region) = shared.find_map(|(index, page)| page.add(index, image, spare)) {
@@ -95,6 +94,11 @@ impl Atlas {
             None => self.pages.push(page),
         }
         Ok(region)
+    }
+
+    /// Of all pages together.
+    pub fn pixels(&self) -> usize {
+        self.pages.iter().map(|page| page.image.size.area()).sum()
     }
 
     /// For a region that no quad refers to.

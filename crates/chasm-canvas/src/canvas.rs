@@ -25,7 +25,12 @@ pub struct Canvas {
     virtual_size: Option<Size>,
 }
 
-impl Host for Canvas {}
+impl Host for Canvas {
+    fn memory(&self) -> usize {
+        let quads = size_of_val(self.draw_list.quads()) + size_of_val(self.overlay.quads());
+        self.atlas.pixels() * size_of::<Rgba>() + self.fonts.bytes() + quads
+    }
+}
 
 impl Canvas {
     /// One for [`rasteriser::paint_onto`](crate::rasteriser::paint_onto), which may be larger than any window.

@@ -45,6 +45,11 @@ impl Fonts {
         Ok(true)
     }
 
+    /// What the loaded files take.
+    pub fn bytes(&self) -> usize {
+        self.loaded.iter().map(|(_, font)| font.file_bytes()).sum()
+    }
+
     pub fn make_room(&mut self, atlas: &mut Atlas) {
         let loaded = self.loaded.iter_mut().map(|(_, font)| font);
         loaded.chain(&mut self.default).chain(&mut self.monospaced).for_each(|font| font.glyphs.make_room(atlas));

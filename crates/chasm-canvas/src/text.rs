@@ -37,6 +37,10 @@ pub struct Style {
 }
 
 impl Font {
+    pub fn file_bytes(&self) -> usize {
+        self.faces.main.font_data().len()
+    }
+
     pub fn new(main: FontArc, fallback: Option<FontArc>) -> Font {
         let mut faces = Faces { main, fallback, ascii: Vec::new() };
         faces.ascii = ('\0'..='~').map(|letter| faces.look_up(letter)).collect();

@@ -65,10 +65,21 @@ fn slot(handle: i64) -> usize {
 impl Canvas {
     /// The handle of the texture at a located path, which is read only if it is not loaded yet.
     pub fn load_texture(&mut self, path: &Path, transparent: Option<[u8; 3]>) -> Result<i64, String> {
+        self.load_map_texture(path, transparent, None)
+    }
+
+    /// The same for a map's image. If the map holds the picture's bytes, the path is only a name for them.
+    pub fn load_map_texture(
+        &mut self,
+        path: &Path,
+        transparent: Option<[u8; 3]>,
+        embedded: Option<&[u8]>,
+    ) -> Result<i64, String> {
         if let Some(texture) = self.textures.loaded_from(path).find(|texture| texture.transparent == transparent) {
             return Ok(texture.handle);
         }
-        let added = read(&self.assets, path, transparent).and_then(|image| self.add(&image, Some(path), transparent));
+        let image = embedded.map_or_else(|| read(&self.assets, path, transparent), |bytes| decode(bytes, transparent));
+        let added = image.and_then(|image| self.add(&image, Some(path), transparent));
         let handle = added.map_err(|cause| cannot_load(path, &cause))?;
         self.textures.by_path.entry(path.to_owned()).or_default().push(handle);
         Ok(handle)

@@ -15,7 +15,8 @@ use chasm::{Backend, Color, Exposure, Optimisation, Options, Program, Sources};
 
 /// The compiler makes many small allocations, and with the system's allocator spends a fifth of its time on them.
 #[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+static ALLOCATOR: chasm_runtime::ExitWhenRefused<mimalloc::MiMalloc> =
+    chasm_runtime::ExitWhenRefused(mimalloc::MiMalloc);
 
 /// The command has said what went wrong, and ends with this code.
 struct Failed(u8);

@@ -9,7 +9,7 @@ use crate::ReadFile;
 use crate::error::{Outcome, Within};
 use crate::limits::Budget;
 use crate::tree::{self, Value};
-use crate::{paths, tiled};
+use crate::{embedded, paths, tiled};
 
 pub struct Files<'a> {
     read: ReadFile<'a>,
@@ -46,19 +46,24 @@ impl<'a> Files<'a> {
         }
     }
 
-    /// The picture that the file `holder` names, with the size that its header gives.
+    /// The picture that the file `holder` names or holds, with the size that its header gives.
     pub fn image(&mut self, holder: &Path, written: &str) -> Outcome<Image> {
+        if embedded::is_picture(written) {
+            return embedded::read(holder, written).within(|| "embedded image".into());
+        }
         let path = paths::beside(holder, written);
         let size = match self.image_sizes.get(&path) {
             Some(&size) => size,
-            None => self.measure(&path).within(|| format!("image {}", path.display()))?,
+            None => {
+                self.bytes(&path).and_then(|bytes| measure(&bytes)).within(|| format!("image {}", path.display()))?
+            }
         };
         self.image_sizes.insert(path.clone(), size);
-        Ok(Image { path, size, transparent: None })
+        Ok(Image { path, size, ..Image::default() })
     }
+}
 
-    fn measure(&self, path: &Path) -> Outcome<[u32; 2]> {
-        let size = imagesize::blob_size(&self.bytes(path)?).map_err(|_| "it is not a picture that can be read")?;
-        Ok([size.width as u32, size.height as u32])
-    }
+pub fn measure(picture: &[u8]) -> Outcome<[u32; 2]> {
+    let size = imagesize::blob_size(picture).map_err(|_| "it is not a picture that can be read")?;
+    Ok([size.width as u32, size.height as u32])
 }

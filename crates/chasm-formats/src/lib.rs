@@ -3,10 +3,12 @@
 mod ascii;
 mod color;
 mod csv;
+mod embedded;
 mod error;
 mod files;
 mod ids;
 mod ldtk;
+mod levels;
 mod limits;
 mod paths;
 mod tiled;
@@ -23,13 +25,14 @@ pub use error::Error;
 use error::Outcome;
 use files::Files;
 pub use paths::relative_path;
+use tiled::world;
 
 /// Gives the bytes of a map, or of a file that the map refers to.
 pub type ReadFile<'a> = &'a dyn Fn(&Path) -> io::Result<Vec<u8>>;
 
 #[derive(Clone, Debug, Default)]
 pub struct LoadOptions {
-    /// The level of an LDtk project. Without one it is the first.
+    /// The level of an LDtk project or a Tiled world. Without one it is the first.
     pub level: Option<String>,
 }
 
@@ -50,11 +53,12 @@ pub fn load_csv(path: &Path, tile_size: i64, read: ReadFile) -> Result<Tilemap, 
     finish(path, Files::new(read).text(path).and_then(|text| csv::read(&text, tile_size)))
 }
 
-/// The names of an LDtk project's levels, as [`LoadOptions::level`] takes them.
+/// The names of the levels of an LDtk project or a Tiled world, as [`LoadOptions::level`] takes them.
 pub fn levels(path: &Path, read: ReadFile) -> Result<Vec<String>, Error> {
-    let names = Files::new(read).tree(path).and_then(|project| match ldtk::is_project(&project) {
-        true => ldtk::level_names(&project),
-        false => Err(NO_LEVELS.into()),
+    let names = Files::new(read).tree(path).and_then(|document| match document {
+        _ if ldtk::is_project(&document) => ldtk::level_names(&document),
+        _ if world::is_world(&document) => world::level_names(&document),
+        _ => Err(NO_LEVELS.into()),
     });
     names.map_err(|cause| Error::new(path, cause))
 }
@@ -65,7 +69,7 @@ pub fn to_tiled_json(map: &Tilemap, path: &Path) -> Result<Vec<u8>, Error> {
     Ok(tree::write_json(&tree))
 }
 
-const NO_LEVELS: &str = "only an LDtk project has levels";
+const NO_LEVELS: &str = "only an LDtk project or a Tiled world has levels";
 
 fn is_table(path: &Path) -> bool {
     path.extension().is_some_and(|found| found.eq_ignore_ascii_case("csv") || found.eq_ignore_ascii_case("tsv"))
@@ -81,6 +85,8 @@ fn read_editors_map(path: &Path, level: Option<&str>, files: &mut Files) -> Outc
     let document = files.tree(path)?;
     if ldtk::is_project(&document) {
         ldtk::read(&document, path, level, files)
+    } else if world::is_world(&document) {
+        world::read(&document, path, level, files)
     } else if document.has("layerInstances") {
         Err("it is one level of an LDtk project: load the .ldtk file, with the level's name".into())
     } else if level.is_some() {

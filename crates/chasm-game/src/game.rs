@@ -34,6 +34,10 @@ impl Host for Game {
             _ => None,
         }
     }
+
+    fn memory(&self) -> usize {
+        self.canvas.memory() + self.audio.memory()
+    }
 }
 
 impl Game {

@@ -1,6 +1,7 @@
 //! What a running Chasm program stands on: the counted heap, faults, and the core builtins.
 //! Knows nothing of syntax or of how code is executed.
 
+mod allocator;
 mod assets;
 mod builtin;
 pub mod heap;
@@ -17,10 +18,12 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
+pub use allocator::ExitWhenRefused;
 pub use assets::{Assets, MAX_ASSET_BYTES, tidy_path};
 pub use builtin::{
-    Argument, Arguments, Atom, AtomName, Builder, Builtin, Coded, Codes, Glue, Host, HostFunction, IntoHostFunction,
-    Items, LayerIndex, List, Name, Outcome, Owned, Restored, Results, Shown, Stored, Template, run_builtin,
+    Argument, Arguments, Atom, AtomName, Builder, Builtin, Coded, Codes, Counted, Glue, Host, HostFunction,
+    IntoHostFunction, Items, LayerIndex, List, Name, Outcome, Owned, Restored, Results, Shown, Stored, Template,
+    run_builtin,
 };
 pub use chasm_types;
 use chasm_types::{AtomSet, Slot, SlotKind, Type, Types};
@@ -38,7 +41,7 @@ pub struct Settings {
     pub arguments: Vec<String>,
     /// Fixes the random numbers. Without it they differ from run to run.
     pub seed: Option<u64>,
-    /// In bytes, for the heap and the call stack together.
+    /// In bytes, for the heap, the call stack and [`Host::memory`] together.
     pub max_memory: usize,
     /// Poisons freed blocks and checks that nothing writes to them.
     pub debug_heap: bool,
@@ -73,6 +76,8 @@ pub struct Runtime {
     /// Set from any thread to stop the script at its next loop turn or call.
     pub interrupt: Arc<AtomicBool>,
     settings: Settings,
+    /// The part of the host's memory that has been counted against the limit.
+    host_bytes: usize,
     host_functions: Vec<HostFunction>,
     random: fastrand::Rng,
     /// For each atom set, the int that each atom names, up to the last that was asked for.
@@ -99,6 +104,7 @@ impl Runtime {
             interrupt: Arc::default(),
             random: settings.seed.map_or_else(fastrand::Rng::new, fastrand::Rng::with_seed),
             settings,
+            host_bytes: 0,
             host_functions: Vec::new(),
             scratch: values::Scratch::default(),
         }
@@ -153,6 +159,12 @@ impl Runtime {
     pub unsafe fn release(&mut self, ty: Type, slots: &[Slot]) {
         // SAFETY: the caller's promise.
         Runtime::references(&self.types, ty, slots).for_each(|object| unsafe { self.heap.release(object) });
+    }
+
+    /// Faults if what the host holds by now takes the program past the memory limit.
+    pub fn count_host_memory(&mut self) -> Result<(), Stop> {
+        let bytes = self.host.as_ref().map_or(0, |host| host.memory());
+        self.heap.recharge(&mut self.host_bytes, bytes)
     }
 
     /// Sends what the program has printed so far on its way.

@@ -76,7 +76,7 @@ impl Runtime {
                         }
                     }
                 }
-                Routine::ArraySort => self.sort(array(), self.types.key_and_value(ty).1, int(1) as usize),
+                Routine::ArraySort => self.sort(array(), self.types.key_and_value(ty).1, int(1) as usize)?,
                 Routine::MapNew => *slots = self.heap.new_map(ty, size(int(0))?)?.entries().slot(),
                 Routine::MapInsert => self.heap.insert_entry(map(), slots.add(1))?,
                 Routine::MapRemove => self.heap.remove_entry(map(), int(1) as usize)?,

@@ -88,7 +88,8 @@ impl Instance {
 
     /// Runs `on_draw`, which ends the frame.
     pub fn draw(&mut self) -> Result<(), Stopped> {
-        self.hook(self.program.hooks.on_draw, 0).and_then(|()| self.flush())
+        self.hook(self.program.hooks.on_draw, 0).and_then(|()| self.flush())?;
+        self.runtime.count_host_memory().map_err(|stop| self.program.stopped(stop, &[]))
     }
 
     /// Runs `on_unload`.

@@ -1,6 +1,6 @@
 //! What scripts call. Sounds and music differ only in how they load and start, so most functions serve both.
 
-use chasm_runtime::{Coded, Items, Stop};
+use chasm_runtime::{Coded, Counted, Items, Stop};
 
 use crate::Audio;
 use crate::clip::Kind;
@@ -26,14 +26,14 @@ chasm_runtime::builtins! {
     }
 
     /// Loads a wav, ogg or mp3 file as a sound, and gives its handle. The same path gives the same handle.
-    fn load_sound(audio: &mut Audio, path: &[u8]) -> Result<i64, Stop> {
-        audio.library.load(&audio.assets, path, Kind::Sound).map_err(Stop::fault)
+    fn load_sound(audio: &mut Audio, path: &[u8]) -> Result<Counted<i64>, Stop> {
+        audio.library.load(&audio.assets, path, Kind::Sound).map(Counted).map_err(Stop::fault)
     }
 
     /// Loads a wav, ogg or mp3 file as music, which is decoded as it plays and loops, and gives its handle. The same
     /// path gives the same handle.
-    fn load_music(audio: &mut Audio, path: &[u8]) -> Result<i64, Stop> {
-        audio.library.load(&audio.assets, path, Kind::Music).map_err(Stop::fault)
+    fn load_music(audio: &mut Audio, path: &[u8]) -> Result<Counted<i64>, Stop> {
+        audio.library.load(&audio.assets, path, Kind::Music).map(Counted).map_err(Stop::fault)
     }
 
     /// Makes a sound that is a sine wave of this many Hz, and gives its handle. The same arguments give the same handle.
@@ -52,14 +52,15 @@ chasm_runtime::builtins! {
     }
 
     /// Makes a sound from mono samples between -1 and 1, `rate` of them a second, and gives its handle.
-    fn make_sound(audio: &mut Audio, samples: Items<'_, f64>, rate: i64) -> Result<i64, Stop> {
-        audio.library.add_samples(samples.iter(), rate).map_err(Stop::fault)
+    fn make_sound(audio: &mut Audio, samples: Items<'_, f64>, rate: i64) -> Result<Counted<i64>, Stop> {
+        audio.library.add_samples(samples.iter(), rate).map(Counted).map_err(Stop::fault)
     }
 
     /// Stops a sound or music and frees it. Its handle does nothing from then on.
-    fn unload(audio: &mut Audio, id: i64) as "unload_sound" "unload_music" {
+    fn unload(audio: &mut Audio, id: i64) -> Counted<()> as "unload_sound" "unload_music" {
         audio.plays.stop(id);
         audio.library.unload(id);
+        Counted(())
     }
 
     /// Plays a sound from its start, cutting it off if it is playing already.

@@ -1,5 +1,5 @@
-use chasm_runtime::Stop;
 use chasm_runtime::library::color::Color;
+use chasm_runtime::{Counted, Stop};
 
 use crate::Canvas;
 use crate::text::Style;
@@ -18,8 +18,8 @@ chasm_runtime::builtins! {
     }
 
     /// Loads a TrueType or OpenType font and gives its handle, the same each time for one path.
-    fn load_font(canvas: &mut Canvas, path: &[u8]) -> Result<i64, Stop> {
-        canvas.fonts.load(&canvas.assets, canvas.assets.locate(path)).map_err(Stop::fault)
+    fn load_font(canvas: &mut Canvas, path: &[u8]) -> Result<Counted<i64>, Stop> {
+        canvas.fonts.load(&canvas.assets, canvas.assets.locate(path)).map(Counted).map_err(Stop::fault)
     }
 
     /// Text in a loaded font, or the built-in one for 0, with `spacing` more pixels between letters.

@@ -1,5 +1,5 @@
-use chasm_runtime::Stop;
 use chasm_runtime::library::color::Color;
+use chasm_runtime::{Counted, Stop};
 
 use crate::decode::texture_size;
 use crate::image::premultiplied;
@@ -11,24 +11,25 @@ chasm_runtime::builtins! {
     pub static TEXTURES;
 
     /// Loads a PNG or JPEG file and gives its handle, the same each time for one path.
-    fn load_texture(canvas: &mut Canvas, path: &[u8]) -> Result<i64, Stop> {
-        canvas.load_texture(&canvas.assets.locate(path), None).map_err(Stop::fault)
+    fn load_texture(canvas: &mut Canvas, path: &[u8]) -> Result<Counted<i64>, Stop> {
+        canvas.load_texture(&canvas.assets.locate(path), None).map(Counted).map_err(Stop::fault)
     }
 
     /// Makes a texture from `w * h` colours, row by row, and gives its handle.
-    fn texture_from_colors(canvas: &mut Canvas, w: i64, h: i64, colors: &[i64]) -> Result<i64, Stop> {
+    fn texture_from_colors(canvas: &mut Canvas, w: i64, h: i64, colors: &[i64]) -> Result<Counted<i64>, Stop> {
         let cannot = |cause| Stop::fault(format!("cannot make the texture: {cause}"));
         let size = texture_size(w, h).map_err(cannot)?;
         if colors.len() != size.area() {
             return Err(cannot(format!("{w} x {h} pixels need {} colours, not {}", size.area(), colors.len())));
         }
         let pixels = colors.iter().map(|&color| premultiplied((color as u32).to_be_bytes())).collect();
-        canvas.add_texture(&Image { size, pixels }).map_err(cannot)
+        canvas.add_texture(&Image { size, pixels }).map(Counted).map_err(cannot)
     }
 
     /// Frees a texture. Its handle draws nothing from then on.
-    fn unload_texture(canvas: &mut Canvas, texture: i64) {
+    fn unload_texture(canvas: &mut Canvas, texture: i64) -> Counted<()> {
         canvas.unload_texture(texture);
+        Counted(())
     }
 
     /// A texture's width in pixels, or 0 if the handle is not a texture's.

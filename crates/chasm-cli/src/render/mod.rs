@@ -17,7 +17,7 @@ use picture::Picture;
 
 #[derive(Args)]
 pub struct Render {
-    /// A .tmx, .tmj, .json, .ldtk or .csv file
+    /// A .tmx, .tmj, .json, .world, .ldtk or .csv file
     map: PathBuf,
     /// Where to save the picture
     #[arg(short, long, value_name = "OUT.png")]
@@ -25,7 +25,7 @@ pub struct Render {
     /// Draw the object layers too
     #[arg(long)]
     objects: bool,
-    /// The level of an LDtk project [default: the first]
+    /// The level of an LDtk project or a Tiled world [default: the first]
     #[arg(long, value_name = "NAME")]
     level: Option<String>,
     /// Show animated tiles as they are after this many milliseconds

@@ -113,7 +113,7 @@ fn load(assets: &Assets, image: &chasm_tilemap::Image, texels: &mut usize) -> Re
         ));
     }
     let mut canvas = Canvas::offscreen(size, assets.clone())?;
-    let handle = canvas.load_texture(&image.path, image.transparent)?;
+    let handle = canvas.load_map_texture(&image.path, image.transparent, image.embedded.as_deref())?;
     let mut texture = Image::transparent(size);
     if let Some(picture) = canvas.picture(handle)
         && canvas.draw_list.tile(&picture, size.bounds(), size.bounds(), Flips::default(), WHITE).is_ok()

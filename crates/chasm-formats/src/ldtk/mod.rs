@@ -11,6 +11,7 @@ use chasm_tilemap::{Properties, Property, Tilemap};
 
 use crate::error::{Outcome, Within, quoted};
 use crate::files::Files;
+use crate::levels::find_level;
 use crate::limits::{check_count, check_total_cells};
 use crate::paths;
 use crate::tree::Value;
@@ -26,7 +27,7 @@ pub fn level_names(project: &Value) -> Outcome<Vec<String>> {
 
 pub fn read(project: &Value, path: &Path, wanted: Option<&str>, files: &mut Files) -> Outcome<Tilemap> {
     let levels = levels(project)?;
-    let level = find_level(&levels, wanted)?;
+    let level = &levels[find_level(&level_names(project)?, wanted)?];
     let definitions = project.field("defs").unwrap_or(&Value::Null);
     let mut reader = Reader {
         path,
@@ -69,17 +70,6 @@ fn levels(project: &Value) -> Outcome<Vec<Level<'_>>> {
         }
     }
     Ok(levels)
-}
-
-fn find_level<'a, 'b>(levels: &'a [Level<'b>], wanted: Option<&str>) -> Outcome<&'a Level<'b>> {
-    const MOST_LISTED: usize = 40;
-    let Some(wanted) = wanted else { return levels.first().ok_or_else(|| "the project has no levels".into()) };
-    let is_wanted = |level: &&Level| level.name == wanted || level.node.says("identifier", wanted);
-    levels.iter().find(is_wanted).ok_or_else(|| {
-        let names: Vec<_> = levels.iter().take(MOST_LISTED).map(|level| quoted(&level.name)).collect();
-        let more = if levels.len() > MOST_LISTED { ", ..." } else { "" };
-        format!("there is no level {}; the levels are {}{more}", quoted(wanted), names.join(", "))
-    })
 }
 
 fn by_uid(definitions: &[Value]) -> Outcome<HashMap<i64, &Value>> {

@@ -2,10 +2,9 @@
 
 use std::io::Read;
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
 use chasm_tilemap::Grid;
 
+use crate::embedded::decode_base64;
 use crate::error::{Outcome, quoted};
 use crate::tree::{FromValue, Value};
 
@@ -40,8 +39,7 @@ impl Encoding {
     }
 
     fn unpack(&self, text: &str, count: usize) -> Outcome<Vec<u32>> {
-        let bytes = STANDARD_PAD_INDIFFERENT.decode(text.split_ascii_whitespace().collect::<String>());
-        let bytes = bytes.map_err(|error| format!("the base64 data is corrupt: {error}"))?;
+        let bytes = decode_base64(text)?;
         let cells = match &*self.compression {
             "" => read_cells(&bytes[..], count),
             // Tiled takes either under both names.

@@ -10,6 +10,7 @@ mod save;
 mod style;
 mod tileset;
 mod upgrade;
+pub mod world;
 mod xml;
 
 use std::collections::HashMap;

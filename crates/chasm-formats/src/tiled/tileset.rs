@@ -62,7 +62,8 @@ impl Reader<'_, '_> {
             let id = tile.need("id")?;
             tileset.tiles.insert(id, self.tile(tile, holder).within(|| format!("tile {id}"))?);
         }
-        for (id, tile) in &tileset.tiles {
+        // When a picture is cropped, Tiled keeps what it knew of the tiles that are gone. No cell can show those.
+        for (id, tile) in tileset.tiles.iter().filter(|(id, _)| tileset.picture(**id).is_some()) {
             if let Some(frame) = tile.animation.iter().find(|frame| tileset.picture(frame.tile).is_none()) {
                 return Err(format!("tile {id}: its animation shows tile {}, which the tileset lacks", frame.tile));
             }

@@ -4,6 +4,7 @@ use quick_xml::XmlVersion;
 use quick_xml::events::{BytesStart, Event};
 use smol_str::SmolStr;
 
+use crate::embedded;
 use crate::error::{Outcome, Within, quoted};
 use crate::limits::{Budget, MAX_DEPTH};
 use crate::tree::{Field, FromValue, Value};
@@ -141,7 +142,7 @@ fn attach(element: Element, parent: &mut Element, budget: &mut Budget) -> Outcom
         (_, "animation") => lift(&mut node, target, &[("frames", "animation")]),
         (_, "terraintypes") => lift(&mut node, target, &[("terrains", "terrains")]),
         (_, "wangsets") => lift(&mut node, target, &[("wangsets", "wangsets")]),
-        ("image", "data") => return Err("the picture is inside the file; save it as a file of its own".into()),
+        ("image", "data") => target.set("source", Value::text(embedded::url(&text))),
         (_, "data" | "chunk") => {
             if !cells.is_empty() {
                 node.set("data", Value::Cells(cells));

@@ -30,6 +30,9 @@ fn errors_name_the_place_and_the_cause() {
     body("<objectgroup><object template='loop.tx'/></objectgroup>", "template loop.tx: it refers to itself");
     body("\n<layer></group>", "line 2: bad XML");
     check("", "the file is empty");
+    check(r#"{"maps":[{"fileName":"gone.tmx"}]}"#, "map gone.tmx: there is no such file");
+    check(r#"{"type":"world","maps":[{"fileName":"a.tmx"}]}"#, r#"it holds a "world", not a Tiled map"#);
+    check(r#"{"patterns":[{"regexp":"a"}]}"#, "list them under `maps`");
     check("{}", "not a Tiled map: `tilewidth` is missing");
     check("{\n\"width\": ", "line 2: the file is cut short");
 }

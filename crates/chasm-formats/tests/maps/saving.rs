@@ -75,7 +75,7 @@ fn a_scripts_map_keeps_its_ids_whatever_its_tileset() {
     for (side, first_id) in [(2, None), (2, Some(0)), (2, Some(1)), (2, Some(5)), (1100, None)] {
         let mut map = Tilemap::with_standard_layers(side, side, [8; 2]).unwrap();
         [(0, 1), (1, 999)].into_iter().for_each(|(x, id)| map.layers[1].grid.set(x, 1, Cell(id)));
-        let atlas = Some(Image { path: "tiles.png".into(), size: [32, 40], transparent: None });
+        let atlas = Some(Image { path: "tiles.png".into(), size: [32, 40], ..Image::default() });
         let tileset = |first_id| chasm_tilemap::Tileset { first_id, tile_size: [8; 2], atlas, ..Default::default() };
         map.tilesets = first_id.map(tileset).into_iter().collect();
         if side == 2 {
@@ -107,4 +107,20 @@ fn an_ldtk_level_keeps_its_values_tiles_and_entities() {
     };
     let sheets = loaded.layers.iter().filter(|layer| layer.name.starts_with("Walls ("));
     assert_eq!(sheets.flat_map(drawn).collect::<Vec<_>>(), drawn(&map.layers[1]));
+}
+
+#[test]
+fn an_embedded_picture_is_read_and_kept() {
+    let bytes = std::fs::read(fixtures().join("art/tiles.png")).unwrap();
+    let image = |data: &str| format!("<image format='png'><data encoding='base64'>\n {data}\n</data></image>");
+    let text = |data: &str| tmx("", &csv_layer("", "1,2,3,20")).replace(r#"<image source="tiles.png"/>"#, &image(data));
+    let mut map = load("a.tmx", &text(&base64(&bytes)));
+    let mut maps = vec![map.clone(), saved(&map).1];
+    map.document = None;
+    maps.push(saved(&map).1);
+    for map in maps {
+        let atlas = map.tilesets[0].atlas.as_ref().unwrap();
+        assert_eq!((atlas.size, atlas.embedded.as_deref()), ([32, 40], Some(&bytes[..])));
+    }
+    assert!(try_load(&[("a.tmx", text("AAAA"))]).unwrap_err().contains("embedded image: it is not a picture"));
 }

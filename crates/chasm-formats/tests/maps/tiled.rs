@@ -154,3 +154,13 @@ fn objects_have_a_rectangle_in_the_world() {
     assert_eq!(bounds(isometric, "x='8' y='0' width='8' height='8'"), [16.0, 4.0, 16.0, 8.0]);
     assert_eq!(bounds(isometric, "gid='1' x='8' y='8'"), [12.0, 0.0, 8.0, 8.0]);
 }
+
+#[test]
+fn an_animation_that_was_cropped_out_of_the_picture_is_ignored() {
+    let animated = |id| {
+        let tile = format!("<tile id='{id}'><animation><frame tileid='21' duration='1'/></animation></tile></tileset>");
+        try_load(&[("a.tmx", tmx("", "").replace("</tileset>", &tile))])
+    };
+    assert!(animated(20).is_ok());
+    assert!(animated(19).unwrap_err().contains("its animation shows tile 21"));
+}

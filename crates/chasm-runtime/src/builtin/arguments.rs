@@ -28,6 +28,12 @@ pub trait Host: Any {
     fn part(&mut self, _wanted: TypeId) -> Option<&mut dyn Any> {
         None
     }
+
+    /// The bytes that it holds for the script, such as textures. They count against the memory limit, and are asked
+    /// for after each frame and whenever a builtin gives a [`Counted`](crate::Counted).
+    fn memory(&self) -> usize {
+        0
+    }
 }
 
 impl dyn Host {

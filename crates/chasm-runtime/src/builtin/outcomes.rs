@@ -41,6 +41,10 @@ const FIRST_CAPACITY: usize = 8;
 /// An atom, by its name.
 pub struct Atom(pub &'static str);
 
+/// The result of a builtin that may have changed [`Host::memory`](crate::Host::memory).
+#[derive(Debug)]
+pub struct Counted<Value>(pub Value);
+
 /// A new `strbuild`.
 pub(crate) struct NewBuilder(pub Array);
 
@@ -131,6 +135,8 @@ outcomes! {
     [] Infallible, Declared::Plain(Type::NEVER), false, |_, _, _| {};
     [] Atom, Declared::Plain(Type::ATOM), false, |atom, runtime, next| put(runtime.types.atom(atom.0) as Slot, next);
     [Value: Stored] Value, Value::TYPE, false, |value, runtime, next| value.store(&mut runtime.heap, next)?;
+    [Value: Outcome] Counted<Value>, Value::RESULT, true,
+        |value, runtime, next| { runtime.count_host_memory()?; value.0.give(runtime, next)? };
     [Value: Outcome] Result<Value, Stop>, Value::RESULT, true, |value, runtime, next| value?.give(runtime, next)?;
 }
 

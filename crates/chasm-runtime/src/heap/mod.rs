@@ -161,6 +161,22 @@ impl Heap {
         self.pool.charge(bytes)
     }
 
+    /// Changes such a charge to `bytes`. After a fault it is as it was.
+    pub(crate) fn recharge(&mut self, charged: &mut usize, bytes: usize) -> Result<(), Stop> {
+        if bytes > *charged {
+            self.pool.charge(bytes - *charged)?;
+        } else {
+            self.pool.refund(*charged - bytes);
+        }
+        *charged = bytes;
+        Ok(())
+    }
+
+    /// Faults unless there is room within the limit for working space of this size.
+    pub(crate) fn require_room(&mut self, bytes: usize) -> Result<(), Stop> {
+        self.pool.charge(bytes).map(|()| self.pool.refund(bytes))
+    }
+
     /// What has been taken from the system.
     pub fn used_bytes(&self) -> usize {
         self.pool.used_bytes

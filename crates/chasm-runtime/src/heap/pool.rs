@@ -38,6 +38,9 @@ pub struct Pool {
 
 #[derive(Default)]
 struct Debugging {
+    /// Each block comes from the system and goes straight back, so that a tool such as valgrind sees its bounds and its
+    /// end. The variable `CHASM_UNPOOLED` asks for this.
+    is_unpooled: bool,
     quarantine: VecDeque<(*mut u8, usize)>,
     live_blocks: usize,
 }
@@ -69,7 +72,12 @@ impl Pool {
             used_bytes: 0,
             free_large_bytes: 0,
             limit: limit.min(usize::MAX / 4),
-            debug: debug.then(Box::default),
+            debug: debug.then(|| {
+                Box::new(Debugging {
+                    is_unpooled: std::env::var_os("CHASM_UNPOOLED").is_some(),
+                    ..Debugging::default()
+                })
+            }),
         }
     }
 
@@ -159,7 +167,9 @@ impl Pool {
                 block
             }
             Some(block) => block,
-            None if size > LARGEST_SMALL => self.take_from_system(size)?,
+            None if size > LARGEST_SMALL || self.debug.as_ref().is_some_and(|debug| debug.is_unpooled) => {
+                self.take_from_system(size)?
+            }
             None => self.cut_from_chunk(size)?,
         };
         if let Some(debug) = &mut self.debug {
@@ -173,6 +183,11 @@ impl Pool {
         let (mut block, mut size) = (block, rounded(size));
         if let Some(debug) = &mut self.debug {
             debug.live_blocks -= 1;
+            if debug.is_unpooled {
+                self.used_bytes -= size;
+                // SAFETY: the caller's promise.
+                return unsafe { self.return_to_system(block) };
+            }
             // SAFETY: the block is ours again and this large.
             unsafe { block.write_bytes(POISON, size) };
             debug.quarantine.push_back((block, size));
@@ -202,7 +217,7 @@ impl Pool {
     fn take_from_system(&mut self, size: usize) -> Result<*mut u8, Stop> {
         self.make_room(size)?;
         // SAFETY: the size is positive.
-        let block = unsafe { alloc::alloc(layout(size)) };
+        let block = crate::allocator::allowing_refusal(|| unsafe { alloc::alloc(layout(size)) });
         if block.is_null() {
             return Err(Stop::fault(format!("out of memory: the system refused {size} bytes")));
         }
@@ -214,12 +229,17 @@ impl Pool {
     fn return_large_blocks(&mut self) {
         for class in class_of(LARGEST_SMALL) + 1..CLASSES {
             while let Some(block) = self.reuse(class) {
-                let size = self.owned.remove(&block).expect("large blocks come from the system");
-                // SAFETY: allocated with this layout, and now in no list.
-                unsafe { alloc::dealloc(block, layout(size)) };
+                // SAFETY: large blocks come from the system, and this one is now in no list.
+                unsafe { self.return_to_system(block) };
             }
         }
         self.used_bytes -= std::mem::take(&mut self.free_large_bytes);
+    }
+
+    unsafe fn return_to_system(&mut self, block: *mut u8) {
+        let size = self.owned.remove(&block).expect("the block came from the system");
+        // SAFETY: allocated with this layout, and the caller is done with it.
+        unsafe { alloc::dealloc(block, layout(size)) };
     }
 
     #[cold]

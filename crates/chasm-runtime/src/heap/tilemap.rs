@@ -189,12 +189,7 @@ impl Heap {
         let object = unsafe { TilemapObject::from_slot(slot) };
         object.renew_views();
         let bytes = object.map.memory();
-        if bytes != object.charged {
-            self.pool.refund(std::mem::take(&mut object.charged));
-            self.pool.charge(bytes)?;
-            object.charged = bytes;
-        }
-        Ok(())
+        self.recharge(&mut object.charged, bytes)
     }
 
     /// `m.set`, for any arguments.

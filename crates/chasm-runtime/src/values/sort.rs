@@ -1,7 +1,7 @@
 use chasm_types::{Slot, Type};
 
-use crate::Runtime;
 use crate::heap::{Array, bytes_of};
+use crate::{Runtime, Stop};
 
 const SIGN: Slot = 1 << 63;
 
@@ -12,13 +12,15 @@ impl Runtime {
     ///
     /// # Safety
     /// The array has elements of this type, in which `offset` is a number or a string.
-    pub(crate) unsafe fn sort(&mut self, array: Array, element: Type, offset: usize) {
+    pub(crate) unsafe fn sort(&mut self, array: Array, element: Type, offset: usize) -> Result<(), Stop> {
         let (stride, key_type) = (self.types.size(element), self.types.slots(element)[offset]);
         // SAFETY: the caller's promise.
         let slots = unsafe { array.contents::<Slot>(stride) };
         if stride == 1 && key_type == Type::INT {
-            return slots.sort_unstable_by_key(|&slot| slot as i64);
+            slots.sort_unstable_by_key(|&slot| slot as i64);
+            return Ok(());
         }
+        self.heap.require_room(size_of_val(slots) + array.len() * size_of::<(Slot, usize)>())?;
         let keys = &mut self.scratch.sort_keys;
         keys.clear();
         keys.extend(slots.chunks_exact(stride).map(|element| ordered(key_type, element[offset])).zip(0..));
@@ -34,6 +36,7 @@ impl Runtime {
         for (element, &(_, position)) in slots.chunks_exact_mut(stride).zip(keys.iter()) {
             element.copy_from_slice(&unsorted[position * stride..][..stride]);
         }
+        Ok(())
     }
 }
 

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use crate::{Object, Properties};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Image {
     /// Joined to the folder of the file that named it.
     pub path: PathBuf,
@@ -13,6 +14,8 @@ pub struct Image {
     pub size: [u32; 2],
     /// A colour that stands for no pixel.
     pub transparent: Option<[u8; 3]>,
+    /// The bytes of a picture that is inside the map's own file. Its path is then only a name for it.
+    pub embedded: Option<Arc<[u8]>>,
 }
 
 #[derive(Clone, Debug, Default)]

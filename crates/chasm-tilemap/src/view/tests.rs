@@ -53,7 +53,7 @@ fn random_map(random: &mut Rng, orientation: Orientation) -> Tilemap {
     let [width, height] = *random.choice(&[[6, 10], [15, 4], [1, 60]]).unwrap();
     let mut map = Tilemap::new(width, height, [random.i64(6..20), random.i64(6..20)]).unwrap();
     (map.orientation, map.draws_backwards) = (orientation, [random.bool(), random.bool()]);
-    let atlas = Some(Image { path: "tiles.png".into(), size: [200, 200], transparent: None });
+    let atlas = Some(Image { path: "tiles.png".into(), size: [200, 200], ..Image::default() });
     let (tile_size, offset) = ([random.u32(1..50), random.u32(1..50)], [random.i32(-30..30), random.i32(-30..30)]);
     map.tilesets = [Tileset { first_id: 1, atlas, tile_size, offset, ..Tileset::default() }].into();
     map.layers = vec![Layer::new("layer", map.width, map.height, map.tile_size); 3];
@@ -135,7 +135,7 @@ fn wild_views_draw_little_and_end() {
     let wild = [f64::NAN, f64::INFINITY, -1e300, 1e300, 1e18, -1e18, 0.0, 1e-300];
     for orientation in orientations() {
         let mut map = random_map(&mut Rng::with_seed(3), orientation);
-        let image = Image { path: "sky.png".into(), size: [1, 1], transparent: None };
+        let image = Image { path: "sky.png".into(), size: [1, 1], ..Image::default() };
         map.layers
             .push(Layer { content: Content::Image { image, repeat: [true; 2] }, ..Layer::new("sky", 0, 0, [1; 2]) });
         for area in wild.into_iter().flat_map(|start| wild.map(|size| Area::new([start, -start], [size; 2]))) {

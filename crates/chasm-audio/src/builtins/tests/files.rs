@@ -179,7 +179,7 @@ fn damaged_files_never_panic() {
             }
             let mut rig = Rig::new();
             rig.write("damaged", bytes);
-            if let Ok(id) = load_sound(&mut rig.audio, b"damaged") {
+            if let Ok(Counted(id)) = load_sound(&mut rig.audio, b"damaged") {
                 play_sound(&mut rig.audio, id);
                 assert!(rig.listen(0.05).peak() <= 1.0);
             }
@@ -203,6 +203,6 @@ fn a_reload_keeps_the_handle_and_the_place() {
     assert_eq!(rig.audio.reload(path), Ok(true));
     rig.settled().has(1000.0, [0.5; 2]).has(700.0, [0.0; 2]);
     assert_near(music_played(&mut rig.audio, id), 1.34);
-    assert_eq!(load_music(&mut rig.audio, b"./some music").unwrap(), id);
+    assert_eq!(load_music(&mut rig.audio, b"./some music").unwrap().0, id);
     assert_eq!(rig.audio.reload(Path::new("hero.png")), Ok(false));
 }

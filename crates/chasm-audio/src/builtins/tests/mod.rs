@@ -46,12 +46,12 @@ impl Rig {
 
     fn sound(&mut self, bytes: Vec<u8>) -> i64 {
         self.write("a sound", bytes);
-        load_sound(&mut self.audio, b"a sound").unwrap()
+        load_sound(&mut self.audio, b"a sound").unwrap().0
     }
 
     fn music(&mut self, bytes: Vec<u8>) -> i64 {
         self.write("some music", bytes);
-        load_music(&mut self.audio, b"some music").unwrap()
+        load_music(&mut self.audio, b"some music").unwrap().0
     }
 
     /// Runs the game at 100 frames a second.

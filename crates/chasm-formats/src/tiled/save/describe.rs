@@ -6,6 +6,7 @@ use chasm_tilemap::{Content, Image, Object, Properties, Property, Shape};
 
 use super::Writer;
 use crate::color::color_text;
+use crate::embedded::url_of;
 use crate::tree::{Value, node};
 
 impl Writer<'_> {
@@ -27,7 +28,8 @@ impl Writer<'_> {
 
     pub fn image(&self, image: &Image) -> Value {
         let [width, height] = image.size;
-        let mut node = node! { "image": self.path_to(&image.path), "imagewidth": width, "imageheight": height };
+        let source = image.embedded.as_ref().map_or_else(|| self.path_to(&image.path), |bytes| url_of(bytes).into());
+        let mut node = node! { "image": source, "imagewidth": width, "imageheight": height };
         if let Some([red, green, blue]) = image.transparent {
             node.set("transparentcolor", color_text([red, green, blue, 255]).into());
         }

@@ -13,6 +13,7 @@ use chasm_tilemap::Tilemap;
 
 use super::Document;
 use super::notes::{EXTENT, RAISED_IDS};
+use crate::embedded;
 use crate::error::Outcome;
 use crate::paths::{beside, relative_path};
 use crate::tree::{Value, node};
@@ -70,7 +71,7 @@ impl Writer<'_> {
                     let is_path =
                         matches!(&**key, "source" | "image" | "template" | "target") || is_file && key == "value";
                     match value {
-                        Value::Text(path) if is_path && !path.is_empty() => {
+                        Value::Text(path) if is_path && !path.is_empty() && !embedded::is_picture(path) => {
                             *value = self.path_to(&beside(&document.path, path))
                         }
                         Value::Int(id @ 1..) if key == "gid" => {

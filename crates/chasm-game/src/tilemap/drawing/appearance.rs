@@ -43,7 +43,7 @@ builtins! {
             Stop::fault(format!("{texture} is not a loaded texture: a tileset takes what `load_texture` gives"))
         })?;
         let path = canvas.texture_path(texture).map(Into::into).unwrap_or_default();
-        let atlas = Image { path, size: [width, height], transparent: None };
+        let atlas = Image { path, size: [width, height], ..Image::default() };
         map.set_atlas(atlas, gap("margin", margin)?, gap("spacing", spacing)?, tile_id(first_id)?);
         map.look.atlas_texture = Some(texture);
         Ok(())

@@ -30,7 +30,10 @@ fn handle(canvas: &mut Canvas, image: &Image) -> Result<i64, String> {
         let (handle, transparent) = guess.get();
         let has_path = canvas.texture_path(handle).is_some_and(|path| path.as_os_str() == image.path.as_os_str());
         if !has_path || transparent != image.transparent {
-            guess.set((canvas.load_texture(&image.path, image.transparent)?, image.transparent));
+            guess.set((
+                canvas.load_map_texture(&image.path, image.transparent, image.embedded.as_deref())?,
+                image.transparent,
+            ));
         }
         Ok(guess.get().0)
     })

@@ -26,12 +26,12 @@ chasm_runtime::builtins! {
         chasm_formats::load_csv(&assets.locate(path), tile_size, &|path| assets.read(path)).map_err(cannot_load)
     }
 
-    /// Loads one level of an LDtk project.
+    /// Loads one level of an LDtk project, or one map of a Tiled world.
     fn load_level(game: &mut Game, path: &[u8], level: Name<'_>) -> Result<Tilemap, Stop> as "tilemap_load" {
         load(game, path, LoadOptions { level: Some(String::from_utf8_lossy(level.0).into()) })
     }
 
-    /// The names of an LDtk project's levels. With several worlds, each is `World/Level`.
+    /// The names of an LDtk project's levels or a Tiled world's maps. With several LDtk worlds, each is `World/Level`.
     fn tilemap_levels(runtime: &mut Runtime, path: &[u8]) -> Result<List<String>, Stop> {
         let assets = assets_of(runtime);
         let names = chasm_formats::levels(&assets.locate(path), &|path| assets.read(path)).map_err(cannot_load)?;
