@@ -72,6 +72,18 @@ fn script_examples() {
 }
 
 #[test]
+fn each_example_of_an_error_gets_its_code() {
+    let page = std::fs::read_to_string(repository().join("docs/errors.md")).unwrap();
+    let rows = page.lines().filter_map(|row| Some((row.get(2..6)?, row.rsplit_once(" | `")?.1.split('`').next()?)));
+    let examples: Vec<_> = rows.collect();
+    assert!(!examples.is_empty());
+    for (code, example) in examples {
+        let finished = Workspace::with_main(example).chasm(&["check", "main.chasm"]);
+        assert!(finished.stderr.starts_with(&format!("[{code}]")), "{example}: {finished:?}");
+    }
+}
+
+#[test]
 fn the_manuals_samples_compile() {
     let mut pages = files_in(&repository().join("docs"), "md");
     pages.push(repository().join("README.md"));
