@@ -7,7 +7,7 @@ use chasm_types::{Type, TypeKind};
 use crate::Checker;
 use crate::inference::{Expected, Origin};
 use crate::lifetimes::Life;
-use crate::spelling::counted;
+use crate::spelling::{counted, did_you_mean};
 use crate::statements::Want;
 use crate::typed::{Expression, Kind, LocalId};
 
@@ -39,6 +39,7 @@ impl<'a> Checker<'a> {
 
     fn new_variable(&self, target: &'a tree::Expression) -> Option<&'a str> {
         match &target.kind {
+            ExpressionKind::Variable(name) if self.is_cursor(name) => None,
             ExpressionKind::Variable(name) if name == "_" || self.scope.find(name).is_none() => Some(name),
             _ => None,
         }
@@ -151,7 +152,7 @@ impl<'a> Checker<'a> {
                 let (title, message) = ("this assignment changes nothing", "a new variable, which is never read");
                 let warning = Diagnostic::new(Code::LostAssignment, title, local.span, message)
                     .label(self.globals.attributes[id.index()].settled.span, "the attribute of that name");
-                self.report(warning.help(format!("did you mean `@{}`?", local.name)));
+                self.report(warning.help(did_you_mean("", &format!("@{}", local.name))));
             }
         }
     }

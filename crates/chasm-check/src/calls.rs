@@ -29,6 +29,9 @@ impl<'a> Checker<'a> {
         want: Want,
         span: Span,
     ) -> Expression {
+        if self.is_cursor(&call.name.text) {
+            return self.at_cursor(call.receiver.as_ref(), want, span);
+        }
         let arguments: Vec<&tree::Expression> = piped.into_iter().chain(&call.arguments).collect();
         let mut site = Site { name: &call.name, receiver: None, arguments: &arguments, want, span };
         let Some(receiver) = &call.receiver else { return self.call_named(self.scope.module, &call.name.text, site) };
@@ -36,6 +39,7 @@ impl<'a> Checker<'a> {
             return self.variant(ty, &call.name, &arguments, span);
         }
         if let Some(module) = self.named_module(receiver, &call.name.text) {
+            self.note(receiver.span, |this| this.module_symbol(module));
             return self.call_named(module, &call.name.text, site);
         }
         let receiver = self.infer(receiver);
@@ -55,7 +59,7 @@ impl<'a> Checker<'a> {
     }
 
     /// The imported file that an expression names, unless a variable hides it.
-    fn named_module(&self, expression: &tree::Expression, function: &str) -> Option<usize> {
+    pub(crate) fn named_module(&self, expression: &tree::Expression, function: &str) -> Option<usize> {
         let ExpressionKind::Variable(name) = &expression.kind else { return None };
         let candidates = || (0..self.modules.len()).filter(|&module| self.modules[module].name == name);
         let defines = |&module: &usize| matches!(self.find_callable(module, function), Some(Callable::Function(id)) if self.globals.units[id.index()].module == module);
@@ -67,7 +71,11 @@ impl<'a> Checker<'a> {
     }
 
     fn call_named(&mut self, module: usize, name: &str, site: Site<'a, '_>) -> Expression {
-        match self.find_callable(module, name) {
+        let callable = self.find_callable(module, name);
+        if self.index.is_some() && (callable.is_some() || self.is_builtin(name)) {
+            self.note_call(&site, |this| this.function_symbol(name, callable));
+        }
+        match callable {
             Some(Callable::Function(id)) => self.call_function(id, site),
             Some(Callable::Extern(external)) => self.call_extern(external, site),
             None if self.is_builtin(name) => self.call_builtin(name, site),
@@ -264,7 +272,7 @@ impl<'a> Checker<'a> {
                 let members: Vec<String> = set.members.iter().map(|member| format!(":{}", member.0)).collect();
                 let nearest = self.suggest(&format!(":{name}"), members.iter().map(String::as_str));
                 let help = nearest.unwrap_or_else(|| {
-                    format!("the {}s include {}", set.noun, listed(members.iter().map(String::as_str)))
+                    format!("the {}s include {}", set.noun, listed(members.iter().map(String::as_str))).into()
                 });
                 self.fail(
                     Diagnostic::new(Code::UnknownAtom, format!("`:{name}` is not a {}", set.noun), span, "unknown")

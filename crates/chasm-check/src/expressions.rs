@@ -26,6 +26,7 @@ impl<'a> Checker<'a> {
                 Type::STRING,
                 span,
             ),
+            ExpressionKind::Variable(name) if self.is_cursor(name) => self.at_cursor(None, want, span),
             ExpressionKind::Variable(name) => self.read_variable(name, span),
             ExpressionKind::Attribute(name) => self.attribute(name, span),
             ExpressionKind::Array(elements) => self.array(elements, want, span),
@@ -36,6 +37,7 @@ impl<'a> Checker<'a> {
                 Expression::new(Kind::Not(Box::new(self.check(operand, Type::BOOL))), Type::BOOL, span)
             }
             ExpressionKind::Binary(operator, sides) => self.binary(*operator, sides, want, span),
+            ExpressionKind::Field(owner, name) if self.is_cursor(&name.text) => self.at_cursor(Some(owner), want, span),
             ExpressionKind::Field(owner, name) => self.field(owner, name, span),
             ExpressionKind::Index(parts) => self.index(&parts[0], &parts[1], span),
             ExpressionKind::Call(call) => self.call(call, None, want, span),
@@ -76,6 +78,7 @@ impl<'a> Checker<'a> {
         let Some(id) = self.scope.find(name) else {
             return self.old_variable(name, span).unwrap_or_else(|| self.unknown_variable(name, span));
         };
+        self.note(span, |this| this.variable_symbol(id));
         let local = self.scope.local(id);
         (local.unread, local.is_used) = (None, true);
         let ty = local.ty;
@@ -84,6 +87,7 @@ impl<'a> Checker<'a> {
 
     fn attribute(&mut self, name: &str, span: Span) -> Expression {
         let Some(id) = self.find_attribute(name) else { return self.unknown_attribute(name, span) };
+        self.note(span, |this| this.attribute_symbol(id));
         if let Some(initialising) = self.scope.initialising.filter(|&initialising| id >= initialising) {
             return self.fail(self.too_early(id, initialising, span, "used here"));
         }
@@ -95,9 +99,12 @@ impl<'a> Checker<'a> {
     }
 
     /// The enum that an expression names, unless a variable hides it.
-    pub(crate) fn named_enum(&self, expression: &tree::Expression) -> Option<Type> {
+    pub(crate) fn named_enum(&mut self, expression: &tree::Expression) -> Option<Type> {
         let ExpressionKind::Variable(name) = &expression.kind else { return None };
-        self.scope.find(name).is_none().then(|| self.find_type(name))?.filter(|&ty| self.types.as_enum(ty).is_some())
+        let ty = self.scope.find(name).is_none().then(|| self.find_type(name))??;
+        self.types.as_enum(ty)?;
+        self.note(expression.span, |this| this.type_symbol(name, ty));
+        Some(ty)
     }
 
     fn field(&mut self, owner: &'a tree::Expression, name: &'a Name, span: Span) -> Expression {
@@ -108,8 +115,9 @@ impl<'a> Checker<'a> {
         if let Some(definition) = self.types.as_struct(owner.ty)
             && let Some(position) = self.member(owner.ty, &name.text)
         {
-            let field = &definition.fields[position];
-            return Expression::new(Kind::Field(Box::new(owner), field.offset), field.ty, span);
+            let chasm_types::Field { offset, ty, .. } = definition.fields[position];
+            self.note(name.span, |this| this.member_symbol(owner.ty, position));
+            return Expression::new(Kind::Field(Box::new(owner), offset), ty, span);
         }
         if self.is_vague(owner.ty) {
             return Expression::error(span);
@@ -139,7 +147,7 @@ impl<'a> Checker<'a> {
         };
         let title = format!("`{}` has no {noun} `{}`", self.types.name(ty), name.text);
         let error = Diagnostic::new(Code::UnknownField, title, name.span, format!("unknown {noun}"));
-        let all = (!known.is_empty()).then(|| format!("it has {}", listed(known.iter().copied())));
+        let all = (!known.is_empty()).then(|| format!("it has {}", listed(known.iter().copied())).into());
         let error = error.maybe_help(self.suggest(&name.text, known.iter().copied()).or(all));
         self.definition_span(ty).into_iter().fold(error, |error, span| error.label(span, "defined here"))
     }

@@ -20,6 +20,8 @@ impl<'a> Checker<'a> {
         }
         self.check_in_vain(site.arguments);
         let help = self.suggest(bound, self.externs.iter().map(|signature| signature.name.as_str()));
+        // The name to change is the declaration's, so no remedy applies here.
+        let help = help.map(|help| help.text);
         let error = Diagnostic::new(
             Code::UnknownFunction,
             format!("the host has no function `{bound}`"),
@@ -33,10 +35,15 @@ impl<'a> Checker<'a> {
         )
     }
 
+    /// The parameters' and the result's.
+    pub(crate) fn extern_types(&mut self, external: &Extern) -> (Vec<Type>, Type) {
+        let parameters = external.parameters.iter().map(|(_, written)| self.value_type(written)).collect();
+        (parameters, external.result.as_ref().map_or(Type::VOID, |written| self.result_type(written)))
+    }
+
     fn call_host(&mut self, index: usize, external: &'a Extern, site: Site<'a, '_>) -> Expression {
         let signature = self.externs[index];
-        let parameters: Vec<Type> = external.parameters.iter().map(|(_, written)| self.value_type(written)).collect();
-        let result = external.result.as_ref().map_or(Type::VOID, |written| self.result_type(written));
+        let (parameters, result) = self.extern_types(external);
         let pairs = signature.parameters.iter().zip(&parameters).chain([(&signature.result, &result)]);
         let mut agrees = signature.parameters.len() == parameters.len();
         pairs.for_each(|(&declared, &ty)| agrees &= ty == Type::UNKNOWN || self.types.adopt(declared, ty));

@@ -7,11 +7,13 @@ mod expressions;
 mod externs;
 mod generics;
 mod hooks;
+pub mod index;
 mod inference;
 mod lifetimes;
 mod matching;
 mod methods;
 mod mismatches;
+mod notes;
 mod operators;
 mod past;
 mod scope;
@@ -66,21 +68,7 @@ pub enum Exposure {
 /// Checks a program whose main file is the first module. It can be run only if none of the diagnostics, nor any of
 /// the parser's, is an error.
 pub fn check(modules: &[Module], environment: &Environment) -> (typed::Program, Vec<Diagnostic>) {
-    let &Environment { builtins, externs, exposure, ref past } = environment;
-    let mut checker = Checker { modules, builtins, externs, is_continuing: past.is_some(), ..Checker::default() };
-    checker.generation = modules.iter().map(|module| module.generation).max().unwrap_or_default();
-    checker.damaged = modules.iter().flat_map(|module| &module.parsed.damaged).copied().collect();
-    checker.doubtful_names =
-        modules.iter().flat_map(|module| &module.parsed.doubtful_names).map(SmolStr::as_str).collect();
-    checker.lacks_module = modules.iter().any(|module| module.parsed.abandoned || module.imports.contains(&None));
-    let mut items = items_in_order(modules);
-    past.iter().for_each(|past| checker.follow(past, &mut items));
-    checker.declare_builtins();
-    checker.define_types(&items);
-    past.iter().for_each(|past| checker.inherit_attributes(past));
-    checker.declare(&items, past.as_ref().is_some_and(|past| past.redeclares));
-    let program = checker.check_units(exposure, past.as_ref().and_then(|past| past.export));
-
+    let (mut checker, program) = run(modules, environment, None);
     let mut diagnostics = std::mem::take(&mut checker.diagnostics);
     diagnostics.retain_mut(|diagnostic| {
         // What the past has inherited from a file that is gone has no place.
@@ -92,6 +80,40 @@ pub fn check(modules: &[Module], environment: &Environment) -> (typed::Program, 
     diagnostics.sort_by_key(Diagnostic::span);
     diagnostics.dedup_by(|a, b| a.span() == b.span() && a.code == b.code);
     (program, diagnostics)
+}
+
+/// Finds what each name means, in a program with errors too. It trusts the parser's repairs, which `check` doubts.
+pub fn index(modules: &[Module], environment: &Environment) -> index::Index {
+    let (checker, program) = run(modules, environment, Some(Box::default()));
+    checker.finish_index(program)
+}
+
+fn run<'a>(
+    modules: &'a [Module],
+    environment: &'a Environment,
+    index: Option<Box<index::Index>>,
+) -> (Checker<'a>, typed::Program) {
+    let &Environment { builtins, externs, exposure, ref past } = environment;
+    let mut checker =
+        Checker { modules, builtins, externs, is_continuing: past.is_some(), index, ..Checker::default() };
+    checker.generation = modules.iter().map(|module| module.generation).max().unwrap_or_default();
+    if checker.index.is_none() {
+        checker.damaged = modules.iter().flat_map(|module| &module.parsed.damaged).copied().collect();
+    }
+    checker.doubtful_names =
+        modules.iter().flat_map(|module| &module.parsed.doubtful_names).map(SmolStr::as_str).collect();
+    checker.lacks_module = modules.iter().any(|module| module.parsed.abandoned || module.imports.contains(&None));
+    let mut items = items_in_order(modules);
+    past.iter().for_each(|past| checker.follow(past, &mut items));
+    checker.declare_builtins();
+    checker.define_types(&items);
+    past.iter().for_each(|past| checker.inherit_attributes(past));
+    checker.declare(&items, past.as_ref().is_some_and(|past| past.redeclares));
+    if checker.index.is_some() {
+        checker.note_definitions(&items);
+    }
+    let program = checker.check_units(exposure, past.as_ref().and_then(|past| past.export));
+    (checker, program)
 }
 
 /// Each item with its module, an imported file's items standing in for its first import. The standard library comes
@@ -144,6 +166,7 @@ struct Checker<'a> {
     /// The function being checked.
     scope: scope::Scope<'a>,
     diagnostics: Vec<Diagnostic>,
+    index: Option<Box<index::Index>>,
 }
 
 impl Checker<'_> {

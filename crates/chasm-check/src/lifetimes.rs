@@ -1,7 +1,7 @@
 //! E008: an attribute cannot be assigned something that lives shorter than it does.
 
 use chasm_syntax::tree::Lifetime;
-use chasm_syntax::{Code, Diagnostic, Span};
+use chasm_syntax::{Code, Diagnostic, Help, Remedy, Span};
 use chasm_types::Routine;
 
 use crate::Checker;
@@ -25,9 +25,8 @@ impl Checker<'_> {
             error = error.label(life.cause, format!("{short} lifetime comes from here"));
         }
         let copy = if attribute.lifetime == Lifetime::Script { "copy_to_script" } else { "persist_copy" };
-        self.report(
-            error.label(attribute.span, format!("this has {long} lifetime")).help(format!("copy it: `{copy}(...)`")),
-        );
+        let help = Help::new(format!("copy it: `{copy}(...)`"), Remedy::Call(copy));
+        self.report(error.label(attribute.span, format!("this has {long} lifetime")).help(help));
     }
 
     /// `None` if no part of the value counts, so that it fits anywhere.

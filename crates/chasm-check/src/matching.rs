@@ -83,6 +83,10 @@ impl<'a> Checker<'a> {
         let value = match pattern {
             tree::Pattern::Wildcard | tree::Pattern::Error => return Pattern::Any,
             tree::Pattern::Value(value) => self.expression(value, Want::Any),
+            tree::Pattern::Named { qualifier, name, .. } if self.is_cursor(&name.text) => {
+                self.at_pattern_cursor(qualifier.as_ref(), subject.ty);
+                return Pattern::Any;
+            }
             tree::Pattern::Named { qualifier, name, bindings } => {
                 let is_variant =
                     self.types.as_enum(subject.ty).is_some() && self.member(subject.ty, &name.text).is_some();
@@ -166,6 +170,7 @@ impl<'a> Checker<'a> {
             let title = format!("`{}` has no variants", self.types.name(ty));
             self.report(Diagnostic::new(Code::TypeMismatch, title, span, "this pattern is for an enum"));
         } else if let Some(position) = self.member(ty, &name.text) {
+            self.note(name.span, |this| this.member_symbol(ty, position));
             return Some((position, self.types.as_enum(ty)?.variants[position].payload.clone()));
         } else {
             self.fail_unknown(&name.text, self.unknown_member(ty, name));

@@ -2,7 +2,7 @@
 
 use chasm_syntax::tree::{self, ExpressionKind, Name};
 use chasm_syntax::{Code, Diagnostic, Span};
-use chasm_types::{Declared, Routine, Signature, Type, TypeKind};
+use chasm_types::{Declared, Routine, Signature, Type, TypeKind, Types};
 
 use crate::Checker;
 use crate::calls::Site;
@@ -78,16 +78,39 @@ const MAP_METHODS: &[Entry] = {
     ]
 };
 
-impl<'a> Checker<'a> {
-    /// The methods of an array or map, with the types of its keys and values.
-    fn container_methods(&self, ty: Type) -> (&'static [Entry], Type, Type) {
-        match *self.types.kind(ty) {
-            TypeKind::Array(element) => (ARRAY_METHODS, Type::INT, element),
-            TypeKind::Map(key, value) => (MAP_METHODS, key, value),
-            _ => (&[], Type::VOID, Type::VOID),
-        }
+/// The methods of an array or map, with the types of its keys and values.
+fn container_methods(types: &Types, ty: Type) -> (&'static [Entry], Type, Type) {
+    match *types.kind(ty) {
+        TypeKind::Array(element) => (ARRAY_METHODS, Type::INT, element),
+        TypeKind::Map(key, value) => (MAP_METHODS, key, value),
+        _ => (&[], Type::VOID, Type::VOID),
     }
+}
 
+/// See [`Index::container_method`](crate::index::Index::container_method).
+pub(crate) fn spell_method(types: &Types, owner: Type, name: &str) -> Option<(Vec<(&'static str, String)>, String)> {
+    let (methods, key, value) = container_methods(types, owner);
+    let (_, parameters, result, _) = methods.iter().find(|entry| entry.0 == name)?;
+    let spell = |shape: &Shape| match *shape {
+        Shape::Plain(ty) => types.name(ty),
+        Shape::Key => types.name(key),
+        Shape::Value => types.name(value),
+        Shape::Keys => format!("[]{}", types.name(key)),
+        Shape::Values => format!("[]{}", types.name(value)),
+    };
+    let names: &[&str] = match (name, parameters) {
+        ("slice", _) => &["from", "to"],
+        ("swap", _) => &["i", "j"],
+        ("sort_by", _) => &["field"],
+        ("get_or", _) => &["key", "default"],
+        (_, [Shape::Value]) => &["value"],
+        _ if matches!(types.kind(owner), TypeKind::Map(..)) => &["key", "value"],
+        _ => &["index", "value"],
+    };
+    Some((names.iter().copied().zip(parameters.iter().map(spell)).collect(), spell(result)))
+}
+
+impl<'a> Checker<'a> {
     /// The builtins behind a method of a string, builder or tilemap.
     fn prefixed_methods(&self, ty: Type, name: &str) -> impl Iterator<Item = &'static Signature> {
         let overloads = self.method_prefix(ty).and_then(|prefix| self.overloads.get([prefix, name].concat().as_str()));
@@ -100,7 +123,7 @@ impl<'a> Checker<'a> {
     }
 
     pub(crate) fn has_method(&self, ty: Type, name: &str) -> bool {
-        self.container_methods(ty).0.iter().any(|entry| entry.0 == name)
+        container_methods(&self.types, ty).0.iter().any(|entry| entry.0 == name)
             || self.prefixed_methods(ty, name).next().is_some()
     }
 
@@ -117,7 +140,7 @@ impl<'a> Checker<'a> {
     /// Sorted, if they come from a hash table.
     pub(crate) fn method_names(&self, ty: Type) -> Vec<&'static str> {
         let Some(prefix) = self.method_prefix(ty) else {
-            return self.container_methods(ty).0.iter().map(|entry| entry.0).collect();
+            return container_methods(&self.types, ty).0.iter().map(|entry| entry.0).collect();
         };
         let names = self.overloads.keys().filter_map(|name| name.strip_prefix(prefix));
         let mut names: Vec<&str> = names.filter(|name| self.has_method(ty, name)).collect();
@@ -133,12 +156,13 @@ impl<'a> Checker<'a> {
         written: &[&'a tree::Expression],
         span: Span,
     ) -> Expression {
+        self.note(name.span, |this| this.method_symbol(receiver.ty, &name.text));
         if let Some(prefix) = self.method_prefix(receiver.ty) {
             let site = Site { name, receiver: Some(receiver), arguments: written, want: Want::Any, span };
             return self.call_builtin(&[prefix, &name.text].concat(), site);
         }
         let container = receiver.ty;
-        let (methods, key, value) = self.container_methods(container);
+        let (methods, key, value) = container_methods(&self.types, container);
         let Some(&(_, parameters, result, action)) = methods.iter().find(|entry| entry.0 == name.text) else {
             return Expression::error(span);
         };
@@ -211,6 +235,9 @@ impl<'a> Checker<'a> {
                 return 0;
             };
             (key, offset) = (definition.fields[position].ty, definition.fields[position].offset);
+            self.note(Span { start: field.span.end - text.len() as u32, ..field.span }, |this| {
+                this.member_symbol(element, position)
+            });
         }
         let is_plain_enum = self.types.as_enum(key).is_some() && self.types.size(key) == 1;
         if !matches!(key, Type::INT | Type::FLOAT | Type::STRING | Type::BOOL) && !is_plain_enum && !self.is_vague(key)

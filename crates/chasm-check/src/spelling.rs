@@ -1,5 +1,7 @@
 //! Suggestions for names that are not known.
 
+use chasm_syntax::{Help, Remedy};
+
 use crate::Checker;
 
 /// What other languages call things, and what to write in Chasm.
@@ -27,15 +29,15 @@ const FOREIGN_NAMES: &[(&[&str], &str)] = &[
 impl Checker<'_> {
     /// Each search for help reads every name, so a file of nothing but mistakes would take quadratic time.
     pub(crate) fn can_search(&self) -> bool {
-        self.diagnostics.len() <= 100
+        self.diagnostics.len() <= 100 && self.index.is_none()
     }
 
     /// Help for an unknown name: a candidate that is nearly the same, or Chasm's word for it.
-    pub(crate) fn suggest<'n>(&self, name: &str, candidates: impl Iterator<Item = &'n str>) -> Option<String> {
+    pub(crate) fn suggest<'n>(&self, name: &str, candidates: impl Iterator<Item = &'n str>) -> Option<Help> {
         if !self.can_search() || name.len() > 100 {
             return None;
         }
-        let foreign = FOREIGN_NAMES.iter().find(|entry| entry.0.contains(&name)).map(|entry| entry.1.to_string());
+        let foreign = FOREIGN_NAMES.iter().find(|entry| entry.0.contains(&name)).map(|entry| entry.1.into());
         let (wanted, furthest) =
             (name.to_lowercase(), (name.trim_start_matches(['@', ':']).len() + 1) / 4 + usize::from(name.len() > 2));
         let nearest = candidates
@@ -43,8 +45,13 @@ impl Checker<'_> {
             .map(|candidate| (strsim::osa_distance(&wanted, &candidate.to_lowercase()), candidate))
             .filter(|&(distance, _)| distance <= furthest.min(name.len() / 3 + 1).min(3))
             .min();
-        foreign.or(nearest.map(|(_, candidate)| format!("did you mean `{candidate}`?")))
+        foreign.or(nearest.map(|(_, candidate)| did_you_mean("", candidate)))
     }
+}
+
+/// Help that offers another name. `what` says what that is, as "the atom " does, or is empty.
+pub fn did_you_mean(what: &str, name: &str) -> Help {
+    Help::new(format!("did you mean {what}`{name}`?"), Remedy::Replace(name.into()))
 }
 
 /// "1 argument", "2 arguments".

@@ -9,6 +9,7 @@ use chasm_types::{Enum, Field, MAX_VALUE_SLOTS, Struct, Type, TypeKind, Variant}
 use smol_str::SmolStr;
 
 use crate::Checker;
+use crate::index::Place;
 use crate::typed::FunctionId;
 
 const BUILT_IN: [(&str, Type); 11] = [
@@ -236,20 +237,22 @@ impl<'a> Checker<'a> {
             .or_else(|| self.types.records().find(|entry| entry.0.name == name).map(|entry| entry.1))
     }
 
+    pub(crate) fn type_names(&self) -> impl Iterator<Item = &str> {
+        let defined = self.definitions.by_name.iter().flat_map(|namespace| namespace.keys().copied());
+        defined.chain(BUILT_IN.map(|entry| entry.0)).chain(self.types.records().map(|entry| entry.0.name))
+    }
+
     pub(crate) fn named_type(&mut self, name: &str, span: Span) -> Type {
-        self.find_type(name).unwrap_or_else(|| {
-            let known = self
-                .definitions
-                .by_name
-                .iter()
-                .flat_map(|namespace| namespace.keys().copied())
-                .chain(BUILT_IN.map(|entry| entry.0));
-            let known = known
-                .chain(self.types.records().map(|entry| entry.0.name))
-                .chain(tree::Lifetime::ALL.map(tree::Lifetime::name));
-            let error = Diagnostic::new(Code::UnknownType, format!("unknown type `{name}`"), span, "not defined");
-            self.fail_unknown(name, error.maybe_help(self.suggest(name, known))).ty
-        })
+        if let Some(ty) = self.find_type(name) {
+            self.note(span, |this| this.type_symbol(name, ty));
+            return ty;
+        }
+        if self.is_cursor(name) {
+            self.note_cursor(Place::Type, Vec::new());
+        }
+        let known = self.type_names().chain(tree::Lifetime::ALL.map(tree::Lifetime::name));
+        let error = Diagnostic::new(Code::UnknownType, format!("unknown type `{name}`"), span, "not defined");
+        self.fail_unknown(name, error.maybe_help(self.suggest(name, known))).ty
     }
 
     pub(crate) fn result_type(&mut self, written: &TypeName) -> Type {

@@ -111,6 +111,7 @@ impl<'a> Checker<'a> {
         };
         self.check_narrowed_locals();
         self.check_forgotten_signs();
+        self.note_variables();
         let scope = std::mem::take(&mut self.scope);
         called.extend(scope.uses.calls.iter().map(|call| call.0));
         if scope.is_provisional {

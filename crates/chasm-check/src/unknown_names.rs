@@ -1,10 +1,11 @@
 //! Variables, attributes and functions that do not exist, and what may have been meant.
 
 use chasm_syntax::tree::{self, ExpressionKind};
-use chasm_syntax::{Code, Diagnostic, Span};
+use chasm_syntax::{Code, Diagnostic, Help, Remedy, Span};
 
 use crate::Checker;
 use crate::calls::Site;
+use crate::spelling::did_you_mean;
 use crate::typed::Expression;
 
 impl<'a> Checker<'a> {
@@ -29,23 +30,23 @@ impl<'a> Checker<'a> {
         let help = if !self.can_search() {
             None
         } else if self.find_attribute(&attribute).is_some() {
-            Some(format!("did you mean the attribute `{attribute}`?"))
+            Some(did_you_mean("the attribute ", &attribute))
         } else if let Some(ended) = self.scope.locals.iter().rfind(|local| local.name == name) {
             error = error.label(ended.span, "this one ended with its block");
-            Some(format!("give `{name}` a value before that block"))
+            Some(format!("give `{name}` a value before that block").into())
         } else if let Some(outer) = self.globals.top_level.iter().map(|entry| entry.1).find(declares)
             && !self.scope.is_top_level
         {
             error = error.label(outer.span, "a top-level variable, which functions and initialisers cannot see");
-            Some(format!("make it an attribute, `{attribute}`, or pass it as an argument"))
+            Some(format!("make it an attribute, `{attribute}`, or pass it as an argument").into())
         } else if let Some(owner) = self.enum_with_variant(name) {
-            Some(format!("write `{owner}.{name}`"))
+            Some(Help::new(format!("write `{owner}.{name}`"), Remedy::Replace(format!("{owner}.{name}"))))
         } else if self.find_callable(self.scope.module, name).is_some() || self.is_builtin(name) {
-            Some(format!("`{name}` is a function; call it: `{name}(...)`"))
+            Some(format!("`{name}` is a function; call it: `{name}(...)`").into())
         } else if self.is_struct(name) {
-            Some(format!("`{name}` is a struct; make one: `{name}{{}}`"))
+            Some(format!("`{name}` is a struct; make one: `{name}{{}}`").into())
         } else if let Some(atom) = self.builtin_atom(name) {
-            Some(format!("did you mean the atom `:{atom}`?"))
+            Some(did_you_mean("the atom ", &format!(":{atom}")))
         } else {
             let enums = self.types.enums.iter().map(|definition| definition.name.as_str());
             let candidates = self.scope.visible_names().chain(["true", "false"]).chain(enums);
@@ -58,10 +59,10 @@ impl<'a> Checker<'a> {
 
     pub(crate) fn unknown_attribute(&mut self, name: &str, span: Span) -> Expression {
         let attributes = self.globals.attributes.iter().map(|attribute| attribute.name);
-        let help = (self.scope.find(&name[1..]).map(|_| format!("did you mean the variable `{}`?", &name[1..])))
+        let help = (self.scope.find(&name[1..]).map(|_| did_you_mean("the variable ", &name[1..])))
             .or_else(|| self.suggest_import(name))
             .or_else(|| self.suggest(name, attributes))
-            .unwrap_or_else(|| format!("declare it at the top level, outside any block: `{name} = ...`"));
+            .unwrap_or_else(|| format!("declare it at the top level, outside any block: `{name} = ...`").into());
         let error = Diagnostic::new(Code::UnknownVariable, format!("unknown attribute `{name}`"), span, "not declared");
         self.fail_unknown(name, error.help(help))
     }
@@ -73,17 +74,20 @@ impl<'a> Checker<'a> {
         let (title, help) = match &site.receiver {
             Some(receiver) => {
                 let is_field = self.types.as_struct(receiver.ty).and(self.member(receiver.ty, name)).is_some();
-                let help = (is_field.then(|| format!("`{name}` is a field; leave out the parentheses")))
+                let help = (is_field.then(|| format!("`{name}` is a field; leave out the parentheses").into()))
                     .or_else(|| self.suggest(name, self.method_names(receiver.ty).into_iter()))
                     .or_else(nearest);
                 let owner = self.types.name(receiver.ty);
                 (format!("`{owner}` has no method `{name}`, and there is no such function"), help)
             }
-            None if self.is_struct(name) => {
-                (format!("`{name}` is a struct, not a function"), Some(format!("write `{name}{{ field: value }}`")))
-            }
+            None if self.is_struct(name) => (
+                format!("`{name}` is a struct, not a function"),
+                Some(format!("write `{name}{{ field: value }}`").into()),
+            ),
             None => {
-                let qualified = self.enum_with_variant(name).map(|owner| format!("write `{owner}.{name}(...)`"));
+                let qualified = self.enum_with_variant(name).map(|owner| {
+                    Help::new(format!("write `{owner}.{name}(...)`"), Remedy::Replace(format!("{owner}.{name}")))
+                });
                 (format!("unknown function `{name}`"), qualified.or_else(nearest))
             }
         };
@@ -110,13 +114,14 @@ impl<'a> Checker<'a> {
     }
 
     /// Help for a function or attribute that a standard module defines.
-    fn suggest_import(&self, name: &str) -> Option<String> {
+    fn suggest_import(&self, name: &str) -> Option<Help> {
         let defines = |line: &str| {
             let rest = if name.starts_with('@') { Some(line) } else { line.strip_prefix("def ") };
             rest.and_then(|rest| rest.strip_prefix(name)).is_some_and(|rest| rest.starts_with([' ', '(']))
         };
         let (module, _) =
             chasm_stdlib::MODULES.iter().find(|module| self.can_search() && module.1.lines().any(defines))?;
-        Some(format!("`{name}` is in the standard library: `import \"{module}\"`"))
+        let text = format!("`{name}` is in the standard library: `import \"{module}\"`");
+        Some(Help::new(text, Remedy::Import(module)))
     }
 }

@@ -78,10 +78,14 @@ impl<'a> Checker<'a> {
         let mut parts = Vec::new();
         for (name, value) in fields {
             let Some(position) = self.member(ty, &name.text) else {
+                if self.is_cursor(&name.text) {
+                    self.at_field_cursor(ty, fields);
+                }
                 self.fail_unknown(&name.text, self.unknown_member(ty, name));
                 self.check(value, Type::UNKNOWN);
                 continue;
             };
+            self.note(name.span, |this| this.member_symbol(ty, position));
             self.check_unique(name, *given[position].get_or_insert(name.span));
             let field = &self.types.structs[index].fields[position];
             let cause = declared.map(|fields| (fields[position].ty.span, "the field's type"));
@@ -154,6 +158,7 @@ impl<'a> Checker<'a> {
             self.check_in_vain(arguments);
             return self.fail_unknown(&name.text, self.unknown_member(ty, name));
         };
+        self.note(name.span, |this| this.member_symbol(ty, position));
         let (declared, written) = &self.definitions.enums[&index].variants[position];
         let types = self.types.enums[index].variants[position].payload.iter();
         let payload: Vec<Expected> = types

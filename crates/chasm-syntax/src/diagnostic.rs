@@ -82,6 +82,35 @@ pub struct Diagnostic {
     pub labels: Vec<Label>,
     /// What to try.
     pub help: Option<String>,
+    pub remedy: Option<Remedy>,
+}
+
+/// What to try, and how an editor can do it.
+pub struct Help {
+    pub text: String,
+    remedy: Option<Remedy>,
+}
+
+/// A change that mends the place of a problem.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Remedy {
+    Replace(String),
+    /// Pass the value there through this function.
+    Call(&'static str),
+    /// Import this standard module.
+    Import(&'static str),
+}
+
+impl Help {
+    pub fn new(text: String, remedy: Remedy) -> Help {
+        Help { text, remedy: Some(remedy) }
+    }
+}
+
+impl<Text: Into<String>> From<Text> for Help {
+    fn from(text: Text) -> Help {
+        Help { text: text.into(), remedy: None }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -92,7 +121,7 @@ pub struct Label {
 
 impl Diagnostic {
     pub fn new(code: Code, title: impl Into<String>, span: Span, message: impl Into<String>) -> Diagnostic {
-        Diagnostic { code, title: title.into(), labels: Vec::new(), help: None }.label(span, message)
+        Diagnostic { code, title: title.into(), labels: Vec::new(), help: None, remedy: None }.label(span, message)
     }
 
     pub fn label(mut self, span: Span, message: impl Into<String>) -> Diagnostic {
@@ -100,15 +129,14 @@ impl Diagnostic {
         self
     }
 
-    pub fn help(mut self, help: impl Into<String>) -> Diagnostic {
-        self.help = Some(help.into());
-        self
+    pub fn help(self, help: impl Into<Help>) -> Diagnostic {
+        let Help { text, remedy } = help.into();
+        Diagnostic { help: Some(text), remedy, ..self }
     }
 
     /// Adds the help if there is any.
-    pub fn maybe_help(mut self, help: Option<impl Into<String>>) -> Diagnostic {
-        self.help = help.map(Into::into).or(self.help);
-        self
+    pub fn maybe_help(self, help: Option<impl Into<Help>>) -> Diagnostic {
+        help.into_iter().fold(self, Diagnostic::help)
     }
 
     pub fn span(&self) -> Span {

@@ -10,7 +10,7 @@ mod parser;
 mod token;
 pub mod tree;
 
-pub use diagnostic::{Code, Diagnostic, FileId, Label, Severity, Span};
+pub use diagnostic::{Code, Diagnostic, FileId, Help, Label, Remedy, Severity, Span};
 pub use nesting::{MAX_EXPRESSION_DEPTH, MAX_NESTING};
 use smol_str::SmolStr;
 pub use token::{Kind, Token};
@@ -28,6 +28,8 @@ pub struct Parsed {
     pub diagnostics: Vec<Diagnostic>,
     /// Stretches whose structure had to be guessed. Further errors there would mislead.
     pub damaged: Vec<Span>,
+    /// Stretches that did not parse, and that the tree lacks.
+    pub skipped: Vec<Span>,
     /// Names in code that was damaged or skipped, which may have declared them.
     pub doubtful_names: Vec<SmolStr>,
     /// The file was too broken or too deeply nested to read, so there are no items.
@@ -62,9 +64,8 @@ pub fn parse_with_tokens(source: &str, file: FileId) -> (Parsed, Tokens) {
     }
     let tokens = nesting::resolve(source, tokens, &mut parsed);
     if !parsed.abandoned {
-        let mut doubtful = parser::parse(source, &tokens, &strings, &mut parsed);
-        doubtful.extend(&parsed.damaged);
-        for span in doubtful {
+        parsed.skipped = parser::parse(source, &tokens, &strings, &mut parsed);
+        for span in parsed.skipped.iter().chain(&parsed.damaged) {
             let first = tokens.partition_point(|token| token.span.start < span.start);
             let inside = (first..tokens.len()).take_while(|&position| tokens[position].span.end <= span.end);
             let names = inside.filter(|&position| may_declare(&tokens, position));

@@ -42,7 +42,12 @@ impl Declared {
 /// As a program spells it.
 impl std::fmt::Display for Declared {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let mut types = Types::default();
+        // Completion spells every builtin's parameters, and making a table for each would take most of its time.
+        static PLAIN: std::sync::LazyLock<Types> = std::sync::LazyLock::new(Types::default);
+        if let Declared::Plain(ty) = *self {
+            return formatter.write_str(&PLAIN.name(ty));
+        }
+        let mut types = PLAIN.clone();
         let ty = types.declare(*self);
         formatter.write_str(&types.name(ty))
     }

@@ -128,6 +128,11 @@ impl Signature {
 }
 
 impl Parameter {
+    /// The atoms that a script may give for it.
+    pub fn atom_set(&self) -> Option<&'static AtomSet> {
+        if let Passed::Code(set) = self.passed { Some(set) } else { None }
+    }
+
     /// The type that the builtin receives.
     pub fn ty(&self) -> Declared {
         Declared::Plain(match self.passed {
@@ -141,14 +146,21 @@ impl Parameter {
     }
 }
 
+impl std::fmt::Display for Parameter {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str(self.name)?;
+        match self.passed {
+            Passed::Shown | Passed::Layer | Passed::Name | Passed::Any | Passed::Template => Ok(()),
+            Passed::Code(set) => write!(formatter, " :: {}", set.noun),
+            _ => write!(formatter, " :: {}", self.ty()),
+        }
+    }
+}
+
 /// As the reference shows it: `draw_text(text :: string, size :: float, c :: colour)`.
 impl std::fmt::Display for Signature {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let parameters = self.parameters().map(|parameter| match parameter.passed {
-            Passed::Shown | Passed::Layer | Passed::Name | Passed::Any | Passed::Template => parameter.name.to_string(),
-            Passed::Code(set) => format!("{} :: {}", parameter.name, set.noun),
-            _ => format!("{} :: {}", parameter.name, parameter.ty()),
-        });
+        let parameters = self.parameters().map(Parameter::to_string);
         write!(formatter, "{}({})", self.name(), parameters.collect::<Vec<_>>().join(", "))?;
         match self.result {
             Declared::Plain(Type::VOID | Type::NEVER | Type::UNKNOWN) => Ok(()),

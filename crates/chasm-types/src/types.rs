@@ -269,6 +269,11 @@ impl Types {
         self.atoms.get_index_of(name).unwrap_or_else(|| self.atoms.insert_full(name.into()).0) as i64
     }
 
+    /// The atoms that the program has named.
+    pub fn atom_names(&self) -> impl Iterator<Item = &str> {
+        self.atoms.iter().skip(1).map(SmolStr::as_str)
+    }
+
     pub fn atom_name(&self, atom: i64) -> &str {
         &self.atoms[atom as usize]
     }

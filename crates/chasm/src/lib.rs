@@ -23,6 +23,7 @@
 //!
 //! A script reaches only what the host grants: see [`Settings`]. A [`Session`] evaluates code line by line.
 
+pub mod assist;
 mod backend;
 mod error;
 mod exchange;
@@ -51,4 +52,4 @@ pub use program::{Options, Program, check, compile};
 pub use reload::{Keep, Remarks};
 pub use render::Color;
 pub use session::{Evaluated, Session, Variable};
-pub use sources::Sources;
+pub use sources::{SourceFile, Sources};

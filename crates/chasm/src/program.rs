@@ -45,6 +45,15 @@ impl Options {
         self
     }
 
+    pub(crate) fn in_environment<Output>(
+        &self,
+        past: Option<Past>,
+        work: impl FnOnce(&Environment) -> Output,
+    ) -> Output {
+        let externs: Vec<_> = self.functions.iter().map(HostFunction::signature).collect();
+        work(&Environment { builtins: &self.signatures(), externs: &externs, exposure: self.exposure, past })
+    }
+
     fn signatures(&self) -> Vec<&'static Signature> {
         self.builtins.iter().map(|builtin| &builtin.signature).collect()
     }
@@ -84,8 +93,8 @@ pub fn compile(sources: Sources, options: &Options) -> Result<Program, Report> {
     compile_after(sources, options, None)
 }
 
-/// For whatever makes, walks or drops a tree.
-pub(crate) fn on_compiler_stack<Output>(work: impl FnOnce() -> Output) -> Output {
+/// Runs something that makes, walks or drops a syntax tree, on a stack with room for the deepest.
+pub fn on_compiler_stack<Output>(work: impl FnOnce() -> Output) -> Output {
     stacker::maybe_grow(COMPILER_STACK_BYTES / 2, COMPILER_STACK_BYTES, work)
 }
 
@@ -123,10 +132,8 @@ pub(crate) fn compile_after(sources: Sources, options: &Options, past: Option<Pa
 
 pub(crate) fn analyse(mut sources: Sources, options: &Options, past: Option<Past>) -> (Report, typed::Program) {
     let mut diagnostics = sources.parse_all();
-    let externs: Vec<_> = options.functions.iter().map(HostFunction::signature).collect();
-    let environment =
-        Environment { builtins: &options.signatures(), externs: &externs, exposure: options.exposure, past };
-    let (checked, found) = chasm_check::check(&sources.modules(), &environment);
+    let (checked, found) =
+        options.in_environment(past, |environment| chasm_check::check(&sources.modules(), environment));
     diagnostics.extend(found);
     diagnostics.sort_by_key(Diagnostic::span);
     (Report { sources, diagnostics }, checked)

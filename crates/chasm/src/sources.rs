@@ -22,6 +22,15 @@ pub struct Sources {
     generation: u32,
 }
 
+/// One of a program's files.
+#[derive(Clone, Copy, Debug)]
+pub struct SourceFile<'a> {
+    pub path: &'a Path,
+    /// What spans refer to: the text without a byte-order mark, and with LF line ends.
+    pub text: &'a str,
+    pub is_standard: bool,
+}
+
 #[derive(Clone, Debug)]
 struct Entry {
     file: Arc<File>,
@@ -146,6 +155,12 @@ impl Sources {
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
         let files = self.entries.iter().filter(|entry| entry.file.identity().is_some());
         files.map(|entry| &entry.file.path).chain(&self.missing).map(PathBuf::as_path)
+    }
+
+    /// In the order of the numbers that spans give them.
+    pub fn files(&self) -> impl Iterator<Item = SourceFile<'_>> {
+        let files = self.entries.iter().map(|entry| &entry.file);
+        files.map(|file| SourceFile { path: &file.path, text: &file.text, is_standard: file.is_standard() })
     }
 
     fn empty(reader: Reader) -> Sources {

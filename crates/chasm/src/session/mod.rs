@@ -3,6 +3,7 @@
 //! Each line is one more module, and is compiled with the definitions of those before it into a new program. That
 //! goes on in the same heap, unless a type was defined anew: then the state moves as it does in a reload.
 
+mod assist;
 mod layout;
 mod undecided;
 

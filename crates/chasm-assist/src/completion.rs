@@ -1,0 +1,165 @@
+//! What could be typed at the cursor.
+
+use std::ops::Range;
+
+use chasm_check::index::{CURSOR, Cursor, Meaning, Place, Symbol};
+use chasm_syntax::tree::Lifetime;
+use chasm_syntax::{FileId, Kind as Token};
+use chasm_types::{Effect, Passed, Type};
+
+use crate::draft::Word;
+use crate::{Analysis, Description, Draft, Kind};
+
+#[derive(Debug, Default)]
+pub struct Completions {
+    /// The bytes that a candidate replaces: the part of the word before the cursor, with its `@` or `:`.
+    pub range: Range<usize>,
+    /// The likeliest first.
+    pub candidates: Vec<Candidate>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Candidate {
+    pub name: String,
+    pub kind: Kind,
+    /// One line, such as its signature.
+    pub detail: String,
+    pub documentation: String,
+}
+
+const KEYWORDS: &str = "and break case continue def defp defstruct do else elsif end enum extern false for if import in \
+                        match not or return true when while with";
+
+/// The functions that the runtime calls, and when.
+const HOOKS: [(&str, &str); 6] = [
+    ("main", "instead of the top-level statements"),
+    ("on_init", "before the first frame"),
+    ("on_tick", "each frame, with `dt :: float`"),
+    ("on_draw", "each frame, after `on_tick`"),
+    ("on_unload", "when the game ends"),
+    ("on_reload_migrate", "after a hot reload"),
+];
+
+impl Analysis {
+    /// All that can stand at the cursor, whatever has been typed of it. In the program, `file` is the draft's text.
+    pub fn complete(&self, draft: &Draft, file: FileId) -> Completions {
+        let unknown = Cursor { place: Place::Value(None), symbols: Vec::new() };
+        let mut candidates = match (draft.word, &self.index.cursor) {
+            (Word::Other, _) => Vec::new(),
+            (Word::Import, _) => chasm_stdlib::MODULES.iter().map(|module| standard_module(module.0)).collect(),
+            (Word::Atom, _) => self.atoms(draft, file),
+            (Word::Attribute, _) => self.globals(|symbol| matches!(symbol.meaning, Meaning::Attribute(_))).collect(),
+            (Word::Name, Some(cursor)) => self.names(cursor, draft),
+            (Word::Name, None) if draft.previous == Token::Def => {
+                let missing = HOOKS.into_iter().filter(|hook| self.definition(hook.0).is_none());
+                missing.map(|(name, when)| Candidate::new(name, Kind::Function, &format!("runs {when}"))).collect()
+            }
+            (Word::Name, None) if !draft.is_mended && draft.previous != Token::Dot => self.names(&unknown, draft),
+            // A new name is being declared.
+            (Word::Name, None) => Vec::new(),
+        };
+        let mut seen = ahash::AHashSet::with_capacity(candidates.len());
+        candidates.retain(|one| !one.name.ends_with(CURSOR) && seen.insert((one.name.clone(), one.kind as u8)));
+        Completions { range: draft.typed.clone(), candidates }
+    }
+
+    fn names(&self, cursor: &Cursor, draft: &Draft) -> Vec<Candidate> {
+        let near = cursor.symbols.iter().map(|symbol| self.candidate(symbol));
+        match cursor.place {
+            Place::Value(wanted) => self.values(&cursor.symbols, wanted),
+            Place::Member(owner) => near.chain(self.functions_on(owner, &cursor.symbols)).collect(),
+            Place::Module(module) => {
+                let is_inside = |symbol: &Symbol| symbol.definition.is_some_and(|span| span.file.0 as usize == module);
+                self.globals(|symbol| symbol.meaning == Meaning::Function && is_inside(symbol)).collect()
+            }
+            Place::Variant | Place::Field => near.collect(),
+            Place::Pattern(Type::BOOL) => keywords("true false when end").collect(),
+            Place::Pattern(_) => near.chain(keywords("when end")).collect(),
+            Place::Type => {
+                let lifetimes = Lifetime::ALL.into_iter().filter(|_| draft.previous == Token::ColonColon);
+                let lifetimes = lifetimes.map(|lifetime| Candidate::new(lifetime.name(), Kind::Keyword, "lifetime"));
+                let types = self.globals(|symbol| matches!(symbol.meaning, Meaning::Type(_)));
+                types.chain([Candidate::new("map", Kind::Type, "map[K]V")]).chain(lifetimes).collect()
+            }
+        }
+    }
+
+    /// The nearest definitions come first, and among them those of the wanted type.
+    fn values(&self, variables: &[Symbol], wanted: Option<Type>) -> Vec<Candidate> {
+        let mut symbols: Vec<&Symbol> = variables.iter().chain(&self.index.globals).collect();
+        symbols.sort_by_cached_key(|symbol| (symbol.definition.is_none(), self.value_type(symbol) != wanted));
+        let enumeration = wanted.and_then(|ty| self.index.types.as_enum(ty));
+        let variants = enumeration.into_iter().flat_map(|owner| {
+            let name = |variant: &chasm_types::Variant| format!("{}.{}", owner.name, variant.name);
+            owner.variants.iter().map(move |variant| Candidate::new(&name(variant), Kind::Variant, &owner.name))
+        });
+        let (own, built_in) = symbols.split_at(symbols.partition_point(|symbol| symbol.definition.is_some()));
+        let candidate = |symbol: &&Symbol| self.candidate(symbol);
+        variants
+            .chain(own.iter().map(candidate))
+            .chain(keywords(KEYWORDS))
+            .chain(built_in.iter().map(candidate))
+            .collect()
+    }
+
+    /// The functions that `x.f()` can call because their first parameter has the type of `x`.
+    fn functions_on(&self, owner: Type, members: &[Symbol]) -> Vec<Candidate> {
+        let prefix = members.iter().find_map(|member| match member.meaning {
+            Meaning::Method(_, prefix) => prefix,
+            _ => None,
+        });
+        // Of the many builtins that start with a number, only those that compute one read as its methods.
+        let is_plain = matches!(owner, Type::INT | Type::FLOAT | Type::BOOL | Type::ATOM | Type::STRING);
+        let takes_owner = |symbol: &Symbol| match symbol.definition.and_then(|span| self.index.functions.get(&span)) {
+            Some(function) => function.parameters.first().is_some_and(|first| first.1 == owner),
+            None => self.index.overloads(&symbol.name).any(|builtin| {
+                let first = builtin.parameters().next().map(|first| first.passed);
+                matches!(first, Some(Passed::Value(ty)) if self.index.types.declared(ty) == owner)
+                    && (builtin.effect == Effect::Pure || !is_plain)
+            }),
+        };
+        let is_function = |symbol: &Symbol| matches!(symbol.meaning, Meaning::Function | Meaning::Builtin);
+        let mut functions: Vec<Candidate> =
+            self.globals(|symbol| owner != Type::UNKNOWN && is_function(symbol) && takes_owner(symbol)).collect();
+        let is_method = |name: &str| {
+            members.iter().any(|member| member.name == name && matches!(member.meaning, Meaning::Method(..)))
+        };
+        functions.retain_mut(|function| {
+            let short = prefix.and_then(|prefix| function.name.strip_prefix(prefix)).unwrap_or(&function.name);
+            let is_hidden = is_method(short) || is_method(&function.name);
+            // Only a string's methods can be extended by their prefix.
+            if owner == Type::STRING {
+                function.name = short.to_owned();
+            }
+            !is_hidden
+        });
+        functions
+    }
+
+    /// The program's own come first.
+    fn globals(&self, is_wanted: impl Fn(&Symbol) -> bool) -> impl Iterator<Item = Candidate> {
+        let mut symbols: Vec<&Symbol> = self.index.globals.iter().filter(|symbol| is_wanted(symbol)).collect();
+        symbols.sort_by_key(|symbol| symbol.definition.is_none());
+        symbols.into_iter().map(|symbol| self.candidate(symbol))
+    }
+
+    fn candidate(&self, symbol: &Symbol) -> Candidate {
+        let Description { kind, signature, documentation, .. } = self.describe(symbol);
+        let first_line = signature.lines().next().unwrap_or_default();
+        Candidate { documentation, ..Candidate::new(&symbol.name, kind, first_line.trim_end_matches(" do")) }
+    }
+}
+
+impl Candidate {
+    pub fn new(name: &str, kind: Kind, detail: &str) -> Candidate {
+        Candidate { name: name.into(), kind, detail: detail.into(), documentation: String::new() }
+    }
+}
+
+fn keywords(words: &str) -> impl Iterator<Item = Candidate> {
+    words.split_whitespace().map(|word| Candidate::new(word, Kind::Keyword, "keyword"))
+}
+
+fn standard_module(name: &str) -> Candidate {
+    Candidate::new(name, Kind::Module, "standard library")
+}

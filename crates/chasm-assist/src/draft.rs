@@ -1,0 +1,158 @@
+//! Source that is being typed, changed at the cursor so that the statement there parses.
+
+use std::ops::Range;
+
+use chasm_check::index::CURSOR;
+use chasm_syntax::{FileId, Kind, Token};
+
+use crate::{is_in_name, line_end, line_start};
+
+/// What an unfinished statement may lack after the cursor: nothing, a field's value, the body of an arm, a
+/// declaration's value, or the end of a string.
+const ENDINGS: [&str; 6] = ["", ": 0", " -> 0", " => 0", " = 0", "}\""];
+
+#[derive(Debug)]
+pub struct Draft {
+    /// What to analyse in the place of the source.
+    pub text: String,
+    /// The part of the word that lies before the cursor, with its `@` or `:`.
+    pub(crate) typed: Range<usize>,
+    pub(crate) word: Word,
+    /// Whether the statement at the cursor parses now.
+    pub(crate) is_mended: bool,
+    /// The token before the word.
+    pub(crate) previous: Kind,
+    pub(crate) call: Option<OpenCall>,
+}
+
+/// What is being typed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Word {
+    Name,
+    Attribute,
+    Atom,
+    Import,
+    /// A comment, a string or a number.
+    Other,
+}
+
+/// The innermost call whose parentheses are around the cursor.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct OpenCall {
+    pub name_start: usize,
+    /// How many arguments stand before the cursor's.
+    pub argument: usize,
+}
+
+/// The item around the cursor with one change.
+struct Attempt {
+    text: String,
+    tokens: Vec<Token>,
+    is_mended: bool,
+}
+
+impl Draft {
+    /// `source` has LF line ends and no byte-order mark. A cursor past its end or inside a character moves back.
+    pub fn new(source: &str, cursor: usize) -> Draft {
+        let cursor = source.floor_char_boundary(cursor);
+        let start = source[..cursor].trim_end_matches(is_in_name).len();
+        let end = source.len() - source[cursor..].trim_start_matches(is_in_name).len();
+        // Only the item is parsed for each attempt, which keeps them quick in a long file.
+        let (item, line_end) = (item_around(source, cursor), line_end(source, cursor));
+        let before = &source[item.start..start];
+        let needs_call = before.trim_end().ends_with("|>") && !source[end..].starts_with(['(', '.']);
+        let name = if needs_call { format!("{CURSOR}()") } else { CURSOR.into() };
+        let attempt = |filler: &str, ending: &str, resume: usize| {
+            Attempt::new([before, filler, ending, &source[resume..item.end]].concat(), before.len())
+        };
+        let mut chosen = attempt(&name, "", end);
+        if !chosen.is_mended {
+            let named = [end, line_end].into_iter().flat_map(|resume| ENDINGS.map(|ending| (&*name, ending, resume)));
+            // Just after a whole operand no name can stand.
+            let follows_operand = chosen.split(before.len()).0.last().is_some_and(|token| token.kind.ends_operand());
+            let nameless = [start, line_end].into_iter().filter(|_| follows_operand).map(|resume| ("", "", resume));
+            let changes = named.skip(1).chain(nameless);
+            let mut attempts = changes.map(|(filler, ending, resume)| attempt(filler, ending, resume));
+            chosen = attempts.find(|attempt| attempt.is_mended).unwrap_or(chosen);
+        }
+        let (earlier, later) = chosen.split(before.len());
+        let previous = earlier.last().map_or(Kind::Newline, |token| token.kind);
+        let current = later.first().filter(|token| token.span.start as usize <= before.len());
+        let follows_number =
+            matches!(earlier, [.., Token { kind: Kind::Int(_) | Kind::Float(_), .. }, Token { kind: Kind::Dot, .. }]);
+        let (word, typed_start) = match current.map(|token| (token.kind, item.start + token.span.start as usize)) {
+            _ if source[start..cursor].starts_with(|first: char| first.is_ascii_digit()) => (Word::Other, cursor),
+            Some((Kind::Name, _)) if !follows_number => (Word::Name, start),
+            Some((Kind::Attribute, sign)) => (Word::Attribute, sign),
+            Some((Kind::Atom, colon)) => (Word::Atom, colon),
+            Some((_, quote)) if previous == Kind::Import && source[quote..start].starts_with('"') => {
+                (Word::Import, quote + 1)
+            }
+            _ => (Word::Other, cursor),
+        };
+        let call = open_call(earlier).map(|call| OpenCall { name_start: item.start + call.name_start, ..call });
+        let text = [&source[..item.start], &chosen.text, &source[item.end..]].concat();
+        Draft { text, typed: typed_start..cursor, word, is_mended: chosen.is_mended, previous, call }
+    }
+
+    /// Whether the cursor is in the string of an `import`.
+    pub fn is_in_import(&self) -> bool {
+        self.word == Word::Import
+    }
+
+    /// Whether only a few things can stand at the cursor, as after a dot, so that they are worth showing unasked.
+    pub fn is_narrow(&self) -> bool {
+        self.word != Word::Other && (self.word != Word::Name || self.previous == Kind::Dot)
+    }
+
+    pub fn is_in_call(&self) -> bool {
+        self.call.is_some()
+    }
+}
+
+impl Attempt {
+    fn new(text: String, cursor: usize) -> Attempt {
+        let (parsed, tokens) = chasm_syntax::parse_with_tokens(&text, FileId(0));
+        let is_mended = !parsed.skipped.iter().any(|span| (span.start..=span.end).contains(&(cursor as u32)));
+        Attempt { text, tokens: tokens.list, is_mended }
+    }
+
+    /// The tokens that end by the cursor, and the others.
+    fn split(&self, cursor: usize) -> (&[Token], &[Token]) {
+        self.tokens.split_at(self.tokens.iter().take_while(|token| token.span.end as usize <= cursor).count())
+    }
+}
+
+/// Whole lines around the cursor's, from one that starts something at the margin to the next.
+fn item_around(source: &str, cursor: usize) -> Range<usize> {
+    let starts_item = |&offset: &usize| {
+        let word = source[offset..].split(|character| !is_in_name(character)).next().unwrap_or_default();
+        source[offset..].starts_with('@') || !["", "end", "else", "elsif", "when", "do", "_"].contains(&word)
+    };
+    let earlier = source[..line_start(source, cursor).saturating_sub(1)].rmatch_indices('\n');
+    let later = source[cursor..].match_indices('\n');
+    let start = earlier.map(|(newline, _)| newline + 1).find(starts_item);
+    let end = later.map(|(newline, _)| cursor + newline + 1).find(starts_item);
+    start.unwrap_or(0)..end.unwrap_or(source.len())
+}
+
+/// `tokens` are those before the cursor.
+fn open_call(tokens: &[Token]) -> Option<OpenCall> {
+    // The closing brackets that the parser has made up just before the cursor belong after it.
+    let tokens = &tokens[..tokens.iter().rposition(|token| token.span.start < token.span.end)? + 1];
+    let (mut depth, mut argument) = (0, 0);
+    for (position, token) in tokens.iter().enumerate().rev() {
+        depth -= token.kind.depth_change();
+        argument += usize::from(depth == 0 && token.kind == Kind::Comma);
+        if depth < 0 {
+            if let ([.., name], Kind::OpenParen) = (&tokens[..position], token.kind)
+                && name.kind == Kind::Name
+            {
+                let is_definition = position >= 2 && tokens[position - 2].kind == Kind::Def;
+                return (!is_definition).then_some(OpenCall { name_start: name.span.start as usize, argument });
+            }
+            (depth, argument) = (0, 0);
+        }
+    }
+    None
+}

@@ -1,0 +1,87 @@
+//! Help with writing Chasm: what a name means, and what could be typed next. Knows nothing of files or of editors.
+//!
+//! Every answer comes from the real parser and checker, which recurse as deep as the code nests. For code that is still
+//! being typed, a [`Draft`] puts a stand-in name at the cursor, and the checker says what it expected there.
+
+mod atoms;
+mod comments;
+mod completion;
+mod description;
+mod draft;
+mod forms;
+
+use chasm_check::index::{Index, Meaning, Reference, Symbol};
+use chasm_check::{Environment, Module};
+use chasm_syntax::{FileId, Span};
+pub use completion::{Candidate, Completions};
+pub use description::{Description, Kind};
+pub use draft::Draft;
+pub use forms::{CallHelp, Form};
+
+/// What the checker has found out about the names in a program.
+#[derive(Debug)]
+pub struct Analysis {
+    index: Index,
+    /// By `FileId`.
+    texts: Vec<String>,
+}
+
+impl Analysis {
+    /// `texts` has the source of each module.
+    pub fn new(modules: &[Module], texts: Vec<String>, environment: &Environment) -> Analysis {
+        let mut index = chasm_check::index(modules, environment);
+        for reference in &mut index.references {
+            for span in reference.symbol.definition.iter_mut().chain([&mut reference.span]) {
+                *span = without_parentheses(&texts[span.file.0 as usize], *span);
+            }
+        }
+        Analysis { index, texts }
+    }
+
+    pub fn text(&self, file: FileId) -> &str {
+        &self.texts[file.0 as usize]
+    }
+
+    /// Every name that was understood, in the order of the source.
+    pub fn references(&self) -> &[Reference] {
+        &self.index.references
+    }
+
+    /// The name at this place, or just before it.
+    pub fn reference_at(&self, file: FileId, offset: usize) -> Option<&Reference> {
+        let (references, point) = (self.references(), Span::new(file, offset..offset));
+        let started = references.partition_point(|one| (one.span.file, one.span.start) <= (file, point.start));
+        references[..started].last().filter(|reference| reference.span.contains(point))
+    }
+
+    /// The program's own or imported function, attribute or type of this name.
+    pub fn definition(&self, name: &str) -> Option<&Symbol> {
+        let mut defined = self.index.globals.iter().filter(|symbol| symbol.definition.is_some());
+        defined.find(|symbol| symbol.name == name && symbol.meaning != Meaning::Module)
+    }
+}
+
+/// The parser counts the parentheses of `(x)` as part of `x`.
+fn without_parentheses(text: &str, span: Span) -> Span {
+    let Some(mut rest) = text.get(span.range()).filter(|written| written.starts_with('(')) else { return span };
+    loop {
+        rest = rest.trim_start_matches(|character: char| character == '(' || character.is_whitespace());
+        let Some((_, after_comment)) = rest.split_once('\n').filter(|_| rest.starts_with('#')) else { break };
+        rest = after_comment;
+    }
+    let length = rest.find(|character| character != '@' && !is_in_name(character)).unwrap_or(rest.len());
+    let start = span.end as usize - rest.len();
+    Span::new(span.file, start..start + length)
+}
+
+fn is_in_name(character: char) -> bool {
+    character.is_ascii_alphanumeric() || character == '_'
+}
+
+fn line_start(text: &str, offset: usize) -> usize {
+    text[..offset].rfind('\n').map_or(0, |newline| newline + 1)
+}
+
+fn line_end(text: &str, offset: usize) -> usize {
+    text[offset..].find('\n').map_or(text.len(), |length| offset + length)
+}
