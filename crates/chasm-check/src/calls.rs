@@ -140,13 +140,23 @@ impl<'a> Checker<'a> {
         let mut arguments: Vec<Expression> = site.receiver.into_iter().collect();
         for argument in site.arguments {
             let candidates = self.overloads[name].iter().map(|id| self.builtins[id.index()]);
+            let mut is_template = false;
             let mut wanted = candidates.filter(|candidate| candidate.parameters().count() == count).map(|candidate| {
                 let passed = candidate.parameters().nth(arguments.len()).map(|parameter| parameter.passed);
-                if let Some(Passed::Value(ty)) = passed { Some(self.types.declared(ty)) } else { None }
+                match (passed, site.want) {
+                    (Some(Passed::Value(ty)), _) => Some(self.types.declared(ty)),
+                    (Some(Passed::Template), Want::Type(result)) => {
+                        is_template = true;
+                        Some(result.ty)
+                    }
+                    _ => None,
+                }
             });
             let agreed = wanted.next().flatten().filter(|&first| wanted.all(|other| other == Some(first)));
             let value = self.expression(argument, agreed.map_or(Want::Any, |ty| Want::Type(ty.into())));
-            arguments.push(self.single(value));
+            // `best :: float = load_value("best", 0)` is to load a float.
+            let widens = is_template && value.ty == Type::INT && agreed == Some(Type::FLOAT);
+            arguments.push(if widens { self.coerce(value, Type::FLOAT) } else { self.single(value) });
         }
         self.call_overload(name, arguments, site.name.span, site.span)
     }

@@ -4,7 +4,7 @@ use std::io::IsTerminal;
 use std::path::Path;
 
 use chasm::{Assets, Instance, Output, Program, Reason, Settings, Stopped};
-use chasm_game::{Failure, Game, InputFile, Recording, Script};
+use chasm_game::{Failure, Game, InputFile, Recording, Saves, Script, game_id};
 
 use crate::run_flags::{Run, RunFlags};
 use crate::{Failed, color, compile, fail, tell};
@@ -42,6 +42,7 @@ pub fn launch(program: Program, file: &Path, assets: Assets, arguments: RunFlags
     let mut script = GameScript(Instance::new(program, settings).map_err(stopped)?);
     // Scripts may call the game's functions too.
     script.game().set_assets(assets);
+    script.game().saves = arguments.saves.map_or_else(|| Saves::of_game(&game_id(file)), Saves::in_folder);
     script.game().play(input.unwrap_or_default());
     script.game().stats = arguments.stats.then(Box::default);
     let title = file.file_stem().unwrap_or_default().to_string_lossy().into();

@@ -28,6 +28,9 @@ pub struct RunFlags {
     /// Fault when the program needs more memory than this
     #[arg(long, value_name = "MB", default_value_t = chasm::DEFAULT_MAX_MEMORY >> 20)]
     pub max_memory: usize,
+    /// Keep saved values in this folder, not in the user's data folder
+    #[arg(long, value_name = "DIR")]
+    pub saves: Option<PathBuf>,
     /// Poison freed memory, and fail if any is still held at the end
     #[arg(long)]
     pub debug_heap: bool,

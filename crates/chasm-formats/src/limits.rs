@@ -1,11 +1,9 @@
 //! What a map may ask for. Each limit is checked before the memory is taken.
 
-use chasm_tilemap::{MAX_CELLS, MAX_TILE_SIZE, Tileset};
+use chasm_tilemap::{MAX_CELLS, MAX_TILE_SIZE, MAX_TOTAL_CELLS, Tileset};
 
 use crate::error::Outcome;
 
-/// The most cells in all layers together: four of the largest size, or 1 GB.
-const MAX_TOTAL_CELLS: u64 = 4 * MAX_CELLS;
 /// The most memory for all but cells: the files' trees, and each copy of a template or tileset.
 const MAX_DETAIL_BYTES: usize = 1 << 30;
 /// How deeply elements, arrays and objects may nest. It bounds every recursion over a tree.

@@ -1,10 +1,12 @@
 //! The state that the game builtins and a host share.
 
 use std::any::{Any, TypeId};
+use std::time::Duration;
 
 use chasm_audio::Audio;
 use chasm_canvas::{Canvas, Size};
 use chasm_runtime::{Assets, Host, Stop};
+use chasm_saves::Saves;
 
 use crate::clock::Clock;
 use crate::events::Stream;
@@ -18,6 +20,8 @@ pub struct Game {
     pub canvas: Canvas,
     pub audio: Audio,
     pub window: WindowState,
+    /// In memory, unless a host puts [`Saves::in_folder`] here.
+    pub saves: Saves,
     /// Frames are measured if a host puts something here.
     pub stats: Option<Box<Stats>>,
     pub(crate) input: Input,
@@ -37,6 +41,10 @@ impl Host for Game {
 
     fn memory(&self) -> usize {
         self.canvas.memory() + self.audio.memory()
+    }
+
+    fn unix_time(&mut self) -> Option<Duration> {
+        Some(self.read_calendar_clock())
     }
 }
 

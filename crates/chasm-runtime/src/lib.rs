@@ -45,7 +45,8 @@ pub struct Settings {
     pub max_memory: usize,
     /// Poisons freed blocks and checks that nothing writes to them.
     pub debug_heap: bool,
-    /// Whether the script may use files, environment variables and standard input.
+    /// Whether the script may use files, environment variables and standard input. [`Assets`] can be read without it,
+    /// but never written.
     pub system_access: bool,
     /// How long one call from the host may take.
     pub max_time: Option<Duration>,
@@ -165,6 +166,15 @@ impl Runtime {
     pub fn count_host_memory(&mut self) -> Result<(), Stop> {
         let bytes = self.host.as_ref().map_or(0, |host| host.memory());
         self.heap.recharge(&mut self.host_bytes, bytes)
+    }
+
+    /// A fault unless the host has granted [`Settings::system_access`]. Whatever writes to a path of the script's
+    /// choosing asks first.
+    pub fn need_system_access(&self, to_what: &str) -> Result<(), Stop> {
+        match self.settings.system_access {
+            true => Ok(()),
+            false => Err(Stop::fault(format!("the host gives this script no access to {to_what}"))),
+        }
     }
 
     /// Sends what the program has printed so far on its way.

@@ -3,8 +3,10 @@
 
 mod flat;
 mod model;
+mod packed;
 pub mod rules;
 pub mod view;
 
 pub use flat::FlatGrid;
 pub use model::*;
+pub use packed::Packed;

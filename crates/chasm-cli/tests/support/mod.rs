@@ -26,7 +26,7 @@ pub fn repository() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").canonicalize().unwrap()
 }
 
-/// A folder to run in, without a display.
+/// A folder to run in, without a display. Its `data` stands in for the user's data folder.
 pub struct Workspace(tempfile::TempDir);
 
 impl Workspace {
@@ -56,6 +56,7 @@ impl Workspace {
             .args(arguments)
             .current_dir(self.0.path())
             .stdin(Stdio::null())
+            .env("XDG_DATA_HOME", self.path("data"))
             .env_remove("DISPLAY")
             .env_remove("WAYLAND_DISPLAY");
         command

@@ -4,12 +4,15 @@ mod gamepads;
 mod keys;
 mod mouse;
 mod overlap;
+mod saves;
 mod window;
 
 use chasm_runtime::Builtin;
 
 /// Every game builtin. They need a [`Game`](crate::Game) as the runtime's host.
 pub fn builtins() -> impl Iterator<Item = &'static Builtin> {
-    let own = [window::WINDOW, keys::KEYS, mouse::MOUSE, gamepads::GAMEPADS, overlap::OVERLAP].into_iter().flatten();
+    let own = [window::WINDOW, keys::KEYS, mouse::MOUSE, gamepads::GAMEPADS, overlap::OVERLAP, saves::SAVES]
+        .into_iter()
+        .flatten();
     own.chain(chasm_canvas::builtins()).chain(chasm_audio::builtins()).chain(crate::tilemap::builtins())
 }

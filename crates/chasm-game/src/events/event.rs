@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::ops::RangeInclusive;
 
 use chasm_canvas::Size;
+use chasm_saves::Key;
 
 use crate::clock::MAX_ELAPSED;
 use crate::input::{GAMEPAD_AXES, GAMEPAD_BUTTONS, GAMEPADS, MOUSE_BUTTON_NAMES};
@@ -47,6 +48,8 @@ pub enum Event<'a> {
     Elapsed(f64),
     /// The seconds since 1970, as the answer to one reading of the calendar clock.
     Clock(f64),
+    /// A save has this JSON, or there is none. From then on the player's saves are neither read nor written.
+    Saved(Key, Option<Cow<'a, str>>),
     /// The player closes the window.
     Quit,
 }
@@ -76,6 +79,9 @@ impl Event<'_> {
             }
             Event::Elapsed(seconds) => within("`dt`", seconds, 0.0..=MAX_ELAPSED),
             Event::Clock(seconds) => within("the clock", seconds, 0.0..=1e12),
+            Event::Saved(_, ref file) => file.as_deref().map_or(Ok(()), |file| {
+                chasm_saves::check(file).map_err(|cause| format!("the save cannot be read: {cause}"))
+            }),
             Event::Text(_) | Event::Focus(_) | Event::Clipboard(_) | Event::Quit => Ok(()),
         }
     }
@@ -102,6 +108,14 @@ impl Event<'_> {
             Event::Focus(has_focus) => write!(line, "focus {}", if *has_focus { "on" } else { "off" }),
             Event::Elapsed(seconds) => write!(line, "dt {seconds}"),
             Event::Clock(seconds) => write!(line, "clock {seconds}"),
+            Event::Saved(key, None) => write!(line, "saved {key} none"),
+            Event::Saved(key, Some(file)) => {
+                write!(line, "saved {key}")?;
+                // JSON has line breaks only between its tokens.
+                file.split(['\r', '\n'])
+                    .filter(|part| !part.is_empty())
+                    .try_for_each(|part| write!(line, " {}", part.trim_ascii()))
+            }
             Event::Quit => write!(line, "quit"),
         }
     }

@@ -36,7 +36,7 @@ impl InputFile {
                 Line::Recording => is_recording = true,
                 Line::Seed(_) if seed.is_some() => return Err((number, "the file already has a seed".into())),
                 Line::Seed(value) => seed = Some(value),
-                Line::Event(_, Event::Text(text) | Event::Clipboard(text))
+                Line::Event(_, Event::Text(text) | Event::Clipboard(text) | Event::Saved(_, Some(text)))
                     if is_damaged && text.contains(char::REPLACEMENT_CHARACTER) =>
                 {
                     return Err((number, "the text is not UTF-8: save the file in that encoding".into()));
@@ -49,6 +49,10 @@ impl InputFile {
         let last_frame = events.iter().rfind(|(_, event)| matches!(event, Event::Elapsed(_))).and_then(|last| last.0);
         let frames = is_recording.then(|| last_frame.map_or(0, |frame| frame.saturating_add(1)));
         Ok(InputFile { seed, frames, events: events.into() })
+    }
+
+    pub(super) fn has_saves(&self) -> bool {
+        self.events.iter().any(|(_, event)| matches!(event, Event::Saved(..)))
     }
 
     pub(super) fn take_due(&mut self, now: Moment) -> Option<Event<'static>> {

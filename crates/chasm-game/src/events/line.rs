@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::str::FromStr;
 
 use chasm_canvas::Size;
+use chasm_saves::Key;
 
 use super::{Event, FORMAT_VERSION, Moment};
 use crate::input::MOUSE_BUTTON_NAMES;
@@ -82,6 +83,7 @@ const EVENTS: &[(&str, Reader)] = &[
     ("clipboard", |words| words.text().map(Event::Clipboard)),
     ("dt", |words| words.number("seconds").map(Event::Elapsed)),
     ("clock", |words| words.number("seconds since 1970").map(Event::Clock)),
+    ("saved", |words| words.save()),
     ("quit", |_| Ok(Event::Quit)),
 ];
 
@@ -143,6 +145,20 @@ impl Words<'_> {
 
     fn gamepad_button(&mut self, down: bool) -> Result<Event<'static>, String> {
         Ok(Event::GamepadButton { pad: self.pad()?, button: self.number("a button's number")?, down })
+    }
+
+    fn save(&mut self) -> Result<Event<'static>, String> {
+        let key = self.word("the name of a save's file, without `.json`", Key::of_file)?;
+        let rest = self.0.trim_start();
+        if !rest.starts_with('{') {
+            self.word("a save's JSON, or `none`", |word| word.eq_ignore_ascii_case("none").then_some(()))?;
+            return Ok(Event::Saved(key, None));
+        }
+        let mut values = serde_json::Deserializer::from_str(rest).into_iter::<serde::de::IgnoredAny>();
+        values.next().transpose().map_err(|error| format!("the save is not JSON: {error}"))?;
+        let file;
+        (file, self.0) = rest.split_at(values.byte_offset());
+        Ok(Event::Saved(key, Some(file.to_owned().into())))
     }
 
     /// A JSON string, or else the words up to the end or a comment.

@@ -4,9 +4,11 @@
 //! then say is recorded as an event of that frame, and a replay delivers it at the frame's start. The script cannot
 //! tell, because it has not looked before.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::path::Path;
 use std::time::{Duration, SystemTime};
+
+use chasm_saves::{Key, Saves};
 
 use super::recorder::Recorder;
 use super::{Event, InputFile, Moment};
@@ -36,11 +38,16 @@ pub struct Stream {
     /// When the script last read or set the clipboard.
     clipboard_used: Option<Moment>,
     clock_readings: VecDeque<f64>,
+    /// Stands in for the player's saves while a recording, or an input file that has saves of its own, is played.
+    played_saves: Option<Saves>,
+    /// The saves that a replay of the recording will have by now.
+    recorded_saves: BTreeSet<Key>,
 }
 
 impl Game {
     /// Delivers the file's events as their frames come. Call it before the game starts.
     pub fn play(&mut self, file: InputFile) {
+        self.stream.played_saves = (file.frames.is_some() || file.has_saves()).then(Saves::default);
         self.stream.file = file;
     }
 
@@ -71,12 +78,29 @@ impl Game {
     }
 
     /// The time since 1970. Each reading is recorded, and replayed.
-    pub fn unix_time(&mut self) -> Duration {
+    pub(crate) fn read_calendar_clock(&mut self) -> Duration {
         let now = || SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64();
         let seconds = self.stream.clock_readings.pop_front().unwrap_or_else(now);
         self.record(&Event::Clock(seconds));
         // To the microsecond, which is all that the float holds.
         Duration::from_micros((seconds * 1e6).round() as u64)
+    }
+
+    pub(crate) fn saves_in_use(&mut self) -> &mut Saves {
+        self.stream.played_saves.as_mut().unwrap_or(&mut self.saves)
+    }
+
+    /// Notes that the script has loaded this file, or found none. Only the first use of a name is recorded: from then
+    /// on, a replay's own saves give the same.
+    pub(crate) fn record_load(&mut self, key: &Key, file: Option<&str>) {
+        if self.note_save_used(key) {
+            self.record(&Event::Saved(key.clone(), file.map(Into::into)));
+        }
+    }
+
+    /// Says whether it is the first time in a recording.
+    pub(crate) fn note_save_used(&mut self, key: &Key) -> bool {
+        self.stream.recorder.is_some() && self.stream.recorded_saves.insert(key.clone())
     }
 
     pub(crate) fn deliver_due_events(&mut self) {
@@ -114,6 +138,8 @@ impl Game {
     }
 
     pub(crate) fn start_recording(&mut self, path: &Path, seed: i64) -> Result<(), String> {
+        // A replay could not know if another program changed a save in the meantime.
+        self.saves.read_each_once();
         Recorder::create(path, seed).map(|recorder| self.stream.recorder = Some(recorder))
     }
 
@@ -177,6 +203,10 @@ impl Game {
                 input.mouse.buttons.release_all();
             }
             Event::Clipboard(ref text) => (**text).clone_into(&mut self.stream.clipboard),
+            Event::Saved(ref key, ref file) => {
+                self.note_save_used(key);
+                self.stream.played_saves.get_or_insert_default().pretend(key, file.as_deref());
+            }
             Event::Quit => self.quitting = true,
             // These two are recorded when they are used.
             Event::Elapsed(seconds) => return self.clock.next_elapsed = Some(seconds),

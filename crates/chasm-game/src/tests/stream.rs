@@ -17,7 +17,7 @@ struct Observer {
 impl Observer {
     fn observe(&mut self) -> Result<(), ()> {
         let game = &mut self.game;
-        let asked = (game.clipboard().to_owned(), game.unix_time());
+        let asked = (game.clipboard().to_owned(), game.read_calendar_clock());
         let pad = game.gamepad(1).map(|pad| (pad.is_connected, pad.axes, pad.buttons.get(7).is_down()));
         let (keyboard, mouse) = (&game.input.keyboard, &game.input.mouse);
         let keys = (keyboard.test(65, |key| key.is_down()), keyboard.test(65, |key| key.repeated), &keyboard.text);

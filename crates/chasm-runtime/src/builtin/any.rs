@@ -1,6 +1,6 @@
 //! Builtins that take or give a value of any type, as a snapshot.
 
-use std::io::Write;
+use std::marker::PhantomData;
 
 use chasm_types::{Declared, Passed, Slot, Type};
 
@@ -9,28 +9,51 @@ use crate::snapshot::{Restoration, Snapshot};
 use crate::{Runtime, Stop};
 
 /// A value that says which type a builtin's result has, and that is the result if nothing else fits.
-pub struct Template {
+pub struct Template<'a> {
     ty: Type,
     /// The value, and then one of each struct within it, with its defaults.
     slots: Vec<Slot>,
+    borrowed: PhantomData<&'a ()>,
 }
 
-/// A result of the [`Template`]'s type.
-pub struct Restored {
-    template: Template,
-    /// With what to call it in messages.
-    source: Option<(Snapshot, String)>,
-}
+/// A result of the [`Template`]'s type. It owns its references.
+pub struct Restored(Vec<Slot>);
 
-impl Template {
-    /// The first of the snapshot's values. What of it does not fit is reported on standard error, under `name`.
-    pub fn restore(self, snapshot: Snapshot, name: String) -> Restored {
-        Restored { template: self, source: Some((snapshot, name)) }
+impl Template<'_> {
+    /// The template itself.
+    pub fn keep(mut self, runtime: &mut Runtime) -> Restored {
+        self.slots.truncate(runtime.types.size(self.ty));
+        // SAFETY: the argument is still borrowed.
+        unsafe { runtime.retain(self.ty, &self.slots) };
+        Restored(self.slots)
     }
 
-    /// The template itself.
-    pub fn keep(self) -> Restored {
-        Restored { template: self, source: None }
+    /// The first of the snapshot's values, and a sentence on each kind of thing in it that could not be kept.
+    pub fn restore(self, runtime: &mut Runtime, snapshot: &Snapshot) -> Result<(Restored, Vec<String>), Stop> {
+        let ty = self.ty;
+        if !snapshot.values.first().is_some_and(|saved| snapshot.fits(saved, ty, &runtime.types)) {
+            let misfit = format!("the saved value does not fit `{}`, so the default is used", runtime.types.name(ty));
+            return Ok((self.keep(runtime), vec![misfit]));
+        }
+        let (examples, structs) = (&self.slots[runtime.types.size(ty)..], runtime.types.structs_within(ty));
+        let mut defaults = |runtime: &mut Runtime, owner: Type, position: usize, slots: &mut Vec<Slot>| {
+            let types = &runtime.types;
+            let first: usize =
+                structs.iter().take_while(|&&other| other != owner).map(|&other| types.size(other)).sum();
+            let Some(field) = types.as_struct(owner).map(|definition| &definition.fields[position]) else {
+                return Ok(false);
+            };
+            let (start, field_type) = (slots.len(), field.ty);
+            slots.extend(&examples[first + field.offset..][..types.size(field_type)]);
+            // SAFETY: the arguments are still borrowed, and that is a value of the field's type.
+            unsafe { runtime.deep_copy(field_type, slots[start..].as_mut_ptr()) }.map(|()| true)
+        };
+        let mut restoration = Restoration::new(snapshot).noting_removals();
+        // SAFETY: the value fits, and the restoration is used with one runtime.
+        unsafe {
+            let slots = restoration.restore(Some(0), ty, runtime, &mut defaults)?;
+            Ok((Restored(slots), restoration.finish(runtime).collect()))
+        }
     }
 }
 
@@ -61,56 +84,24 @@ unsafe impl Argument for Snapshot {
 }
 
 // SAFETY: it takes what `Passed::Template` describes.
-unsafe impl Argument for Template {
+unsafe impl Argument for Template<'_> {
     const PASSED: Passed = Passed::Template;
 
     unsafe fn read(runtime: *mut Runtime, next: &mut *const Slot) -> Result<Self, Stop> {
         // SAFETY: the caller's promise.
         let (ty, slots) =
             unsafe { typed_slots(runtime, next, |types, ty| [vec![ty], types.structs_within(ty)].concat()) };
-        Ok(Template { ty, slots: slots.into() })
+        Ok(Template { ty, slots: slots.into(), borrowed: PhantomData })
     }
 }
 
-// SAFETY: the checker gives the call the template's type, and each way below gives a value of that.
+// SAFETY: the checker gives the call the template's type, and only the template makes one of these.
 unsafe impl Outcome for Restored {
     const RESULT: Declared = Declared::Plain(Type::UNKNOWN);
-    const CAN_FAULT: bool = true;
 
-    unsafe fn give(self, runtime: &mut Runtime, next: &mut *mut Slot) -> Result<(), Stop> {
-        let Template { ty, slots } = self.template;
-        let (fallback, examples) = slots.split_at(runtime.types.size(ty));
-        let structs = runtime.types.structs_within(ty);
-        let mut defaults = |runtime: &mut Runtime, owner: Type, position: usize, slots: &mut Vec<Slot>| {
-            let types = &runtime.types;
-            let first: usize =
-                structs.iter().take_while(|&&other| other != owner).map(|&other| types.size(other)).sum();
-            let Some(field) = types.as_struct(owner).map(|definition| &definition.fields[position]) else {
-                return Ok(false);
-            };
-            let (start, field_type) = (slots.len(), field.ty);
-            slots.extend(&examples[first + field.offset..][..types.size(field_type)]);
-            // SAFETY: the arguments are still borrowed, and that is a value of the field's type.
-            unsafe { runtime.deep_copy(field_type, slots[start..].as_mut_ptr()) }.map(|()| true)
-        };
-        // SAFETY: the restoration is used with one runtime; the caller has room for the result.
-        unsafe {
-            let mut restored = None;
-            if let Some((snapshot, name)) = &self.source {
-                let mut restoration = Restoration::new(snapshot);
-                if snapshot.values.first().is_some_and(|saved| snapshot.fits(saved, ty, &runtime.types)) {
-                    restored = Some(restoration.restore(Some(0), ty, runtime, &mut defaults)?);
-                }
-                let misfit = format!("it is not a `{}`, so the default is used", runtime.types.name(ty));
-                for note in restoration.finish(runtime).chain(restored.is_none().then_some(misfit)) {
-                    _ = writeln!(std::io::stderr(), "chasm: {name}: {note}");
-                }
-            }
-            if restored.is_none() {
-                runtime.retain(ty, fallback);
-            }
-            next.copy_from_nonoverlapping(restored.as_deref().unwrap_or(fallback).as_ptr(), fallback.len());
-        }
+    unsafe fn give(self, _: &mut Runtime, next: &mut *mut Slot) -> Result<(), Stop> {
+        // SAFETY: the caller has room for the result.
+        unsafe { next.copy_from_nonoverlapping(self.0.as_ptr(), self.0.len()) };
         Ok(())
     }
 }

@@ -2,6 +2,7 @@
 
 use std::any::{Any, TypeId};
 use std::marker::PhantomData;
+use std::time::Duration;
 
 use chasm_tilemap::Tilemap;
 use chasm_types::{AtomSet, Declared, Passed, Slot, Type};
@@ -33,6 +34,11 @@ pub trait Host: Any {
     /// for after each frame and whenever a builtin gives a [`Counted`](crate::Counted).
     fn memory(&self) -> usize {
         0
+    }
+
+    /// The time since 1970, if the host has a calendar clock of its own.
+    fn unix_time(&mut self) -> Option<Duration> {
+        None
     }
 }
 

@@ -41,13 +41,13 @@ crate::builtins! {
     }
 
     /// Seconds since 1970.
-    fn time_now(_runtime: &mut Runtime) -> f64 {
-        unix_time().as_secs_f64()
+    fn time_now(runtime: &mut Runtime) -> f64 {
+        unix_time(runtime).as_secs_f64()
     }
 
     /// Milliseconds since 1970.
-    fn time_ms(_runtime: &mut Runtime) -> i64 {
-        unix_time().as_millis() as i64
+    fn time_ms(runtime: &mut Runtime) -> i64 {
+        unix_time(runtime).as_millis() as i64
     }
 }
 
@@ -61,7 +61,7 @@ fn gradient(x: f64, y: f64) -> (f64, f64) {
     if hash >> 61 & 1 == 0 { (along_x, along_y) } else { (-along_x, -along_y) }
 }
 
-/// Its callers take the runtime only so that they do not count as pure.
-fn unix_time() -> Duration {
-    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()
+fn unix_time(runtime: &mut Runtime) -> Duration {
+    let hosts = runtime.host.as_mut().and_then(|host| host.unix_time());
+    hosts.unwrap_or_else(|| SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default())
 }

@@ -93,10 +93,7 @@ crate::builtins! {
 }
 
 fn with_access<'a>(runtime: &'a mut Runtime, what: &str) -> Result<&'a mut Heap, Stop> {
-    match runtime.settings.system_access {
-        true => Ok(&mut runtime.heap),
-        false => Err(Stop::fault(format!("the host gives this script no access to {what}"))),
-    }
+    runtime.need_system_access(what).map(|()| &mut runtime.heap)
 }
 
 fn as_path(path: &[u8]) -> Result<&Path, Stop> {

@@ -3,13 +3,16 @@
 //! Fields, variants and atoms are matched by name, and an int fits a float. A field that is new or no longer fits takes
 //! its default, and a variant that is gone becomes its enum's first; the rest of the value stays.
 
+use std::collections::BTreeSet;
+
 use ahash::AHashMap;
 use chasm_tilemap::Tilemap;
-use chasm_types::{Slot, SlotKind, Type, TypeKind, Types};
+use chasm_types::{Enum, Slot, SlotKind, Struct, Type, TypeKind, Types};
 use indexmap::IndexSet;
 
 use super::{Container, Names, Room, Saved, Snapshot};
 use crate::heap::{Array, Map, retain};
+use crate::stop::shortened;
 use crate::{Builder, Runtime, Stop};
 
 /// Adds the slots of the default of a struct's field, given by its position, and says whether it has one. The
@@ -23,6 +26,7 @@ pub struct Restoration<'a> {
     made: AHashMap<(usize, Type), Slot>,
     unfilled: Vec<(usize, Type, Slot)>,
     notes: IndexSet<String>,
+    notes_removals: bool,
 }
 
 /// One call's borrows.
@@ -35,11 +39,12 @@ struct Restoring<'a, 'b> {
 impl Snapshot {
     /// Whether a value can be restored as this type.
     pub fn fits(&self, saved: &Saved, ty: Type, types: &Types) -> bool {
-        self.is_of_type(saved, ty, types) && !is_lost_variant(saved, ty, types)
+        self.is_of_type(saved, ty, types, &mut BTreeSet::new()) && !is_lost_variant(saved, ty, types)
     }
 
-    /// Looks no further than the next struct or enum, whose members are matched one by one.
-    fn is_of_type(&self, saved: &Saved, ty: Type, types: &Types) -> bool {
+    /// Looks no further than the next struct or enum, whose members are matched one by one. `passed` has the
+    /// containers that have been looked into, since a value may hold one any number of times.
+    fn is_of_type(&self, saved: &Saved, ty: Type, types: &Types, passed: &mut BTreeSet<(usize, Type)>) -> bool {
         let is_named = |names: &Names, name| names.of_type.as_ref().is_none_or(|own| own == name);
         match (saved, types.kind(ty)) {
             (Saved::Int(_), TypeKind::Int | TypeKind::Float) => true,
@@ -52,13 +57,17 @@ impl Snapshot {
                 (Container::String(_), TypeKind::String) | (Container::Builder(_), TypeKind::Builder) => true,
                 (Container::Tilemap(_), TypeKind::Tilemap) => true,
                 (Container::Scalars(_, held, slots), &TypeKind::Array(element)) => {
-                    slots.is_empty() || self.is_of_type(&Saved::scalar(*held, 0), element, types)
+                    slots.is_empty() || self.is_of_type(&Saved::scalar(*held, 0), element, types, passed)
                 }
                 (Container::Array(_, elements), &TypeKind::Array(element)) => {
-                    elements.iter().all(|saved| self.is_of_type(saved, element, types))
+                    !passed.insert((index, ty))
+                        || elements.iter().all(|saved| self.is_of_type(saved, element, types, passed))
                 }
                 (Container::Map(entries), &TypeKind::Map(key, value)) => {
-                    entries.iter().all(|[a, b]| self.is_of_type(a, key, types) && self.is_of_type(b, value, types))
+                    !passed.insert((index, ty))
+                        || entries.iter().all(|[a, b]| {
+                            self.is_of_type(a, key, types, passed) && self.is_of_type(b, value, types, passed)
+                        })
                 }
                 _ => false,
             },
@@ -77,7 +86,19 @@ fn is_lost_variant(saved: &Saved, ty: Type, types: &Types) -> bool {
 
 impl<'a> Restoration<'a> {
     pub fn new(snapshot: &'a Snapshot) -> Self {
-        Restoration { snapshot, made: AHashMap::new(), unfilled: Vec::new(), notes: IndexSet::new() }
+        Restoration {
+            snapshot,
+            made: AHashMap::new(),
+            unfilled: Vec::new(),
+            notes: IndexSet::new(),
+            notes_removals: false,
+        }
+    }
+
+    /// Also notes the fields and payloads that the types no longer have. Whoever reloads has just removed those, but a
+    /// save may be years old.
+    pub fn noting_removals(self) -> Self {
+        Restoration { notes_removals: true, ..self }
     }
 
     /// The slots of one of the snapshot's values, or without an index of the type's zero. The caller owns the references.
@@ -137,7 +158,8 @@ impl Restoring<'_, '_> {
 
     /// The part if it fits, and else a note.
     fn fitting<'s>(&mut self, part: Option<&'s Saved>, ty: Type, note: impl Fn(&Types) -> String) -> Option<&'s Saved> {
-        if !self.state.snapshot.fits(part?, ty, &self.runtime.types) {
+        let is_made = matches!(part?, &Saved::Container(index) if self.state.made.contains_key(&(index, ty)));
+        if !is_made && !self.state.snapshot.fits(part?, ty, &self.runtime.types) {
             self.state.notes.insert(note(&self.runtime.types));
             return None;
         }
@@ -145,6 +167,19 @@ impl Restoring<'_, '_> {
     }
 
     fn fields(&mut self, saved: Option<&Saved>, ty: Type, index: usize, slots: &mut Vec<Slot>) -> Result<(), Stop> {
+        if let (true, Some(Saved::Struct(names, _))) = (self.state.notes_removals, saved) {
+            let Struct { name, fields } = &self.runtime.types.structs[index];
+            let is_kept = |position: usize, member| {
+                fields.get(position).into_iter().chain(fields).any(|field| &field.name == member)
+            };
+            for (_, member) in names.members.iter().enumerate().filter(|&(position, member)| !is_kept(position, member))
+            {
+                let member = shortened(member.as_bytes());
+                self.state
+                    .notes
+                    .insert(format!("`{name}` has no field `{}`, so that value is left out", member.escape_debug()));
+            }
+        }
         for position in 0..self.runtime.types.structs[index].fields.len() {
             let field = &self.runtime.types.structs[index].fields[position];
             let (field_type, mut part) = (field.ty, None);
@@ -173,6 +208,11 @@ impl Restoring<'_, '_> {
             _ => (None, &[][..]),
         };
         let (chosen, mut payload) = (chosen.unwrap_or(0), Vec::new());
+        let Enum { name, variants } = &self.runtime.types.enums[index];
+        if self.state.notes_removals && parts.len() > variants[chosen].payload.len() {
+            let variant = &variants[chosen].name;
+            self.state.notes.insert(format!("`{name}.{variant}` has a shorter payload, so the rest is left out"));
+        }
         for position in 0..self.runtime.types.enums[index].variants[chosen].payload.len() {
             let part_type = self.runtime.types.enums[index].variants[chosen].payload[position];
             let part = self.fitting(parts.get(position), part_type, |types| {

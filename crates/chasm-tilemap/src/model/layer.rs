@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
-use crate::{Cell, Grid, Image, Object, Properties, Rgba};
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug)]
+use crate::{Cell, Grid, Image, Object, Properties, Rgba, packed};
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Layer {
     pub name: String,
     /// The names of the groups that hold it, outermost first.
@@ -16,6 +18,7 @@ pub struct Layer {
     /// In pixels.
     pub offset: [f64; 2],
     pub parallax: [f64; 2],
+    #[serde(with = "packed::pairs")]
     pub properties: Properties,
     /// What `get` and `set` see. It has no cells in an object or image layer.
     pub grid: Grid,
@@ -25,12 +28,14 @@ pub struct Layer {
 }
 
 /// What a layer draws.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Content {
     /// Its cells.
     Cells,
     /// In the file's order.
     Objects {
+        #[serde(with = "packed::shared")]
         objects: Arc<[Object]>,
         sorted_by_y: bool,
     },
@@ -40,13 +45,14 @@ pub enum Content {
     },
     /// LDtk's tiles, in painting order. They stack, and may lie off the grid or outside the map.
     Placed {
+        #[serde(with = "packed::shared")]
         tiles: Arc<[PlacedTile]>,
         /// For an IntGrid layer, whose cells hold values and not tiles: each value with its colour.
         values: Option<Vec<(u32, Rgba)>>,
     },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 pub struct PlacedTile {
     /// Its top left, in pixels, before the layer's offset.
     pub position: [i32; 2],

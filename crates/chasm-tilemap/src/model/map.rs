@@ -3,17 +3,21 @@
 use std::any::Any;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use crate::rules::Rules;
 use crate::view::Look;
-use crate::{Layer, Properties, Rgba, Tileset};
+use crate::{Layer, Properties, Rgba, Tileset, packed};
 
 /// The most cells in one layer: 8192 x 8192, or 256 MB.
 pub const MAX_CELLS: u64 = 1 << 26;
+/// The most cells in all layers together: four of the largest size, or 1 GB.
+pub const MAX_TOTAL_CELLS: u64 = 4 * MAX_CELLS;
 /// The most pixels along a tile's side.
 pub const MAX_TILE_SIZE: u32 = 1 << 14;
 
-/// Cells count from 0, 0 at the top left, even if the file's did not.
-#[derive(Clone, Debug)]
+/// Cells count from 0, 0 at the top left, even if the file's did not. To store one, use [`Packed`](crate::Packed).
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Tilemap {
     pub width: u32,
     pub height: u32,
@@ -31,17 +35,22 @@ pub struct Tilemap {
     /// Bottom first.
     pub layers: Vec<Layer>,
     /// In order of their first ids.
+    #[serde(with = "packed::shared")]
     pub tilesets: Arc<[Tileset]>,
+    #[serde(with = "packed::pairs")]
     pub properties: Properties,
     /// Roughly what its objects, placed tiles, tilesets and document take. They never change, so the loader counts once.
+    #[serde(skip)]
     pub detail_bytes: usize,
     pub rules: Rules,
     pub look: Look,
     /// What the loader keeps of the file so that saving loses nothing, in a form of its own.
+    #[serde(skip)]
     pub document: Option<Arc<dyn Any + Send + Sync>>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Orientation {
     Orthogonal,
     Isometric,
@@ -50,7 +59,7 @@ pub enum Orientation {
 }
 
 /// Which rows or columns are shifted by half a cell.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub struct Stagger {
     /// Tiled's stagger axis x. Otherwise rows are shifted.
     pub columns: bool,

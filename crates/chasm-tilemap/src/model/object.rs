@@ -1,12 +1,14 @@
 //! Objects and properties.
 
 use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
 
-use crate::{Cell, Rgba};
+use crate::{Cell, Rgba, packed};
 
 pub type Properties = IndexMap<String, Property>;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Property {
     Bool(bool),
     Int(i64),
@@ -18,13 +20,14 @@ pub enum Property {
     Object(u32),
     Class {
         name: String,
+        #[serde(with = "packed::pairs")]
         members: Properties,
     },
     List(Vec<Property>),
 }
 
 /// A Tiled object or an LDtk entity.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub struct Object {
     pub id: u32,
     pub name: String,
@@ -37,6 +40,7 @@ pub struct Object {
     pub rotation: f64,
     pub visible: bool,
     pub shape: Shape,
+    #[serde(with = "packed::pairs")]
     pub properties: Properties,
 }
 
@@ -57,7 +61,8 @@ impl Default for Object {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Shape {
     Rectangle,
     Ellipse,

@@ -4,9 +4,11 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::{Object, Properties};
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, Default, PartialEq)]
+use crate::{Object, Properties, packed};
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 pub struct Image {
     /// Joined to the folder of the file that named it.
     pub path: PathBuf,
@@ -15,10 +17,11 @@ pub struct Image {
     /// A colour that stands for no pixel.
     pub transparent: Option<[u8; 3]>,
     /// The bytes of a picture that is inside the map's own file. Its path is then only a name for it.
+    #[serde(default, skip_serializing_if = "Option::is_none", with = "packed::bytes")]
     pub embedded: Option<Arc<[u8]>>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub struct Tileset {
     pub name: String,
     /// The id in the map of its tile 0.
@@ -40,10 +43,11 @@ pub struct Tileset {
     pub keeps_aspect: bool,
     /// The tiles that have anything of their own, by local id.
     pub tiles: BTreeMap<u32, Tile>,
+    #[serde(with = "packed::pairs")]
     pub properties: Properties,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub struct Tile {
     pub class: String,
     /// In a collection: the image, and the x, y, width and height of the part that is used.
@@ -51,10 +55,11 @@ pub struct Tile {
     pub animation: Vec<Frame>,
     /// The shapes from Tiled's collision editor.
     pub shapes: Vec<Object>,
+    #[serde(with = "packed::pairs")]
     pub properties: Properties,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 pub struct Frame {
     /// A local id.
     pub tile: u32,

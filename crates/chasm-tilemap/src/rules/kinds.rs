@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
+
 use crate::Cell;
 
 pub const MAX_COST: u8 = u8::MAX;
@@ -9,7 +11,8 @@ pub const MAX_COST: u8 = u8::MAX;
 const LISTED_IDS: usize = 1 << 14;
 
 /// What a tile is to a moving box.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Form {
     Passable,
     Solid,
@@ -45,14 +48,15 @@ impl Form {
 }
 
 /// What has been said about one id. The rest follows from it.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
 struct Kind {
     form: Option<Form>,
     opaque: Option<bool>,
     cost: Option<u8>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(into = "Said", try_from = "Said")]
 pub struct Kinds {
     listed: Vec<Kind>,
     others: BTreeMap<u32, Kind>,
@@ -60,6 +64,40 @@ pub struct Kinds {
     has_slopes: bool,
     /// The costs of the smallest ids, ready for a search's inner loop.
     quick_costs: [u8; 256],
+}
+
+/// [`Kinds`] without what follows from the rest.
+#[derive(Deserialize, Serialize)]
+struct Said {
+    default_form: Form,
+    tiles: BTreeMap<u32, Kind>,
+}
+
+impl From<Kinds> for Said {
+    fn from(kinds: Kinds) -> Said {
+        let tiles = (0..).zip(kinds.listed).chain(kinds.others).filter(|(_, kind)| *kind != Kind::default());
+        Said { default_form: kinds.default_form, tiles: tiles.collect() }
+    }
+}
+
+impl TryFrom<Said> for Kinds {
+    type Error = &'static str;
+
+    fn try_from(said: Said) -> Result<Kinds, Self::Error> {
+        let checked = |form| match form {
+            Form::Slope { left, right } => Form::slope(left, right).ok_or("a slope's heights are from 0 to 1"),
+            _ => Ok(form),
+        };
+        let mut kinds = Kinds::default();
+        kinds.set_default_form(checked(said.default_form)?);
+        for (id, kind) in said.tiles {
+            kinds.change(id, |own| *own = kind);
+            if let Some(form) = kind.form {
+                kinds.set_form(id, checked(form)?);
+            }
+        }
+        Ok(kinds)
+    }
 }
 
 impl Default for Kinds {

@@ -9,6 +9,8 @@ mod properties;
 mod search;
 mod terrain;
 
+use serde::{Deserialize, Serialize};
+
 use autotile::Autotile;
 pub use autotile::{BLOB_TILES, MASK_NAMES};
 pub use collision::{Hitbox, Move, RayHit};
@@ -21,7 +23,7 @@ pub use search::{Field, MAX_FIELDS, Route, Ways};
 pub type Place = [i64; 2];
 
 /// What a script has said about a map's tiles, and room for searches to work in.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Rules {
     pub kinds: Kinds,
     /// Whether all beyond an edge is solid: left and top, then right and bottom.
@@ -30,7 +32,9 @@ pub struct Rules {
     cost_layer: Option<usize>,
     /// By layer, each sorted by id.
     autotiles: Vec<Vec<Autotile>>,
+    #[serde(skip)]
     fields: Vec<Field>,
+    #[serde(skip)]
     scratch: Scratch,
 }
 
@@ -51,6 +55,17 @@ impl Default for Rules {
 }
 
 impl Rules {
+    /// Whether they are as the methods that change them would leave them.
+    pub(crate) fn are_valid(&self, layers: usize) -> bool {
+        let is_valid = |Autotile { sheet, other_ids, .. }: &Autotile| {
+            [0, MASK_NAMES.len(), BLOB_TILES].contains(&sheet.len())
+                && sheet.iter().all(|&id| id <= crate::Cell::MAX_ID)
+                && other_ids.is_sorted()
+        };
+        self.cost_layer.is_none_or(|layer| layer < layers)
+            && self.autotiles.iter().all(|layer| layer.is_sorted_by_key(|one| one.id) && layer.iter().all(is_valid))
+    }
+
     /// Roughly how many bytes this holds.
     pub fn memory(&self) -> usize {
         let autotiles: usize = self.autotiles.iter().map(|layer| layer.len() * Autotile::USUAL_MEMORY).sum();

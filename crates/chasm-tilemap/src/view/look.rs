@@ -3,21 +3,25 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
+
 use super::animation::Animation;
 use super::scattered::Scatter;
 use super::sprite_cache::SpriteCache;
 use crate::{Cell, Frame, Grid, Image, Rgba, Tilemap, Tileset};
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub struct Look {
     /// The painter's number for the atlas, if a script chose that. Such a texture need not have a file.
+    #[serde(skip)]
     pub atlas_texture: Option<i64>,
     /// Each colour with its bits inverted, so that the grid's 0 is white.
-    pub(super) tints: Grid,
+    pub(crate) tints: Grid,
     pub(super) animations: BTreeMap<u32, Animation>,
     /// Editors measure parallax from the middle of the view. A script expects its layers to line up when the camera is
     /// at 0, 0, which means measuring from the corner.
     pub(super) parallax_from_corner: bool,
+    #[serde(skip)]
     pub(super) caches: RefCell<Option<Caches>>,
 }
 
@@ -30,6 +34,15 @@ pub(super) struct Caches {
 }
 
 impl Look {
+    /// Whether it is as the methods that change it would leave it.
+    pub(crate) fn is_valid(&self, map: &Tilemap) -> bool {
+        let is_valid = |Animation { frames, milliseconds }: &Animation| {
+            !frames.is_empty() && frames.iter().all(|&id| id <= Cell::MAX_ID) && *milliseconds >= 1e-3
+        };
+        self.animations.values().all(is_valid)
+            && [[0; 2], [map.width, map.height]].contains(&[self.tints.width(), self.tints.height()])
+    }
+
     /// Roughly how many bytes this holds.
     pub fn memory(&self) -> usize {
         let frames: usize = self.animations.values().map(|animation| 64 + size_of_val(&*animation.frames)).sum();

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use chasm_tilemap::{Content, Image, Object, Properties, Property, Shape};
+use chasm_tilemap::{Content, Image, Object, Orientation, Properties, Property, Shape, Stagger};
 
 use super::Writer;
 use crate::color::color_text;
@@ -10,18 +10,32 @@ use crate::embedded::url_of;
 use crate::tree::{Value, node};
 
 impl Writer<'_> {
-    /// Only Tiled makes maps that are not orthogonal.
     pub fn header(&self) -> Value {
         let map = self.map;
         let last_ids = map.layers.iter().map(|layer| match &layer.content {
             Content::Objects { objects, .. } => objects.iter().map(|object| object.id).max().unwrap_or(0),
             _ => 0,
         });
+        let (orientation, stagger, side) = match map.orientation {
+            Orientation::Orthogonal => ("orthogonal", None, 0),
+            Orientation::Isometric => ("isometric", None, 0),
+            Orientation::Staggered(stagger) => ("staggered", Some(stagger), 0),
+            Orientation::Hexagonal { stagger, side } => ("hexagonal", Some(stagger), side),
+        };
+        let [from_right, from_bottom] = map.draws_backwards.map(usize::from);
+        let order = [["right-down", "right-up"], ["left-down", "left-up"]][from_right][from_bottom];
         let mut node = node! {
-            "type": "map", "orientation": "orthogonal", "renderorder": "right-down",
+            "type": "map", "orientation": orientation, "renderorder": order,
             "width": map.width, "height": map.height, "tilewidth": map.tile_size[0], "tileheight": map.tile_size[1],
             "nextobjectid": i64::from(last_ids.max().unwrap_or(0)) + 1,
         };
+        if let Some(Stagger { columns, even }) = stagger {
+            let (axis, index) = (if columns { "x" } else { "y" }, if even { "even" } else { "odd" });
+            node.extend(node! { "staggeraxis": axis, "staggerindex": index });
+        }
+        node.set_unless("hexsidelength", side, 0);
+        node.set_unless("parallaxoriginx", map.parallax_origin[0], 0.0);
+        node.set_unless("parallaxoriginy", map.parallax_origin[1], 0.0);
         node.set_unless("backgroundcolor", map.background.unwrap_or_default(), [0; 4]);
         self.with_properties(node, &map.properties)
     }

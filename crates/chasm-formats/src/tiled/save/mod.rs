@@ -20,6 +20,10 @@ use crate::tree::{Value, node};
 
 pub fn write(map: &Tilemap, path: &Path) -> Outcome<Value> {
     let document = map.document.as_ref().and_then(|document| document.downcast_ref::<Document>());
+    if document.is_none() && map.origin.is_some() {
+        // The model's positions count from its first cell, as a finite map's do.
+        return write(&Tilemap { origin: None, pixel_origin: [0.0; 2], ..map.clone() }, path);
+    }
     let id_offset = map.tilesets.first().is_some_and(|first| first.first_id == 0).into();
     let writer = Writer { map, folder: path.parent().unwrap_or(Path::new("")), id_offset };
     let mut tree = match document {

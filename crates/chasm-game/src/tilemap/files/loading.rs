@@ -2,7 +2,6 @@
 
 use std::fmt::Display;
 use std::io::ErrorKind;
-use std::path::Path;
 
 use chasm_formats::LoadOptions;
 use chasm_runtime::library::replace_file;
@@ -47,16 +46,12 @@ chasm_runtime::builtins! {
 
     /// Saves the map as Tiled JSON, replacing the file in one step. The path is relative to the main script, and ends
     /// in `.tmj` or `.json`.
-    fn tilemap_save(game: &mut Game, map: &Tilemap, path: &[u8]) -> Result<(), Stop> {
-        let assets = &game.canvas.assets;
-        let path = assets.locate(path);
+    fn tilemap_save(runtime: &mut Runtime, map: &Tilemap, path: &[u8]) -> Result<(), Stop> {
+        runtime.need_system_access("files")?;
+        let path = assets_of(runtime).locate(path);
         let cannot_save = |cause: &dyn Display| Stop::fault(format!("cannot save {}: {cause}", path.display()));
         if !["tmj", "json"].iter().any(|wanted| path.extension().is_some_and(|found| found.eq_ignore_ascii_case(wanted))) {
             return Err(cannot_save(&"a map is saved as Tiled JSON, so the name must end in .tmj or .json"));
-        }
-        // No file has the empty name, so only a host that gives no access at all refuses it.
-        if let Some(refusal) = assets.read(Path::new("")).err().filter(|error| error.kind() == ErrorKind::PermissionDenied) {
-            return Err(cannot_save(&refusal));
         }
         let json = chasm_formats::to_tiled_json(map, &path).map_err(|error| Stop::fault(format!("cannot save {error}")))?;
         replace_file(&path, &json).map_err(|error| match error.kind() {
@@ -89,25 +84,4 @@ fn load(game: &Game, path: &[u8], options: LoadOptions) -> Result<Tilemap, Stop>
 
 fn cannot_load(error: chasm_formats::Error) -> Stop {
     Stop::fault(format!("cannot load {error}"))
-}
-
-#[cfg(test)]
-mod tests {
-    use chasm_tilemap::Cell;
-
-    use super::*;
-
-    #[test]
-    fn a_map_is_saved_beside_the_script_if_the_host_allows() {
-        let (folder, mut game) = (tempfile::tempdir().unwrap(), Game::default());
-        let map = tilemap_parse(b".#", b".#", 8).unwrap();
-        let path = folder.path().join("level.TMJ");
-        assert!(tilemap_save(&mut game, &map, path.to_str().unwrap().as_bytes()).is_err());
-        assert!(!path.exists());
-
-        game.canvas.assets = Assets::in_folder(folder.path());
-        assert!(tilemap_save(&mut game, &map, b"level.TMJ").is_ok());
-        assert!(path.exists());
-        assert_eq!(tilemap_load(&mut game, b"level.TMJ").unwrap().layers[1].grid.get(1, 0), Cell(1));
-    }
 }

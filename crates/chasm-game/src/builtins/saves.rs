@@ -1,0 +1,43 @@
+//! Values that outlast a run.
+
+use std::path::PathBuf;
+
+use chasm_runtime::snapshot::Snapshot;
+use chasm_runtime::{Name, Restored, Runtime, Stop, Template};
+use chasm_saves::Key;
+
+use crate::Game;
+
+chasm_runtime::builtins! {
+    pub static SAVES;
+
+    /// Saves any value under a name, in the user's data folder for this game. It replaces the old one in one step, or
+    /// faults and leaves that as it was.
+    fn save_value(runtime: &mut Runtime, name: Name<'_>, value: Snapshot) -> Result<(), Stop> {
+        let (key, (game, assets)) = (Key::new(name.0), game_and_assets(runtime)?);
+        game.saves_in_use().save(&key, &value, &assets).map_err(Stop::fault)?;
+        game.note_save_used(&key);
+        Ok(())
+    }
+
+    /// The value that was saved under a name, as the type of `default`, or else `default`. Fields, variants and atoms
+    /// are matched by name, and a new field takes its default. What does not fit is reported, and a copy of it is kept.
+    fn load_value(runtime: &mut Runtime, name: Name<'_>, default: Template<'_>) -> Result<Restored, Stop> {
+        let (key, (game, assets)) = (Key::new(name.0), game_and_assets(runtime)?);
+        let loaded = game.saves_in_use().load(&key, &assets).map_err(Stop::fault)?;
+        game.record_load(&key, loaded.as_ref().map(|loaded| &*loaded.file));
+        let Some(loaded) = loaded else { return Ok(default.keep(runtime)) };
+        let (value, losses) = default.restore(runtime, &loaded.snapshot)?;
+        game_and_assets(runtime)?.0.saves_in_use().report_losses(&key, &loaded, &losses).map_err(Stop::fault)?;
+        Ok(value)
+    }
+}
+
+/// Flushes first, so that any report comes after what the program has printed.
+fn game_and_assets(runtime: &mut Runtime) -> Result<(&mut Game, PathBuf), Stop> {
+    runtime.flush()?;
+    let game: Option<&mut Game> = runtime.host.as_mut().and_then(|host| host.find());
+    let game = game.ok_or_else(|| Stop::fault("the host has not set saves up"))?;
+    let assets = game.canvas.assets.locate(b"");
+    Ok((game, assets))
+}

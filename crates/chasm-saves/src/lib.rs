@@ -1,0 +1,10 @@
+//! Saved values: snapshots as JSON, and the folder that holds them. Knows nothing of a program's types: the runtime
+//! matches a snapshot to those, as it does for hot reload.
+
+mod format;
+mod names;
+mod store;
+
+pub use format::check;
+pub use names::{Key, data_folder, game_id};
+pub use store::{Loaded, Saves};

@@ -1,0 +1,194 @@
+//! Where saves are kept. No file is replaced unless it can be read, or a copy of it has been made.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use chasm_runtime::Assets;
+use chasm_runtime::library::replace_file;
+use chasm_runtime::snapshot::Snapshot;
+
+use crate::Key;
+use crate::format::{self, Unreadable};
+use crate::names::fingerprint;
+
+/// One game's saves. The default keeps them in memory. An error is a finished sentence.
+#[derive(Default)]
+pub struct Saves {
+    place: Place,
+    /// What is used in place of the files. `None` says that there is no such save.
+    held: BTreeMap<Key, Option<Rc<str>>>,
+    reads_each_once: bool,
+    /// The fingerprint of each file that is known to be readable.
+    sound: BTreeMap<Key, String>,
+    reported: BTreeSet<String>,
+}
+
+#[derive(Default)]
+enum Place {
+    #[default]
+    Memory,
+    Folder(PathBuf),
+    Nowhere,
+}
+
+/// A save that could be read.
+pub struct Loaded {
+    pub file: Rc<str>,
+    pub snapshot: Snapshot,
+}
+
+impl Saves {
+    /// The folder is made by the first save.
+    pub fn in_folder(folder: impl Into<PathBuf>) -> Saves {
+        Saves { place: Place::Folder(folder.into()), ..Saves::default() }
+    }
+
+    /// In the user's data folder, under a name such as [`game_id`](crate::game_id) gives.
+    pub fn of_game(id: &str) -> Saves {
+        let place = crate::data_folder().map_or(Place::Nowhere, |data| Place::Folder(data.join("saves").join(id)));
+        Saves { place, ..Saves::default() }
+    }
+
+    /// From now on, a name that has been loaded or saved is not looked up in the folder again.
+    pub fn read_each_once(&mut self) {
+        self.reads_each_once = true;
+    }
+
+    /// Makes a name load as this JSON, or as absent, without touching the folder.
+    pub fn pretend(&mut self, key: &Key, file: Option<&str>) {
+        self.held.insert(key.clone(), file.map(Rc::from));
+    }
+
+    /// A tilemap's paths lead from `assets`. A file that cannot be understood is reported, and counts as absent.
+    pub fn load(&mut self, key: &Key, assets: &Path) -> Result<Option<Loaded>, String> {
+        if let Some(held) = self.held.get(key) {
+            let Some(file) = held.clone() else { return Ok(None) };
+            let snapshot = format::read(&file, assets).map_err(|cause| format!("cannot load `{key}`: {cause}"))?;
+            return Ok(Some(Loaded { file, snapshot }));
+        }
+        let mut loaded = None;
+        if let Some(path) = self.path(key) {
+            let failed = |error| format!("cannot load {}: {error}", path.display());
+            if let Some(bytes) = read_file(&path).map_err(failed)? {
+                match understand(&bytes, assets) {
+                    Ok(understood) => {
+                        self.sound.insert(key.clone(), fingerprint(&bytes));
+                        loaded = Some(understood);
+                    }
+                    // The release that wrote it should find it again, unless this one saves.
+                    Err(newer @ Unreadable::Newer(_)) => {
+                        self.report(format!("{}: {newer}, so the default is used", path.display()))
+                    }
+                    // If it cannot be moved, neither can it be replaced: `save` tries again first.
+                    Err(damage) => {
+                        if let Err(error) = self.set_aside(&path, &bytes, &damage) {
+                            self.report(format!("{}: {damage}, and cannot be set aside: {error}", path.display()));
+                        }
+                    }
+                }
+            }
+        }
+        if self.reads_each_once {
+            self.held.insert(key.clone(), loaded.as_ref().map(|loaded| loaded.file.clone()));
+        }
+        Ok(loaded)
+    }
+
+    /// Reports what of a save did not fit its type, and keeps a copy, since the next save will lack that.
+    pub fn report_losses(&mut self, key: &Key, loaded: &Loaded, losses: &[String]) -> Result<(), String> {
+        let path = self.path(key);
+        let name = path.as_ref().map_or(format!("the save `{key}`"), |path| path.display().to_string());
+        losses.iter().for_each(|loss| self.report(format!("{name}: {loss}")));
+        if let (Some(path), false) = (path, losses.is_empty()) {
+            let copy = aside(&path, "old", loaded.file.as_bytes());
+            if !copy.exists() {
+                let copied = replace_file(&copy, loaded.file.as_bytes());
+                copied.map_err(|error| format!("cannot keep a copy of {name}: {}", error.kind()))?;
+            }
+            self.report(format!("{name}: a whole copy is kept as {}", file_name(&copy)));
+        }
+        Ok(())
+    }
+
+    /// Saves the snapshot's first value.
+    pub fn save(&mut self, key: &Key, snapshot: &Snapshot, assets: &Path) -> Result<(), String> {
+        let failed = |cause: &str| format!("cannot save `{key}`: {cause}");
+        if let Place::Nowhere = self.place {
+            return Err(failed("this user has no data folder. Set XDG_DATA_HOME to one"));
+        }
+        let file = format::write(snapshot, assets).map_err(|cause| failed(&cause))?;
+        let path = self.path(key);
+        if let Some(path) = &path {
+            self.replace(key, path, file.as_bytes()).map_err(|error| match error.raw_os_error() {
+                // Those name a temporary file.
+                None if error.kind() != ErrorKind::Other => format!("cannot save {}: {}", path.display(), error.kind()),
+                _ => format!("cannot save {}: {error}", path.display()),
+            })?;
+        }
+        if path.is_none() || self.reads_each_once || self.held.contains_key(key) {
+            self.held.insert(key.clone(), Some(file.into()));
+        }
+        Ok(())
+    }
+
+    fn replace(&mut self, key: &Key, path: &Path, new: &[u8]) -> io::Result<()> {
+        match read_file(path)? {
+            Some(old) if old == new => return Ok(()),
+            Some(old) if self.sound.get(key) == Some(&fingerprint(&old)) => {}
+            Some(old) => {
+                if let Err(unreadable) = understand(&old, Path::new("")) {
+                    self.set_aside(path, &old, &unreadable)?;
+                }
+            }
+            None => path.parent().map_or(Ok(()), std::fs::create_dir_all)?,
+        }
+        replace_file(path, new)?;
+        self.sound.insert(key.clone(), fingerprint(new));
+        Ok(())
+    }
+
+    fn set_aside(&mut self, path: &Path, bytes: &[u8], why: &Unreadable) -> io::Result<()> {
+        let moved = aside(path, if let Unreadable::Newer(_) = why { "newer" } else { "corrupt" }, bytes);
+        std::fs::rename(path, &moved)?;
+        self.report(format!("{}: {why}, so it is set aside as {}", path.display(), file_name(&moved)));
+        Ok(())
+    }
+
+    fn path(&self, key: &Key) -> Option<PathBuf> {
+        if let Place::Folder(folder) = &self.place { Some(folder.join(format!("{key}.json"))) } else { None }
+    }
+
+    /// Once, since a game may load in every frame.
+    fn report(&mut self, sentence: String) {
+        if !self.reported.contains(&sentence) {
+            _ = writeln!(io::stderr(), "chasm: {sentence}");
+            self.reported.insert(sentence);
+        }
+    }
+}
+
+fn read_file(path: &Path) -> io::Result<Option<Vec<u8>>> {
+    match Assets::in_folder("").read(path) {
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
+        outcome => outcome.map(Some),
+    }
+}
+
+fn understand(bytes: &[u8], assets: &Path) -> Result<Loaded, Unreadable> {
+    let (file, _, is_damaged) = encoding_rs::UTF_8.decode(bytes);
+    if is_damaged {
+        return Err(Unreadable::Damaged("it is not UTF-8".into()));
+    }
+    Ok(Loaded { snapshot: format::read(&file, assets)?, file: file.into() })
+}
+
+/// Named after the contents, so that no copy replaces another and none is made twice.
+fn aside(path: &Path, why: &str, contents: &[u8]) -> PathBuf {
+    path.with_extension(format!("json.{why}-{}", fingerprint(contents)))
+}
+
+fn file_name(path: &Path) -> std::ffi::os_str::Display<'_> {
+    path.file_name().unwrap_or_default().display()
+}
