@@ -98,12 +98,25 @@ fn a_million_ticks_of_fresh_strings_take_one_chunk() {
 #[test]
 fn appending_to_a_string_does_not_copy_it() {
     // Copying would take minutes, but what shows here is the second block that it would need.
-    for (declaration, target) in [("s = \"\"", "s"), ("@s = \"\"", "@s"), ("a = [\"\"]", "a[0]")] {
+    let places = [
+        (r#"s = """#, "s", ""),
+        (r#"@s = """#, "@s", ""),
+        (r#"a = [""]"#, "a[0]", ""),
+        ("m :: map[string]string = map_new()", r#"m["key"]"#, ""),
+        ("m :: map[int]Log = map_new()", "m[7].text", ""),
+        ("for entry in [Log{}] do", "entry.text", "end"),
+        ("m :: map[int]Log = map_new()  m[7] = Log{}  for key, entry in m do", "entry.text", "end"),
+    ];
+    for (before, target, after) in places {
         let source = format!(
-            "{declaration}\n{target} = \"x\".repeat(9000000)\nfor i in 0..20 do {target} += \"y\"  {target} = str_concat({target}, \"#{{i}}\") end"
+            r##"defstruct Log do count :: int  text :: string end
+            {before}
+            {target} = "x".repeat(9000000)
+            for i in 0..20 do {target} += "y"  {target} = str_concat({target}, "#{{i}}") end
+            {after}"##
         );
         let mut script = instance(&source);
         let (_, bytes) = allocations(|| script.start().unwrap());
-        assert!(bytes < 12 << 20, "{target}: {bytes}");
+        assert!(bytes < 12 << 20, "{before}: {bytes}");
     }
 }

@@ -12,6 +12,13 @@ use crate::{Constant, ExitKind, Op, Value, Values};
 /// Larger values are compared by a routine, not slot by slot.
 const MOST_SLOTS_COMPARED_INLINE: usize = 8;
 
+/// An expression that has been evaluated, except that a string's parts are still to be joined. An assignment joins them
+/// right before its store, after any check or search, since only there can the old string be extended in place.
+pub(super) enum Unjoined {
+    Whole(Values),
+    Parts(Values, Span),
+}
+
 impl Lowering<'_> {
     pub(super) fn expression(&mut self, expression: &Expression) -> Lowered {
         let (ty, span) = (expression.ty, expression.span);
@@ -159,8 +166,23 @@ impl Lowering<'_> {
         }
     }
 
-    /// Nested joins become one, so that no string is made only to be copied.
     fn concatenate(&mut self, whole: &Expression) -> Lowered {
+        let unjoined = self.unjoined(whole)?;
+        Ok(self.join(&unjoined))
+    }
+
+    pub(super) fn join(&mut self, unjoined: &Unjoined) -> Values {
+        match unjoined {
+            Unjoined::Whole(values) => values.clone(),
+            Unjoined::Parts(parts, span) => self.emit(Op::Concatenate, parts.clone(), Type::STRING, *span),
+        }
+    }
+
+    /// Nested joins become one, so that no string is made only to be copied.
+    pub(super) fn unjoined(&mut self, whole: &Expression) -> Lowered<Unjoined> {
+        if self.text_parts(whole).is_none() {
+            return self.expression(whole).map(Unjoined::Whole);
+        }
         let (mut pending, mut parts) = (vec![whole], Values::new());
         while let Some(part) = pending.pop() {
             if let Some(inner) = self.text_parts(part) {
@@ -174,8 +196,8 @@ impl Lowering<'_> {
             });
         }
         match parts[..] {
-            [only] if self.builder.function.kind(only) == SlotKind::Reference => Ok(parts),
-            _ => Ok(self.emit(Op::Concatenate, parts, Type::STRING, whole.span)),
+            [only] if self.builder.function.kind(only) == SlotKind::Reference => Ok(Unjoined::Whole(parts)),
+            _ => Ok(Unjoined::Parts(parts, whole.span)),
         }
     }
 

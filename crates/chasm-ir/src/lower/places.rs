@@ -9,6 +9,7 @@ use chasm_types::{MAP_ENTRY_PREFIX, Routine, Type};
 use smallvec::smallvec;
 
 use super::builder::Lowered;
+use super::expressions::Unjoined;
 use super::{Lowering, nothing};
 use crate::{Op, Place, Value, Values};
 
@@ -73,16 +74,16 @@ impl Lowering<'_> {
 
     pub(super) fn assign(&mut self, target: &Expression, value: &Expression) -> Lowered {
         let path = self.path(target)?;
-        let values = self.expression(value)?;
-        self.store_through(&path, target, &values)
+        let value = self.unjoined(value)?;
+        self.store_through(&path, target, value)
     }
 
     pub(super) fn update(&mut self, target: &Expression, value: &Expression) -> Lowered {
         let path = self.path(target)?;
         // `Current` is the leftmost operand, so it is used before any update nested in the value replaces it.
         self.current = self.load(&path)?;
-        let values = self.expression(value)?;
-        self.store_through(&path, target, &values)
+        let value = self.unjoined(value)?;
+        self.store_through(&path, target, value)
     }
 
     fn load(&mut self, path: &Path) -> Lowered {
@@ -110,53 +111,62 @@ impl Lowering<'_> {
     }
 
     /// A field of a loop's variable is written to the element as well.
-    fn store_through(&mut self, path: &Path, target: &Expression, values: &[Value]) -> Lowered {
+    fn store_through(&mut self, path: &Path, target: &Expression, mut value: Unjoined) -> Lowered {
         if let (Holder::Local(id), Kind::Field(..)) = (&path.holder, &target.kind)
             && let Some((_, holder)) =
                 self.loops.iter().filter_map(|open| open.element.as_ref()).find(|element| element.0 == *id)
         {
-            self.store(&Path { holder: holder.clone(), slots: path.slots.clone(), root: path.root }, values)?;
+            let element = Path { holder: holder.clone(), slots: path.slots.clone(), root: path.root };
+            value = Unjoined::Whole(self.store(&element, &value)?);
         }
-        self.store(path, values)
+        self.store(path, &value)?;
+        nothing()
     }
 
-    fn store(&mut self, path: &Path, values: &[Value]) -> Lowered {
+    /// Gives what it has stored.
+    fn store(&mut self, path: &Path, value: &Unjoined) -> Lowered {
         let (first, span) = (path.slots.start, path.root.span);
         match &path.holder {
             Holder::Local(id) => {
-                self.set_local(*id, first, values);
-                if let Ok(position) = self.mirrors.binary_search_by_key(id, |mirror| mirror.0) {
-                    let holder = Holder::Attribute(self.attribute_slots[self.mirrors[position].1.index()]);
-                    self.store(&Path { holder, slots: path.slots.clone(), root: path.root }, values)?;
-                }
+                let values = self.join(value);
+                self.set_local(*id, first, &values);
+                let Ok(position) = self.mirrors.binary_search_by_key(id, |mirror| mirror.0) else { return Ok(values) };
+                let holder = Holder::Attribute(self.attribute_slots[self.mirrors[position].1.index()]);
+                self.store(&Path { holder, slots: path.slots.clone(), root: path.root }, &Unjoined::Whole(values))
             }
             Holder::Attribute(attribute) => {
-                for (slot, &value) in (attribute + first..).zip(values) {
+                let values = self.join(value);
+                for (slot, &value) in (attribute + first..).zip(&values) {
                     self.emit(Op::StoreGlobal(slot as u32), smallvec![value], Type::VOID, span);
                 }
+                Ok(values)
             }
             &Holder::Element { ty, array, index } => {
                 self.check_index(ty, array, index, span);
-                self.store_slots(ty, array, index, first, values);
+                let values = self.join(value);
+                self.store_slots(ty, array, index, first, &values);
+                Ok(values)
             }
             Holder::Entry { ty, map, key } => {
                 let present = |this: &mut Self, entry| {
-                    this.store_slots(*ty, *map, entry, value_offset(key) + first, values);
-                    nothing()
+                    let values = this.join(value);
+                    this.store_slots(*ty, *map, entry, value_offset(key) + first, &values);
+                    Ok(values)
                 };
                 let absent = |this: &mut Self| {
+                    let values = this.join(value);
                     // Without a zero this is a loop's entry, and one that the loop has deleted stays deleted.
-                    let Some(zero) = path.zero() else { return nothing() };
+                    let Some(zero) = path.zero() else { return Ok(values) };
                     let mut whole =
-                        if values.len() == this.types.size(zero.ty) { values.into() } else { this.expression(zero)? };
-                    whole[path.slots.clone()].copy_from_slice(values);
-                    Ok(this.routine(Routine::MapInsert, *ty, &[&[*map], &key[..], &whole].concat(), Type::VOID, span))
+                        if values.len() == this.types.size(zero.ty) { values.clone() } else { this.expression(zero)? };
+                    whole[path.slots.clone()].copy_from_slice(&values);
+                    this.routine(Routine::MapInsert, *ty, &[&[*map], &key[..], &whole].concat(), Type::VOID, span);
+                    Ok(values)
                 };
-                self.look_up(*ty, *map, key, present, absent)?;
+                self.look_up(*ty, *map, key, present, absent)
             }
-            Holder::Temporary(_) => {}
+            Holder::Temporary(_) => Ok(self.join(value)),
         }
-        nothing()
     }
 
     pub(super) fn check_index(&mut self, ty: Type, array: Value, index: Value, span: Span) {
