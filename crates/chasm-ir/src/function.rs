@@ -65,7 +65,7 @@ pub enum Op {
     Select,
     LoadGlobal(u32),
     StoreGlobal(u32),
-    /// `(string or array)`
+    /// `(string, array or map)`. A map's counts its dead entries too.
     Length(Type),
     /// `(array, index)`: faults if it is out of range.
     CheckIndex(Type),

@@ -236,12 +236,20 @@ impl Lowering<'_> {
     ) -> Lowered {
         let (key, value) = self.types.key_and_value(ty);
         let (key, value) = (self.types.slots(key), self.types.slots(value));
-        let (exit, zero, none) = (self.builder.label(), self.int(0), self.int(-1));
+        let (exit, zero) = (self.builder.label(), self.int(0));
         let end = self.routine(Routine::MapNextSerial, ty, &[map], Type::INT, span)[0];
         let (header, from) = self.builder.begin_loop(variables, &[zero, zero]);
-        let entry = self.routine(Routine::MapNext, ty, &[map, from[0], from[1], end], Type::INT, span)[0];
-        let found = self.compare(Comparison::Less, none, entry);
-        self.require(found, exit)?;
+        let (found, search) = (self.builder.label(), self.builder.label());
+        if self.require_entry(ty, map, [from[0], from[1], end], search).is_ok() {
+            self.builder.jump(found, &from[..1]);
+        }
+        self.arm(search, found, |this| {
+            let (none, entry) =
+                (this.int(-1), this.routine(Routine::MapNext, ty, &[map, from[0], from[1], end], Type::INT, span));
+            let exists = this.compare(Comparison::Less, none, entry[0]);
+            this.require(exists, exit).map(|_| entry)
+        });
+        let entry = self.builder.enter(found)?[0];
         let serial = self.load_slots(ty, map, entry, 0, &[Type::INT])[0];
         let key_values = self.load_slots(ty, map, entry, MAP_ENTRY_PREFIX as usize, key);
         let values = self.load_slots(ty, map, entry, value_offset(key), value);
@@ -250,5 +258,17 @@ impl Lowering<'_> {
             self.builder.repeat(&header, &next);
         }
         self.builder.enter(exit)
+    }
+
+    /// Goes on if the entry is there with this serial number, below `end`. Unless some were deleted, the next one is.
+    fn require_entry(&mut self, ty: Type, map: Value, [entry, serial, end]: [Value; 3], otherwise: Label) -> Lowered {
+        let length = self.int_op(Op::Length(ty), &[map]);
+        for (value, limit) in [(serial, end), (entry, length)] {
+            let is_below = self.compare(Comparison::Less, value, limit);
+            self.require(is_below, otherwise)?;
+        }
+        let stored = self.load_slots(ty, map, entry, 0, &[Type::INT])[0];
+        let is_expected = self.compare(Comparison::Equal, stored, serial);
+        self.require(is_expected, otherwise)
     }
 }

@@ -33,6 +33,8 @@ pub struct MapObject {
     /// Random, so that nobody can choose keys that collide.
     pub seed: u64,
     live: usize,
+    /// How many dead entries come first. Loops skip them, or always taking the oldest entry would be quadratic.
+    dead_prefix: usize,
     next_serial: u64,
 }
 
@@ -147,7 +149,8 @@ impl Map {
 
     pub(crate) fn first_live_from(self, start: usize, stride: usize) -> Option<usize> {
         // SAFETY: the entry is within the length.
-        (start..self.entries().len()).find(|&index| unsafe { is_live(self.entries().element(index, stride)) })
+        (start.max(self.object().dead_prefix)..self.entries().len())
+            .find(|&index| unsafe { is_live(self.entries().element(index, stride)) })
     }
 
     /// See `Routine::MapNext`.
@@ -202,6 +205,7 @@ impl Heap {
                 mask: 0,
                 seed: self.word_seed,
                 live: 0,
+                dead_prefix: 0,
                 next_serial: 0,
             })
         };
@@ -303,6 +307,9 @@ impl Heap {
             map.unlink(self.key_hash(map, &shape.key_strings, entry.add(KEY)), index);
             *entry |= DEAD;
             (*map.0).live -= 1;
+            if index == map.object().dead_prefix {
+                (*map.0).dead_prefix = map.first_live_from(index, shape.stride).unwrap_or(entries.len());
+            }
             self.release_element(entries.ty(), entry);
         }
         // A loop passes over dead entries too, so keep their share bounded.
@@ -320,7 +327,7 @@ impl Heap {
                 self.release_element(entries.ty(), entry);
             }
             entries.set_len(0);
-            (*map.0).live = 0;
+            ((*map.0).live, (*map.0).dead_prefix) = (0, 0);
             map.object().buckets.write_bytes(0xff, map.object().mask + 1);
         }
         // A map that is cleared tends to be filled as far again.
@@ -364,6 +371,7 @@ impl Heap {
             (*entries.0).elements = packed;
             (*entries.0).header.capacity = capacity;
             entries.set_len(map.count());
+            (*map.0).dead_prefix = 0;
         }
         Ok(())
     }
