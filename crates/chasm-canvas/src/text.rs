@@ -1,6 +1,9 @@
 //! Lays text out. Sizes, advances and positions are whole pixels, which keeps letters sharp and evenly spaced.
 
+use std::cell::RefCell;
+
 use ab_glyph::{Font as _, FontArc};
+use ahash::AHashMap;
 use chasm_runtime::Stop;
 
 use crate::atlas::Atlas;
@@ -26,6 +29,8 @@ struct Faces {
     fallback: Option<FontArc>,
     /// What [`Faces::look_up`] gives for each ASCII letter, since searching a font takes longer than drawing from it.
     ascii: Vec<(bool, f32)>,
+    /// The same for each other letter that has been met.
+    others: RefCell<AHashMap<char, (bool, f32)>>,
 }
 
 #[derive(Clone, Copy)]
@@ -42,7 +47,7 @@ impl Font {
     }
 
     pub fn new(main: FontArc, fallback: Option<FontArc>) -> Font {
-        let mut faces = Faces { main, fallback, ascii: Vec::new() };
+        let mut faces = Faces { main, fallback, ascii: Vec::new(), others: RefCell::default() };
         faces.ascii = ('\0'..='~').map(|letter| faces.look_up(letter)).collect();
         Font { faces, glyphs: Glyphs::default() }
     }
@@ -103,8 +108,8 @@ impl Faces {
     fn letters(&self, line: &[u8], size: f64) -> impl Iterator<Item = (char, &FontArc, f64)> {
         characters(line).filter(|&letter| letter == '\t' || !letter.is_control()).map(move |letter| {
             let (letter, count) = if letter == '\t' { (' ', SPACES_IN_A_TAB) } else { (letter, 1.0) };
-            let (is_fallback, advance) =
-                self.ascii.get(letter as usize).copied().unwrap_or_else(|| self.look_up(letter));
+            let other = || *self.others.borrow_mut().entry(letter).or_insert_with(|| self.look_up(letter));
+            let (is_fallback, advance) = self.ascii.get(letter as usize).copied().unwrap_or_else(other);
             let advance = f64::from(advance) * size;
             (letter, self.face(is_fallback), if count == 1.0 { advance } else { rounded(advance, size) * count })
         })
