@@ -48,9 +48,11 @@ impl Translator<'_, '_> {
         (self.context_field(offset_of!(Context, globals)), slot as i32 * SLOT_BYTES)
     }
 
+    /// If the load could move, Cranelift would put all of a loop's strings before it. Keeping a long `case`'s alive
+    /// made register allocation quadratic.
     pub(super) fn load_string(&mut self, index: u32) -> Value {
         let (globals, offset) = self.global(self.unit.program.globals.len() as u32 + index);
-        self.builder.ins().load(I64, UNCHANGING, globals, offset)
+        self.builder.ins().load(I64, self.regions.globals, globals, offset)
     }
 
     pub(super) fn load_global(&mut self, slot: u32, result: chasm_ir::Value) -> Value {
