@@ -4,7 +4,7 @@
 //! so every function is reachable. How deep the calls go depends on `args()`, which no compiler can know; without
 //! arguments only the first system runs.
 
-/// What every generated program prints.
+/// What [`MAIN`] prints.
 pub const OUTPUT: &str = "true\n";
 
 // In these templates `$id` is the system's number and each `$n` is a new small constant.
@@ -67,8 +67,10 @@ const STATEMENTS: &[&str] = &[
 ",
 ];
 
-const MAIN: &str = "\
-@stock :: map[string]int = map_new()
+const SHARED: &str = "@stock :: map[string]int = map_new()\n";
+
+/// An entry point that runs only the first system.
+pub const MAIN: &str = "\
 def main() do
   system0(args().len)
   print(@score0 > 0)
@@ -76,10 +78,11 @@ end
 ";
 
 /// A program of at least `lines` lines, and less than one system more. None is blank or a comment.
-pub fn program(lines: usize) -> String {
+/// `entry` is its entry points, which call `system0`.
+pub fn program(lines: usize, entry: &str) -> String {
     let mut random = Random(1);
     let mut systems = Vec::new();
-    let mut written = MAIN.lines().count();
+    let mut written = 1 + entry.lines().count();
     while written < lines {
         let system = open_system(systems.len(), &mut random);
         // Its closing lines, and the line that calls it.
@@ -87,7 +90,7 @@ pub fn program(lines: usize) -> String {
         systems.push(system);
     }
 
-    let mut source = String::from(MAIN);
+    let mut source = [SHARED, entry].concat();
     for (id, system) in systems.iter().enumerate() {
         source += system;
         for child in (2 * id + 1..systems.len()).take(2) {
@@ -121,10 +124,10 @@ fn open_system(id: usize, random: &mut Random) -> String {
 }
 
 /// The generator that the benchmarks use.
-struct Random(u64);
+pub struct Random(pub u64);
 
 impl Random {
-    fn below(&mut self, limit: usize) -> usize {
+    pub fn below(&mut self, limit: usize) -> usize {
         self.0 = self.0 * 16807 % 2147483647;
         self.0 as usize % limit
     }

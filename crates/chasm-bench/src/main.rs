@@ -2,25 +2,47 @@
 
 mod compile;
 mod contender;
+mod frames;
 mod generate;
+mod inputs;
+mod jobs;
+mod memory;
 mod startup;
 mod suite;
 mod table;
+mod tilemap;
 mod timing;
+mod tools;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
 use clap::Parser;
+use tempfile::TempDir;
 
 use contender::Contender;
+use timing::Timer;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+type Report = fn(&Bench) -> Result<()>;
 
-/// Times the programs in bench/ under Chasm, LuaJIT, Lua and C, then start-up and compile speed
+const TABLES: [(&str, Report); 9] = [
+    ("programs", suite::report),
+    ("startup", startup::report),
+    ("compile", compile::report),
+    ("memory", memory::report),
+    ("tilemap", tilemap::report),
+    ("frames", frames::report),
+    ("builtins", jobs::report_builtins),
+    ("drawing", jobs::report_drawing),
+    ("tools", tools::report),
+];
+
+/// Measures Chasm beside LuaJIT, C, LÖVE and Tiled, and prints the tables of docs/performance.md
 #[derive(Parser)]
 struct Options {
-    /// Benchmarks in bench/, `startup` or `compile` [default: all]
+    /// Tables: programs, startup, compile, memory, tilemap, frames, builtins, drawing, tools [default: all]. Any other
+    /// word keeps only the rows of programs, builtins, drawing and tools whose names contain it
     #[arg(value_name = "NAME")]
     names: Vec<String>,
     /// Keep the best of this many runs
@@ -29,9 +51,49 @@ struct Options {
     /// Time this binary instead of building the release one
     #[arg(long, value_name = "PATH")]
     chasm: Option<PathBuf>,
-    /// A back end to time; repeat it for more
-    #[arg(long = "backend", value_name = "NAME", default_value = "vm")]
+    /// A back end to time in the tables that compare them; repeat it for more. The other tables use the last
+    #[arg(long = "backend", value_name = "NAME", default_values = ["vm", "auto"])]
     backends: Vec<String>,
+    /// Time whole processes by the processor time of all their threads, which suits a busy machine
+    #[arg(long)]
+    cpu_time: bool,
+}
+
+/// What every table is measured with.
+struct Bench {
+    chasm: PathBuf,
+    backends: Vec<Contender>,
+    /// The repository's bench/.
+    folder: PathBuf,
+    scratch: TempDir,
+    timer: Timer,
+    filters: Vec<String>,
+}
+
+impl Bench {
+    /// A command that runs a program on the back end that was named last.
+    fn run(&self, program: &Path) -> Command {
+        self.backends.last().expect("there is a default").command(program)
+    }
+
+    /// Writes a file in the scratch folder.
+    fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> Result<PathBuf> {
+        let path = self.scratch.path().join(name);
+        std::fs::write(&path, contents)?;
+        Ok(path)
+    }
+
+    /// The rows that were asked for, of which there must be one.
+    fn select<Row>(&self, mut rows: Vec<Row>, name: impl Fn(&Row) -> String) -> Result<Vec<Row>> {
+        let all: Vec<String> = rows.iter().map(&name).collect();
+        rows.retain(|row| self.filters.is_empty() || self.filters.iter().any(|filter| name(row).contains(filter)));
+        if rows.is_empty() {
+            return Err(
+                format!("no row is named `{}`; choose from {}", self.filters.join("` or `"), all.join(", ")).into()
+            );
+        }
+        Ok(rows)
+    }
 }
 
 fn main() -> ExitCode {
@@ -46,28 +108,26 @@ fn main() -> ExitCode {
 
 fn run(options: Options) -> Result<()> {
     let workspace = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).ok_or("the crate has no workspace")?;
-    let folder = workspace.join("bench");
-    let mut benchmarks = suite::names(&folder)?;
-    let known: Vec<&str> = benchmarks.iter().map(String::as_str).chain(["startup", "compile"]).collect();
-    if let Some(name) = options.names.iter().find(|name| !known.contains(&name.as_str())) {
-        return Err(format!("there is no benchmark `{name}`; choose from {}", known.join(", ")).into());
+    let (mut tables, mut filters) = (Vec::new(), Vec::new());
+    for name in options.names {
+        match TABLES.iter().find(|table| table.0 == name) {
+            Some(table) => tables.push(table.1),
+            None => filters.push(name),
+        }
     }
-    let is_selected = |name: &str| options.names.is_empty() || options.names.iter().any(|chosen| chosen == name);
-    benchmarks.retain(|name| is_selected(name));
-
-    let chasm = options.chasm.map_or_else(|| build_chasm(workspace), Ok)?;
-    let backends: Vec<Contender> = options.backends.iter().map(|backend| Contender::chasm(&chasm, backend)).collect();
-    let scratch = tempfile::tempdir()?;
-    if !benchmarks.is_empty() {
-        suite::report(&folder, &benchmarks, &backends, options.runs, scratch.path())?;
+    if tables.is_empty() {
+        tables = if filters.is_empty() { TABLES.map(|table| table.1).into() } else { vec![suite::report] };
     }
-    if is_selected("startup") {
-        startup::report(&backends, scratch.path())?;
-    }
-    if is_selected("compile") {
-        compile::report(&backends, options.runs, scratch.path())?;
-    }
-    Ok(())
+    let chasm = options.chasm.map_or_else(|| build_chasm(workspace), |path| Ok(std::path::absolute(path)?))?;
+    let bench = Bench {
+        backends: options.backends.iter().map(|backend| Contender::chasm(&chasm, backend)).collect(),
+        chasm,
+        folder: workspace.join("bench"),
+        scratch: tempfile::tempdir()?,
+        timer: Timer { runs: options.runs, counts_cpu_time: options.cpu_time },
+        filters,
+    };
+    tables.into_iter().try_for_each(|report| report(&bench))
 }
 
 fn build_chasm(workspace: &Path) -> Result<PathBuf> {

@@ -1,26 +1,24 @@
 //! How long a one-line script takes from launch to exit.
 
-use std::fs;
-use std::path::Path;
-
 use crate::contender::Contender;
-use crate::{Result, table, timing};
+use crate::table::{self, Table};
+use crate::timing::Timer;
+use crate::{Bench, Result};
 
 /// Odd, so that one run is the median.
 const RUNS: u32 = 201;
 
-pub fn report(backends: &[Contender], scratch: &Path) -> Result<()> {
-    let stem = scratch.join("startup");
-    for extension in ["chasm", "lua"] {
-        fs::write(stem.with_extension(extension), "print(\"hello\")\n")?;
+pub fn report(bench: &Bench) -> Result<()> {
+    for name in ["startup.chasm", "startup.lua"] {
+        bench.write(name, "print(\"hello\")\n")?;
     }
     let lua = Contender::lua().if_installed();
-    let contenders: Vec<&Contender> = backends.iter().chain(&lua).collect();
-    let times = timing::race(&contenders, &stem, "hello\n", RUNS, scratch)?;
+    let contenders: Vec<&Contender> = bench.backends.iter().chain(&lua).collect();
+    let mut commands = bench.commands(&contenders, &bench.scratch.path().join("startup"))?;
+    let times = Timer { runs: RUNS, ..bench.timer }.race(&mut commands, Some("hello\n"))?;
 
-    let title = format!("Start-up in milliseconds, median of {RUNS}:");
-    table::heading(&title, "script", contenders.iter().map(|contender| &contender.label));
-    table::row("one line", times.iter().map(|times| format!("{:.2}", times[times.len() / 2] * 1000.0)));
-    println!();
+    let title = format!("Milliseconds from launch to exit, median of {RUNS}:");
+    let table = Table::new(&title, "Script", contenders.iter().map(|contender| &contender.label));
+    table.row("One line", times.iter().map(|times| table::milliseconds(times[times.len() / 2])));
     Ok(())
 }

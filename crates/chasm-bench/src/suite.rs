@@ -1,62 +1,52 @@
-//! The programs in bench/: times, and each back end's speed beside each peer.
-
-use std::fs;
-use std::path::Path;
+//! The programs in bench/: times, and each back end's speed beside its peers.
 
 use crate::contender::Contender;
-use crate::{Result, table, timing};
+use crate::table::{self, Table};
+use crate::{Bench, Result, inputs};
 
-const MEAN: &str = "geometric mean";
+/// The programs by when they were written, since those that the compiler was never tuned on say the most.
+const SETS: [(&str, &str); 5] = [
+    ("The first ten", "astar autotile boids cave fib hud_strings inventory particles state_machine tile_collide"),
+    ("Written after the VM was tuned", "float_grid frame_arrays game_tree sort_structs tokenizer"),
+    ("Used to tune the JIT", "edit_distance event_queue falling_sand raycast spatial_hash"),
+    ("Written after the JIT was tuned", "card_hands field_of_view match_three save_text verlet_cloth"),
+    ("Held out from all tuning", "behaviour_tree markov_names polygon_collide skinning wave_collapse"),
+];
 
-/// The benchmarks in a folder, sorted.
-pub fn names(folder: &Path) -> Result<Vec<String>> {
-    let mut names = Vec::new();
-    for entry in fs::read_dir(folder).map_err(|error| format!("cannot read {}: {error}", folder.display()))? {
-        names.extend(entry?.file_name().to_string_lossy().strip_suffix(".chasm").map(String::from));
+pub fn report(bench: &Bench) -> Result<()> {
+    let names = bench.select(inputs::scripts_in(&bench.folder)?, String::clone)?;
+    let peers = [Contender::luajit_interpreter(), Contender::luajit(), Contender::gcc()].map(Contender::if_installed);
+    let contenders: Vec<&Contender> = bench.backends.iter().chain(peers.iter().flatten()).collect();
+    let labels: Vec<&str> = contenders.iter().map(|contender| &contender.label[..]).collect();
+    let pairs = pairs(&labels, bench.backends.len());
+    let pair_labels = || pairs.iter().map(|&(ours, peer)| format!("{} against {}", labels[ours], labels[peer]));
+    let ratios = |times: &[f64]| -> Vec<f64> { pairs.iter().map(|&(ours, peer)| times[peer] / times[ours]).collect() };
+
+    let title = format!("Milliseconds for the whole process, best of {}. Above 1x, Chasm is faster:", bench.timer.runs);
+    let table = Table::new(&title, "Program", labels.iter().map(|label| label.to_string()).chain(pair_labels()));
+    let mut rows = Vec::new();
+    for name in &names {
+        let times = bench.time_program(&contenders, &bench.folder.join(name))?;
+        let ratios = ratios(&times);
+        table.row(name, times.into_iter().map(table::milliseconds).chain(ratios.iter().copied().map(table::times)));
+        rows.push((name, ratios));
     }
-    names.sort();
-    Ok(names)
-}
+    drop(table);
 
-pub fn report(folder: &Path, names: &[String], backends: &[Contender], runs: u32, scratch: &Path) -> Result<()> {
-    let peers: Vec<Contender> = Contender::peers().into_iter().filter_map(Contender::if_installed).collect();
-    let contenders: Vec<&Contender> = backends.iter().chain(&peers).collect();
-    let print_times = |name: &str, times: &[f64]| table::row(name, times.iter().map(|time| format!("{time:.3}")));
-
-    let title = format!("Seconds for the whole process, best of {runs}:");
-    table::heading(&title, "benchmark", contenders.iter().map(|contender| &contender.label));
-    let mut rows: Vec<(&str, Vec<f64>)> = Vec::new();
-    for name in names {
-        let stem = folder.join(name);
-        let expected = fs::read_to_string(stem.with_added_extension("out"))
-            .map_err(|error| format!("cannot read {name}.out: {error}"))?;
-        let times = timing::race(&contenders, &stem, &expected, runs, scratch)?;
-        let best: Vec<f64> = times.iter().map(|times| times[0]).collect();
-        print_times(name, &best);
-        rows.push((name, best));
-    }
-    let means: Vec<f64> =
-        (0..contenders.len()).map(|column| geometric_mean(rows.iter().map(|(_, times)| times[column]))).collect();
-    print_times(MEAN, &means);
-    println!();
-    if peers.is_empty() {
-        return Ok(());
-    }
-
-    // The ratio of two geometric means is the geometric mean of the ratios, so this row needs no special case.
-    rows.push((MEAN, means));
-    for (column, backend) in backends.iter().enumerate() {
-        let title = format!("Speed of `{}` relative to each peer (above 1, Chasm is faster):", backend.label);
-        table::heading(&title, "benchmark", peers.iter().map(|peer| &peer.label));
-        for (name, times) in &rows {
-            table::row(name, times[backends.len()..].iter().map(|peer| format!("{:.2}x", peer / times[column])));
+    let table = Table::new("Geometric means:", "Programs", pair_labels());
+    for (title, members) in SETS.into_iter().chain([("All", &names.join(" ")[..])]) {
+        let set: Vec<_> = rows.iter().filter(|row| members.split(' ').any(|member| member == row.0)).collect();
+        let mean = |pair: usize| (set.iter().map(|row| row.1[pair].ln()).sum::<f64>() / set.len() as f64).exp();
+        if !set.is_empty() {
+            table.row(title, (0..pairs.len()).map(mean).map(table::times));
         }
-        println!();
     }
     Ok(())
 }
 
-fn geometric_mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {
-    let count = values.len() as f64;
-    (values.map(f64::ln).sum::<f64>() / count).exp()
+/// The columns to compare: interpreter with interpreter, and machine code with machine code.
+fn pairs(labels: &[&str], backend_count: usize) -> Vec<(usize, usize)> {
+    let interprets = |column: usize| labels[column].ends_with("vm") || labels[column].ends_with("-joff");
+    let all = (0..backend_count).flat_map(|ours| (backend_count..labels.len()).map(move |peer| (ours, peer)));
+    all.filter(|&(ours, peer)| interprets(ours) == interprets(peer)).collect()
 }
