@@ -13,6 +13,8 @@ pub enum Unary {
     SquareRoot,
     Floor,
     Ceiling,
+    /// Takes halves away from zero.
+    Round,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -64,6 +66,7 @@ impl Unary {
             Unary::SquareRoot => float.sqrt().to_bits(),
             Unary::Floor => float.floor().to_bits(),
             Unary::Ceiling => float.ceil().to_bits(),
+            Unary::Round => float.round().to_bits(),
         }
     }
 
@@ -96,7 +99,7 @@ impl Binary {
             Binary::FloatSubtract => (float_a - float_b).to_bits(),
             Binary::FloatMultiply => (float_a * float_b).to_bits(),
             Binary::FloatDivide => (float_a / float_b).to_bits(),
-            Binary::FloatRemainder => (float_a % float_b).to_bits(),
+            Binary::FloatRemainder => float_remainder(float_a, float_b).to_bits(),
             // Spelled out because `f64::min` may return either zero, and back ends must agree to the bit.
             Binary::FloatMinimum => (if float_a < float_b { float_a } else { float_b }).to_bits(),
             Binary::FloatMaximum => (if float_a > float_b { float_a } else { float_b }).to_bits(),
@@ -127,9 +130,50 @@ impl Comparison {
     }
 }
 
+/// Exactly `a % b`, which the maths library works out a bit at a time.
+///
+/// A quotient of 26 bits times either half of the divisor is exact, and so are the two subtractions (Cody and Waite's
+/// argument reduction). Rounding can make the quotient one too large, which leaves a negative rest.
+#[inline]
+pub fn float_remainder(a: f64, b: f64) -> f64 {
+    let (dividend, divisor) = (a.abs(), b.abs());
+    let quotient = dividend / divisor;
+    // NaN, infinity and a zero divisor all fail this test.
+    if !(quotient < f64::from(1 << 26) && dividend + divisor < f64::MAX / 2.0) {
+        return a % b;
+    }
+    let (whole, upper_half) = (f64::from(quotient as i32), f64::from_bits(divisor.to_bits() >> 27 << 27));
+    let rest = dividend - whole * upper_half - whole * (divisor - upper_half);
+    (if rest < 0.0 { rest + divisor } else { rest }).copysign(a)
+}
+
 /// A factor and a shift that divide by multiplying: the quotient of `a >= 0` is `a * factor >> 64 >> shift` (Granlund
 /// and Montgomery, "Division by Invariant Integers using Multiplication"). `divisor` is at least 2.
 pub fn reciprocal(divisor: i64) -> (u64, u32) {
     let shift = (divisor - 1).ilog2();
     (((1u128 << (64 + shift)) / divisor as u128 + 1) as u64, shift)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_float_remainder_has_the_librarys_bits() {
+        let check = |a: f64, b: f64| {
+            let (ours, exact) = (float_remainder(a, b), a % b);
+            assert!(ours.to_bits() == exact.to_bits() || (ours.is_nan() && exact.is_nan()), "{a:e} % {b:e}");
+        };
+        let edges = [0.0, 5e-324, 1e-310, f64::MIN_POSITIVE, 0.1, 1.0, 360.0, 1e300, f64::MAX, f64::INFINITY, f64::NAN];
+        let edges = || edges.into_iter().flat_map(|edge| [edge, -edge]);
+        edges().for_each(|a| edges().for_each(|b| check(a, b)));
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..200_000 {
+            let (divisor, bits) = (f64::from_bits(random.u64(..)), random.u32(1..30));
+            let multiple = divisor * f64::from(random.u32(..1 << bits));
+            for dividend in [multiple, multiple.next_down(), multiple.next_up(), -multiple * random.f64()] {
+                check(dividend, divisor);
+            }
+        }
+    }
 }

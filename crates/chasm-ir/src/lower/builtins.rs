@@ -1,6 +1,6 @@
 //! The builtins that games call most are instructions, which must give what their Rust functions give.
 
-use chasm_check::typed::Expression;
+use chasm_check::typed::{Expression, Kind};
 use chasm_syntax::Span;
 use chasm_types::arithmetic::{Binary, Comparison, Unary};
 use chasm_types::{BuiltinId, Declared, Passed, Routine, SlotKind, Type};
@@ -25,6 +25,11 @@ impl Lowering<'_> {
             "sqrt" => Op::Unary(Unary::SquareRoot),
             "floor" => Op::Unary(Unary::Floor),
             "ceil" => Op::Unary(Unary::Ceiling),
+            "round" => Op::Unary(Unary::Round),
+            "pow" if matches!(arguments[1].kind, Kind::Scalar(bits) if bits == 2f64.to_bits()) => {
+                let base = self.expression(&arguments[0])?[0];
+                return Ok(smallvec![self.binary(Binary::FloatMultiply, base, base, span)]);
+            }
             "bit_and" => Op::Binary(Binary::And),
             "bit_or" => Op::Binary(Binary::Or),
             "bit_xor" => Op::Binary(Binary::Xor),

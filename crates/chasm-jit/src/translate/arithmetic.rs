@@ -21,6 +21,13 @@ impl Translator<'_, '_> {
             Unary::SquareRoot => insert.sqrt(a),
             Unary::Floor => insert.floor(a),
             Unary::Ceiling => insert.ceil(a),
+            Unary::Round => {
+                // A whole half would carry the float just below it up to 1.
+                let almost_half = insert.f64const(0.5f64.next_down());
+                let step = self.builder.ins().fcopysign(almost_half, a);
+                let moved = self.builder.ins().fadd(a, step);
+                self.builder.ins().trunc(moved)
+            }
         }
     }
 

@@ -2,6 +2,8 @@
 
 use std::f64::consts::{PI, TAU};
 
+use chasm_types::arithmetic::float_remainder;
+
 crate::builtins! {
     pub static MOTION;
 
@@ -17,7 +19,7 @@ crate::builtins! {
 
     /// `v`, wrapped into the range from `lo` up to but excluding `hi`. An empty range gives `lo`.
     fn wrap(v: f64, lo: f64, hi: f64) -> f64 {
-        let wrapped = lo + (v - lo).rem_euclid(hi - lo);
+        let wrapped = lo + positive_remainder(v - lo, hi - lo);
         // Also catches a tiny negative offset that rounds up to the whole span.
         if hi <= lo || wrapped >= hi { lo } else { wrapped }
     }
@@ -29,7 +31,7 @@ crate::builtins! {
 
     /// Goes from 0 to `length` and back as `t` rises.
     fn ping_pong(t: f64, length: f64) -> f64 {
-        if length <= 0.0 { 0.0 } else { length - (t.rem_euclid(2.0 * length) - length).abs() }
+        if length <= 0.0 { 0.0 } else { length - (positive_remainder(t, 2.0 * length) - length).abs() }
     }
 
     /// `from`, moved toward `to` by at most `step`.
@@ -143,6 +145,12 @@ crate::builtins! {
     fn vec2_cross(ax: f64, ay: f64, bx: f64, by: f64) -> f64 {
         ax * by - ay * bx
     }
+}
+
+/// `f64::rem_euclid`, with the quicker remainder.
+fn positive_remainder(a: f64, b: f64) -> f64 {
+    let rest = float_remainder(a, b);
+    if rest < 0.0 { rest + b.abs() } else { rest }
 }
 
 fn unit(t: f64) -> f64 {

@@ -87,7 +87,7 @@ crate::builtins! {
 
     /// `base` to the power `exponent`.
     fn pow(base: f64, exponent: f64) -> f64 {
-        base.powf(exponent)
+        if exponent == 2.0 { base * base } else { base.powf(exponent) }
     }
 
     /// e to the power `x`.

@@ -23,11 +23,13 @@ impl Runtime {
         self.heap.require_room(size_of_val(slots) + array.len() * size_of::<(Slot, usize)>())?;
         let keys = &mut self.scratch.sort_keys;
         keys.clear();
-        keys.extend(slots.chunks_exact(stride).map(|element| ordered(key_type, element[offset])).zip(0..));
+        // SAFETY: only used if the keys are strings, which the array keeps alive.
+        let text = |position: usize| unsafe { bytes_of(slots[position * stride + offset]) };
         if key_type == Type::STRING {
-            // SAFETY: the array keeps its strings alive.
-            keys.sort_unstable_by_key(|&(key, position)| (unsafe { bytes_of(key) }, position));
+            keys.extend((0..array.len()).map(|position| (first_bytes(text(position)), position)));
+            keys.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| (text(a.1), a.1).cmp(&(text(b.1), b.1))));
         } else {
+            keys.extend(slots.chunks_exact(stride).map(|element| ordered(key_type, element[offset])).zip(0..));
             keys.sort_unstable_by_key(|&(key, position)| u128::from(key) << 64 | position as u128);
         }
         let unsorted = &mut self.scratch.slots;
@@ -40,10 +42,14 @@ impl Runtime {
     }
 }
 
+/// The start of a string as a number, which settles most comparisons without going back to the string.
+fn first_bytes(text: &[u8]) -> u64 {
+    text.iter().zip((0..8).rev()).fold(0, |word, (&byte, place)| word | u64::from(byte) << (8 * place))
+}
+
 /// A number as bits that sort in the same order when unsigned.
 fn ordered(ty: Type, slot: Slot) -> Slot {
     match ty {
-        Type::STRING => slot,
         Type::FLOAT if f64::from_bits(slot).is_nan() => Slot::MAX,
         Type::FLOAT if f64::from_bits(slot) < 0.0 => !slot,
         Type::FLOAT => slot | SIGN,

@@ -51,9 +51,11 @@ impl Selector<'_> {
             Unary::ToInt => {
                 source!(self, a, [last_float], |a| self.set_int(result, Apply { _operation: operations::ToInt, a }))
             }
-            _ => fixed!(operation, Unary::{FloatNegate, FloatAbsolute, SquareRoot, Floor, Ceiling}, |_operation| {
-                source!(self, a, [last_float], |a| self.set_float(result, Apply { _operation, a }));
-            }),
+            _ => {
+                fixed!(operation, Unary::{FloatNegate, FloatAbsolute, SquareRoot, Floor, Ceiling, Round}, |_operation| {
+                    source!(self, a, [last_float], |a| self.set_float(result, Apply { _operation, a }));
+                })
+            }
         }
     }
 

@@ -71,7 +71,7 @@ pub mod operations {
     }
 
     types! {
-        Unary: Absolute ToFloat ToInt FloatNegate FloatAbsolute SquareRoot Floor Ceiling;
+        Unary: Absolute ToFloat ToInt FloatNegate FloatAbsolute SquareRoot Floor Ceiling Round;
         Binary: Add Subtract Multiply Divide Remainder And Or Xor ShiftLeft ShiftRight Minimum Maximum;
         Binary: FloatAdd FloatSubtract FloatMultiply FloatDivide FloatRemainder FloatMinimum FloatMaximum;
         Comparison: Equal Less Below FloatEqual FloatLess FloatLessOrEqual;
