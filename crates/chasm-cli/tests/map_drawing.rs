@@ -220,6 +220,60 @@ fn image_layers_and_tile_objects() {
 }
 
 #[test]
+fn an_ldtk_levels_background() {
+    for (placement, expected) in [
+        (r#""topLeftPx":[1,1],"scale":[1,1],"cropRect":[0,0,8,2]"#, "MMMMMM MWWRGC MWWBYC"),
+        (r#""topLeftPx":[1,0],"scale":[1,1],"cropRect":[2,0,2,2]"#, "MRGMMM MBYMMM MMMMMM"),
+        (r#""topLeftPx":[0,1],"scale":[2,1],"cropRect":[2,0,2,2]"#, "MMMMMM RRGGMM BBYYMM"),
+    ] {
+        let workspace = with_atlas();
+        let level = format!(
+            r##""identifier":"L","pxWid":6,"pxHei":3,"__bgColor":"#FF00FF","bgRelPath":"atlas.png",
+            "__bgPos":{{{placement}}},"layerInstances":[]"##
+        );
+        let project = format!(r#"{{"defaultGridSize":1,"defs":{{"tilesets":[],"layers":[]}},"levels":[{{{level}}}]}}"#);
+        workspace.write("world.ldtk", project);
+        check_game(&workspace, "tilemap_load(\"world.ldtk\")", "clear(m.background_color); m.draw()", expected);
+        let rendered = pixels(&workspace, &["render", "world.ldtk", "-o", "out.png"]);
+        assert_eq!(letters(rendered), expected.replace('M', "."));
+    }
+}
+
+/// Such a game sets its size first, and loads its pictures and sounds by their paths.
+#[test]
+fn a_game_written_for_upstream_gets_its_window_and_every_texture() {
+    let workspace = Workspace::with_main(
+        r#"@textures = array_fixed(12, 0)
+        @sounds = array_fixed(12, 0)
+        def on_init() do
+          set_window_size(800, 720)
+          init_audio()
+          for i in 0..12 do
+            @textures.set(i, load_texture("my assets/block #{i}.png"))
+            @sounds.set(i, load_sound("my assets/line clear #{i}.mp3"))
+            play_sound(@sounds.get(i))
+          end
+        end
+        def on_draw() do
+          for i in 0..600 do draw_texture(@textures.get(i % 12), i % 25 * 32, i / 25 * 30, 0xffffffff) end
+          for sound in @sounds do assert(sound_playing(sound)) end
+          assert(screen_width() == 800 and screen_height() == 720)
+        end"#,
+    );
+    // Each picture has a pair of colours of its own, one above the other.
+    let color = |picture: usize, row: usize| char::from(b"RGBYCM"[if row < 15 { picture % 6 } else { picture / 6 }]);
+    let sound = std::fs::read(support::repository().join("tests/audio/stereo tone.mp3")).unwrap();
+    for picture in 0..12 {
+        let rows: Vec<String> = (0..30).map(|row| color(picture, row).to_string().repeat(32)).collect();
+        write_picture(&workspace, &format!("my assets/block {picture}.png"), &rows.join(" "));
+        workspace.write(&format!("my assets/line clear {picture}.mp3"), &sound);
+    }
+    let row = |y: usize| (0..800).map(|x| color((y / 30 * 25 + x / 32) % 12, y % 30)).collect::<String>();
+    let shown = pixels(&workspace, &["main.chasm", "--headless", "--frames", "3", "--screenshot", "out.png"]);
+    assert!(letters(shown) == (0..720).map(row).collect::<Vec<_>>().join(" "));
+}
+
+#[test]
 fn what_a_game_and_a_picture_leave_out() {
     let workspace = with_atlas();
     let objects = r#"<objectgroup><object gid="1" x="0" y="2"/></objectgroup>"#;

@@ -121,6 +121,7 @@ impl Reader<'_, '_> {
             map.layers.push(self.layer(instance).within(|| format!("layer {}", quoted(name)))?);
         }
         map.background = level.get("__bgColor")?;
+        map.is_cropped = true;
         map.properties = self.level_properties(level)?;
         map.detail_bytes = self.files.budget.spent() - spent;
         Ok(map)

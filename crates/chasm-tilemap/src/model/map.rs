@@ -32,6 +32,8 @@ pub struct Tilemap {
     pub pixel_origin: [f64; 2],
     pub parallax_origin: [f64; 2],
     pub background: Option<Rgba>,
+    /// Whether its editor shows nothing beyond the cells, as LDtk does.
+    pub is_cropped: bool,
     /// Bottom first.
     pub layers: Vec<Layer>,
     /// In order of their first ids.
@@ -87,6 +89,7 @@ impl Tilemap {
             pixel_origin: [0.0; 2],
             parallax_origin: [0.0; 2],
             background: None,
+            is_cropped: false,
             layers: Vec::new(),
             tilesets: Arc::default(),
             properties: Properties::default(),

@@ -13,7 +13,7 @@ impl Tilemap {
     /// shows the level alone.
     pub fn picture_frame(&self) -> Area {
         let cells = Area::new([0.0; 2], self.pixel_size());
-        if self.layers.iter().any(|layer| matches!(layer.content, Content::Placed { .. })) {
+        if self.is_cropped {
             return cells;
         }
         let offsets = self.layers.iter().map(|layer| match layer.content {
