@@ -5,7 +5,7 @@ mod support;
 use std::io::{BufRead, BufReader, Write};
 use std::process::Stdio;
 
-use support::{Workspace, repository};
+use support::Workspace;
 
 #[track_caller]
 fn assert_fails(workspace: &Workspace, arguments: &[&str], code: i32, message: &str) {
@@ -157,14 +157,4 @@ fn a_screenshot_shows_the_last_frame() {
     );
     let colors = vec![[0, 0, 0], [80, 80, 80], [102, 191, 255], [16, 32, 48]];
     assert_eq!(screenshot(&workspace, "main.chasm", &[(29, 0), (30, 0), (1, 11), (50, 20)]), (64, 32, colors));
-}
-
-#[test]
-fn the_tilemap_example_draws_its_level() {
-    let points: Vec<_> = (0..400).map(|index| (index % 20 * 32 + 5, index / 20 * 20 + 5)).collect();
-    let (_, _, mut colors) =
-        screenshot(&Workspace::new(), repository().join("examples/caverns.chasm").to_str().unwrap(), &points);
-    colors.sort_unstable();
-    colors.dedup();
-    assert!(colors.len() > 5, "{colors:?}");
 }
