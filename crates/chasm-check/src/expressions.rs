@@ -4,11 +4,11 @@ use chasm_syntax::tree::{self, Block, ExpressionKind, Name};
 use chasm_syntax::{Code, Diagnostic, Span};
 use chasm_types::{Type, TypeKind};
 
-use crate::Checker;
 use crate::inference::{Expected, Part};
 use crate::spelling::listed;
 use crate::statements::Want;
 use crate::typed::{Expression, Kind};
+use crate::{Checker, MAX_PROGRAM_VALUES};
 
 impl<'a> Checker<'a> {
     /// `want` guides the check; it is `check` that enforces a type.
@@ -55,7 +55,21 @@ impl<'a> Checker<'a> {
         if levels.nth(chasm_syntax::MAX_NESTING + 1).is_some() {
             return self.fail(crate::type_definitions::nested_too_deeply(span));
         }
+        self.weigh(&checked);
         checked
+    }
+
+    /// Reports the expression that takes the program past its limit.
+    fn weigh(&mut self, expression: &Expression) {
+        let before = self.values;
+        self.values += self.types.size(expression.ty).max(1);
+        if (before..self.values).contains(&MAX_PROGRAM_VALUES) {
+            let message = format!("here its expressions pass {MAX_PROGRAM_VALUES} values");
+            let error = Diagnostic::new(Code::PastLimit, "this program is too large", expression.span, message);
+            self.report(
+                error.help("a struct counts once for each of its fields; keep much data in arrays, or in a file"),
+            );
+        }
     }
 
     /// A single value of whatever type it has.

@@ -33,6 +33,9 @@ use chasm_types::{AtomSet, BuiltinId, ExternSignature, Signature, Types};
 pub use past::Past;
 use smol_str::SmolStr;
 
+/// How many values all of a program's expressions may give. Compiling takes about 200 bytes for each.
+pub const MAX_PROGRAM_VALUES: usize = 8_000_000;
+
 /// One file of a program.
 pub struct Module<'a> {
     /// The file's name without folder and extension, as `name.function()` uses it.
@@ -163,6 +166,8 @@ struct Checker<'a> {
     definitions: type_definitions::Definitions<'a>,
     globals: declarations::Globals<'a>,
     inference: inference::Inference,
+    /// Towards [`MAX_PROGRAM_VALUES`].
+    values: usize,
     /// The function being checked.
     scope: scope::Scope<'a>,
     diagnostics: Vec<Diagnostic>,

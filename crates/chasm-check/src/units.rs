@@ -97,7 +97,7 @@ impl<'a> Checker<'a> {
         let unit = &self.globals.units[id.index()];
         let (source, parameter_count, result) = (unit.source, unit.parameters.len(), unit.result);
         self.scope = Scope::new(unit.module);
-        let earlier_diagnostics = self.diagnostics.len();
+        let (earlier_diagnostics, earlier_values) = (self.diagnostics.len(), self.values);
         let (name, body) = match source {
             Source::Function(function) => (function.name.text.clone(), self.function_body(id, function)),
             Source::Initialiser(attribute) => {
@@ -116,6 +116,7 @@ impl<'a> Checker<'a> {
         called.extend(scope.uses.calls.iter().map(|call| call.0));
         if scope.is_provisional {
             self.diagnostics.truncate(earlier_diagnostics);
+            self.values = earlier_values;
             return None;
         }
         let locals = scope.locals.iter().map(|local| local.ty).collect();

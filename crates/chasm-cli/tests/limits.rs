@@ -20,6 +20,13 @@ fn what_a_frame_draws_counts_as_memory() {
     assert_refused(run("7"), "would pass the limit of 7 MB");
 }
 
+#[test]
+fn a_fault_is_short_however_long_the_names() {
+    let name = "f".repeat(1 << 20);
+    let workspace = Workspace::with_main(&format!("def {name}() do todo() end\n{name}()"));
+    assert_refused(workspace.chasm(&["main.chasm"]), "not written yet");
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn memory_that_the_system_refuses_is_an_error_and_not_an_abort() {

@@ -18,6 +18,9 @@ pub use token::{Kind, Token};
 /// The largest source file, in bytes. Spans are 32 bits, and this leaves them far from overflow.
 pub const MAX_SOURCE_BYTES: usize = 64 << 20;
 
+/// The most tokens in a file. Its tree takes about 100 bytes for each.
+pub const MAX_TOKENS: usize = 10_000_000;
+
 /// After this many errors a file is probably not Chasm at all, and the rest of it is not read.
 const MOST_ERRORS: usize = 100;
 
@@ -60,6 +63,12 @@ pub fn parse_with_tokens(source: &str, file: FileId) -> (Parsed, Tokens) {
     {
         let error = Diagnostic::new(Code::UnexpectedToken, "this is not a text file", unreadable.span, "binary data");
         let diagnostics = vec![error.help("save the script as UTF-8 text")];
+        return (Parsed { diagnostics, abandoned: true, ..parsed }, Tokens { list: tokens, strings });
+    }
+    if let Some(token) = tokens.get(MAX_TOKENS) {
+        let message = format!("here it passes {MAX_TOKENS} words, numbers and signs");
+        let error = Diagnostic::new(Code::PastLimit, "this file is too long", token.span, message);
+        let diagnostics = vec![error.help("keep much data in a file that the program reads")];
         return (Parsed { diagnostics, abandoned: true, ..parsed }, Tokens { list: tokens, strings });
     }
     let tokens = nesting::resolve(source, tokens, &mut parsed);

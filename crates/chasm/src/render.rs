@@ -62,7 +62,7 @@ pub fn fault(message: &str, frames: &[(&str, Span)], sources: &Sources, color: C
                 renderer.place(run[0].1),
                 if run.len() > 1 { format!(" ({} times)", run.len()) } else { String::new() },
             );
-            _ = writeln!(renderer.text, "  in {} at {place}{times}", run[0].0);
+            _ = writeln!(renderer.text, "  in {} at {place}{times}", shortened(run[0].0));
         } else if index == MOST_FRAMES / 2 {
             let left_out: usize = runs[index..runs.len() - MOST_FRAMES / 2].iter().map(|run| run.len()).sum();
             _ = writeln!(renderer.text, "  ... {left_out} more calls");

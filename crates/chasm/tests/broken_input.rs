@@ -85,6 +85,17 @@ fn struct_size_has_a_limit() {
 }
 
 #[test]
+fn program_size_has_a_limit() {
+    let fields: String = (0..4000).map(|index| format!("f{index} :: int\n")).collect();
+    let copies =
+        |count| format!("defstruct Big do\n{fields}end\ndef f(a :: []Big) do\n{}end", "a.push(a[0])\n".repeat(count));
+    let most = chasm_check::MAX_PROGRAM_VALUES / 4000;
+    assert!(!chasm::check(Sources::from_text("large.chasm", &copies(most - 10)), &Options::default()).has_errors());
+    is_refused(&copies(most), "program is too large");
+    is_refused(&"1,".repeat(chasm_syntax::MAX_TOKENS), "file is too long");
+}
+
+#[test]
 fn noise_gets_a_short_answer() {
     let mut random = fastrand::Rng::with_seed(1);
     let bytes: Vec<u8> = (0..1 << 20).map(|_| random.u8(..)).collect();

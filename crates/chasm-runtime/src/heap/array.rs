@@ -131,6 +131,10 @@ impl Heap {
     /// `capacity` must be at least the length.
     #[inline(always)]
     pub(super) fn set_capacity(&mut self, array: Array, capacity: usize) -> Result<(), Stop> {
+        if self.shapes[array.ty().index()].element_bytes == 0 {
+            // Structs without fields take no memory, and nothing else would keep their number from overflowing.
+            self.require_room(capacity)?;
+        }
         let shape = &self.shapes[array.ty().index()];
         let size = capacity.saturating_mul(shape.element_bytes);
         let elements =

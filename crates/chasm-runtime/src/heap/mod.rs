@@ -173,6 +173,7 @@ impl Heap {
     }
 
     /// Faults unless there is room within the limit for working space of this size.
+    #[inline(never)]
     pub(crate) fn require_room(&mut self, bytes: usize) -> Result<(), Stop> {
         self.pool.charge(bytes).map(|()| self.pool.refund(bytes))
     }

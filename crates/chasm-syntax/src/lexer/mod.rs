@@ -31,6 +31,7 @@ pub fn lex(source: &str, file: FileId, diagnostics: &mut Vec<Diagnostic>) -> (Ve
     let mut lexer =
         Lexer { logos: Kind::lexer(source), file, tokens, strings: Vec::new(), holes: Vec::new(), diagnostics };
     while lexer.diagnostics.len() < MOST_ERRORS
+        && lexer.tokens.len() <= crate::MAX_TOKENS
         && let Some(kind) = lexer.logos.next()
     {
         lexer.token(kind.unwrap_or(Kind::Error));
