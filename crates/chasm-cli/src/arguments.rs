@@ -3,13 +3,15 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use chasm::Optimisation;
+use clap::builder::Resettable;
 use clap::{Args, Parser, Subcommand};
 
 use crate::fmt::Fmt;
 use crate::render::Render;
-use crate::run_flags::Run;
+use crate::run_flags::{Repl, Run};
 
-/// Runs Chasm scripts and games. `chasm FILE` is short for `chasm run FILE`.
+/// Runs Chasm scripts and games. `chasm FILE` is short for `chasm run FILE`, and `chasm` alone starts the REPL.
 #[derive(Parser)]
 #[command(name = "chasm", version, arg_required_else_help = true)]
 struct CommandLine {
@@ -21,6 +23,11 @@ struct CommandLine {
 pub enum Command {
     /// Run a script, or a game if the program defines `on_draw` and no `main`
     Run(Run),
+    /// Reload a game whenever one of its files is saved, or run a script again
+    #[command(mut_arg("watch", |watch| watch.hide(true)), mut_arg("keep_state", |keep| keep.requires(Resettable::Reset)))]
+    Watch(Run),
+    /// Evaluate code line by line; with a game's file, do so while it runs
+    Repl(Repl),
     /// Report errors and warnings without running anything
     Check {
         #[arg(required = true)]
@@ -51,6 +58,12 @@ pub struct Compilation {
     pub no_optimise: bool,
 }
 
+impl Compilation {
+    pub fn optimisation(&self) -> Optimisation {
+        if self.no_optimise { Optimisation::None } else { Optimisation::Full }
+    }
+}
+
 /// Exits with code 2 on wrong usage.
 pub fn parse() -> Command {
     let mut words: Vec<OsString> = std::env::args_os().collect();
@@ -61,6 +74,8 @@ pub fn parse() -> Command {
         |word: &OsString| word.as_encoded_bytes().starts_with(b"--") && words[2..].iter().any(names_file);
     if words.get(1).is_some_and(|first| !is_subcommand(first) && (names_file(first) || starts_with_flag(first))) {
         words.insert(1, "run".into());
+    } else if words.len() == 1 {
+        words.push("repl".into());
     }
     CommandLine::parse_from(words).command
 }

@@ -2,16 +2,18 @@
 
 mod arguments;
 mod fmt;
+mod live;
 mod render;
 mod run;
 mod run_flags;
+mod setup;
 
 use std::io::{IsTerminal, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
 use arguments::{Command, Compilation};
-use chasm::{Backend, Color, Exposure, Optimisation, Options, Program, Sources};
+use chasm::{Backend, Color, Exposure, Options, Program, Sources};
 
 /// The compiler makes many small allocations, and with the system's allocator spends a fifth of its time on them.
 #[global_allocator]
@@ -23,7 +25,9 @@ struct Failed(u8);
 
 fn main() -> ExitCode {
     let outcome = match arguments::parse() {
-        Command::Run(arguments) => run::run(arguments),
+        Command::Run(arguments) if !arguments.watch => run::run(arguments),
+        Command::Run(arguments) | Command::Watch(arguments) => live::watch(arguments),
+        Command::Repl(arguments) => live::repl(arguments),
         Command::Check { files } => files.iter().map(|file| check(file)).fold(Ok(()), Result::and),
         Command::Dis { compilation, ir } => compile(&compilation, Backend::Vm)
             .map(|program| print(&if ir { program.show_ir() } else { program.disassemble() })),
@@ -54,7 +58,7 @@ fn check(file: &Path) -> Result<(), Failed> {
 }
 
 fn compile(compilation: &Compilation, backend: Backend) -> Result<Program, Failed> {
-    let optimisation = if compilation.no_optimise { Optimisation::None } else { Optimisation::Full };
+    let optimisation = compilation.optimisation();
     let compiled = chasm::compile(read(&compilation.file)?, &Options { optimisation, backend, ..options() });
     tell(&compiled.as_ref().map_or_else(|report| report, |program| &program.report).render(color()));
     compiled.map_err(|_| Failed(1))

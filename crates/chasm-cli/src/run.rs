@@ -1,18 +1,18 @@
 //! `chasm run`: a script to its end, or a game in a window or headless.
 
-use std::io::IsTerminal;
 use std::path::Path;
 
-use chasm::{Assets, Instance, Output, Program, Reason, Settings, Stopped};
-use chasm_game::{Failure, Game, InputFile, Recording, Saves, Script, game_id};
+use chasm::{Assets, Instance, Program, Stopped};
+use chasm_game::{Failure, Game, Script};
 
 use crate::run_flags::{Run, RunFlags};
-use crate::{Failed, color, compile, fail, tell};
+use crate::setup::{Setup, assets_beside, stats_lines, stopped};
+use crate::{Failed, compile, fail, tell};
 
-pub fn run(Run { compilation, flags }: Run) -> Result<(), Failed> {
+pub fn run(Run { compilation, flags, .. }: Run) -> Result<(), Failed> {
     let program = compile(&compilation, flags.backend.into())?;
     let file = &compilation.file;
-    launch(program, file, Assets::in_folder(file.parent().unwrap_or(file)), flags)
+    launch(program, file, assets_beside(file), flags)
 }
 
 /// Runs `program`, whose main file is `file`, to its end.
@@ -25,42 +25,17 @@ pub fn launch(program: Program, file: &Path, assets: Assets, arguments: RunFlags
     if !is_game {
         mention_unused_flags(&arguments);
     }
-    let input = arguments.input.as_deref().map(InputFile::read).transpose().map_err(|message| fail(&message))?;
-    let seed = arguments.seed.or(input.as_ref().and_then(|input| input.seed));
-    let recording = arguments.record.map(|path| recording(&path, seed, file)).transpose()?;
-    let seed = recording.as_ref().map(|recording| recording.seed).or(seed);
-    let stdout = std::io::stdout();
-    let settings = Settings {
-        output: if stdout.is_terminal() { Output::by_line(stdout) } else { Output::buffered(stdout) },
-        arguments: arguments.arguments,
-        seed: seed.map(|seed| seed as u64),
-        max_memory: arguments.max_memory.saturating_mul(1 << 20),
-        debug_heap: arguments.debug_heap,
-        system_access: true,
-        max_time: None,
-    };
-    let mut script = GameScript(Instance::new(program, settings).map_err(stopped)?);
-    // Scripts may call the game's functions too.
-    script.game().set_assets(assets);
-    script.game().saves = arguments.saves.map_or_else(|| Saves::of_game(&game_id(file)), Saves::in_folder);
-    script.game().play(input.unwrap_or_default());
-    script.game().stats = arguments.stats.then(Box::default);
-    let title = file.file_stem().unwrap_or_default().to_string_lossy().into();
-    let options = chasm_game::Options { frames: arguments.frames, screenshot: arguments.screenshot, title, recording };
+    let setup = Setup::new(file, arguments)?;
+    let mut script = GameScript(Instance::new(program, setup.settings(std::io::stdout())).map_err(stopped)?);
+    setup.equip(script.game(), assets);
     let outcome;
-    if !is_game {
-        outcome = script.0.start().map_err(Failure::Script);
-    } else if arguments.headless {
-        outcome = chasm_game::run_headless(&mut script, &options);
+    if is_game {
+        (script, outcome) = setup.play(script);
     } else {
-        (script, outcome) = chasm_window::run(script, options);
+        outcome = script.0.start().map_err(Failure::Script);
     }
-    let outcome = outcome.map_err(failure);
-    if arguments.stats {
-        tell(&chasm_game::stats_report(&mut script));
-    }
-    outcome?;
-    match arguments.debug_heap.then(|| script.0.count_leaks()) {
+    setup.conclude(&mut script, outcome)?;
+    match setup.flags.debug_heap.then(|| script.0.count_leaks()) {
         Some(blocks @ 1..) => {
             Err(fail(&format!("{blocks} blocks were never freed; data that contains itself is one cause")))
         }
@@ -76,29 +51,6 @@ fn mention_unused_flags(arguments: &RunFlags) {
     ];
     for (_, outcome) in flags.iter().filter(|flag| flag.0.is_some()) {
         tell(&format!("chasm: {outcome}, since this is not a game: that defines `on_draw` and no `main`\n"));
-    }
-}
-
-fn recording(path: &Path, seed: Option<i64>, program: &Path) -> Result<Recording, Failed> {
-    if path.canonicalize().is_ok_and(|path| program.canonicalize().is_ok_and(|program| program == path)) {
-        return Err(fail(&format!("cannot record to {}: that is the program itself", path.display())));
-    }
-    Ok(Recording { path: path.to_owned(), seed: seed.unwrap_or_else(|| fastrand::i64(0..)) })
-}
-
-fn stopped(stopped: Stopped) -> Failed {
-    tell(stopped.render(color()));
-    match stopped.reason {
-        // Only eight bits reach the shell, and a failure must not turn into success on the way.
-        Reason::Exit(code) => Failed(if code != 0 && code as u8 == 0 { 1 } else { code as u8 }),
-        Reason::Fault(_) | Reason::Interrupted => Failed(1),
-    }
-}
-
-fn failure(failure: Failure<Stopped>) -> Failed {
-    match failure {
-        Failure::Script(reason) => stopped(reason),
-        Failure::Host(message) => fail(&message),
     }
 }
 
@@ -128,8 +80,6 @@ impl Script for GameScript {
     }
 
     fn stats_lines(&mut self) -> Vec<String> {
-        let memory = self.0.memory().map(|(lifetime, bytes)| format!("{bytes} {}", lifetime.name()));
-        let back_end = if self.0.program().has_machine_code() { "jit" } else { "vm" };
-        vec![format!("bytes held: {}", memory.join(", ")), format!("back end: {back_end}")]
+        stats_lines(&self.0)
     }
 }

@@ -1,4 +1,4 @@
-//! The flags of `chasm run`.
+//! The flags of `run`, `watch` and `repl`.
 
 use std::path::PathBuf;
 
@@ -10,11 +10,29 @@ use crate::arguments::Compilation;
 pub struct Run {
     #[command(flatten)]
     pub compilation: Compilation,
+    /// Do as `chasm watch` does
+    #[arg(long)]
+    pub watch: bool,
+    #[arg(long, requires = "watch", help = KEEP_STATE)]
+    pub keep_state: bool,
     #[command(flatten)]
     pub flags: RunFlags,
 }
 
 #[derive(Args)]
+pub struct Repl {
+    /// A script to load first, or a game to run
+    pub file: Option<PathBuf>,
+    #[arg(long, help = KEEP_STATE)]
+    pub keep_state: bool,
+    #[command(flatten)]
+    pub flags: RunFlags,
+}
+
+const KEEP_STATE: &str =
+    "On a reload, also keep the script attributes whose initialisers are unchanged, and skip `on_init`";
+
+#[derive(Args, Clone)]
 pub struct RunFlags {
     /// What `args()` gives the program
     #[arg(last = true)]

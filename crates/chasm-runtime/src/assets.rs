@@ -1,7 +1,6 @@
 //! The files that a game loads: textures, fonts, sounds and maps.
 
-use std::cell::RefCell;
-use std::collections::BTreeSet;
+use std::cell::OnceCell;
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
@@ -14,11 +13,12 @@ pub const MAX_ASSET_BYTES: u64 = 512 << 20;
 pub struct Assets(Option<Rc<Shared>>);
 
 type Source = dyn Fn(&Path) -> io::Result<Vec<u8>>;
+type Observer = dyn Fn(&Path, Option<&[u8]>);
 
 struct Shared {
     root: PathBuf,
     source: Box<Source>,
-    requested: RefCell<BTreeSet<PathBuf>>,
+    observer: OnceCell<Box<Observer>>,
 }
 
 impl Assets {
@@ -29,7 +29,7 @@ impl Assets {
 
     /// Assets that `source` gives for paths that [`Assets::locate`] has made.
     pub fn from_source(root: impl Into<PathBuf>, source: impl Fn(&Path) -> io::Result<Vec<u8>> + 'static) -> Assets {
-        Assets(Some(Rc::new(Shared { root: root.into(), source: Box::new(source), requested: RefCell::default() })))
+        Assets(Some(Rc::new(Shared { root: root.into(), source: Box::new(source), observer: OnceCell::new() })))
     }
 
     /// Where a script's path leads. Two spellings of one path give the same result, so it can key a cache.
@@ -42,8 +42,8 @@ impl Assets {
     pub fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         let refusal = || io::Error::new(io::ErrorKind::PermissionDenied, "the host gives no access to assets");
         let shared = self.0.as_ref().ok_or_else(refusal)?;
-        shared.requested.borrow_mut().insert(path.to_owned());
-        (shared.source)(path)
+        self.report(path, None);
+        (shared.source)(path).inspect(|contents| self.report(path, Some(contents)))
     }
 
     /// Whether a located path leads to anything. What is there but cannot be read counts, so that loading it says why.
@@ -53,9 +53,15 @@ impl Assets {
         self.0.is_some() && !self.read(path).is_err_and(is_absent)
     }
 
-    /// Every path that has been asked for, found or not: what hot reload has to watch.
-    pub fn requested(&self) -> Vec<PathBuf> {
-        self.0.iter().flat_map(|shared| shared.requested.borrow().clone()).collect()
+    /// For hot reload: tells `observer` of each path that is about to be read, and of what is read or written there.
+    /// Only the first observer counts.
+    pub fn observe(&self, observer: impl Fn(&Path, Option<&[u8]>) + 'static) {
+        self.0.as_ref().map(|shared| shared.observer.set(Box::new(observer)));
+    }
+
+    /// Tells the observer.
+    pub fn report(&self, path: &Path, contents: Option<&[u8]>) {
+        self.0.iter().filter_map(|shared| shared.observer.get()).for_each(|observer| observer(path, contents));
     }
 }
 

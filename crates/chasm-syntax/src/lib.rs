@@ -9,11 +9,13 @@ mod nesting;
 mod parser;
 mod token;
 pub mod tree;
+mod typing;
 
 pub use diagnostic::{Code, Diagnostic, FileId, Help, Label, Remedy, Severity, Span};
 pub use nesting::{MAX_EXPRESSION_DEPTH, MAX_NESTING};
 use smol_str::SmolStr;
 pub use token::{Kind, Token};
+pub use typing::{Draft, raw_tokens};
 
 /// The largest source file, in bytes. Spans are 32 bits, and this leaves them far from overflow.
 pub const MAX_SOURCE_BYTES: usize = 64 << 20;

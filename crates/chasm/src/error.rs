@@ -22,6 +22,7 @@ pub enum Error {
 pub struct Report {
     pub(crate) sources: Sources,
     pub diagnostics: Vec<Diagnostic>,
+    pub(crate) is_game: bool,
 }
 
 /// Why a program stopped early.
@@ -42,7 +43,8 @@ impl Error {
         }
     }
 
-    pub(crate) fn unreadable(path: &Path, error: std::io::Error) -> Error {
+    /// For a source file that cannot be read.
+    pub fn unreadable(path: &Path, error: std::io::Error) -> Error {
         Error::Refused(format!("cannot read {}: {error}", path.display()))
     }
 }
@@ -50,6 +52,11 @@ impl Error {
 impl Report {
     pub fn has_errors(&self) -> bool {
         self.diagnostics.iter().any(|diagnostic| diagnostic.severity() == Severity::Error)
+    }
+
+    /// Whether the program is a game, as far as can be told despite its errors.
+    pub fn is_game(&self) -> bool {
+        self.is_game
     }
 
     /// The messages as a person reads them; empty if there are none.

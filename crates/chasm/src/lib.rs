@@ -3,21 +3,9 @@
 //! ```
 //! use chasm::{Instance, Options, Settings, Sources};
 //!
-//! let source = r#"
-//!     extern fn roll(sides: int) -> int
-//!     @gold :: persistent = 0
-//!     def loot(chests :: int) :: int do
-//!       for i in 0..chests do @gold += roll(6) end
-//!       @gold
-//!     end"#;
-//! let options = Options::default().function("roll", |sides: i64| sides / 2);
-//! let program = chasm::compile(Sources::from_text("loot.chasm", source), &options)?;
-//! let mut instance = Instance::new(program, Settings::default())?;
-//! assert_eq!(instance.call::<_, i64>("loot", (2,))?, 6);
-//!
-//! instance.reload(Sources::from_text("loot.chasm", &source.replace("(6)", "(20)")), chasm::Keep::Persistent)?;
-//! instance.call::<_, i64>("loot", (1,))?;
-//! assert_eq!(instance.get::<i64>("@gold")?, 16);
+//! let sources = Sources::from_text("area.chasm", "def area(w :: int, h :: int) :: int do w * h end");
+//! let mut instance = Instance::new(chasm::compile(sources, &Options::default())?, Settings::default())?;
+//! assert_eq!(instance.call::<_, i64>("area", (2, 3))?, 6);
 //! # Ok::<(), chasm::Error>(())
 //! ```
 //!
@@ -53,3 +41,7 @@ pub use reload::{Keep, Remarks};
 pub use render::Color;
 pub use session::{Evaluated, Session, Variable};
 pub use sources::{SourceFile, Sources};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/embedding.md")]
+struct Manual;

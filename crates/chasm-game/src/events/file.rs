@@ -7,7 +7,7 @@ use super::line::Line;
 use super::{Event, MAX_FILE_BYTES, Moment};
 
 /// The events of an input file or a recording that are still to come.
-#[derive(Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct InputFile {
     pub seed: Option<i64>,
     /// How many frames it lasts, if it is a recording.

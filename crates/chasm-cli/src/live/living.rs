@@ -1,0 +1,85 @@
+//! The two forms of code that can change while it runs: a whole program, and a session that also takes lines.
+
+use std::path::Path;
+
+use chasm::{Error, Instance, Keep, Options, Remarks, Session, Settings, Sources, Stopped};
+use chasm_game::Game;
+
+use super::inbox::Question;
+use super::stage::Stage;
+use super::surroundings::Surroundings;
+
+pub trait Living: Sized + 'static {
+    fn empty(options: &Options, settings: Settings) -> Result<Self, Error>;
+
+    fn instance(&mut self) -> &mut Instance;
+
+    /// Takes on the main file, as if for the first time, and runs its top-level statements.
+    fn start(&mut self, file: &Path, surroundings: &Surroundings) -> Result<Remarks, Error>;
+
+    fn reload(&mut self, file: &Path, keep: Keep) -> Result<Remarks, Error>;
+
+    /// Fails if the script asks to exit.
+    fn answer(_: &mut Stage<Self>, _: Question) -> Result<(), Stopped> {
+        Ok(())
+    }
+
+    /// Hands the game to other code, which takes this one's place.
+    fn replace(&mut self, mut fresh: Self, surroundings: &Surroundings) {
+        std::mem::swap(self.instance().host::<Game>(), fresh.instance().host());
+        surroundings.inbox.aim(fresh.instance().interrupt_flag());
+        *self = fresh;
+    }
+}
+
+impl Living for Instance {
+    fn empty(options: &Options, settings: Settings) -> Result<Self, Error> {
+        Ok(Instance::new(chasm::compile(Sources::from_text("", ""), options)?, settings)?)
+    }
+
+    fn instance(&mut self) -> &mut Instance {
+        self
+    }
+
+    fn start(&mut self, file: &Path, surroundings: &Surroundings) -> Result<Remarks, Error> {
+        let program = chasm::compile(read(file)?, &surroundings.options)?;
+        let warnings = program.report.clone();
+        self.replace(Instance::new(program, surroundings.settings())?, surroundings);
+        Instance::start(self)?;
+        Ok(Remarks { warnings, losses: Vec::new() })
+    }
+
+    fn reload(&mut self, file: &Path, keep: Keep) -> Result<Remarks, Error> {
+        Instance::reload(self, read(file)?, keep)
+    }
+}
+
+impl Living for Session {
+    fn empty(options: &Options, settings: Settings) -> Result<Self, Error> {
+        Session::new(options.clone(), settings)
+    }
+
+    fn instance(&mut self) -> &mut Instance {
+        Session::instance(self)
+    }
+
+    fn start(&mut self, file: &Path, surroundings: &Surroundings) -> Result<Remarks, Error> {
+        // A game that stopped while it started has persistent attributes that are not worth keeping.
+        if surroundings.is_game && self.sources().paths().any(|loaded| loaded == file) {
+            self.replace(surroundings.empty()?, surroundings);
+        }
+        self.load(file)
+    }
+
+    fn reload(&mut self, _: &Path, keep: Keep) -> Result<Remarks, Error> {
+        Session::reload(self, keep)
+    }
+
+    fn answer(stage: &mut Stage<Self>, question: Question) -> Result<(), Stopped> {
+        stage.answer(question)
+    }
+}
+
+pub fn read(file: &Path) -> Result<Sources, Error> {
+    Sources::from_file(file).map_err(|error| Error::unreadable(file, error))
+}

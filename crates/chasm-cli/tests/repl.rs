@@ -1,0 +1,126 @@
+//! The REPL and the console through a pipe. How lines build on each other is tested in the `chasm` crate.
+
+mod support;
+
+use support::running::Running;
+use support::{Finished, Workspace};
+
+const GAME: &str = "@speed = 1  @x :: persistent = 0
+    def on_init() do print(\"init\") end
+    def on_tick() do @x += @speed  if key_down(:space) do @x += 1000 end  assert(@speed >= 0) end
+    def on_draw() do draw_rect(0, 0, 4, 4, :red) end
+    def on_unload() do print(\"left at #{@x}\") end";
+
+fn piped(workspace: &Workspace, arguments: &[&str], input: impl AsRef<[u8]>) -> Finished {
+    workspace.write("typed", input);
+    Finished::of(workspace.command(arguments).stdin(std::fs::File::open(workspace.path("typed")).unwrap()))
+}
+
+#[track_caller]
+fn assert_answers(workspace: &Workspace, arguments: &[&str], input: &str, stdout: &str) {
+    let expected = Finished { code: Some(0), stdout: stdout.into(), stderr: String::new() };
+    assert_eq!(piped(workspace, arguments, input), expected);
+}
+
+#[test]
+fn only_values_are_printed() {
+    let input =
+        "x = 2\n\n# a comment\ndef twice(n :: int) :: int do\n  n * 2\nend\ntwice(\n  x)\n:left\n[1] ==\n [1]\n\"é\"";
+    for input in [input.into(), format!("\u{feff}{}", input.replace('\n', "\r\n"))] {
+        assert_answers(&Workspace::new(), &[], &input, "4\nleft\ntrue\n\"é\"\n");
+    }
+    assert_answers(&Workspace::new(), &["repl"], "name = read_line()\nAda (\nname\n:quit\n1\n", "\"Ada (\"\n");
+}
+
+#[test]
+fn mistakes_are_told_and_lose_nothing() {
+    let input = "x = 1\nx + y\n[x][3]\n:lod a\n:load absent (1).chasm\n:tick -1\n:type\nx\nif true do\n";
+    let finished = piped(&Workspace::new(), &[], input);
+    assert_eq!((finished.code, finished.stdout.as_str()), (Some(0), "1\n"));
+    let parts =
+        ["E001", "out of range", "`:help`", "cannot read absent (1).chasm", "`:tick [N]`", "`:type CODE`", "E102"];
+    parts.iter().for_each(|part| assert!(finished.stderr.contains(part), "{part}\n{}", finished.stderr));
+    assert!(!finished.stderr.contains('\x1b'));
+}
+
+#[test]
+fn the_session_ends_with_exit_or_unreadable_input() {
+    assert_eq!(piped(&Workspace::new(), &[], "exit(5)\n1\n").code, Some(5));
+    let finished = piped(&Workspace::new(), &[], b"1\n\xff\n2\n");
+    assert!(finished.code == Some(1) && finished.stdout == "1\n" && finished.stderr.contains("UTF-8"), "{finished:?}");
+}
+
+#[test]
+fn commands_look_into_the_session() {
+    let workspace = Workspace::new();
+    let input = "xs = [1.5]\n@best :: persistent = \"é\".repeat(99)\n:type xs\n:vars\n:reset\n:vars\n";
+    let vars = format!("xs :: []float = [1.5]\n@best :: string = \"{}...  # persistent\n", "é".repeat(59));
+    assert_answers(&workspace, &[], input, &format!("[]float\n{vars}"));
+    let cases = [
+        (":help", ":screenshot [FILE]"),
+        (":time 6 *\n7", "42\n"),
+        (":time 1", " ms\n"),
+        ("def f() do print(1) end\n:dis f", "f: "),
+        ("# Says hello.\ndef greet(times :: int) do end\n:doc greet", "greet(times :: int)"),
+    ];
+    for (input, part) in cases {
+        let finished = piped(&workspace, &[], input);
+        assert!(finished.stdout.contains(part), "{input}: {finished:?}");
+    }
+}
+
+#[test]
+fn a_game_is_loaded_ticked_and_pictured_without_a_display() {
+    let workspace = Workspace::new();
+    workspace.write("my game/main.chasm", format!("@map = tilemap_load(\"level.csv\")\n{GAME}"));
+    workspace.write("my game/level.csv", "1,2\n");
+    let input = ":load my game/main.chasm\n:tick 3\n@x + @map.width\n:input down space\n:tick\n\
+        draw_rect(1, 0, 1, 1, 0x0000ffff)\n:screenshot\n";
+    assert_answers(&workspace, &[], input, "init\n5\nleft at 1004\n");
+    let picture = std::fs::read(workspace.path("screenshot.png")).unwrap();
+    let mut reader = png::Decoder::new(std::io::Cursor::new(picture)).read_info().unwrap();
+    assert_eq!(reader.next_row().unwrap().unwrap().data()[..6], [230, 41, 55, 0, 0, 255]);
+}
+
+#[test]
+fn a_script_is_loaded_and_reloaded() {
+    let workspace = Workspace::with_main("def answer() :: int do oops end");
+    let mut running = Running::start(workspace.command(&["repl", "main.chasm"]));
+    running.stderr.until("unknown variable `oops`");
+    running.enter("mine = 100");
+    for answer in 1..3 {
+        workspace.write("main.chasm", format!("def answer() :: int do {answer} end"));
+        running.enter(":reload\nmine + answer()");
+        assert_eq!(running.stdout.next(), format!("10{answer}"));
+    }
+    assert_eq!(running.exit_code(), Some(0));
+}
+
+#[test]
+fn the_console_pauses_steps_resumes_and_reloads() {
+    let workspace = Workspace::with_main(GAME);
+    let mut running = Running::start(workspace.command(&["repl", "main.chasm", "--headless"]));
+    running.enter(":pause\n@x = 0\n@speed = 10\n:step 2\n@x");
+    assert_eq!([running.stdout.next(), running.stdout.next()], ["init", "20"]);
+
+    running.enter("@speed = -1\n:resume");
+    running.stderr.until("assertion failed");
+    running.enter("@x");
+    assert_eq!(running.stdout.next(), "19");
+    running.enter("def on_tick() do if @x < 50 do @x += 1  if @x == 50 do print(\"there\") end end end\n:resume");
+    assert_eq!(running.stdout.next(), "there");
+
+    running.enter(":pause\n1");
+    assert_eq!(running.stdout.next(), "1");
+    workspace.write("main.chasm", GAME.replace("@speed = 1", "@speed = 5"));
+    assert_eq!(running.stdout.next(), "init");
+    running.enter(":step\n@x\n:reset\n@x\n:quit");
+    assert_eq!([(); 4].map(|()| running.stdout.next()), ["55", "init", "0", "left at 0"]);
+    assert_eq!(running.exit_code(), Some(0));
+}
+
+#[test]
+fn with_a_number_of_frames_the_game_outlasts_its_input() {
+    let finished = piped(&Workspace::with_main(GAME), &["repl", "main.chasm", "--headless", "--frames", "9"], "");
+    assert_eq!(finished.stdout, "init\nleft at 9\n");
+}
