@@ -86,8 +86,11 @@ impl Analysis {
 
     /// The nearest definitions come first, and among them those of the wanted type.
     fn values(&self, variables: &[Symbol], wanted: Option<Type>) -> Vec<Candidate> {
-        let mut symbols: Vec<&Symbol> = variables.iter().chain(&self.index.globals).collect();
-        symbols.sort_by_cached_key(|symbol| (symbol.definition.is_none(), self.value_type(symbol) != wanted));
+        let mut symbols: Vec<&Symbol> = variables.iter().chain(self.offered_globals()).collect();
+        symbols.sort_by_cached_key(|symbol| {
+            let is_other = wanted.is_some() && self.value_type(symbol) != wanted;
+            (symbol.definition.is_none(), self.is_standard(symbol), is_other)
+        });
         let enumeration = wanted.and_then(|ty| self.index.types.as_enum(ty));
         let variants = enumeration.into_iter().flat_map(|owner| {
             let name = |variant: &chasm_types::Variant| format!("{}.{}", owner.name, variant.name);
@@ -138,9 +141,18 @@ impl Analysis {
 
     /// The program's own come first.
     fn globals(&self, is_wanted: impl Fn(&Symbol) -> bool) -> impl Iterator<Item = Candidate> {
-        let mut symbols: Vec<&Symbol> = self.index.globals.iter().filter(|symbol| is_wanted(symbol)).collect();
-        symbols.sort_by_key(|symbol| symbol.definition.is_none());
+        let mut symbols: Vec<&Symbol> = self.offered_globals().filter(|symbol| is_wanted(symbol)).collect();
+        symbols.sort_by_key(|symbol| (symbol.definition.is_none(), self.is_standard(symbol)));
         symbols.into_iter().map(|symbol| self.candidate(symbol))
+    }
+
+    /// All but what a standard module keeps for itself.
+    fn offered_globals(&self) -> impl Iterator<Item = &Symbol> {
+        let is_private = |symbol: &Symbol| {
+            let before = symbol.definition.and_then(|span| self.text(span.file).get(..span.start as usize));
+            symbol.name.trim_start_matches('@').starts_with('_') || before.is_some_and(|text| text.ends_with("defp "))
+        };
+        self.index.globals.iter().filter(move |symbol| !(self.is_standard(symbol) && is_private(symbol)))
     }
 
     fn candidate(&self, symbol: &Symbol) -> Candidate {

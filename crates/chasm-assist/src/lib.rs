@@ -8,15 +8,25 @@ mod comments;
 mod completion;
 mod description;
 mod draft;
+mod fixes;
 mod forms;
+mod lines;
+mod outline;
+mod renaming;
 
-use chasm_check::index::{Index, Meaning, Reference, Symbol};
+use chasm_check::index::{Index, Meaning};
+pub use chasm_check::index::{Reference, Symbol};
 use chasm_check::{Environment, Module};
+use chasm_syntax::tree::Item;
 use chasm_syntax::{FileId, Span};
 pub use completion::{Candidate, Completions};
 pub use description::{Description, Kind};
 pub use draft::Draft;
+pub use fixes::{Edit, Fix};
 pub use forms::{CallHelp, Form};
+pub use lines::Lines;
+pub use outline::{Entry, Links, outline};
+pub use renaming::spell_new_name;
 
 /// What the checker has found out about the names in a program.
 #[derive(Debug)]
@@ -24,6 +34,7 @@ pub struct Analysis {
     index: Index,
     /// By `FileId`.
     texts: Vec<String>,
+    are_standard: Vec<bool>,
 }
 
 impl Analysis {
@@ -35,11 +46,17 @@ impl Analysis {
                 *span = without_parentheses(&texts[span.file.0 as usize], *span);
             }
         }
-        Analysis { index, texts }
+        index.references.extend(modules.iter().flat_map(|module| imports(module, modules)));
+        index.references.sort_by_key(|reference| reference.span);
+        Analysis { index, texts, are_standard: modules.iter().map(|module| module.is_standard).collect() }
     }
 
     pub fn text(&self, file: FileId) -> &str {
         &self.texts[file.0 as usize]
+    }
+
+    fn is_standard(&self, symbol: &Symbol) -> bool {
+        symbol.definition.is_some_and(|definition| self.are_standard[definition.file.0 as usize])
     }
 
     /// Every name that was understood, in the order of the source.
@@ -59,6 +76,17 @@ impl Analysis {
         let mut defined = self.index.globals.iter().filter(|symbol| symbol.definition.is_some());
         defined.find(|symbol| symbol.name == name && symbol.meaning != Meaning::Module)
     }
+}
+
+/// The string of an import names its module.
+fn imports<'a>(importer: &'a Module, modules: &'a [Module]) -> impl Iterator<Item = Reference> {
+    let items = importer.parsed.items.iter();
+    let names = items.filter_map(|item| if let Item::Import(name) = item { Some(name) } else { None });
+    names.zip(importer.imports).filter_map(|(name, &module)| {
+        let start = Span::new(FileId(module? as u32), 0..0);
+        let symbol = Symbol { name: modules[module?].name.into(), definition: Some(start), meaning: Meaning::Module };
+        Some(Reference { span: name.span, symbol, leading_arguments: 0 })
+    })
 }
 
 /// The parser counts the parentheses of `(x)` as part of `x`.

@@ -2,6 +2,7 @@
 
 mod compile;
 mod contender;
+mod editor;
 mod frames;
 mod generate;
 mod inputs;
@@ -26,7 +27,7 @@ use timing::Timer;
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 type Report = fn(&Bench) -> Result<()>;
 
-const TABLES: [(&str, Report); 9] = [
+const TABLES: [(&str, Report); 10] = [
     ("programs", suite::report),
     ("startup", startup::report),
     ("compile", compile::report),
@@ -36,13 +37,14 @@ const TABLES: [(&str, Report); 9] = [
     ("builtins", jobs::report_builtins),
     ("drawing", jobs::report_drawing),
     ("tools", tools::report),
+    ("editor", editor::report),
 ];
 
 /// Measures Chasm beside LuaJIT, C, LÖVE and Tiled, and prints the tables of docs/performance.md
 #[derive(Parser)]
 struct Options {
-    /// Tables: programs, startup, compile, memory, tilemap, frames, builtins, drawing, tools [default: all]. Any other
-    /// word keeps only the rows of programs, builtins, drawing and tools whose names contain it
+    /// Tables: programs, startup, compile, memory, tilemap, frames, builtins, drawing, tools, editor [default: all].
+    /// Any other word keeps only the rows of programs, builtins, drawing and tools whose names contain it
     #[arg(value_name = "NAME")]
     names: Vec<String>,
     /// Keep the best of this many runs

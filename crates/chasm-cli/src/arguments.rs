@@ -7,6 +7,7 @@ use chasm::Optimisation;
 use clap::builder::Resettable;
 use clap::{Args, Parser, Subcommand};
 
+use crate::check::Check;
 use crate::fmt::Fmt;
 use crate::render::Render;
 use crate::run_flags::{Repl, Run};
@@ -29,9 +30,12 @@ pub enum Command {
     /// Evaluate code line by line; with a game's file, do so while it runs
     Repl(Repl),
     /// Report errors and warnings without running anything
-    Check {
-        #[arg(required = true)]
-        files: Vec<PathBuf>,
+    Check(Check),
+    /// Run the language server for an editor, on standard input and output
+    Lsp {
+        /// Changes nothing; some editors pass it
+        #[arg(long)]
+        stdio: bool,
     },
     /// Lay source files out in the standard style
     Fmt(Fmt),

@@ -1,6 +1,7 @@
 //! The `chasm` command.
 
 mod arguments;
+mod check;
 mod fmt;
 mod live;
 mod render;
@@ -28,7 +29,8 @@ fn main() -> ExitCode {
         Command::Run(arguments) if !arguments.watch => run::run(arguments),
         Command::Run(arguments) | Command::Watch(arguments) => live::watch(arguments),
         Command::Repl(arguments) => live::repl(arguments),
-        Command::Check { files } => files.iter().map(|file| check(file)).fold(Ok(()), Result::and),
+        Command::Check(arguments) => arguments.run(),
+        Command::Lsp { .. } => chasm_lsp::serve_standard_streams(options()).map_err(|message| fail(&message)),
         Command::Dis { compilation, ir } => compile(&compilation, Backend::Vm)
             .map(|program| print(&if ir { program.show_ir() } else { program.disassemble() })),
         Command::Fmt(arguments) => arguments.run(),
@@ -49,12 +51,6 @@ fn options() -> Options {
 
 fn read(file: &Path) -> Result<Sources, Failed> {
     Sources::from_file(file).map_err(|error| fail(&format!("cannot read {}: {error}", file.display())))
-}
-
-fn check(file: &Path) -> Result<(), Failed> {
-    let report = chasm::check(read(file)?, &options());
-    tell(&report.render(color()));
-    if report.has_errors() { Err(Failed(1)) } else { Ok(()) }
 }
 
 fn compile(compilation: &Compilation, backend: Backend) -> Result<Program, Failed> {

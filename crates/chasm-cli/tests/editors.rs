@@ -1,0 +1,71 @@
+//! The commands that editors run: `check --json` and `lsp`.
+
+mod support;
+
+use std::io::Write;
+use std::process::Stdio;
+
+use serde_json::{Value, json};
+use support::Workspace;
+
+fn check(workspace: &Workspace, files: &[&str]) -> (Option<i32>, Value) {
+    let finished = workspace.chasm(&[&["check", "--json"], files].concat());
+    assert_eq!(finished.stderr, "");
+    (finished.code, serde_json::from_str(&finished.stdout).unwrap())
+}
+
+#[test]
+fn a_problem_has_its_place_and_its_fix() {
+    let workspace = Workspace::with_main("\u{feff}speed = 1\r\nprint(\"é😀\" + \"#{sped}\")\r\n");
+    let at = |mut entry: Value| {
+        let place = json!({ "file": "main.chasm", "line": 2, "column": 17, "end_line": 2, "end_column": 21 });
+        entry.as_object_mut().unwrap().extend(place.as_object().unwrap().clone());
+        entry
+    };
+    let expected = at(json!({
+        "severity": "error",
+        "code": "E001",
+        "message": "unknown variable `sped`",
+        "help": "did you mean `speed`?",
+        "labels": [at(json!({ "message": "not declared" }))],
+        "fix": [at(json!({ "text": "speed" }))],
+    }));
+    assert_eq!(check(&workspace, &["main.chasm"]), (Some(1), json!([expected])));
+}
+
+#[test]
+fn several_files_make_one_array_and_only_errors_fail() {
+    let workspace = Workspace::with_main("import \"lib\"");
+    workspace.write("lib.chasm", "1 + 2");
+    workspace.write("clean.chasm", "");
+    assert_eq!(check(&workspace, &["clean.chasm"]), (Some(0), json!([])));
+    let (code, found) = check(&workspace, &["main.chasm", "lib.chasm"]);
+    assert_eq!((code, found.as_array().unwrap().len(), &found[0]["severity"]), (Some(0), 1, &json!("warning")));
+    let (code, found) = check(&workspace, &["gone.chasm", "main.chasm"]);
+    assert_eq!((code, &found[0]["code"], &found[1]["file"]), (Some(1), &Value::Null, &json!("lib.chasm")));
+}
+
+#[test]
+fn the_server_speaks_on_the_standard_streams() {
+    let document = json!({ "uri": "untitled:1", "languageId": "chasm", "version": 1, "text": "draw_fps(x, 0)" });
+    let messages = [
+        json!({ "id": 1, "method": "initialize", "params": { "capabilities": {} } }),
+        json!({ "method": "textDocument/didOpen", "params": { "textDocument": document } }),
+        json!({ "id": 2, "method": "shutdown" }),
+        json!({ "method": "exit" }),
+    ];
+    let workspace = Workspace::new();
+    // With fewer messages, the editor has died.
+    for (count, code) in [(4, 0), (2, 1)] {
+        let mut command = workspace.command(&["lsp", "--stdio"]);
+        let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        for message in messages[..count].iter().map(Value::to_string) {
+            write!(server.stdin.as_ref().unwrap(), "Content-Length: {}\r\n\r\n{message}", message.len()).unwrap();
+        }
+        drop(server.stdin.take());
+        let output = server.wait_with_output().unwrap();
+        let said = String::from_utf8(output.stdout).unwrap();
+        assert_eq!(output.status.code(), Some(code));
+        assert!(said.starts_with("Content-Length: ") && said.contains("E001") && !said.contains("E005"), "{said}");
+    }
+}

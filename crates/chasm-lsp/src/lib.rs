@@ -1,0 +1,39 @@
+//! The language server: the only crate that has heard of LSP. What it knows of Chasm comes from [`chasm::assist`].
+//!
+//! One thread answers messages in order. A program is checked whole after each change, which is quick enough that
+//! nothing has to be cancelled or kept up to date piece by piece.
+
+mod client;
+mod diagnostics;
+mod document;
+mod editing;
+mod importers;
+mod navigation;
+mod program;
+mod renaming;
+mod server;
+mod typing;
+mod uris;
+mod workspace;
+
+use chasm::Options;
+use lsp_server::{Connection, ErrorCode, ResponseError};
+
+/// Serves the editor on standard input and output until it says to exit. It is an error if the editor has not asked
+/// for a shutdown by then.
+pub fn serve_standard_streams(options: Options) -> Result<(), String> {
+    let (connection, threads) = Connection::stdio();
+    let outcome = serve(connection, options);
+    threads.join().map_err(|error| format!("cannot talk to the editor: {error}")).and(outcome)
+}
+
+/// Like [`serve_standard_streams`], over any connection.
+pub fn serve(connection: Connection, options: Options) -> Result<(), String> {
+    chasm::assist::with_stack(|| server::run(&connection, options))
+}
+
+type Answer<Value> = Result<Value, ResponseError>;
+
+fn error(code: ErrorCode, message: impl Into<String>) -> ResponseError {
+    ResponseError { code: code as i32, message: message.into(), data: None }
+}
