@@ -139,7 +139,9 @@ macro_rules! arguments {
             unsafe fn read(_: *mut Runtime, next: &mut *const Slot) -> Result<Self, Stop> {
                 // SAFETY: the caller's promise.
                 unsafe {
-                    let $slot = **next;
+                    // A plain read is merged with the next into one wide load, which has to wait until the caller's
+                    // two stores have reached the cache. That made `collide_rects` more than twice as slow.
+                    let $slot = next.read_volatile();
                     *next = next.add(1);
                     Ok($value)
                 }
