@@ -46,10 +46,11 @@ impl Assets {
         (shared.source)(path).inspect(|contents| self.report(path, Some(contents)))
     }
 
-    /// Whether a located path leads to anything. What is there but cannot be read counts, so that loading it says why.
+    /// Whether a located path leads to a file. One that cannot be read counts, so that loading it says why.
     pub fn exists(&self, path: &Path) -> bool {
+        use io::ErrorKind::{InvalidFilename, InvalidInput, NotADirectory, NotFound};
         let is_absent =
-            |error: io::Error| matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory);
+            |error: io::Error| matches!(error.kind(), NotFound | NotADirectory | InvalidInput | InvalidFilename);
         self.0.is_some() && !self.read(path).is_err_and(is_absent)
     }
 
@@ -82,7 +83,7 @@ fn read_file(path: &Path) -> io::Result<Vec<u8>> {
     // Opening a pipe would wait for ever.
     let metadata = std::fs::metadata(path)?;
     if !metadata.is_file() {
-        return Err(io::Error::other("it is not a file"));
+        return Err(io::Error::new(io::ErrorKind::InvalidInput, "it is not a file"));
     }
     if metadata.len() > MAX_ASSET_BYTES {
         return Err(io::Error::other(format!("it is larger than the limit of {} MB", MAX_ASSET_BYTES >> 20)));
@@ -103,6 +104,14 @@ mod tests {
             assert_eq!(assets.locate(spelling.as_bytes()), Path::new("game/art/a b.png"));
         }
         assert_eq!(assets.locate(b"../../a.png"), Path::new("game/../../a.png"));
+    }
+
+    #[test]
+    fn only_files_exist() {
+        let assets = Assets::in_folder(env!("CARGO_MANIFEST_DIR"));
+        let exists = |path: &str| assets.exists(&assets.locate(path.as_bytes()));
+        assert!(exists("Cargo.toml") && !Assets::default().exists(Path::new("Cargo.toml")));
+        assert_eq!(["", "src", "absent", "a\0b", &"long".repeat(999)].map(exists), [false; 5]);
     }
 
     #[test]
