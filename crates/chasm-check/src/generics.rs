@@ -16,7 +16,7 @@ pub const NAMES: [&str; 8] = [
     "copy_to_script",
     "persist_copy",
     "assert_eq",
-    "run_frame_hooks",
+    "run_frames",
 ];
 
 impl<'a> Checker<'a> {
@@ -63,7 +63,7 @@ impl<'a> Checker<'a> {
             ("assert_eq", Some(left), Some(right), 0) => {
                 (self.comparable(Operator::Equal, left, right).map_or(Kind::Error, Kind::AssertEqual), Type::VOID)
             }
-            ("run_frame_hooks", Some(dt), None, _) => (self.frame_hooks(dt, span), Type::VOID),
+            ("run_frames", Some(count), None, _) => (self.run_frames(count, span), Type::VOID),
             _ => {
                 let (wanted, forms) = match name {
                     "array_new" => ("1 or 2 arguments", "`array_new(capacity)` or `array_new(Type, capacity)`"),
@@ -71,7 +71,7 @@ impl<'a> Checker<'a> {
                     "array_filled" => ("2 arguments", "`array_filled(count, value)`"),
                     "map_new" => ("0 or 1 arguments", "`map_new()` or `map_new(capacity)`"),
                     "assert_eq" => ("2 arguments", "`assert_eq(a, b)`"),
-                    "run_frame_hooks" => ("1 argument", "`run_frame_hooks(dt)`"),
+                    "run_frames" => ("1 argument", "`run_frames(count)`"),
                     _ => ("1 argument", "a function of the value to copy"),
                 };
                 return self.fail(wrong_count(site.name, wanted, given).help(format!("it is called as {forms}")));

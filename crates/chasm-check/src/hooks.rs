@@ -6,7 +6,7 @@ use chasm_types::Type;
 
 use crate::Checker;
 use crate::declarations::{Callable, Source};
-use crate::typed::{Expression, FunctionId, Hooks, Kind};
+use crate::typed::{Expression, FunctionId, Hooks, Kind, Loop, Over};
 
 impl Checker<'_> {
     pub(crate) fn find_hooks(&mut self) {
@@ -68,19 +68,28 @@ impl Checker<'_> {
         None
     }
 
-    /// `run_frame_hooks(dt)`: what the game loop has a program do in one frame.
-    pub(crate) fn frame_hooks(&mut self, dt: Expression, span: Span) -> Kind {
+    /// `run_frames(count)`. A builtin cannot call a script, so this becomes a loop around the program's own hooks.
+    pub(crate) fn run_frames(&mut self, count: Expression, span: Span) -> Kind {
+        if !self.overloads.contains_key("_next_frame") {
+            let title = "`run_frames` needs a host that runs games";
+            return self.fail(Diagnostic::new(Code::UnknownFunction, title, span, "called here")).kind;
+        }
+        let count = self.coerce(count, Type::INT);
+        let plan = self.call_overload("_plan_frames", vec![count], span, span);
+        let over = Over::While(self.call_overload("_next_frame", Vec::new(), span, span));
+        let mut dt = Some(self.call_overload("dt", Vec::new(), span, span));
         let attributes = self.globals.attributes.iter().map(|attribute| &attribute.settled);
         let resets = attributes.filter(|one| one.lifetime == Lifetime::Frame).filter_map(|one| one.initialiser);
         let functions: Vec<FunctionId> =
             resets.chain(self.globals.hooks.on_tick).chain(self.globals.hooks.on_draw).collect();
-        let mut dt = Some(self.coerce(dt, Type::FLOAT));
         let call = |function: FunctionId| {
             self.scope.uses.calls.push((function, span));
             let unit = &self.globals.units[function.index()];
             let arguments = dt.take_if(|_| !unit.parameters.is_empty()).into_iter().collect();
             Expression::new(Kind::Call(function, arguments), unit.result, span)
         };
-        Kind::Block(functions.into_iter().map(call).collect())
+        let body = Expression::new(Kind::Block(functions.into_iter().map(call).collect()), Type::VOID, span);
+        let frames = Kind::Loop(Box::new(Loop { over, body, assigned: Vec::new() }));
+        Kind::Block(vec![plan, Expression::new(frames, Type::VOID, span)])
     }
 }

@@ -30,6 +30,8 @@ use ahash::{AHashMap, AHashSet};
 use chasm_syntax::tree::Item;
 use chasm_syntax::{Diagnostic, Parsed, Severity, Span};
 use chasm_types::{AtomSet, BuiltinId, ExternSignature, Signature, Types};
+pub use generics::NAMES as GENERIC_FUNCTIONS;
+pub use methods::container_method_names;
 pub use past::Past;
 use smol_str::SmolStr;
 

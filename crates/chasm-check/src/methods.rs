@@ -78,6 +78,11 @@ const MAP_METHODS: &[Entry] = {
     ]
 };
 
+/// The names of the methods of arrays, and those of maps.
+pub fn container_method_names() -> [Vec<&'static str>; 2] {
+    [ARRAY_METHODS, MAP_METHODS].map(|methods| methods.iter().map(|entry| entry.0).collect())
+}
+
 /// The methods of an array or map, with the types of its keys and values.
 fn container_methods(types: &Types, ty: Type) -> (&'static [Entry], Type, Type) {
     match *types.kind(ty) {

@@ -8,6 +8,7 @@ use chasm_canvas::{Canvas, Size};
 use chasm_runtime::{Assets, Host, Stop};
 use chasm_saves::Saves;
 
+use crate::builtins::testing::Test;
 use crate::clock::Clock;
 use crate::events::Stream;
 use crate::input::Input;
@@ -28,6 +29,7 @@ pub struct Game {
     pub(crate) stream: Stream,
     pub(crate) clock: Clock,
     pub(crate) quitting: bool,
+    pub(crate) test: Option<Test>,
 }
 
 impl Host for Game {

@@ -12,6 +12,8 @@ pub struct Signature {
     /// The name, then its aliases. Several builtins may share a name if their parameters differ.
     pub names: &'static [&'static str],
     pub documentation: &'static str,
+    /// The name of the list that declares it, by which the reference finds its topic.
+    pub group: &'static str,
     pub(crate) parameters: &'static [Parameter],
     pub result: Declared,
     pub effect: Effect,
@@ -86,6 +88,7 @@ impl Signature {
     pub const fn new(
         names: &'static [&'static str],
         documentation: &'static str,
+        group: &'static str,
         parameters: &'static [Parameter],
         result: Declared,
         can_fault: bool,
@@ -114,11 +117,16 @@ impl Signature {
             (true, _) => Effect::ReadsTilemap,
             (false, _) => Effect::Observable,
         };
-        Signature { names, documentation, parameters, result, effect }
+        Signature { names, documentation, group, parameters, result, effect }
     }
 
     pub fn name(&self) -> &'static str {
         self.names[0]
+    }
+
+    /// Whether it is only for the compiler to call.
+    pub fn is_internal(&self) -> bool {
+        self.name().starts_with('_')
     }
 
     /// The parameters that a script passes.

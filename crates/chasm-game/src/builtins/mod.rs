@@ -5,14 +5,15 @@ mod keys;
 mod mouse;
 mod overlap;
 mod saves;
+pub(crate) mod testing;
 mod window;
 
 use chasm_runtime::Builtin;
 
 /// Every game builtin. They need a [`Game`](crate::Game) as the runtime's host.
 pub fn builtins() -> impl Iterator<Item = &'static Builtin> {
-    let own = [window::WINDOW, keys::KEYS, mouse::MOUSE, gamepads::GAMEPADS, overlap::OVERLAP, saves::SAVES]
-        .into_iter()
-        .flatten();
-    own.chain(chasm_canvas::builtins()).chain(chasm_audio::builtins()).chain(crate::tilemap::builtins())
+    let own =
+        [window::WINDOW, keys::KEYS, mouse::MOUSE, gamepads::GAMEPADS, overlap::OVERLAP, saves::SAVES, testing::TESTING];
+    let others = chasm_canvas::builtins().chain(chasm_audio::builtins()).chain(crate::tilemap::builtins());
+    own.into_iter().flatten().chain(others)
 }

@@ -65,6 +65,7 @@ macro_rules! builtins {
             const SIGNATURE: $crate::chasm_types::Signature = $crate::chasm_types::Signature::new(
                 $crate::builtins!(@names $function $($($name)+)?),
                 concat!($($doc, "\n"),+),
+                stringify!($list),
                 &[$($crate::chasm_types::Parameter {
                     name: stringify!($parameter),
                     passed: <$ty as $crate::Argument>::PASSED,
