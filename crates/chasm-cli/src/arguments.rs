@@ -5,12 +5,15 @@ use std::path::{Path, PathBuf};
 
 use chasm::Optimisation;
 use clap::builder::Resettable;
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
 
+use crate::build::Build;
 use crate::check::Check;
 use crate::fmt::Fmt;
 use crate::render::Render;
 use crate::run_flags::{Repl, Run};
+use crate::test::Tests;
 
 /// Runs Chasm scripts and games. `chasm FILE` is short for `chasm run FILE`, and `chasm` alone starts the REPL.
 #[derive(Parser)]
@@ -39,6 +42,21 @@ pub enum Command {
     },
     /// Lay source files out in the standard style
     Fmt(Fmt),
+    /// Start a project: a small game with its assets and tests
+    New {
+        /// Where to put it; no file is overwritten
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+    },
+    /// Run each `test_` function in fresh state
+    Test(Tests),
+    /// Describe a function, method, keyword, topic or standard module
+    Doc {
+        /// Such as `draw_text`, `array.push` or `collision`; without one, every name is listed
+        name: Vec<String>,
+    },
+    /// Make one executable of a program and its assets
+    Build(Build),
     /// Show the bytecode of a program
     Dis {
         #[command(flatten)]
@@ -49,6 +67,8 @@ pub enum Command {
     },
     /// Draw a whole Tiled, LDtk or CSV map as a PNG picture
     Render(Render),
+    /// Print the script that lets a shell complete this command
+    Completions { shell: Shell },
     /// Show the version
     Version,
 }
@@ -82,4 +102,10 @@ pub fn parse() -> Command {
         words.push("repl".into());
     }
     CommandLine::parse_from(words).command
+}
+
+pub fn completions(shell: Shell) -> String {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut CommandLine::command(), "chasm", &mut script);
+    String::from_utf8_lossy(&script).into()
 }

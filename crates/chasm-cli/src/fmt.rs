@@ -1,6 +1,6 @@
 //! `chasm fmt`: formats files, folders and standard input.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
@@ -9,6 +9,7 @@ use chasm_runtime::library::replace_file;
 use chasm_syntax::MAX_SOURCE_BYTES;
 use clap::Args;
 
+use crate::search::scripts_in;
 use crate::{Failed, color, fail, options, print, tell};
 
 #[derive(Args)]
@@ -34,24 +35,8 @@ impl Fmt {
         outcomes.fold(Ok(()), Result::and)
     }
 
-    /// Links to folders are not followed, since they can form a loop.
     fn folder(&self, folder: &Path) -> Result<(), Failed> {
-        let entries = fs::read_dir(folder).and_then(Iterator::collect::<io::Result<Vec<_>>>);
-        let mut entries = entries.map_err(|error| fail(&format!("cannot read {}: {error}", folder.display())))?;
-        entries.retain(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
-        entries.sort_by_key(fs::DirEntry::file_name);
-        let outcomes = entries.iter().map(|entry| {
-            let path = entry.path();
-            let path = path.strip_prefix(".").unwrap_or(&path);
-            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-                self.folder(path)
-            } else if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("chasm")) && path.is_file() {
-                self.file(path)
-            } else {
-                Ok(())
-            }
-        });
-        outcomes.fold(Ok(()), Result::and)
+        scripts_in(folder).map(|script| self.file(&script?)).fold(Ok(()), Result::and)
     }
 
     fn file(&self, path: &Path) -> Result<(), Failed> {

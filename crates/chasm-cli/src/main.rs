@@ -1,13 +1,18 @@
 //! The `chasm` command.
 
 mod arguments;
+mod build;
 mod check;
+mod doc;
 mod fmt;
 mod live;
+mod new;
 mod render;
 mod run;
 mod run_flags;
+mod search;
 mod setup;
+mod test;
 
 use std::io::{IsTerminal, Write};
 use std::path::Path;
@@ -25,7 +30,12 @@ static ALLOCATOR: chasm_runtime::ExitWhenRefused<mimalloc::MiMalloc> =
 struct Failed(u8);
 
 fn main() -> ExitCode {
-    let outcome = match arguments::parse() {
+    let outcome = build::run_if_built().unwrap_or_else(|| obey(arguments::parse()));
+    outcome.map_or_else(|Failed(code)| ExitCode::from(code), |()| ExitCode::SUCCESS)
+}
+
+fn obey(command: Command) -> Result<(), Failed> {
+    match command {
         Command::Run(arguments) if !arguments.watch => run::run(arguments),
         Command::Run(arguments) | Command::Watch(arguments) => live::watch(arguments),
         Command::Repl(arguments) => live::repl(arguments),
@@ -34,13 +44,20 @@ fn main() -> ExitCode {
         Command::Dis { compilation, ir } => compile(&compilation, Backend::Vm)
             .map(|program| print(&if ir { program.show_ir() } else { program.disassemble() })),
         Command::Fmt(arguments) => arguments.run(),
+        Command::New { folder } => new::new(&folder),
+        Command::Test(arguments) => arguments.run(),
+        Command::Doc { name } => doc::doc(&name),
+        Command::Build(arguments) => arguments.run(),
+        Command::Completions { shell } => {
+            print(&arguments::completions(shell));
+            Ok(())
+        }
         Command::Render(arguments) => render::render(&arguments).map_err(|message| fail(&message)),
         Command::Version => {
             print(&format!("chasm {}\n", env!("CARGO_PKG_VERSION")));
             Ok(())
         }
-    };
-    outcome.map_or_else(|Failed(code)| ExitCode::from(code), |()| ExitCode::SUCCESS)
+    }
 }
 
 fn options() -> Options {

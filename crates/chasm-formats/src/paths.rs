@@ -22,6 +22,10 @@ fn follow(folder: &Path, path: &Path) -> PathBuf {
 
 /// The way from a folder to a file, with forward slashes.
 pub fn relative_path(folder: &Path, file: &Path) -> String {
+    // A built game's paths start from no real folder, so the working directory must have no say.
+    if folder.as_os_str().is_empty() && file.is_relative() {
+        return follow(folder, file).to_string_lossy().replace('\\', "/");
+    }
     let [folder, file] = [folder, file].map(|path| {
         let path = Path::new(".").join(path);
         follow(Path::new(""), &std::path::absolute(&path).unwrap_or(path))

@@ -62,7 +62,9 @@ fn nothing_is_missing() {
     for name in declared.chain(&chasm_check::GENERIC_FUNCTIONS) {
         assert!(reference.function(name).is_some(), "describe `{name}` in topics.txt");
     }
-    for (receiver, mut methods) in [Receiver::Array, Receiver::Map].into_iter().zip(chasm_check::container_method_names()) {
+    for (receiver, mut methods) in
+        [Receiver::Array, Receiver::Map].into_iter().zip(chasm_check::container_method_names())
+    {
         let entries = reference.entries().filter(|entry| entry.kind == Kind::Method(receiver));
         let mut described: Vec<&str> = entries.map(|entry| entry.name.as_str()).collect();
         described.sort_unstable();

@@ -14,10 +14,12 @@ pub struct Assets(Option<Rc<Shared>>);
 
 type Source = dyn Fn(&Path) -> io::Result<Vec<u8>>;
 type Observer = dyn Fn(&Path, Option<&[u8]>);
+type Sink = dyn Fn(&Path, &[u8]) -> io::Result<()>;
 
 struct Shared {
     root: PathBuf,
     source: Box<Source>,
+    sink: Box<Sink>,
     observer: OnceCell<Box<Observer>>,
 }
 
@@ -29,7 +31,17 @@ impl Assets {
 
     /// Assets that `source` gives for paths that [`Assets::locate`] has made.
     pub fn from_source(root: impl Into<PathBuf>, source: impl Fn(&Path) -> io::Result<Vec<u8>> + 'static) -> Assets {
-        Assets(Some(Rc::new(Shared { root: root.into(), source: Box::new(source), observer: OnceCell::new() })))
+        Assets::from_source_and_sink(root, source, crate::library::replace_file)
+    }
+
+    /// The same, with the maps that a script saves going to `sink` instead of the disk.
+    pub fn from_source_and_sink(
+        root: impl Into<PathBuf>,
+        source: impl Fn(&Path) -> io::Result<Vec<u8>> + 'static,
+        sink: impl Fn(&Path, &[u8]) -> io::Result<()> + 'static,
+    ) -> Assets {
+        let (source, sink) = (Box::new(source), Box::new(sink));
+        Assets(Some(Rc::new(Shared { root: root.into(), source, sink, observer: OnceCell::new() })))
     }
 
     /// Where a script's path leads. Two spellings of one path give the same result, so it can key a cache.
@@ -40,8 +52,7 @@ impl Assets {
 
     /// Reads a located path, or one that a located file refers to.
     pub fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        let refusal = || io::Error::new(io::ErrorKind::PermissionDenied, "the host gives no access to assets");
-        let shared = self.0.as_ref().ok_or_else(refusal)?;
+        let shared = self.shared()?;
         self.report(path, None);
         (shared.source)(path).inspect(|contents| self.report(path, Some(contents)))
     }
@@ -54,6 +65,17 @@ impl Assets {
         self.0.is_some() && !self.read(path).is_err_and(is_absent)
     }
 
+    /// Replaces the file at a located path.
+    pub fn write(&self, path: &Path, contents: &[u8]) -> io::Result<()> {
+        self.report(path, Some(contents));
+        (self.shared()?.sink)(path, contents)
+    }
+
+    fn shared(&self) -> io::Result<&Shared> {
+        let refusal = || io::Error::new(io::ErrorKind::PermissionDenied, "the host gives no access to assets");
+        self.0.as_deref().ok_or_else(refusal)
+    }
+
     /// For hot reload: tells `observer` of each path that is about to be read, and of what is read or written there.
     /// Only the first observer counts.
     pub fn observe(&self, observer: impl Fn(&Path, Option<&[u8]>) + 'static) {
@@ -61,7 +83,7 @@ impl Assets {
     }
 
     /// Tells the observer.
-    pub fn report(&self, path: &Path, contents: Option<&[u8]>) {
+    fn report(&self, path: &Path, contents: Option<&[u8]>) {
         self.0.iter().filter_map(|shared| shared.observer.get()).for_each(|observer| observer(path, contents));
     }
 }

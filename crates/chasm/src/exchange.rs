@@ -23,11 +23,8 @@ pub struct Function<Taken, Given> {
 impl Instance {
     /// Finds a function of the program's that takes and gives exactly these types.
     pub fn function<Taken: Arguments, Given: Results>(&mut self, name: &str) -> Result<Function<Taken, Given>, Error> {
-        self.require(Exposure::Everything, "call its functions")?;
+        let position = self.export(name)?;
         let Instance { program, runtime, epoch, .. } = self;
-        let Some(position) = program.function_names().position(|own| own == name) else {
-            return Err(Error::Refused(format!("the program has no function `{name}`")));
-        };
         let export = &program.exports[position];
         let mut pairs = Taken::TYPES.iter().zip(&export.parameters).chain([(&Given::TYPE, &export.result)]);
         if Taken::TYPES.len() != export.parameters.len() || !pairs.all(|(&rust, &own)| runtime.adopt(rust, own)) {
@@ -54,6 +51,15 @@ impl Instance {
     /// Calls a function once. For many calls, [`Instance::function`] is quicker.
     pub fn call<Taken: Arguments, Given: Results>(&mut self, name: &str, arguments: Taken) -> Result<Given, Error> {
         self.function(name)?.call(self, arguments)
+    }
+
+    /// Calls a function that has no parameters, and drops whatever it gives.
+    pub fn call_for_effect(&mut self, name: &str) -> Result<(), Error> {
+        let export = &self.program.exports[self.export(name)?];
+        if !export.parameters.is_empty() {
+            return Err(Error::Refused(format!("`{name}` has parameters")));
+        }
+        Ok(self.hook(Some(export.id), 0)?)
     }
 
     /// A copy of an attribute's value. The name includes its `@`; in a [`Session`](crate::Session) it may be a variable's.
@@ -90,6 +96,13 @@ impl Instance {
         let (ty, value) = (self.program.attributes[index].ty, self.runtime.globals[self.program.slots(index)].as_ptr());
         // SAFETY: the caller's promise.
         Ok(unsafe { self.runtime.format_briefly(ty, value) }.map_err(|stop| self.program.stopped(stop, &[]))?)
+    }
+
+    /// A function's position among the exports.
+    fn export(&self, name: &str) -> Result<usize, Error> {
+        self.require(Exposure::Everything, "call its functions")?;
+        let position = self.program.function_names().position(|own| own == name);
+        position.ok_or_else(|| Error::Refused(format!("the program has no function `{name}`")))
     }
 
     fn require(&self, exposure: Exposure, to: &str) -> Result<(), Error> {

@@ -36,7 +36,7 @@ pub use chasm_syntax::tree::Lifetime;
 pub use error::{Error, Report, Stopped};
 pub use exchange::Function;
 pub use instance::Instance;
-pub use program::{Options, Program, check, compile};
+pub use program::{Options, Program, check, compile, on_compiler_stack};
 pub use reload::{Keep, Remarks};
 pub use render::Color;
 pub use session::{Evaluated, Session, Variable};

@@ -150,6 +150,11 @@ impl Program {
         self.hooks.start.is_some()
     }
 
+    /// Whether it defines `main`, which then runs in place of the top-level statements.
+    pub fn has_main(&self) -> bool {
+        self.hooks.has_main
+    }
+
     /// The functions that a host can call, in the order of their definitions.
     pub fn function_names(&self) -> impl Iterator<Item = &str> {
         self.exports.iter().map(|export| self.ir.functions[export.id.index()].name.as_str())

@@ -70,11 +70,12 @@ enum Origin {
 }
 
 type ReadFile = dyn Fn(&Path) -> io::Result<Vec<u8>> + Send + Sync;
+type Identify = dyn Fn(&Path) -> Option<PathBuf> + Send + Sync;
 
 #[derive(Clone)]
 enum Reader {
     Disk,
-    Custom(Arc<ReadFile>),
+    Custom(Arc<ReadFile>, Arc<Identify>),
 }
 
 impl std::fmt::Debug for Reader {
@@ -85,19 +86,23 @@ impl std::fmt::Debug for Reader {
 
 impl Reader {
     fn without_files() -> Reader {
-        Reader::Custom(Arc::new(|_| Err(io::Error::new(io::ErrorKind::NotFound, "the host gives no access to files"))))
+        let refuse = |_: &Path| Err(io::Error::new(io::ErrorKind::NotFound, "the host gives no access to files"));
+        Reader::Custom(Arc::new(refuse), Arc::new(|_| None))
     }
 
     fn identity(&self, path: &Path) -> PathBuf {
-        let on_disk = matches!(self, Reader::Disk).then(|| path.canonicalize().ok()).flatten();
-        on_disk.unwrap_or_else(|| chasm_runtime::tidy_path(path))
+        let real = match self {
+            Reader::Disk => path.canonicalize().ok(),
+            Reader::Custom(_, identify) => identify(path),
+        };
+        real.unwrap_or_else(|| chasm_runtime::tidy_path(path))
     }
 
     fn read(&self, path: &Path, origin: fn(PathBuf) -> Origin) -> io::Result<File> {
         let mut bytes = Vec::new();
         match self {
             Reader::Disk => _ = std::fs::File::open(path)?.take(MAX_SOURCE_BYTES as u64 + 1).read_to_end(&mut bytes)?,
-            Reader::Custom(read) => bytes = read(path)?,
+            Reader::Custom(read, _) => bytes = read(path)?,
         }
         if bytes.len() > MAX_SOURCE_BYTES {
             return Err(io::Error::other(too_large()));
@@ -148,7 +153,22 @@ impl Sources {
         path: &Path,
         read: impl Fn(&Path) -> io::Result<Vec<u8>> + Send + Sync + 'static,
     ) -> io::Result<Sources> {
-        Sources::empty(Reader::Custom(Arc::new(read))).with_main(path)
+        Sources::from_linked_reader(path, read, |_| None)
+    }
+
+    /// The same where several paths can lead to one file. `identify` gives the same for all of them, so that it is
+    /// imported once.
+    pub fn from_linked_reader(
+        path: &Path,
+        read: impl Fn(&Path) -> io::Result<Vec<u8>> + Send + Sync + 'static,
+        identify: impl Fn(&Path) -> Option<PathBuf> + Send + Sync + 'static,
+    ) -> io::Result<Sources> {
+        Sources::empty(Reader::Custom(Arc::new(read), Arc::new(identify))).with_main(path)
+    }
+
+    /// The text of each file, the main one first and the standard modules included.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        self.entries.iter().map(|entry| entry.file.text.as_str())
     }
 
     /// The files that have been read, and those that an import looked for in vain: what hot reload has to watch.

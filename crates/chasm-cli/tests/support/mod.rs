@@ -61,7 +61,11 @@ impl Workspace {
     }
 
     pub fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_chasm"));
+        self.command_of(Path::new(env!("CARGO_BIN_EXE_chasm")), arguments)
+    }
+
+    pub fn command_of(&self, executable: &Path, arguments: &[&str]) -> Command {
+        let mut command = Command::new(executable);
         command
             .args(arguments)
             .current_dir(self.0.path())

@@ -4,7 +4,6 @@ use std::fmt::Display;
 use std::io::ErrorKind;
 
 use chasm_formats::LoadOptions;
-use chasm_runtime::library::replace_file;
 use chasm_runtime::{Assets, List, Name, Runtime, Stop};
 use chasm_tilemap::Tilemap;
 
@@ -54,8 +53,7 @@ chasm_runtime::builtins! {
             return Err(cannot_save(&"a map is saved as Tiled JSON, so the name must end in .tmj or .json"));
         }
         let json = chasm_formats::to_tiled_json(map, &path).map_err(|error| Stop::fault(format!("cannot save {error}")))?;
-        assets_of(runtime).report(&path, Some(&json));
-        replace_file(&path, &json).map_err(|error| match error.kind() {
+        assets.write(&path, &json).map_err(|error| match error.kind() {
             ErrorKind::NotFound => cannot_save(&"its folder does not exist"),
             kind => cannot_save(&kind),
         })

@@ -1,0 +1,71 @@
+//! Files at the end of an executable: their bytes, then an index in JSON, then the index's length and a signature.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use serde::{Deserialize, Serialize};
+
+const SIGNATURE: &[u8; 16] = b"\0chasm archive 1";
+const TRAILER_BYTES: u64 = 8 + SIGNATURE.len() as u64;
+
+/// Paths are from the main script's folder, as the program asks for them. Several can lead to one `Place`.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Index<Place> {
+    pub main: PathBuf,
+    pub scripts: BTreeMap<PathBuf, Place>,
+    pub assets: BTreeMap<PathBuf, Place>,
+}
+
+pub struct Archive {
+    pub index: Index<Range<u64>>,
+    file: Mutex<File>,
+}
+
+impl Archive {
+    /// Nothing if the file has no archive.
+    pub fn open(mut file: File) -> io::Result<Option<Archive>> {
+        let (mut length, mut signature) = ([0; 8], [0; SIGNATURE.len()]);
+        let end = file.seek(SeekFrom::End(-(TRAILER_BYTES as i64)))?;
+        file.read_exact(&mut length).and_then(|()| file.read_exact(&mut signature))?;
+        if signature != *SIGNATURE {
+            return Ok(None);
+        }
+        let index = read_range(&mut file, &(end.saturating_sub(u64::from_le_bytes(length))..end))?;
+        Ok(Some(Archive { index: serde_json::from_slice(&index)?, file: Mutex::new(file) }))
+    }
+
+    pub fn read(&self, place: &Range<u64>) -> io::Result<Vec<u8>> {
+        read_range(&mut self.file.lock().unwrap_or_else(|poisoned| poisoned.into_inner()), place)
+    }
+}
+
+/// Adds the files that the places name, each once, to what `output` holds.
+pub fn append(output: &mut File, index: &Index<PathBuf>) -> io::Result<()> {
+    let mut written: BTreeMap<&Path, Range<u64>> = BTreeMap::new();
+    for source in index.scripts.values().chain(index.assets.values()) {
+        if !written.contains_key(source.as_path()) {
+            let named = |error: io::Error| io::Error::other(format!("{}: {error}", source.display()));
+            let start = output.stream_position()?;
+            written.insert(source, start..start + io::copy(&mut File::open(source).map_err(named)?, output)?);
+        }
+    }
+    let placed = |files: &BTreeMap<PathBuf, PathBuf>| {
+        files.iter().map(|(path, source)| (path.clone(), written[source.as_path()].clone())).collect()
+    };
+    let index = Index { main: index.main.clone(), scripts: placed(&index.scripts), assets: placed(&index.assets) };
+    let json = serde_json::to_vec(&index)?;
+    output.write_all(&[&json[..], &(json.len() as u64).to_le_bytes(), SIGNATURE].concat())
+}
+
+fn read_range(file: &mut File, range: &Range<u64>) -> io::Result<Vec<u8>> {
+    let (mut bytes, length) = (Vec::new(), range.end.saturating_sub(range.start));
+    file.seek(SeekFrom::Start(range.start))?;
+    match file.take(length).read_to_end(&mut bytes)? as u64 == length {
+        true => Ok(bytes),
+        false => Err(io::ErrorKind::UnexpectedEof.into()),
+    }
+}

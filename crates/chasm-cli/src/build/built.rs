@@ -1,0 +1,77 @@
+//! What an executable from `chasm build` does in place of the `chasm` command.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind};
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use chasm::{Assets, Options, Sources};
+use chasm_runtime::tidy_path;
+use clap::{Args, Command, FromArgMatches};
+
+use super::archive::Archive;
+use crate::run_flags::RunFlags;
+use crate::{Failed, color, fail, options, run, tell};
+
+/// Nothing if this executable is the plain command, which costs one small read to find out.
+pub fn run_if_built() -> Option<Result<(), Failed>> {
+    let executable = std::env::current_exe().ok()?;
+    let archive = Archive::open(File::open(&executable).ok()?).transpose()?;
+    let opened = archive.map(Arc::new).and_then(|archive| Ok((sources(&archive)?, assets(archive, &executable))));
+    Some(match opened {
+        Ok((sources, assets)) => play(sources, assets, &executable),
+        Err(error) => Err(fail(&format!("{} is damaged: {error}", executable.display()))),
+    })
+}
+
+fn play(sources: Sources, assets: Assets, executable: &Path) -> Result<(), Failed> {
+    let command = RunFlags::augment_args(Command::new("chasm")).about("A program made with Chasm");
+    let matches = command.version(env!("CARGO_PKG_VERSION")).get_matches();
+    let flags = RunFlags::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    // Warnings are for the author, who has seen them.
+    let program =
+        chasm::compile(sources, &Options { backend: flags.backend.into(), ..options() }).map_err(|report| {
+            tell(&report.render(color()));
+            Failed(1)
+        })?;
+    run::launch(program, executable, assets, flags)
+}
+
+/// The compiler asks for exactly the paths that it asked for during the build.
+fn sources(archive: &Arc<Archive>) -> io::Result<Sources> {
+    let (reading, identifying) = (archive.clone(), archive.clone());
+    Sources::from_linked_reader(
+        &archive.index.main,
+        move |path| reading.read(reading.index.scripts.get(path).ok_or(ErrorKind::NotFound)?),
+        move |path| identifying.index.scripts.get(path).map(|place| format!("{place:?}").into()),
+    )
+}
+
+/// A map that the game saves goes into a folder beside the executable, and from then on wins over the packed one.
+fn assets(archive: Arc<Archive>, executable: &Path) -> Assets {
+    let saved = executable.with_added_extension("files");
+    let (disk, reading) = (Assets::in_folder(""), saved.clone());
+    let source = move |path: &Path| {
+        let (path, packed) = (tidy_path(path), &archive.index.assets);
+        // The author's disk may have ignored letter case.
+        let in_any_case =
+            || packed.iter().find(|(own, _)| own.as_os_str().eq_ignore_ascii_case(&path)).map(|one| one.1);
+        let on_disk = within(&reading, &path);
+        match packed.get(&path).or_else(in_any_case) {
+            Some(place) if path.is_absolute() || !on_disk.is_file() => archive.read(place),
+            None if !on_disk.exists() => Err(io::Error::new(ErrorKind::NotFound, "it was not packed into the game")),
+            _ => disk.read(&on_disk),
+        }
+    };
+    Assets::from_source_and_sink("", source, move |path, bytes| {
+        let path = within(&saved, path);
+        fs::create_dir_all(path.with_file_name("")).and_then(|()| chasm::replace_file(&path, bytes))
+    })
+}
+
+/// A relative path stays inside the folder, even if it starts by going up.
+fn within(folder: &Path, path: &Path) -> PathBuf {
+    let parts =
+        path.components().map(|part| if part == Component::ParentDir { "_up".as_ref() } else { part.as_os_str() });
+    folder.join(parts.collect::<PathBuf>())
+}

@@ -1,0 +1,198 @@
+//! `chasm new` and `chasm build`: from an empty folder to an executable that needs nothing else.
+
+mod support;
+
+use std::fs;
+
+use support::{Workspace, finish};
+
+const PICTURE: &[u8] = include_bytes!("../template/assets/tiles.png");
+
+#[track_caller]
+fn succeed(workspace: &Workspace, arguments: &[&str]) -> String {
+    let finished = workspace.chasm(arguments);
+    assert_eq!((finished.code, finished.stderr.as_str()), (Some(0), ""), "{arguments:?}");
+    finished.stdout
+}
+
+/// A folder that holds nothing but the executable `game`, with the paths that were packed. The sources are deleted.
+#[track_caller]
+fn ship(sources: Workspace, main: &str) -> (Workspace, Vec<String>) {
+    let elsewhere = Workspace::new();
+    let report = succeed(&sources, &["build", main, "-o", elsewhere.path("game").to_str().unwrap()]);
+    let packed =
+        report.lines().filter(|line| line.starts_with(' ')).map(|line| line.rsplit("  ").next().unwrap().into());
+    (elsewhere, packed.collect())
+}
+
+#[track_caller]
+fn play(elsewhere: &Workspace, flags: &[&str]) -> String {
+    let finished = finish(elsewhere.command_of(&elsewhere.path("game"), flags));
+    assert_eq!((finished.code, finished.stderr.as_str()), (Some(0), ""));
+    finished.stdout
+}
+
+/// The built game must draw what its sources do, after running right and jumping.
+#[track_caller]
+fn assert_ships(sources: Workspace, main: &str) -> Vec<String> {
+    const KEYS: &str = "0 down right\n20 down space";
+    let flags = ["--headless", "--frames", "45", "--seed", "1", "--input", "keys.txt", "--screenshot", "shot.png"];
+    sources.write("keys.txt", KEYS);
+    succeed(&sources, &[&["run", main], &flags[..]].concat());
+    let expected = fs::read(sources.path("shot.png")).unwrap();
+    let (elsewhere, packed) = ship(sources, main);
+    play(&elsewhere, &["--headless", "--frames", "45", "--seed", "1", "--screenshot", "idle.png"]);
+    elsewhere.write("keys.txt", KEYS);
+    play(&elsewhere, &flags);
+    assert!(fs::read(elsewhere.path("shot.png")).unwrap() == expected, "the built game draws something else");
+    assert!(fs::read(elsewhere.path("idle.png")).unwrap() != expected, "the keys changed nothing");
+    packed
+}
+
+#[test]
+fn from_new_to_shipped() {
+    let workspace = Workspace::new();
+    succeed(&workspace, &["new", "games/my game"]);
+    succeed(&workspace, &["check", "games/my game/main.chasm", "games/my game/main_test.chasm"]);
+    succeed(&workspace, &["fmt", "--check"]);
+    assert!(succeed(&workspace, &["test"]).ends_with("\n3 passed, 0 failed\n"));
+    let packed = assert_ships(workspace, "games/my game/main.chasm");
+    assert_eq!(packed, ["assets/level.tmx", "assets/tiles.png", "main.chasm"]);
+}
+
+#[test]
+fn new_overwrites_nothing() {
+    let workspace = Workspace::new();
+    workspace.write("assets/tiles.png", "mine");
+    let finished = workspace.chasm(&["new", "."]);
+    assert!(finished.code == Some(1) && finished.stderr.contains("tiles.png already exists"), "{finished:?}");
+    assert_eq!(fs::read(workspace.path("assets/tiles.png")).unwrap(), b"mine");
+    assert!(!workspace.path("main.chasm").exists());
+
+    fs::rename(workspace.path("assets/tiles.png"), workspace.path("notes.txt")).unwrap();
+    succeed(&workspace, &["new", "."]);
+    assert_eq!(workspace.chasm(&["new", "notes.txt"]).code, Some(1));
+}
+
+#[test]
+fn only_scripts_assets_and_maps_are_packed() {
+    let workspace = Workspace::with_main("print(texture_w(load_texture(\"art/#{args()[0]}.PNG\")))");
+    for picture in ["art/é 1.PNG", ".secret.png", ".git/a.png"] {
+        workspace.write(picture, PICTURE);
+    }
+    workspace.write("level.csv", "1,2\n3,4");
+    for other in [".env", "notes.txt", "unused.chasm", "page.tsx", "accounts.csv", "keys.json"] {
+        workspace.write(other, r#"{"private": true}"#);
+    }
+    let (elsewhere, packed) = ship(workspace, "main.chasm");
+    assert_eq!(packed, ["art/é 1.PNG", "level.csv", "main.chasm"]);
+    assert_eq!(play(&elsewhere, &["--", "é 1"]), "64\n");
+    let finished = finish(elsewhere.command_of(&elsewhere.path("game"), &["--", "absent"]));
+    assert!(finished.code == Some(1) && finished.stderr.contains("not packed"), "{finished:?}");
+    assert!(finished.stderr.contains("main.chasm:1:"));
+}
+
+#[test]
+fn a_program_that_loads_nothing_takes_no_assets() {
+    let workspace = Workspace::with_main("import \"math\"\nprint(@PI)\nexit(7)");
+    workspace.write("holiday.png", PICTURE);
+    let (elsewhere, packed) = ship(workspace, ".");
+    assert_eq!(packed, ["main.chasm"]);
+    let finished = finish(elsewhere.command_of(&elsewhere.path("game"), &[]));
+    assert_eq!((finished.code, finished.stdout.as_str()), (Some(7), "3.14159\n"));
+}
+
+#[test]
+fn what_is_named_outside_the_folder_comes_along() {
+    let workspace = Workspace::new();
+    let main = r#"import "../lib/a"  import "config"
+        m = tilemap_load("../maps/one.tmx")
+        print(texture_w(load_texture(m.property("sky", ""))) + texture_w(load_texture("../art/hero#{@n}.png")))
+        m.draw()
+        print("..")"#;
+    workspace.write("game/main.chasm", main);
+    workspace.write("game/config.chasm", "@n = 1\ndef twice() do end");
+    workspace.write("lib/a.chasm", "import \"../game/config\"");
+    workspace.write(
+        "maps/one.tmx",
+        r#"<map orientation="orthogonal" width="1" height="1" tilewidth="16" tileheight="16">
+        <properties><property name="sky" type="file" value="../art/sky.png"/></properties>
+        <tileset firstgid="1" source="../sets/a.tsx"/>
+        <layer name="a" width="1" height="1"><data encoding="csv">1</data></layer></map>"#,
+    );
+    workspace
+        .write("sets/a.tsx", r#"<tileset name="a" tilewidth="16" tileheight="16"><image source="a.png"/></tileset>"#);
+    for picture in ["sets/a.png", "art/sky.png", "art/hero1.png", "art/private.png", "private.png"] {
+        workspace.write(picture, PICTURE);
+    }
+    let (elsewhere, packed) = ship(workspace, "game/main.chasm");
+    let outside = "../art/hero1.png ../art/sky.png ../game/config.chasm ../lib/a.chasm ../maps/one.tmx ../sets/a.png";
+    assert_eq!(packed.join(" "), format!("{outside} ../sets/a.tsx config.chasm main.chasm"));
+    assert_eq!(play(&elsewhere, &[]), "128\n..\n");
+    fs::create_dir(elsewhere.path("art")).unwrap();
+    let mut command = elsewhere.command_of(&elsewhere.path("game"), &[]);
+    command.current_dir(elsewhere.path("art"));
+    assert_eq!(finish(command).stdout, "128\n..\n", "the working directory must not matter");
+}
+
+#[cfg(unix)]
+#[test]
+fn links_are_followed_but_not_in_circles() {
+    let workspace = Workspace::new();
+    let main = "import \"lib/a\"  import \"../shared/a\"\nprint(texture_w(load_texture(\"lib/#{name()}.png\")))";
+    workspace.write("game/main.chasm", main);
+    workspace.write("shared/a.chasm", "def name() :: string do \"hero\" end");
+    workspace.write("shared/hero.png", PICTURE);
+    workspace.write("private.png", PICTURE);
+    workspace.write("secret", "text");
+    let links = [("../shared", "game/lib"), ("..", "game/up"), (".", "shared/again"), ("../secret", "game/secret.png")];
+    links.iter().for_each(|(target, link)| std::os::unix::fs::symlink(target, workspace.path(link)).unwrap());
+    let (elsewhere, packed) = ship(workspace, "game/main.chasm");
+    assert_eq!(packed, ["../shared/a.chasm", "lib/a.chasm", "lib/hero.png", "main.chasm"]);
+    assert_eq!(play(&elsewhere, &[]), "64\n");
+}
+
+#[test]
+fn a_built_game_keeps_the_maps_that_it_saves() {
+    let workspace = Workspace::with_main("tilemap_new(2, 2, 8).save(\"maps/level.tmj\")");
+    fs::create_dir(workspace.path("maps")).unwrap();
+    succeed(&workspace, &["main.chasm"]);
+    let main = "m = tilemap_load(\"maps/level.tmj\")\nprint(m.get(:terrain, 0, 0))\nm.set(:terrain, 0, 0, 5)";
+    workspace.write("main.chasm", format!("{main}\nm.save(\"maps/level.tmj\")"));
+    let (elsewhere, _) = ship(workspace, "main.chasm");
+    assert_eq!([play(&elsewhere, &[]), play(&elsewhere, &[])], ["0\n", "5\n"]);
+}
+
+#[test]
+fn the_output_replaces_an_earlier_build_but_no_source() {
+    let source = "print(texture_w(load_texture(\"sprite\")))";
+    let workspace = Workspace::with_main(source);
+    workspace.write("sprite", PICTURE);
+    workspace.write("other.chasm", "# mine");
+    for output in ["main.chasm", "./sprite", "other.chasm", ".", "dist/", env!("CARGO_BIN_EXE_chasm")] {
+        let finished = workspace.chasm(&["build", "main.chasm", "-o", output]);
+        assert!(finished.code == Some(1) && finished.stderr.contains("cannot write"), "{output}: {finished:?}");
+    }
+    assert_eq!(fs::read_to_string(workspace.path("main.chasm")).unwrap(), source);
+    let build = || succeed(&workspace, &["build", "main.chasm", "-o", "game"]);
+    assert_eq!(build(), build());
+    assert_eq!(play(&workspace, &[]), "64\n");
+}
+
+#[test]
+fn problems_are_told_before_shipping() {
+    let cases = [
+        ("print(nothing)", 1, "E001"),
+        ("def f() do end", 1, "nothing to run"),
+        ("load_sound(\"gone.wav\")", 0, "warning: the program loads gone.wav"),
+        ("tilemap_load(\"broken.tmx\")", 0, "warning: cannot load broken.tmx"),
+        ("print(file_read(\"words.txt\"))", 0, "warning: what `file_read` reads is not packed"),
+    ];
+    for (source, code, message) in cases {
+        let workspace = Workspace::with_main(source);
+        workspace.write("broken.tmx", "<map");
+        let finished = workspace.chasm(&["build", "main.chasm", "-o", "dist/game"]);
+        assert!(finished.code == Some(code) && finished.stderr.contains(message), "{finished:?}");
+        assert_eq!(workspace.path("dist/game").exists(), code == 0);
+    }
+}
