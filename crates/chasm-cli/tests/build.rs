@@ -4,7 +4,7 @@ mod support;
 
 use std::fs;
 
-use support::{Workspace, finish};
+use support::{Finished, Workspace};
 
 const PICTURE: &[u8] = include_bytes!("../template/assets/tiles.png");
 
@@ -27,7 +27,7 @@ fn ship(sources: Workspace, main: &str) -> (Workspace, Vec<String>) {
 
 #[track_caller]
 fn play(elsewhere: &Workspace, flags: &[&str]) -> String {
-    let finished = finish(elsewhere.command_of(&elsewhere.path("game"), flags));
+    let finished = Finished::of(&mut elsewhere.command_of(&elsewhere.path("game"), flags));
     assert_eq!((finished.code, finished.stderr.as_str()), (Some(0), ""));
     finished.stdout
 }
@@ -87,7 +87,7 @@ fn only_scripts_assets_and_maps_are_packed() {
     let (elsewhere, packed) = ship(workspace, "main.chasm");
     assert_eq!(packed, ["art/é 1.PNG", "level.csv", "main.chasm"]);
     assert_eq!(play(&elsewhere, &["--", "é 1"]), "64\n");
-    let finished = finish(elsewhere.command_of(&elsewhere.path("game"), &["--", "absent"]));
+    let finished = Finished::of(&mut elsewhere.command_of(&elsewhere.path("game"), &["--", "absent"]));
     assert!(finished.code == Some(1) && finished.stderr.contains("not packed"), "{finished:?}");
     assert!(finished.stderr.contains("main.chasm:1:"));
 }
@@ -98,7 +98,7 @@ fn a_program_that_loads_nothing_takes_no_assets() {
     workspace.write("holiday.png", PICTURE);
     let (elsewhere, packed) = ship(workspace, ".");
     assert_eq!(packed, ["main.chasm"]);
-    let finished = finish(elsewhere.command_of(&elsewhere.path("game"), &[]));
+    let finished = Finished::of(&mut elsewhere.command_of(&elsewhere.path("game"), &[]));
     assert_eq!((finished.code, finished.stdout.as_str()), (Some(7), "3.14159\n"));
 }
 
@@ -132,7 +132,7 @@ fn what_is_named_outside_the_folder_comes_along() {
     fs::create_dir(elsewhere.path("art")).unwrap();
     let mut command = elsewhere.command_of(&elsewhere.path("game"), &[]);
     command.current_dir(elsewhere.path("art"));
-    assert_eq!(finish(command).stdout, "128\n..\n", "the working directory must not matter");
+    assert_eq!(Finished::of(&mut command).stdout, "128\n..\n", "the working directory must not matter");
 }
 
 #[cfg(unix)]
@@ -161,6 +161,19 @@ fn a_built_game_keeps_the_maps_that_it_saves() {
     workspace.write("main.chasm", format!("{main}\nm.save(\"maps/level.tmj\")"));
     let (elsewhere, _) = ship(workspace, "main.chasm");
     assert_eq!([play(&elsewhere, &[]), play(&elsewhere, &[])], ["0\n", "5\n"]);
+}
+
+#[test]
+fn saves_outlast_a_new_build_and_a_move() {
+    let workspace = Workspace::with_main("runs = load_value(:runs, 0) + 1\nsave_value(:runs, runs)\nprint(runs)");
+    succeed(&workspace, &["main.chasm"]);
+    succeed(&workspace, &["build", "main.chasm", "-o", "game"]);
+    assert_eq!(play(&workspace, &[]), "1\n");
+    succeed(&workspace, &["build", "main.chasm", "-o", "dist/new"]);
+    assert_eq!(Finished::of(&mut workspace.command_of(&workspace.path("dist/new"), &[])).stdout, "2\n");
+    succeed(&workspace, &["build", "main.chasm", "-o", "game", "--id", "other"]);
+    assert_eq!(play(&workspace, &[]), "1\n");
+    assert_eq!(workspace.chasm(&["build", "main.chasm", "-o", "game", "--id", "../up"]).code, Some(2));
 }
 
 #[test]

@@ -16,7 +16,7 @@ pub mod tilemap;
 mod window;
 
 pub use builtins::builtins;
-pub use chasm_saves::{Saves, data_folder, game_id};
+pub use chasm_saves::{Saves, data_folder, game_id, saves_folder};
 pub use events::{Devices, Event, InputFile};
 pub use game::Game;
 pub use game_loop::{Failure, Flow, Options, Recording, Script};

@@ -6,5 +6,5 @@ mod names;
 mod store;
 
 pub use format::check;
-pub use names::{Key, data_folder, game_id};
+pub use names::{Key, data_folder, game_id, saves_folder};
 pub use store::{Loaded, Saves};

@@ -55,6 +55,11 @@ pub fn data_folder() -> Option<PathBuf> {
     Some(variable("XDG_DATA_HOME").or_else(usual)?.join("chasm"))
 }
 
+/// Where the game with this id keeps its saves.
+pub fn saves_folder(id: &str) -> Option<PathBuf> {
+    Some(data_folder()?.join("saves").join(id))
+}
+
 /// The same in every release and on every machine.
 pub(crate) fn fingerprint(bytes: &[u8]) -> String {
     let mut hasher = fnv::FnvHasher::default();

@@ -47,7 +47,7 @@ impl Saves {
 
     /// In the user's data folder, under a name such as [`game_id`](crate::game_id) gives.
     pub fn of_game(id: &str) -> Saves {
-        let place = crate::data_folder().map_or(Place::Nowhere, |data| Place::Folder(data.join("saves").join(id)));
+        let place = crate::saves_folder(id).map_or(Place::Nowhere, Place::Folder);
         Saves { place, ..Saves::default() }
     }
 

@@ -13,8 +13,10 @@ const SIGNATURE: &[u8; 16] = b"\0chasm archive 1";
 const TRAILER_BYTES: u64 = 8 + SIGNATURE.len() as u64;
 
 /// Paths are from the main script's folder, as the program asks for them. Several can lead to one `Place`.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Index<Place> {
+    /// The name of the folder for its saves.
+    pub id: String,
     pub main: PathBuf,
     pub scripts: BTreeMap<PathBuf, Place>,
     pub assets: BTreeMap<PathBuf, Place>,
@@ -56,7 +58,12 @@ pub fn append(output: &mut File, index: &Index<PathBuf>) -> io::Result<()> {
     let placed = |files: &BTreeMap<PathBuf, PathBuf>| {
         files.iter().map(|(path, source)| (path.clone(), written[source.as_path()].clone())).collect()
     };
-    let index = Index { main: index.main.clone(), scripts: placed(&index.scripts), assets: placed(&index.assets) };
+    let index = Index {
+        id: index.id.clone(),
+        main: index.main.clone(),
+        scripts: placed(&index.scripts),
+        assets: placed(&index.assets),
+    };
     let json = serde_json::to_vec(&index)?;
     output.write_all(&[&json[..], &(json.len() as u64).to_le_bytes(), SIGNATURE].concat())
 }

@@ -17,17 +17,20 @@ use crate::{Failed, color, fail, options, run, tell};
 pub fn run_if_built() -> Option<Result<(), Failed>> {
     let executable = std::env::current_exe().ok()?;
     let archive = Archive::open(File::open(&executable).ok()?).transpose()?;
-    let opened = archive.map(Arc::new).and_then(|archive| Ok((sources(&archive)?, assets(archive, &executable))));
+    let opened = archive.map(Arc::new).and_then(|archive| Ok((sources(&archive)?, archive)));
     Some(match opened {
-        Ok((sources, assets)) => play(sources, assets, &executable),
+        Ok((sources, archive)) => play(sources, archive, &executable),
         Err(error) => Err(fail(&format!("{} is damaged: {error}", executable.display()))),
     })
 }
 
-fn play(sources: Sources, assets: Assets, executable: &Path) -> Result<(), Failed> {
+fn play(sources: Sources, archive: Arc<Archive>, executable: &Path) -> Result<(), Failed> {
     let command = RunFlags::augment_args(Command::new("chasm")).about("A program made with Chasm");
     let matches = command.version(env!("CARGO_PKG_VERSION")).get_matches();
-    let flags = RunFlags::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let mut flags = RunFlags::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let usual =
+        || chasm_game::saves_folder(&archive.index.id).unwrap_or_else(|| executable.with_added_extension("saves"));
+    let assets = assets(archive.clone(), flags.saves.get_or_insert_with(usual).join("maps"));
     // Warnings are for the author, who has seen them.
     let program =
         chasm::compile(sources, &Options { backend: flags.backend.into(), ..options() }).map_err(|report| {
@@ -47,9 +50,8 @@ fn sources(archive: &Arc<Archive>) -> io::Result<Sources> {
     )
 }
 
-/// A map that the game saves goes into a folder beside the executable, and from then on wins over the packed one.
-fn assets(archive: Arc<Archive>, executable: &Path) -> Assets {
-    let saved = executable.with_added_extension("files");
+/// A map that the game saves goes into the folder `saved`, and from then on wins over the packed one.
+fn assets(archive: Arc<Archive>, saved: PathBuf) -> Assets {
     let (disk, reading) = (Assets::in_folder(""), saved.clone());
     let source = move |path: &Path| {
         let (path, packed) = (tidy_path(path), &archive.index.assets);

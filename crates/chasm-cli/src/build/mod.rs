@@ -31,6 +31,9 @@ pub struct Build {
     /// The executable to write
     #[arg(long, short, value_name = "OUT")]
     output: PathBuf,
+    /// The name of the folder for players' saves [default: one that follows from the main file's path]
+    #[arg(long, value_name = "NAME", value_parser = parse_id)]
+    id: Option<String>,
 }
 
 impl Build {
@@ -53,7 +56,9 @@ impl Build {
         }
         warnings.iter().for_each(|warning| tell(&format!("chasm: warning: {warning}\n")));
 
-        let index = Index { main, scripts, assets: packed };
+        // Not the id that `chasm run` uses, so that the author's saves stay apart from the built game's.
+        let id = self.id.clone().unwrap_or_else(|| chasm_game::game_id(&file) + "-built");
+        let index = Index { id, main, scripts, assets: packed };
         let mut output = self.output.clone();
         if output.extension().is_none() {
             output.set_extension(std::env::consts::EXE_EXTENSION);
@@ -64,6 +69,12 @@ impl Build {
         print(&format!("Wrote {} ({})\n", output.display(), size(bytes)));
         Ok(())
     }
+}
+
+fn parse_id(text: &str) -> Result<String, &'static str> {
+    let is_plain = |byte: u8| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_' | b'-');
+    let is_id = (1..=64).contains(&text.len()) && text.bytes().all(is_plain);
+    if is_id { Ok(text.into()) } else { Err("an id is 1 to 64 lower-case letters, digits, `_` and `-`") }
 }
 
 /// The real path of each file that the compiler asks for, by the path that it asks with.

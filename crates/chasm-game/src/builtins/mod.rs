@@ -12,8 +12,15 @@ use chasm_runtime::Builtin;
 
 /// Every game builtin. They need a [`Game`](crate::Game) as the runtime's host.
 pub fn builtins() -> impl Iterator<Item = &'static Builtin> {
-    let own =
-        [window::WINDOW, keys::KEYS, mouse::MOUSE, gamepads::GAMEPADS, overlap::OVERLAP, saves::SAVES, testing::TESTING];
+    let own = [
+        window::WINDOW,
+        keys::KEYS,
+        mouse::MOUSE,
+        gamepads::GAMEPADS,
+        overlap::OVERLAP,
+        saves::SAVES,
+        testing::TESTING,
+    ];
     let others = chasm_canvas::builtins().chain(chasm_audio::builtins()).chain(crate::tilemap::builtins());
     own.into_iter().flatten().chain(others)
 }

@@ -47,7 +47,8 @@ chasm_runtime::builtins! {
     /// in `.tmj` or `.json`.
     fn tilemap_save(runtime: &mut Runtime, map: &Tilemap, path: &[u8]) -> Result<(), Stop> {
         runtime.need_system_access("files")?;
-        let path = assets_of(runtime).locate(path);
+        let assets = assets_of(runtime);
+        let path = assets.locate(path);
         let cannot_save = |cause: &dyn Display| Stop::fault(format!("cannot save {}: {cause}", path.display()));
         if !["tmj", "json"].iter().any(|wanted| path.extension().is_some_and(|found| found.eq_ignore_ascii_case(wanted))) {
             return Err(cannot_save(&"a map is saved as Tiled JSON, so the name must end in .tmj or .json"));
