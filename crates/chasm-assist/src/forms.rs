@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use chasm_check::index::{Meaning, Symbol};
+use chasm_reference::{Receiver, Reference};
 use chasm_syntax::FileId;
-use chasm_types::{AtomSet, Signature, Type};
+use chasm_types::{AtomSet, Signature, Type, TypeKind};
 
 use crate::{Analysis, Draft};
 
@@ -30,21 +31,6 @@ pub struct CallHelp {
     pub parameter: usize,
 }
 
-/// The builtins whose types depend on their arguments: name, parameters, result and documentation.
-const GENERIC_FORMS: &[(&str, &[&str], &str, &str)] = &[
-    ("array_new", &["capacity :: int"], "[]T", "An empty array that grows."),
-    ("array_new", &["T", "capacity :: int"], "[]T", "An empty array of this type that grows."),
-    ("array_fixed", &["capacity :: int"], "[]T", "An empty array that never grows."),
-    ("array_fixed", &["count :: int", "value :: T"], "[]T", "An array of copies of a value that never grows."),
-    ("array_filled", &["count :: int", "value :: T"], "[]T", "An array of copies of a value that grows."),
-    ("map_new", &[], "map[K]V", "An empty map."),
-    ("map_new", &["capacity :: int"], "map[K]V", "An empty map with room for this many entries."),
-    ("copy_to_script", &["value :: T"], "T", "A deep copy that a script attribute can keep."),
-    ("persist_copy", &["value :: T"], "T", "A deep copy that a persistent attribute can keep."),
-    ("assert_eq", &["a :: T", "b :: T"], "void", "Faults, showing both values, unless they are equal."),
-    ("run_frame_hooks", &["dt :: float"], "void", "Resets the frame attributes, and calls `on_tick` and `on_draw`."),
-];
-
 impl Analysis {
     /// For the analysis of a program in which `file` is the draft's text.
     pub fn call_help(&self, draft: &Draft, file: FileId) -> Option<CallHelp> {
@@ -68,8 +54,11 @@ impl Analysis {
                 form.into_iter().collect()
             }
             Meaning::Builtin => {
-                let generic = GENERIC_FORMS.iter().filter(|form| form.0 == name);
-                let generic = generic.map(|form| Form::new(name, form.1.iter(), form.2, form.3.into()));
+                let generic = Reference::language().function(name).into_iter().flat_map(|entry| &entry.forms);
+                let generic = generic.map(|form| {
+                    let (parameters, result) = form.parameters_and_result();
+                    Form::new(name, parameters.iter(), result.unwrap_or("void"), form.text.clone())
+                });
                 self.index.overloads(name).map(|builtin| self.builtin_form(name, builtin, 0)).chain(generic).collect()
             }
             Meaning::Method(_, Some(prefix)) => {
@@ -77,8 +66,15 @@ impl Analysis {
                 self.index.overloads(&builtin_name).map(|builtin| self.builtin_form(name, builtin, 1)).collect()
             }
             Meaning::Method(owner, None) => {
+                let receiver = if let TypeKind::Map(..) = types.kind(owner) { Receiver::Map } else { Receiver::Array };
+                let text = Reference::language().method(receiver, name).map(|entry| entry.forms[0].text.clone());
                 let form = self.index.container_method(owner, name).map(|(parameters, result)| {
-                    Form::new(name, parameters.iter().map(|(name, ty)| typed(name, ty)), &result, String::new())
+                    Form::new(
+                        name,
+                        parameters.iter().map(|(name, ty)| typed(name, ty)),
+                        &result,
+                        text.unwrap_or_default(),
+                    )
                 });
                 form.into_iter().collect()
             }

@@ -62,6 +62,9 @@ fn commands_look_into_the_session() {
         (":time 1", " ms\n"),
         ("def f() do print(1) end\n:dis f", "f: "),
         ("# Says hello.\ndef greet(times :: int) do end\n:doc greet", "greet(times :: int)"),
+        (":doc sqrt", "The square root"),
+        (":doc xs.push", "Adds an element at the end."),
+        (":doc math", "inv_lerp("),
     ];
     for (input, part) in cases {
         let finished = piped(&workspace, &[], input);

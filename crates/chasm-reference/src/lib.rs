@@ -18,6 +18,8 @@ mod modules;
 mod terminal;
 mod topics;
 
+use std::sync::LazyLock;
+
 use chasm_types::Signature;
 pub use markdown::Page;
 
@@ -93,6 +95,12 @@ impl Reference {
         Reference { topics }
     }
 
+    /// Only what the compiler itself provides: keywords, hooks, generic functions and the methods of arrays and maps.
+    pub fn language() -> &'static Reference {
+        static LANGUAGE: LazyLock<Reference> = LazyLock::new(|| Reference { topics: topics::written() });
+        &LANGUAGE
+    }
+
     pub fn entries(&self) -> impl Iterator<Item = &Entry> {
         self.topics.iter().flat_map(|topic| &topic.entries)
     }
@@ -126,6 +134,15 @@ impl Entry {
     fn notes(&self) -> Vec<String> {
         let aliases = (!self.aliases.is_empty()).then(|| format!("Also called {}.", listed(&self.aliases, "and")));
         aliases.into_iter().chain(self.module.map(|module| format!("Needs `import \"{module}\"`."))).collect()
+    }
+}
+
+impl Form {
+    /// The parameters and the result in a function's signature, if none of the parameters' types has a comma.
+    pub fn parameters_and_result(&self) -> (Vec<&str>, Option<&str>) {
+        let (call, result) = self.signature.split_once(')').unwrap_or_default();
+        let parameters = call.split_once('(').unwrap_or_default().1.split_terminator(", ");
+        (parameters.collect(), result.strip_prefix(" :: "))
     }
 }
 

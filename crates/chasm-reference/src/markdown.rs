@@ -1,6 +1,6 @@
-//! The reference as Markdown: an entry for an editor to show, and the manual's pages.
+//! The reference as the manual's pages.
 
-use crate::{Entry, Form, Kind, Reference, Topic, listed};
+use crate::{Form, Kind, Reference, Topic, listed};
 
 /// A page of the manual.
 pub struct Page {
@@ -32,15 +32,6 @@ impl Reference {
     }
 }
 
-impl Entry {
-    /// Each signature as a block of code, with its text.
-    pub fn markdown(&self) -> String {
-        let forms = self.paragraphs().map(|(forms, text)| format!("```chasm\n{}\n```\n\n{text}", forms.join("\n")));
-        let members = (!self.members.is_empty()).then(|| members(&self.members, "\n\n"));
-        forms.chain(members).chain(self.notes()).collect::<Vec<_>>().join("\n\n")
-    }
-}
-
 fn anchor(title: &str) -> String {
     title.to_lowercase().replace(' ', "-")
 }
@@ -58,7 +49,7 @@ fn section(topic: &Topic) -> String {
             entry.aliases.iter().filter(|alias| prefix.is_none_or(|p| !alias.starts_with(p))).collect();
         let mut more = if aliases.is_empty() { String::new() } else { format!(" Also {}.", listed(&aliases, "and")) };
         if !entry.members.is_empty() {
-            more += &format!("<br>{}", members(&entry.members, "<br>"));
+            more += &format!("<br>{}", members(&entry.members));
         }
         for (signatures, meaning) in entry.paragraphs() {
             let written = format!("`{}`", signatures.join("`<br>`"));
@@ -69,8 +60,8 @@ fn section(topic: &Topic) -> String {
 }
 
 /// On one line, unless any has something to say.
-fn members(members: &[Form], line_break: &str) -> String {
-    let separator = if members.iter().all(|member| member.text.is_empty()) { ", " } else { line_break };
+fn members(members: &[Form]) -> String {
+    let separator = if members.iter().all(|member| member.text.is_empty()) { ", " } else { "<br>" };
     let members = members.iter().map(|member| format!("`{}` {}", member.signature, member.text).trim_end().to_owned());
     members.collect::<Vec<_>>().join(separator)
 }

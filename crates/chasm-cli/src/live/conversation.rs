@@ -121,8 +121,9 @@ impl Stage<Session> {
     }
 
     fn describe(&self, name: &str) -> Result<String, Error> {
-        let own = self.code.describe(name).ok_or_else(|| Error::Refused(format!("nothing is called `{name}`")))?;
-        Ok(format!("{}\n{}", own.signature, own.documentation).trim_end().into())
+        let own = self.code.describe(name).map(|own| Ok(format!("{}\n{}", own.signature, own.documentation)));
+        let text = own.unwrap_or_else(|| crate::doc::reference().describe(name)).map_err(Error::Refused)?;
+        Ok(text.trim_end().into())
     }
 
     fn load(&mut self, file: &Path) -> Result<(), Error> {
