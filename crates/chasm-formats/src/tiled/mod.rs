@@ -101,7 +101,7 @@ impl Reader<'_, '_> {
 /// Old JSON does not say what it holds.
 fn check_type(node: &Value, expected: &str) -> Outcome<()> {
     match node.or("type", expected)? {
-        found if found == expected => Ok(()),
+        found if found.trim().eq_ignore_ascii_case(expected) => Ok(()),
         found => Err(format!("it holds a {}, not a Tiled {expected}", quoted(found))),
     }
 }

@@ -1,11 +1,26 @@
-//! Rewrites the JSON of Tiled before 1.2 in today's shape.
+//! Rewrites the JSON of Tiled before 1.2 in today's shape, and keywords as Tiled spells them.
 
 use std::collections::{BTreeMap, HashMap};
 
 use crate::tree::{Field, Value};
 
+const KEYWORD_FIELDS: [&str; 10] = [
+    "orientation",
+    "renderorder",
+    "staggeraxis",
+    "staggerindex",
+    "encoding",
+    "compression",
+    "draworder",
+    "objectalignment",
+    "tilerendersize",
+    "fillmode",
+];
+
 /// Upgrades a map, tileset or template, and all that it holds.
 pub fn upgrade(node: &mut Value) {
+    KEYWORD_FIELDS.into_iter().for_each(|key| tidy_keyword(node, key));
+    node.list_mut("layers").iter_mut().for_each(|layer| tidy_keyword(layer, "type"));
     list_tiles(node);
     list_properties(node);
     for key in ["layers", "objects", "tilesets", "tiles", "terrains", "wangsets"] {
@@ -13,6 +28,13 @@ pub fn upgrade(node: &mut Value) {
     }
     for key in ["objectgroup", "object"] {
         node.field_mut(key).into_iter().for_each(upgrade);
+    }
+}
+
+/// Other programs and people write `Orthogonal` or `CSV`.
+fn tidy_keyword(node: &mut Value, key: &str) {
+    if let Some(Value::Text(word)) = node.field_mut(key) {
+        *word = word.trim().to_ascii_lowercase().into();
     }
 }
 

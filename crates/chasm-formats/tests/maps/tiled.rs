@@ -164,3 +164,12 @@ fn an_animation_that_was_cropped_out_of_the_picture_is_ignored() {
     assert!(animated(20).is_ok());
     assert!(animated(19).unwrap_err().contains("its animation shows tile 21"));
 }
+
+#[test]
+fn keywords_are_read_in_any_letter_case() {
+    let text = r#"{"type":"Map","orientation":" Staggered","staggeraxis":"X","renderorder":"LEFT-UP","width":1,"height":1,
+        "tilewidth":8,"tileheight":8,"layers":[{"type":"TileLayer","encoding":"CSV","data":[3]}]}"#;
+    let (map, clean) = (load("a.tmj", text), load("a.tmj", &text.to_lowercase().replace("\" ", "\"")));
+    assert_eq!((map.orientation, map.draws_backwards), (clean.orientation, [true; 2]));
+    assert_eq!(map.layers[0].grid.cells(), [3]);
+}
