@@ -28,17 +28,30 @@ fn a_fault_is_short_however_long_the_names() {
 }
 
 #[cfg(target_os = "linux")]
+fn run_in_address_space(megabytes: usize, source: &str) -> Finished {
+    let (workspace, mut command) = (Workspace::with_main(source), std::process::Command::new("sh"));
+    let line = format!(r#"ulimit -v {} && exec "$0" "$1" --max-memory 99999"#, megabytes << 10);
+    let output =
+        command.args(["-c", &line, env!("CARGO_BIN_EXE_chasm")]).arg(workspace.path("main.chasm")).output().unwrap();
+    let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
+    Finished { code: output.status.code(), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+}
+
+#[cfg(target_os = "linux")]
 #[test]
 fn memory_that_the_system_refuses_is_an_error_and_not_an_abort() {
-    let in_the_heap = "a = array_filled(1000000000, 0)";
-    let outside_it =
+    assert_refused(run_in_address_space(3000, "a = array_filled(1000000000, 0)"), "Fault: out of memory");
+    let layers =
         "m = tilemap_new(8192, 8192, 1)\nfor i in 0..99 do m.add_layer(\"#{i}\")  m.set(\"#{i}\", 0, 0, 1) end";
-    for (source, reason) in [(in_the_heap, "Fault: out of memory"), (outside_it, "chasm: out of memory")] {
-        let workspace = Workspace::with_main(source);
-        let mut command = std::process::Command::new("sh");
-        command.args(["-c", r#"ulimit -v 3000000 && exec "$0" "$1" --max-memory 99999"#, env!("CARGO_BIN_EXE_chasm")]);
-        let output = command.arg(workspace.path("main.chasm")).output().unwrap();
-        let stderr = String::from_utf8_lossy(&output.stderr).into();
-        assert_refused(Finished { code: output.status.code(), stdout: String::new(), stderr }, reason);
+    assert_refused(run_in_address_space(3000, layers), "chasm: out of memory");
+}
+
+/// The allocator reserves a gigabyte if it can, so a little over that leaves the least room for the compiler's stack.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_program_runs_in_a_small_address_space() {
+    for megabytes in [128, 256, 512, 1024, 1100, 1150, 1500] {
+        let finished = run_in_address_space(megabytes, "for i in 0..args().len + 1 do print(i) end");
+        assert_eq!(finished, Finished { code: Some(0), stdout: "0\n".into(), stderr: String::new() }, "{megabytes}");
     }
 }

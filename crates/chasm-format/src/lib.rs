@@ -15,9 +15,6 @@ use chasm_syntax::{Code, Diagnostic, FileId, Kind, MAX_SOURCE_BYTES, Span, Token
 use lines::Line;
 use roles::Roles;
 
-/// Parsing, walking and dropping a tree recurse as deep as the code nests. The stack is only touched as needed.
-const STACK_BYTES: usize = if cfg!(debug_assertions) { 512 << 20 } else { 96 << 20 };
-
 /// The source in the standard style, or its syntax errors.
 ///
 /// A byte-order mark is kept, and so is CRLF if the first line ends that way. As in the compiler, the errors' spans
@@ -31,7 +28,7 @@ pub fn format(source: &str) -> Result<String, Vec<Diagnostic>> {
     let mark = &source[..source.len() - unmarked.len()];
     let has_crlf = source.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r'));
     let clean = unmarked.replace("\r\n", "\n").replace('\r', "\n");
-    let formatted = stacker::grow(STACK_BYTES, || format_clean(&clean))?;
+    let formatted = chasm_syntax::on_compiler_stack(|| format_clean(&clean))?;
     let formatted = mark.to_owned() + &if has_crlf { formatted.replace('\n', "\r\n") } else { formatted };
     if formatted.len() > MAX_SOURCE_BYTES { Err(TooLarge.into()) } else { Ok(formatted) }
 }

@@ -13,10 +13,16 @@ const BACK_ENDS: &[Backend] = &[
 ];
 
 fn main() {
-    let (mut runs, scripts): (usize, Vec<String>) = (0, std::env::args().skip(1).collect());
+    let scripts: Vec<String> = std::env::args().skip(1).collect();
     if scripts.is_empty() {
         return read_freed_string();
     }
+    // One stack for all, since valgrind takes seconds over each new one.
+    chasm_syntax::on_compiler_stack(|| run_all(&scripts));
+}
+
+fn run_all(scripts: &[String]) {
+    let mut runs = 0;
     for script in scripts.iter().map(Path::new) {
         println!("{}", script.display());
         for &backend in BACK_ENDS {

@@ -7,13 +7,11 @@ use ahash::AHashMap;
 use chasm_check::typed::{self, Attribute, Continuation, FieldDefault, FunctionId, Hooks};
 use chasm_check::{Environment, Past};
 use chasm_runtime::{Builtin, HostFunction, IntoHostFunction, Reason, Stop};
+pub use chasm_syntax::on_compiler_stack;
 use chasm_syntax::{Diagnostic, Span};
 use chasm_types::{AtomSet, Signature, Type};
 
 use crate::{Backend, Color, Exposure, Optimisation, Report, Sources, Stopped, backend, render};
-
-/// The compiler recurses as deep as code nests. This is enough for the parser's limits, and is only touched as needed.
-const COMPILER_STACK_BYTES: usize = if cfg!(debug_assertions) { 512 << 20 } else { 96 << 20 };
 
 #[derive(Clone)]
 pub struct Options {
@@ -91,11 +89,6 @@ pub fn check(sources: Sources, options: &Options) -> Report {
 
 pub fn compile(sources: Sources, options: &Options) -> Result<Program, Report> {
     compile_after(sources, options, None)
-}
-
-/// Runs something that makes, walks or drops a syntax tree, on a stack with room for the deepest.
-pub fn on_compiler_stack<Output>(work: impl FnOnce() -> Output) -> Output {
-    stacker::maybe_grow(COMPILER_STACK_BYTES / 2, COMPILER_STACK_BYTES, work)
 }
 
 pub(crate) fn compile_after(sources: Sources, options: &Options, past: Option<Past>) -> Result<Program, Report> {
