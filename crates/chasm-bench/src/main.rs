@@ -7,6 +7,7 @@ mod frames;
 mod generate;
 mod inputs;
 mod jobs;
+mod live;
 mod memory;
 mod startup;
 mod suite;
@@ -27,7 +28,7 @@ use timing::Timer;
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 type Report = fn(&Bench) -> Result<()>;
 
-const TABLES: [(&str, Report); 10] = [
+const TABLES: [(&str, Report); 11] = [
     ("programs", suite::report),
     ("startup", startup::report),
     ("compile", compile::report),
@@ -38,13 +39,14 @@ const TABLES: [(&str, Report); 10] = [
     ("drawing", jobs::report_drawing),
     ("tools", tools::report),
     ("editor", editor::report),
+    ("live", live::report),
 ];
 
 /// Measures Chasm beside LuaJIT, C, LÖVE and Tiled, and prints the tables of docs/performance.md
 #[derive(Parser)]
 struct Options {
-    /// Tables: programs, startup, compile, memory, tilemap, frames, builtins, drawing, tools, editor [default: all].
-    /// Any other word keeps only the rows of programs, builtins, drawing and tools whose names contain it
+    /// Tables: programs, startup, compile, memory, tilemap, frames, builtins, drawing, tools, editor, live [default:
+    /// all]. Any other word keeps only the rows of programs, builtins, drawing and tools whose names contain it
     #[arg(value_name = "NAME")]
     names: Vec<String>,
     /// Keep the best of this many runs

@@ -158,7 +158,7 @@ fn the_console_keeps_a_half_typed_line_while_the_game_prints() {
     terminal.press(" 2\r", "\n3\nchasm>");
 
     terminal.press("@spins = true\r", "spinning\nchasm>");
-    terminal.press("\x03", "Interrupted\nchasm>");
+    terminal.press("\x03", "Interrupted\nThe game is paused until `:resume` or the next save.\nchasm>");
     terminal.enter("@spins = false", "");
     terminal.enter(":resume", "");
     terminal.leave("def on_tick() do quit() end\r");

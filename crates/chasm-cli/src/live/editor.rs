@@ -22,6 +22,8 @@ use crate::color;
 
 const HISTORY_ENTRIES: usize = 2000;
 const MENU: &str = "completions";
+/// Descriptions take a row each, so a longer menu goes without.
+const MOST_DESCRIBED: usize = 12;
 /// How often a game's output is put above the prompt.
 const POLL: Duration = Duration::from_millis(30);
 /// How long a key waits for a frame to end.
@@ -119,7 +121,8 @@ pub fn suggest(session: &Session, text: &str, cursor: usize) -> Vec<Suggestion> 
     }
     let code = commands::parse(before).map_or(0, |(_, argument)| before.trim_end().len() - argument.len());
     let Completions { range, candidates, .. } = session.complete(&text[code..], cursor - code);
-    candidates.iter().map(|candidate| suggestion(&candidate.name, &candidate.detail, code + range.start)).collect()
+    let detail = |detail| if candidates.len() <= MOST_DESCRIBED { detail } else { "" };
+    candidates.iter().map(|one| suggestion(&one.name, detail(&one.detail), code + range.start)).collect()
 }
 
 struct Completer(Sender);

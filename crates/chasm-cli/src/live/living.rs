@@ -10,6 +10,9 @@ use super::stage::Stage;
 use super::surroundings::Surroundings;
 
 pub trait Living: Sized + 'static {
+    /// Follows the message of a fault that holds a game still.
+    const HOW_TO_GO_ON: &str;
+
     fn empty(options: &Options, settings: Settings) -> Result<Self, Error>;
 
     fn instance(&mut self) -> &mut Instance;
@@ -33,6 +36,8 @@ pub trait Living: Sized + 'static {
 }
 
 impl Living for Instance {
+    const HOW_TO_GO_ON: &str = "The game is paused until the next save.\n";
+
     fn empty(options: &Options, settings: Settings) -> Result<Self, Error> {
         Ok(Instance::new(chasm::compile(Sources::from_text("", ""), options)?, settings)?)
     }
@@ -55,6 +60,8 @@ impl Living for Instance {
 }
 
 impl Living for Session {
+    const HOW_TO_GO_ON: &str = "The game is paused until `:resume` or the next save.\n";
+
     fn empty(options: &Options, settings: Settings) -> Result<Self, Error> {
         Session::new(options.clone(), settings)
     }

@@ -137,7 +137,9 @@ impl<Code: Living> Stage<Code> {
         let Err(stopped) = hook(self.code.instance()) else { return Ok(()) };
         self.is_frame_abandoned = stopped.reason == Reason::Interrupted;
         if self.troubles.fault.is_none() {
-            self.troubles.fault = Some(self.surroundings.survive(stopped.into())?);
+            let advice = if self.surroundings.is_game { Code::HOW_TO_GO_ON } else { "" };
+            self.troubles.fault = Some(self.surroundings.survive(stopped.into())? + advice);
+            self.surroundings.terminal.tell(advice);
         }
         Ok(())
     }
