@@ -85,7 +85,7 @@ end
 
 function jobs.chance(n)
   local sum = 0
-  for i = 0, n - 1 do sum = sum + (math.random() + math.random(0, 5) < 7 and 1 or 0) end
+  for _ = 1, n do sum = sum + (math.random() + math.random(0, 5) < 7 and 1 or 0) end
   return sum
 end
 

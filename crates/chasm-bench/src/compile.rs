@@ -19,7 +19,7 @@ end
 const GAME: &str = "\
 def on_draw() do
   system0(args().len)
-  work(500)
+  work(100)
 end
 ";
 

@@ -97,7 +97,8 @@ fn measure(bench: &Bench, job: &Job, size: usize, peer: Option<(&str, &str)>) ->
     let source = inputs::read(&folder.join(format!("{}.chasm", job.group)))?;
     let script = bench.write("job.chasm", source + &DRIVER.replace("$job", &job.name).replace("$size", &size_text))?;
     let run = |command: &mut Command| -> Result<[f64; 2]> {
-        let finished = finish(command.current_dir(bench.scratch.path()))?;
+        // Saves go to the scratch folder too.
+        let finished = finish(command.current_dir(bench.scratch.path()).env("XDG_DATA_HOME", bench.scratch.path()))?;
         Ok([finished.figure("result")?, finished.figure("seconds")? * 1e9 / size as f64])
     };
     bench.timer.least(|| {
