@@ -7,9 +7,9 @@ use chasm_syntax::{FileId, Kind, Token};
 
 use crate::{is_in_name, line_end, line_start};
 
-/// What an unfinished statement may lack after the cursor: nothing, a field's value, the body of an arm, a
-/// declaration's value, or the end of a string.
-const ENDINGS: [&str; 6] = ["", ": 0", " -> 0", " => 0", " = 0", "}\""];
+/// What an unfinished statement may lack after the cursor, each with what must have been written before for that.
+const ENDINGS: [(&str, &str); 7] =
+    [("", ""), (": 0", "{"), (" -> 0", "case"), (" => 0", "match"), (" {}", "match"), (" = 0", "::"), ("}\"", "\"")];
 
 #[derive(Debug)]
 pub struct Draft {
@@ -62,17 +62,13 @@ impl Draft {
         let before = &source[item.start..start];
         let needs_call = before.trim_end().ends_with("|>") && !source[end..].starts_with(['(', '.']);
         let name = if needs_call { format!("{CURSOR}()") } else { CURSOR.into() };
-        let attempt = |filler: &str, ending: &str, resume: usize| {
-            Attempt::new([before, filler, ending, &source[resume..item.end]].concat(), before.len())
+        let attempt = |filler: &str, resume: usize| {
+            Attempt::new([before, filler, &source[resume..item.end]].concat(), before.len())
         };
-        let mut chosen = attempt(&name, "", end);
+        let mut chosen = attempt(&name, end);
         if !chosen.is_mended {
-            let named = [end, line_end].into_iter().flat_map(|resume| ENDINGS.map(|ending| (&*name, ending, resume)));
-            // Just after a whole operand no name can stand.
-            let follows_operand = chosen.split(before.len()).0.last().is_some_and(|token| token.kind.ends_operand());
-            let nameless = [start, line_end].into_iter().filter(|_| follows_operand).map(|resume| ("", "", resume));
-            let changes = named.skip(1).chain(nameless);
-            let mut attempts = changes.map(|(filler, ending, resume)| attempt(filler, ending, resume));
+            let changes = repairs(&name, before, chosen.split(before.len()).0, [start, end, line_end]);
+            let mut attempts = changes.iter().map(|(filler, resume)| attempt(filler, *resume));
             chosen = attempts.find(|attempt| attempt.is_mended).unwrap_or(chosen);
         }
         let (earlier, later) = chosen.split(before.len());
@@ -121,6 +117,37 @@ impl Attempt {
     fn split(&self, cursor: usize) -> (&[Token], &[Token]) {
         self.tokens.split_at(self.tokens.iter().take_while(|token| token.span.end as usize <= cursor).count())
     }
+}
+
+/// What to try when `name` alone does not parse, mildest first: text to put after `before`, and where in the source to
+/// go on. `tokens` are those of `before`.
+fn repairs(name: &str, before: &str, tokens: &[Token], [start, end, line_end]: [usize; 3]) -> Vec<(String, usize)> {
+    let line = line_start(before, before.len());
+    let mut closers = String::new();
+    for token in tokens.iter().filter(|token| token.span.start as usize >= line && token.span.start < token.span.end) {
+        match token.kind {
+            Kind::OpenParen => closers.push(')'),
+            Kind::OpenBracket => closers.push(']'),
+            Kind::OpenBrace | Kind::OpenFields => closers.push('}'),
+            Kind::CloseParen | Kind::CloseBracket | Kind::CloseBrace => _ = closers.pop(),
+            _ => {}
+        }
+    }
+    let closers: String = closers.chars().rev().collect();
+    let mut repairs = Vec::new();
+    // With a comma, the line can be one item of a longer list.
+    for (closers, resume) in [("", end), (&closers, line_end), (&format!("{closers},"), line_end), ("", line_end)] {
+        let endings = ENDINGS.iter().filter(|(_, sign)| before.contains(sign));
+        for repair in endings.map(|(ending, _)| ([name, ending, closers].concat(), resume)) {
+            let is_new = repair != (name.into(), end) && !repairs.contains(&repair);
+            repairs.extend(is_new.then_some(repair));
+        }
+    }
+    // Just after a whole operand no name can stand.
+    if tokens.last().is_some_and(|token| token.kind.ends_operand()) {
+        repairs.extend([(String::new(), start), (closers, line_end)]);
+    }
+    repairs
 }
 
 /// Whole lines around the cursor's, from one that starts something at the margin to the next.

@@ -125,6 +125,9 @@ fn completion_reads_unfinished_lines() {
         ("draw_text(\"😀\", 0, 0, 10, :$", ":light_gray"),
         ("if key_down(:$) do", ":space"),
         ("x = [Slime{ hp: 1, $", "mood"),
+        ("for i in 0..min(1, @slimes[0].$\n    print(i)\n  end", "hp"),
+        ("x = [\n    Slime{ $\n    Slime{},\n  ]", "hp"),
+        ("print(match $", "speed"),
     ] {
         let items = ask_while_typing(&mut editor, "completion", line, json!({}));
         assert_eq!(items[0]["label"], first, "{line}");
