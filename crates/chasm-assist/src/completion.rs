@@ -3,12 +3,11 @@
 use std::ops::Range;
 
 use chasm_check::index::{CURSOR, Cursor, Meaning, Place, Symbol};
-use chasm_syntax::tree::Lifetime;
 use chasm_syntax::{FileId, Kind as Token};
 use chasm_types::{Effect, Passed, Type};
 
 use crate::draft::Word;
-use crate::{Analysis, Description, Draft, Kind};
+use crate::{Analysis, Description, Draft, Kind, keywords};
 
 #[derive(Debug, Default)]
 pub struct Completions {
@@ -27,19 +26,6 @@ pub struct Candidate {
     pub documentation: String,
 }
 
-const KEYWORDS: &str = "and break case continue def defp defstruct do else elsif end enum extern false for if import in \
-                        match not or return true when while with";
-
-/// The functions that the runtime calls, and when.
-const HOOKS: [(&str, &str); 6] = [
-    ("main", "instead of the top-level statements"),
-    ("on_init", "before the first frame"),
-    ("on_tick", "each frame, with `dt :: float`"),
-    ("on_draw", "each frame, after `on_tick`"),
-    ("on_unload", "when the game ends"),
-    ("on_reload_migrate", "after a hot reload"),
-];
-
 impl Analysis {
     /// All that can stand at the cursor, whatever has been typed of it. In the program, `file` is the draft's text.
     pub fn complete(&self, draft: &Draft, file: FileId) -> Completions {
@@ -51,10 +37,12 @@ impl Analysis {
             (Word::Attribute, _) => self.globals(|symbol| matches!(symbol.meaning, Meaning::Attribute(_))).collect(),
             (Word::Name, Some(cursor)) => self.names(cursor, draft),
             (Word::Name, None) if draft.previous == Token::Def => {
-                let missing = HOOKS.into_iter().filter(|hook| self.definition(hook.0).is_none());
-                missing.map(|(name, when)| Candidate::new(name, Kind::Function, &format!("runs {when}"))).collect()
+                keywords::hooks().filter(|hook| self.definition(&hook.name).is_none()).collect()
             }
             (Word::Name, None) if !draft.is_mended && draft.previous != Token::Dot => self.names(&unknown, draft),
+            (Word::Name, None) if draft.previous.ends_operand() => {
+                keywords::those(|word| ["and", "or", "with", "do", "in"].contains(&word)).collect()
+            }
             // A new name is being declared.
             (Word::Name, None) => Vec::new(),
         };
@@ -73,11 +61,13 @@ impl Analysis {
                 self.globals(|symbol| symbol.meaning == Meaning::Function && is_inside(symbol)).collect()
             }
             Place::Variant | Place::Field => near.collect(),
-            Place::Pattern(Type::BOOL) => keywords("true false when end").collect(),
-            Place::Pattern(_) => near.chain(keywords("when end")).collect(),
+            Place::Pattern(Type::BOOL) => {
+                keywords::those(|word| ["true", "false", "when", "end"].contains(&word)).collect()
+            }
+            Place::Pattern(_) => near.chain(keywords::those(|word| ["when", "end"].contains(&word))).collect(),
             Place::Type => {
-                let lifetimes = Lifetime::ALL.into_iter().filter(|_| draft.previous == Token::ColonColon);
-                let lifetimes = lifetimes.map(|lifetime| Candidate::new(lifetime.name(), Kind::Keyword, "lifetime"));
+                let lifetimes =
+                    keywords::those(|word| keywords::is_lifetime(word) && draft.previous == Token::ColonColon);
                 let types = self.globals(|symbol| matches!(symbol.meaning, Meaning::Type(_)));
                 types.chain([Candidate::new("map", Kind::Type, "map[K]V")]).chain(lifetimes).collect()
             }
@@ -100,7 +90,7 @@ impl Analysis {
         let candidate = |symbol: &&Symbol| self.candidate(symbol);
         variants
             .chain(own.iter().map(candidate))
-            .chain(keywords(KEYWORDS))
+            .chain(keywords::those(|word| !keywords::is_lifetime(word) && word != "fn"))
             .chain(built_in.iter().map(candidate))
             .collect()
     }
@@ -166,10 +156,6 @@ impl Candidate {
     pub fn new(name: &str, kind: Kind, detail: &str) -> Candidate {
         Candidate { name: name.into(), kind, detail: detail.into(), documentation: String::new() }
     }
-}
-
-fn keywords(words: &str) -> impl Iterator<Item = Candidate> {
-    words.split_whitespace().map(|word| Candidate::new(word, Kind::Keyword, "keyword"))
 }
 
 fn standard_module(name: &str) -> Candidate {

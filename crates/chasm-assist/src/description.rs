@@ -5,7 +5,7 @@ use chasm_syntax::tree::Lifetime;
 use chasm_types::{Record, Type, TypeKind};
 
 use crate::forms::typed;
-use crate::{Analysis, comments};
+use crate::{Analysis, keywords};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Description {
@@ -62,6 +62,7 @@ impl Analysis {
             }
             Meaning::Type(ty) => {
                 documentation += &self.record(ty).map(|record| unindented(record.documentation)).unwrap_or_default();
+                documentation.extend(keywords::about_type(name).filter(|_| symbol.definition.is_none()));
                 self.type_definition(name, ty)
             }
             Meaning::Field(owner, position) => {
@@ -90,7 +91,10 @@ impl Analysis {
     pub(crate) fn comment(&self, symbol: &Symbol) -> String {
         match (symbol.definition, symbol.meaning) {
             (None, _) | (_, Meaning::Variable(..) | Meaning::Module) => String::new(),
-            (Some(span), _) => comments::documentation(self.text(span.file), span.start as usize),
+            (Some(span), _) => {
+                let lines = chasm_reference::comment_lines(self.text(span.file), span.start as usize);
+                unindented(&lines.join("\n"))
+            }
         }
     }
 
@@ -135,7 +139,7 @@ impl Analysis {
     }
 }
 
-/// A Rust comment, without the space that starts each of its lines.
+/// A comment, without the space that starts each of its lines.
 pub(crate) fn unindented(comment: &str) -> String {
     comment.trim().replace("\n ", "\n")
 }

@@ -78,6 +78,7 @@ impl Draft {
             matches!(earlier, [.., Token { kind: Kind::Int(_) | Kind::Float(_), .. }, Token { kind: Kind::Dot, .. }]);
         let (word, typed_start) = match current.map(|token| (token.kind, item.start + token.span.start as usize)) {
             _ if source[start..cursor].starts_with(|first: char| first.is_ascii_digit()) => (Word::Other, cursor),
+            _ if !chosen.text.contains(CURSOR) => (Word::Name, start),
             Some((Kind::Name, _)) if !follows_number => (Word::Name, start),
             Some((Kind::Attribute, sign)) => (Word::Attribute, sign),
             Some((Kind::Atom, colon)) => (Word::Atom, colon),

@@ -4,12 +4,12 @@
 //! being typed, a [`Draft`] puts a stand-in name at the cursor, and the checker says what it expected there.
 
 mod atoms;
-mod comments;
 mod completion;
 mod description;
 mod draft;
 mod fixes;
 mod forms;
+mod keywords;
 mod lines;
 mod outline;
 mod renaming;
@@ -24,6 +24,7 @@ pub use description::{Description, Kind};
 pub use draft::Draft;
 pub use fixes::{Edit, Fix};
 pub use forms::{CallHelp, Form};
+pub use keywords::describe_keyword;
 pub use lines::Lines;
 pub use outline::{Entry, Links, outline};
 pub use renaming::spell_new_name;

@@ -14,11 +14,17 @@ use crate::program::Pointed;
 use crate::workspace::Workspace;
 
 pub fn hover(workspace: &Workspace, parameters: HoverParams) -> Answer<Option<Hover>> {
-    Ok(Pointed::at(workspace, &parameters.text_document_position_params).map(|pointed| {
-        let description = pointed.program.analysis(workspace).describe(&pointed.reference.symbol);
+    let place = &parameters.text_document_position_params;
+    Ok(workspace.document(&place.text_document.uri).and_then(|(_, document)| {
+        let (bytes, description) = match Pointed::at(workspace, place) {
+            Some(Pointed { program, reference }) => {
+                (reference.span.range(), program.analysis(workspace).describe(&reference.symbol))
+            }
+            None => chasm::assist::describe_keyword(&document.text, document.offset(place.position))?,
+        };
         let paragraphs = [description.documentation.as_str(), lifetime_note(&description)];
         let page = workspace.client.hover_format.page(&description.signature, &paragraphs);
-        Hover { contents: page.into(), range: pointed.location(workspace).map(|location| location.range) }
+        Some(Hover { contents: page.into(), range: Some(document.range(bytes)) })
     }))
 }
 

@@ -106,7 +106,7 @@ impl Workspace {
             Some(text) => Ok(text.as_bytes().into()),
             None => read_script(path),
         };
-        Sources::from_reader(main, read).ok()
+        Sources::from_linked_reader(main, read, |path| path.is_absolute().then(|| path.canonicalize().ok())?).ok()
     }
 
     /// A standard module is built into the binary, so the editor gets a read-only copy.

@@ -12,6 +12,7 @@
 //! ```
 
 mod builtins;
+mod comments;
 mod lookup;
 mod markdown;
 mod modules;
@@ -21,6 +22,7 @@ mod topics;
 use std::sync::LazyLock;
 
 use chasm_types::Signature;
+pub use comments::comment_lines;
 pub use markdown::Page;
 
 pub struct Reference {

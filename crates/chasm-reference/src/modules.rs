@@ -3,7 +3,7 @@
 use chasm_syntax::tree::{ExpressionKind, Function, Item, StatementKind, TypeName};
 use chasm_syntax::{FileId, Span};
 
-use crate::{Form, Kind, Topic, unwrapped};
+use crate::{Form, Kind, Topic, comment_lines, unwrapped};
 
 pub const PAGE: &str = "Standard modules";
 
@@ -39,7 +39,7 @@ impl Source<'_> {
                     let default = field.default.as_ref().map(|value| format!(" = {}", self.text(value.span)));
                     let (name, ty) = (&field.name.text, self.text(field.ty.span));
                     let signature = format!("{name} :: {ty}{}", default.unwrap_or_default());
-                    self.member(signature, field.name.span, definition.name.span)
+                    Form { signature, text: self.comment(field.name.span) }
                 });
                 Some((definition.name.span, Kind::Type, definition.name.text.to_string(), fields.collect()))
             }
@@ -47,7 +47,7 @@ impl Source<'_> {
                 let variants = definition.variants.iter().map(|(name, payload)| {
                     let types: Vec<&str> = payload.iter().map(|ty| self.text(ty.span)).collect();
                     let payload = if types.is_empty() { String::new() } else { format!("({})", types.join(", ")) };
-                    self.member(format!("{}{payload}", name.text), name.span, definition.name.span)
+                    Form { signature: format!("{}{payload}", name.text), text: self.comment(name.span) }
                 });
                 Some((definition.name.span, Kind::Type, definition.name.text.to_string(), variants.collect()))
             }
@@ -70,19 +70,8 @@ impl Source<'_> {
         format!("{}({}){result}", function.name.text, parameters.join(", "))
     }
 
-    /// A member on its owner's line has no comment of its own.
-    fn member(&self, signature: String, name: Span, owner: Span) -> Form {
-        let has_own_line = self.text(owner.to(name)).contains('\n');
-        Form { signature, text: if has_own_line { self.comment(name) } else { String::new() } }
-    }
-
-    /// The comment lines right above a name's line, or else the comment at its end.
     fn comment(&self, name: Span) -> String {
-        let earlier = self.before(name).rsplit('\n').skip(1);
-        let mut above: Vec<&str> = earlier.map_while(|line| line.trim_start().strip_prefix('#')).collect();
-        above.reverse();
-        let beside = self.0[name.range().end..].lines().next().and_then(|rest| rest.split_once("  # "));
-        beside.filter(|_| above.is_empty()).map_or_else(|| unwrapped(above.into_iter()), |(_, text)| text.trim().into())
+        unwrapped(comment_lines(self.0, name.start as usize).into_iter())
     }
 
     fn before(&self, span: Span) -> &str {

@@ -62,16 +62,19 @@ impl Editor {
         uri.trim_start_matches(&self.root()).trim_end_matches(".chasm").into()
     }
 
+    pub fn path(&self, name: &str) -> std::path::PathBuf {
+        self.folder.path().join(format!("{}.chasm", name.trim_start_matches("file://")))
+    }
+
     pub fn write(&self, name: &str, text: &str) {
-        let path = self.folder.path().join(format!("{name}.chasm"));
+        let path = self.path(name);
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
         std::fs::write(path, text).unwrap();
     }
 
     /// The open document, or else the file.
     pub fn text(&self, name: &str) -> String {
-        let path = self.folder.path().join(format!("{}.chasm", name.trim_start_matches("file://")));
-        self.open.get(name).cloned().unwrap_or_else(|| std::fs::read_to_string(path).unwrap())
+        self.open.get(name).cloned().unwrap_or_else(|| std::fs::read_to_string(self.path(name)).unwrap())
     }
 
     pub fn open(&mut self, name: &str, text: &str) {

@@ -84,6 +84,15 @@ fn a_missing_import_is_found_once_it_is_there() {
     assert_eq!(editor.problems("main"), NONE);
 }
 
+#[cfg(unix)]
+#[test]
+fn a_file_with_two_names_is_imported_once() {
+    let mut editor = Editor::new(&[("main", ""), ("real", "def once() do end")]);
+    std::os::unix::fs::symlink(editor.path("real"), editor.path("link")).unwrap();
+    editor.set_text("main", "import \"real\"\nimport \"link\"\nonce()");
+    assert_eq!([editor.problems("main"), editor.problems("link")], [NONE; 2]);
+}
+
 #[test]
 fn a_buffer_needs_no_file() {
     let mut editor = Editor::new(&[]);

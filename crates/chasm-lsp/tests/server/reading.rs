@@ -41,8 +41,10 @@ fn hover_gives_types_lifetimes_and_comments() {
         ("( $slime )", "slime :: Slime\n"),
         ("$boost)", "boost :: float\n"),
         ("hurt(", "def hurt(slime :: Slime, by :: int) :: Slime\n```\n\nTakes `a * b`, or \\<all> \\* 2."),
-        ("push(", "push(value :: Slime)\n```"),
+        ("push(", "push(value :: Slime)\n```\n\nAdds"),
         ("sqrt(", "sqrt(x :: float) :: float\n```\n\n"),
+        ("frame =", "@name :: frame = value\n```\n\nInitialised again"),
+        ("float)", "float\n```\n\nA 64-bit"),
         ("Chasing", "Mood.Chasing(float)\n"),
     ] {
         let page = editor.ask("hover", marked)["contents"]["value"].as_str().expect(marked).to_owned();
@@ -118,7 +120,8 @@ fn completion_reads_unfinished_lines() {
     for (line, first) in [
         ("if @slimes[0].$", "hp"),
         ("x = 1.0 + sp$", "speed"),
-        ("hurt($", "hurt"),
+        ("hurt($, 1", "Slime"),
+        ("print(@slimes[0] w$", "with"),
         ("foes.$", "hurt"),
         ("@slimes[0].mood = $", "Mood.Calm"),
         ("while @slimes.pop().$ > do", "hp"),
