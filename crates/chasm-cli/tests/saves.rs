@@ -220,3 +220,41 @@ fn a_save_of_version_1_opens_whole() {
     assert!(finished.stdout.lines().eq(fs::read_to_string(sample.join("output.txt")).unwrap().lines()), "{finished:?}");
     assert!(fs::read_to_string(workspace.path("saves/again.json")).unwrap().lines().eq(file.lines()));
 }
+
+#[test]
+fn a_map_from_a_save_can_be_written_for_tiled() {
+    let sample = repository().join("tests/saves/version_1");
+    let workspace = with_save("everything", fs::read(sample.join("everything.json")).unwrap());
+    for name in ["art/tiles.png", "tile sets/tiles.tsx"] {
+        workspace.write(name, fs::read(repository().join("tests/map_files/maps").join(name)).unwrap());
+    }
+    let game = r#"
+        defstruct Some do maps :: []Tilemap end
+        maps = load_value("everything", Some{}).maps
+        for index in [2, 3] do
+          maps[index].save("map.tmj")
+          again = tilemap_load("map.tmj")
+          print(again == maps[index] and again.objects()[0] == maps[index].objects()[0])
+          print(file_read("map.tmj").contains("hexagonal"))
+        end"#;
+    let finished = run(&workspace, game);
+    assert_eq!(finished.stdout, "true\ntrue\ntrue\nfalse\n", "{finished:?}");
+}
+
+#[test]
+fn a_value_that_could_not_be_loaded_again_is_refused() {
+    let nested = |depth: usize| {
+        let types: String = (1..=depth).map(|level| format!("enum E{level} {{ Holds(E{}) }}\n", level - 1)).collect();
+        let value = (1..=depth).fold("E0.End".to_owned(), |inner, level| format!("E{level}.Holds({inner})"));
+        format!("enum E0 {{ End }}\n{types}v = {value}\nsave_value(:runs, v)\nprint(load_value(:runs, v) == v)")
+    };
+    let finished = run(&Workspace::new(), &nested(60));
+    assert_eq!((finished.stdout.as_str(), finished.stderr.as_str()), ("true\n", ""));
+    for (game, cause) in [(&*nested(61), "too deep"), (r#"save_value(:runs, "x".repeat(70000000))"#, "64 MB")] {
+        let workspace = Workspace::new();
+        run(&workspace, COUNTER);
+        let finished = run(&workspace, game);
+        assert!(finished.code == Some(1) && finished.stderr.contains(cause), "{finished:?}");
+        assert_eq!(run(&workspace, COUNTER).stdout, "2\n");
+    }
+}

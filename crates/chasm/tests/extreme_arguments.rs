@@ -6,7 +6,6 @@
 mod support;
 
 use std::io;
-use std::path::Path;
 
 use chasm::{Assets, Backend, Options, Output, Settings};
 use chasm_types::{Passed, Signature};
@@ -79,13 +78,11 @@ fn no_builtin_panics() {
     let output = Output::buffered(io::sink());
     let settings = Settings { output, seed: Some(seed), max_memory: 200 << 20, ..Settings::default() };
     let mut instance = support::instance(&(VALUES.to_owned() + &functions.collect::<String>()), &options, settings);
-    // Refusing the empty path keeps maps from being saved.
-    let read = |path: &Path| if path == "" { Err(io::ErrorKind::PermissionDenied.into()) } else { std::fs::read(path) };
     let (mut random, mut failures) = (fastrand::Rng::with_seed(seed), std::collections::BTreeMap::new());
     for turn in 0..number("CHASM_CALLS", 100) * calls.len() as u64 {
         if turn % 500 == 0 {
             let game = instance.host::<chasm_game::Game>();
-            game.set_assets(Assets::from_source(concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests"), read));
+            game.set_assets(Assets::in_folder(concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests")));
             game.canvas.begin_frame();
             instance.call::<_, ()>("renew", ()).unwrap();
         }

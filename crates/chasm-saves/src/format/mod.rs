@@ -15,8 +15,8 @@ pub use write::write;
 /// The version that this release writes. It reads every earlier one too.
 const VERSION: u64 = 1;
 
-/// Of a save's file.
-pub const MAX_BYTES: usize = 256 << 20;
+/// Of a save's file. While it is read, the worst file takes thirty times its size.
+const MAX_BYTES: usize = 64 << 20;
 
 mod tag {
     pub const ATOM: &str = "$atom";

@@ -15,7 +15,7 @@ use serde::Deserialize;
 use serde::de::{DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use smol_str::SmolStr;
 
-use super::{Unreadable, VERSION, tag};
+use super::{MAX_BYTES, Unreadable, VERSION, tag};
 
 /// More than any memory holds, so a larger one is damage.
 const MAX_CAPACITY: i64 = 1 << 40;
@@ -47,6 +47,9 @@ pub fn read(file: &str, assets: &Path) -> Result<Snapshot, Unreadable> {
         0 => return Err(Unreadable::Damaged("there is no version 0".into())),
         1..=VERSION => {}
         version => return Err(Unreadable::Newer(version)),
+    }
+    if file.len() > MAX_BYTES {
+        return Err(Unreadable::Damaged(format!("it is larger than the limit of {} MB", MAX_BYTES >> 20)));
     }
     let (containers, awaited, names) = Default::default();
     let reader = Reader { assets, containers, awaited, names, tilemap_cells: 0 };

@@ -1,0 +1,89 @@
+//! Whatever has happened to a save, loading and using it works or faults briefly, and never panics.
+//!
+//! `CHASM_SAVES=20000 CHASM_SEED=7` makes the search longer, or different.
+
+mod support;
+
+use std::io;
+use std::path::Path;
+
+use chasm::{Assets, Backend, Options, Output, Settings};
+use chasm_game::Game;
+
+const USES: &str = r#"
+@maps :: []Tilemap = []
+def load() :: int do
+  loaded = load_value("everything", Everything{})
+  loaded.rings.clear()
+  @maps = loaded.maps
+  @maps.len
+end
+def use(index :: int, way :: int) do
+  m = @maps[index]
+  case way do
+    0 -> for layer in 0..m.layer_count do m.draw_layer(layer) end
+    1 -> print(m.move_and_slide(1, 1, 4, 4, 30, 30))
+    2 -> print(m.find_path(0, 0, 2, 1))
+    3 -> print(m.field_of_view(0, 0, 5))
+    4 -> for object in m.objects() do print(m.object_points(object)) end
+    5 -> for layer in 0..m.layer_count do print(m.drawn_tile(layer, 1, 1)) end
+    _ -> save_value("again", m)
+  end
+end
+"#;
+const WAYS: i64 = 7;
+
+const REPLACEMENTS: &[&str] = &[
+    "0",
+    "1",
+    "-1",
+    "7",
+    "300",
+    "268435455",
+    "2147483647",
+    "-2147483648",
+    "4294967295",
+    "1e308",
+    "1e-300",
+    "null",
+    "[]",
+];
+
+#[test]
+fn no_save_panics() {
+    let number = |name, default| std::env::var(name).map_or(default, |text| text.parse().unwrap());
+    let sample = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/saves/version_1");
+    let [file, game] =
+        ["everything.json", "main.chasm"].map(|name| std::fs::read_to_string(sample.join(name)).unwrap());
+    let mut options = Options { backend: Backend::Vm, ..Options::default() };
+    options.builtins.extend(chasm_game::builtins());
+    let settings = Settings { output: Output::buffered(io::sink()), max_memory: 200 << 20, ..Settings::default() };
+    let types = game.split("\nall =").next().unwrap();
+    let mut instance = support::instance(&(types.to_owned() + USES), &options, settings);
+    instance.host::<Game>().set_assets(Assets::in_folder(sample));
+
+    let (mut random, mut used) = (fastrand::Rng::with_seed(number("CHASM_SEED", 1)), 0);
+    let tokens: Vec<&str> = file.split_inclusive([',', ':', '[', ']', '}']).collect();
+    let numbers: Vec<usize> = (0..tokens.len())
+        .filter(|&index| tokens[index].trim_start().starts_with(|first: char| first.is_ascii_digit()))
+        .collect();
+    for _ in 0..number("CHASM_SAVES", 300) {
+        let (place, replacement) = (*random.choice(&numbers).unwrap(), random.choice(REPLACEMENTS).unwrap());
+        let end = &tokens[place][tokens[place].len() - 1..];
+        let damaged = [&tokens[..place], &[replacement, end], &tokens[place + 1..]].concat().concat();
+        let context = format!("{replacement} after {}", tokens[place.saturating_sub(6)..place].concat());
+        let game = instance.host::<Game>();
+        game.canvas.begin_frame();
+        if game.inject_line(&format!("saved everything {}", damaged.replace('\n', " "))).is_err() {
+            continue;
+        }
+        let maps = instance.call::<_, i64>("load", ()).unwrap_or_else(|error| panic!("{context}: {error}"));
+        for arguments in (0..maps).flat_map(|index| (0..WAYS).map(move |way| (index, way))) {
+            let message =
+                instance.call::<_, ()>("use", arguments).err().map_or(String::new(), |error| error.to_string());
+            assert!(!message.contains("internal error") && message.len() < 3000, "{context}: {message}");
+            used += usize::from(message.is_empty());
+        }
+    }
+    assert!(used > 1000, "most damage is to leave a save that can be used");
+}
