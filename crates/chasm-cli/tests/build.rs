@@ -3,8 +3,9 @@
 mod support;
 
 use std::fs;
+use std::path::Path;
 
-use support::{Finished, Workspace};
+use support::{Finished, Workspace, repository};
 
 const PICTURE: &[u8] = include_bytes!("../template/assets/tiles.png");
 
@@ -49,6 +50,13 @@ fn assert_ships(sources: Workspace, main: &str) -> Vec<String> {
     packed
 }
 
+fn copy_folder(from: &Path, workspace: &Workspace) {
+    for file in walkdir::WalkDir::new(from).into_iter().map(Result::unwrap).filter(|entry| entry.path().is_file()) {
+        let name = file.path().strip_prefix(from).unwrap().to_str().unwrap();
+        workspace.write(name, fs::read(file.path()).unwrap());
+    }
+}
+
 #[test]
 fn from_new_to_shipped() {
     let workspace = Workspace::new();
@@ -58,6 +66,14 @@ fn from_new_to_shipped() {
     assert!(succeed(&workspace, &["test"]).ends_with("\n3 passed, 0 failed\n"));
     let packed = assert_ships(workspace, "games/my game/main.chasm");
     assert_eq!(packed, ["assets/level.tmx", "assets/tiles.png", "main.chasm"]);
+}
+
+#[test]
+fn the_platformer_ships_with_its_map_and_sounds() {
+    let workspace = Workspace::new();
+    copy_folder(&repository().join("examples/platformer"), &workspace);
+    let packed = assert_ships(workspace, "main.chasm").join(" ");
+    assert!(packed.contains(".tm") && packed.contains(".wav"), "{packed}");
 }
 
 #[test]
