@@ -27,6 +27,12 @@ fn a_fault_is_short_however_long_the_names() {
     assert_refused(workspace.chasm(&["main.chasm"]), "not written yet");
 }
 
+#[test]
+fn an_error_is_short_in_json_too() {
+    let finished = Workspace::with_main(&"x".repeat(1 << 20)).chasm(&["check", "--json", "main.chasm"]);
+    assert!(finished.stdout.contains("E001") && finished.stdout.len() < 2000);
+}
+
 #[cfg(target_os = "linux")]
 fn run_in_address_space(megabytes: usize, source: &str) -> Finished {
     let (workspace, mut command) = (Workspace::with_main(source), std::process::Command::new("sh"));

@@ -129,6 +129,7 @@ pub(crate) fn analyse(mut sources: Sources, options: &Options, past: Option<Past
         options.in_environment(past, |environment| chasm_check::check(&sources.modules(), environment));
     diagnostics.extend(found);
     diagnostics.sort_by_key(Diagnostic::span);
+    diagnostics.iter_mut().for_each(render::shorten);
     (Report { sources, diagnostics, is_game: checked.hooks.is_game() }, checked)
 }
 

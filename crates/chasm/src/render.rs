@@ -71,6 +71,12 @@ pub fn fault(message: &str, frames: &[(&str, Span)], sources: &Sources, color: C
     renderer.text
 }
 
+/// Cuts short the texts that quote a very long name, for those who show a diagnostic in a way of their own.
+pub fn shorten(diagnostic: &mut Diagnostic) {
+    let labels = diagnostic.labels.iter_mut().map(|label| &mut label.message);
+    labels.chain([&mut diagnostic.title]).chain(&mut diagnostic.help).for_each(|text| *text = shortened(text));
+}
+
 fn shortened(message: &str) -> String {
     let end = message.floor_char_boundary(LONGEST_MESSAGE);
     format!("{}{}", &message[..end], if end < message.len() { "..." } else { "" })

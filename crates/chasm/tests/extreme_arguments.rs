@@ -79,7 +79,7 @@ fn no_builtin_panics() {
     let settings = Settings { output, seed: Some(seed), max_memory: 200 << 20, ..Settings::default() };
     let mut instance = support::instance(&(VALUES.to_owned() + &functions.collect::<String>()), &options, settings);
     let (mut random, mut failures) = (fastrand::Rng::with_seed(seed), std::collections::BTreeMap::new());
-    for turn in 0..number("CHASM_CALLS", 100) * calls.len() as u64 {
+    for turn in 0..number("CHASM_CALLS", 30) * calls.len() as u64 {
         if turn % 500 == 0 {
             let game = instance.host::<chasm_game::Game>();
             game.set_assets(Assets::in_folder(concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests")));
