@@ -67,13 +67,14 @@ impl Typing<'_> {
         if self.draft.is_in_import() {
             completions.candidates.splice(..0, self.importable_files(workspace));
         }
-        let range = self.document.range(completions.range);
+        // Any editor knows where a plain word starts, and in the long list of all names, ranges would be most of the data.
+        let range = self.draft.is_narrow().then(|| self.document.range(completions.range));
         let item = |(rank, candidate): (usize, Candidate)| CompletionItem {
             kind: Some(item_kind(candidate.kind)),
             detail: Some(candidate.detail),
             documentation: documentation(candidate.documentation),
             sort_text: Some(format!("{rank:06}")),
-            text_edit: Some(TextEdit::new(range, candidate.name.clone()).into()),
+            text_edit: range.map(|range| TextEdit::new(range, candidate.name.clone()).into()),
             label: candidate.name,
             ..CompletionItem::default()
         };

@@ -121,7 +121,6 @@ fn completion_reads_unfinished_lines() {
         ("if @slimes[0].$", "hp"),
         ("x = 1.0 + sp$", "speed"),
         ("hurt($, 1", "Slime"),
-        ("print(@slimes[0] w$", "with"),
         ("foes.$", "hurt"),
         ("@slimes[0].mood = $", "Mood.Calm"),
         ("while @slimes.pop().$ > do", "hp"),
@@ -135,6 +134,8 @@ fn completion_reads_unfinished_lines() {
         let items = ask_while_typing(&mut editor, "completion", line, json!({}));
         assert_eq!(items[0]["label"], first, "{line}");
     }
+    let items = ask_while_typing(&mut editor, "completion", "print(@slimes[0] w$", json!({}));
+    assert_eq!(each(&items, "label"), ["in", "do", "with", "and", "or"]);
     let items = ask_while_typing(&mut editor, "completion", "print(\"😀\", @b$)", json!({}));
     editor.apply("main", &json!([items[0]["textEdit"]]));
     assert!(editor.text("main").contains("print(\"😀\", @best)"));
