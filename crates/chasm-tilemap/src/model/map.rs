@@ -33,6 +33,7 @@ pub struct Tilemap {
     pub parallax_origin: [f64; 2],
     pub background: Option<Rgba>,
     /// Whether its editor shows nothing beyond the cells, as LDtk does.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_cropped: bool,
     /// Bottom first.
     pub layers: Vec<Layer>,
