@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use chasm_ir::SiteId;
-use chasm_runtime::heap::{Array, LayerView, Map, Reuse, TilemapObject, bytes_of};
+use chasm_runtime::heap::{Array, LayerView, Map, Reuse, TilemapObject, bytes_of, same_text};
 use chasm_runtime::{Runtime, Stop};
 use chasm_types::{Part, Routine, Slot, Type};
 
@@ -123,7 +123,7 @@ support! {
     }
 
     fn text_equal(a: Slot, b: Slot) -> u64 {
-        (bytes_of(a) == bytes_of(b)).into()
+        same_text(a, b).into()
     }
 
     fn text_less(a: Slot, b: Slot) -> u64 {

@@ -2,7 +2,7 @@
 
 use chasm_types::{Routine, Slot, Type};
 
-use crate::heap::{Array, Map, TilemapObject, bytes_of};
+use crate::heap::{Array, Map, TilemapObject, bytes_of, same_text};
 use crate::stop::shortened;
 use crate::{Runtime, Stop};
 
@@ -179,7 +179,7 @@ impl Runtime {
         unsafe {
             match self.types.slots(element) {
                 [Type::INT | Type::ATOM | Type::BOOL] => array.view::<Slot>().iter().position(|&slot| slot == *value),
-                [Type::STRING] => array.view::<Slot>().iter().position(|&slot| bytes_of(slot) == bytes_of(*value)),
+                [Type::STRING] => array.view::<Slot>().iter().position(|&slot| same_text(slot, *value)),
                 _ => (0..array.len()).find(|&index| self.equal(element, array.element(index, stride), value)),
             }
         }

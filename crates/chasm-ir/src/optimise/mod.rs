@@ -8,6 +8,7 @@ mod dead_code;
 mod hoist;
 mod inline;
 mod simplify;
+mod sink;
 mod tidy;
 mod unroll;
 
@@ -62,6 +63,7 @@ pub fn finish(function: &mut Function, effects: &Effects) {
         hoist::hoist(function, effects);
     }
     dead_code::remove(function);
+    sink::sink(function, effects);
 }
 
 /// Empties the functions whose every call has been inlined.

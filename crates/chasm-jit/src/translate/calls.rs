@@ -56,10 +56,7 @@ impl Translator<'_, '_> {
 
     /// The same, with the runtime as the first argument.
     pub(super) fn call_runtime(&mut self, function: *const (), arguments: &[Value]) -> Value {
-        // Loaded afresh each time, which is cheaper than keeping it in a register.
-        let context = self.builder.ins().get_pinned_reg(I64);
-        let runtime =
-            self.builder.ins().load(I64, MemFlagsData::trusted(), context, offset_of!(Context, runtime) as i32);
+        let runtime = self.fresh_context_field(offset_of!(Context, runtime));
         self.call_support(function, &[&[runtime], arguments].concat())
     }
 

@@ -40,7 +40,13 @@ impl Regions {
 }
 
 impl Translator<'_, '_> {
-    pub(super) fn context_field(&mut self, offset: usize) -> Value {
+    /// Loaded each time, which for what is seldom needed is cheaper than keeping it in a register.
+    pub(super) fn fresh_context_field(&mut self, offset: usize) -> Value {
+        let context = self.builder.ins().get_pinned_reg(I64);
+        self.builder.ins().load(I64, MemFlagsData::trusted(), context, offset as i32)
+    }
+
+    fn context_field(&mut self, offset: usize) -> Value {
         self.builder.ins().load(I64, UNCHANGING, self.context, offset as i32)
     }
 

@@ -5,6 +5,7 @@ mod calls;
 mod faults;
 mod maps;
 mod memory;
+mod switches;
 mod tilemaps;
 
 use std::mem::offset_of;
@@ -15,7 +16,7 @@ use chasm_ir::{BlockId, Constant, Edge, Exit, ExitKind, Function, Instruction, O
 use chasm_types::SlotKind;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{F64, I8, I32, I64};
-use cranelift_codegen::ir::{self, AbiParam, Block, BlockArg, InstBuilder, JumpTableData, MemFlagsData, Value};
+use cranelift_codegen::ir::{self, AbiParam, Block, BlockArg, InstBuilder, MemFlagsData, Value};
 use cranelift_codegen::isa::CallConv;
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use cranelift_jit::JITModule;
@@ -149,7 +150,7 @@ impl Translator<'_, '_> {
             }
         }
         if polls {
-            let flag = self.context_field(offset_of!(Context, interrupt));
+            let flag = self.fresh_context_field(offset_of!(Context, interrupt));
             // Atomic, so that it is not taken for the same on every turn.
             let is_set = self.builder.ins().atomic_load(I8, MemFlagsData::trusted(), flag);
             self.fault_if(is_set, Trap::Interrupted, &[]);
@@ -210,20 +211,7 @@ impl Translator<'_, '_> {
             }
             ExitKind::Jump => self.builder.ins().jump(edges[0].0, &edges[0].1),
             ExitKind::Branch => self.builder.ins().brif(arguments[0], edges[0].0, &edges[0].1, edges[1].0, &edges[1].1),
-            ExitKind::Switch(first) => {
-                let (first, last) = (self.int(first), self.int(edges.len() as i64 - 1));
-                let index = self.builder.ins().isub(arguments[0], first);
-                let index = self.builder.ins().umin(index, last);
-                let index = self.builder.ins().ireduce(I32, index);
-                let targets: Vec<_> = edges
-                    .iter()
-                    .map(|(block, arguments)| self.builder.func.dfg.block_call(*block, arguments))
-                    .collect();
-                let table = self
-                    .builder
-                    .create_jump_table(JumpTableData::new(targets[targets.len() - 1], &targets[..targets.len() - 1]));
-                self.builder.ins().br_table(index, table)
-            }
+            ExitKind::Switch(first) => return self.switch(arguments[0], first, &edges),
             ExitKind::Return => {
                 let success = self.builder.ins().iconst(I32, 0);
                 self.builder.ins().return_(&[&[success], &arguments[..]].concat())

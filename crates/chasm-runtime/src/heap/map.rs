@@ -9,7 +9,7 @@ use std::hash::{BuildHasher, Hasher};
 use chasm_types::{MAP_ENTRY_PREFIX, Slot, Type};
 
 use super::pool::Pool;
-use super::{Array, ArrayObject, Heap, bytes_of};
+use super::{Array, ArrayObject, Heap, same_text};
 use crate::Stop;
 
 const KEY: usize = MAP_ENTRY_PREFIX as usize;
@@ -375,15 +375,4 @@ impl Heap {
         }
         Ok(())
     }
-}
-
-#[inline(always)]
-unsafe fn same_text(a: Slot, b: Slot) -> bool {
-    #[inline(never)]
-    unsafe fn same_bytes(a: Slot, b: Slot) -> bool {
-        // SAFETY: the caller has two live strings.
-        unsafe { bytes_of(a) == bytes_of(b) }
-    }
-    // SAFETY: likewise.
-    a == b || unsafe { same_bytes(a, b) }
 }

@@ -15,7 +15,7 @@ use chasm_types::{Declared, MAP_ENTRY_PREFIX, Slot, SlotKind, Type, TypeKind, Ty
 pub use map::{EMPTY_BUCKET, Map, MapObject, WORD_FACTOR};
 use pool::Pool;
 pub(crate) use text::copy_bytes;
-pub use text::{Reuse, TEXT_BYTES_OFFSET, Text, bytes_of};
+pub use text::{Reuse, TEXT_BYTES_OFFSET, Text, bytes_of, same_text};
 pub use tilemap::{LayerView, NO_LAYER, TilemapObject};
 
 use crate::Stop;

@@ -27,6 +27,35 @@ pub unsafe fn bytes_of<'a>(text: Slot) -> &'a [u8] {
     unsafe { std::slice::from_raw_parts((text as *const u8).add(TEXT_BYTES_OFFSET), header(text).length) }
 }
 
+/// Most strings are short, and for them a call to `memcmp` costs more than the comparison.
+///
+/// # Safety
+/// Both are live strings.
+#[inline(always)]
+pub unsafe fn same_text(a: Slot, b: Slot) -> bool {
+    #[inline(always)]
+    fn same_ends<const WIDTH: usize>(a: &[u8], b: &[u8]) -> bool {
+        (a.first_chunk::<WIDTH>() == b.first_chunk()) & (a.last_chunk::<WIDTH>() == b.last_chunk())
+    }
+    #[inline(never)]
+    fn same_long(a: &[u8], b: &[u8]) -> bool {
+        a == b
+    }
+    if a == b {
+        return true;
+    }
+    // SAFETY: the caller's promise.
+    let (a, b) = unsafe { (bytes_of(a), bytes_of(b)) };
+    a.len() == b.len()
+        && match a.len() {
+            0 => true,
+            1..4 => same_ends::<1>(a, b) & (a[a.len() / 2] == b[a.len() / 2]),
+            4..8 => same_ends::<4>(a, b),
+            8..=16 => same_ends::<8>(a, b),
+            _ => same_long(a, b),
+        }
+}
+
 #[inline(always)]
 pub(super) unsafe fn free(pool: &mut Pool, text: Slot) {
     // SAFETY: the caller has a dead string, whose capacity gives its block's size.

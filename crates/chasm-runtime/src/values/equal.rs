@@ -1,7 +1,7 @@
 use chasm_types::{MAP_ENTRY_PREFIX, Slot, Type, TypeKind};
 
 use crate::Runtime;
-use crate::heap::{Array, Map, TilemapObject, bytes_of, header};
+use crate::heap::{Array, Map, TilemapObject, header, same_text};
 
 impl Runtime {
     /// Whether two values have the same contents. The order of a map's entries does not count.
@@ -31,7 +31,7 @@ impl Runtime {
                 Type::INT | Type::BOOL | Type::ATOM => a == b,
                 Type::FLOAT => f64::from_bits(a) == f64::from_bits(b),
                 // Also the unused payload slots of an enum.
-                _ if header(a).ty() == Type::STRING => bytes_of(a) == bytes_of(b),
+                _ if header(a).ty() == Type::STRING => same_text(a, b),
                 _ => {
                     self.scratch.to_compare.push((leaf, a, b));
                     true

@@ -1,6 +1,6 @@
 //! The ways to come by a value.
 
-use chasm_runtime::heap::{Array, LayerView, Map, NO_LAYER, TilemapObject, bytes_of, header};
+use chasm_runtime::heap::{Array, LayerView, Map, NO_LAYER, TilemapObject, bytes_of, header, same_text};
 use chasm_runtime::{Runtime, Stop};
 use chasm_tilemap::FlatGrid;
 use chasm_types::arithmetic::{Binary, Comparison, Unary, reciprocal};
@@ -72,7 +72,7 @@ declare! {
     /// Whether two strings have the same bytes.
     Source TextEqual { a: Register, b: Register } |machine| {
         let (a, b) = (a.get(machine), b.get(machine));
-        (a == b || (bytes_of(a).first() == bytes_of(b).first() && bytes_of(a) == bytes_of(b))).into()
+        same_text(a, b).into()
     };
 
     /// Whether one string sorts before another.
