@@ -16,6 +16,14 @@ impl Entry {
     pub fn at_start(function: FunctionId, program: &Program) -> Entry {
         Entry { function, block: BlockId(0), values: program.functions[function.index()].blocks[0].parameters.clone() }
     }
+
+    /// The functions that must be compiled whole for it.
+    pub fn roots(&self, program: &Program) -> Vec<FunctionId> {
+        match self.block {
+            BlockId(0) => vec![self.function],
+            _ => program.functions[self.function.index()].resumed_at(self).callees().collect(),
+        }
+    }
 }
 
 /// Entries for the outermost loops of `root` and of what it calls outside loops. Each costs a copy of the rest of its

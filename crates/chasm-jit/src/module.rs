@@ -128,7 +128,7 @@ impl<'a> Unit<'a> {
     fn declare(&mut self, entries: &[Entry]) -> Option<(Vec<Job<'a>>, Vec<FuncId>)> {
         let (program, mut jobs) = (self.program, Vec::new());
         let (is_needed, calls) =
-            (program.reachable_from(entries.iter().map(|entry| entry.function)), CallGraph::new(program));
+            (program.reachable_from(entries.iter().flat_map(|entry| entry.roots(program))), CallGraph::new(program));
         let mut add = |function: Cow<'a, Function>, role| {
             let id = self.module.declare_anonymous_function(&signature(&function, role, self.module)).ok()?;
             jobs.push(Job { id, function, role });

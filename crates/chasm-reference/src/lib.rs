@@ -8,7 +8,7 @@
 //! let reference = chasm_reference::Reference::new(builtins);
 //! assert_eq!(reference.find("sqrt")[0].forms[0].signature, "sqrt(x :: float) :: float");
 //! assert!(reference.describe("foes.push").unwrap().contains("Adds"));
-//! assert!(reference.describe("sqtr").unwrap_err().contains("did you mean `sqrt`?"));
+//! assert!(reference.describe("sqtr").unwrap_err().contains("did you mean `str` or `sqrt`?"));
 //! ```
 
 mod builtins;

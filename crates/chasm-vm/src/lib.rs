@@ -7,6 +7,7 @@ mod machine;
 mod verify;
 
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicU32;
 
 use chasm_ir::entries::Entry;
 use chasm_ir::{FunctionId, SiteId};
@@ -22,16 +23,15 @@ pub struct Stopped {
     pub sites: Vec<SiteId>,
 }
 
-/// Machine code for a program's entries.
+/// Machine code for one of a program's entries.
 pub trait Native: Send + Sync {
-    /// Runs a function from an entry to its end, `depth` calls deep, and leaves its results in `slots`. After a fault
+    /// Runs a function from the entry to its end, `depth` calls deep, and leaves its results in `slots`. After a fault
     /// `sites` has its calls from the innermost outwards.
     ///
     /// # Safety
     /// The runtime is the program's, and `slots` holds the entry's values and has room for the results.
     unsafe fn run(
         &self,
-        entry: usize,
         runtime: &mut Runtime,
         depth: u64,
         slots: *mut Slot,
@@ -39,8 +39,13 @@ pub trait Native: Send + Sync {
     ) -> Result<(), Stop>;
 }
 
-/// Filled, perhaps by another thread and perhaps never, when the machine code is ready.
-pub type NativeCell = OnceLock<Box<dyn Native>>;
+/// Where the VM and whatever makes machine code meet, perhaps on different threads.
+pub struct Handover {
+    /// For each entry. One may stay empty.
+    pub entries: Box<[OnceLock<Box<dyn Native>>]>,
+    /// The entry that the VM last found empty, if any. Looking now and then shows where its time goes.
+    pub last_missed: AtomicU32,
+}
 
 /// A call stack, and the space that calls need. It is kept from call to call, so that calling allocates nothing.
 #[derive(Default)]
@@ -50,7 +55,7 @@ pub struct Vm {
 }
 
 /// `builtins` is the list that the program was checked against. At each of the entries, which are in order of
-/// function, the code looks whether [`Code::native`] has been filled.
+/// function, the code looks whether [`Code::handover`] has machine code.
 pub fn compile(program: &chasm_ir::Program, builtins: &[&'static Builtin], entries: &[Entry]) -> Code {
     let mut functions: Vec<compile::Compiled> = program.functions.iter().map(|_| Default::default()).collect();
     chasm_ir::parallel::for_each(program.threads(), functions.iter_mut().enumerate(), |(index, compiled)| {
@@ -58,7 +63,7 @@ pub fn compile(program: &chasm_ir::Program, builtins: &[&'static Builtin], entri
             [index, index + 1].map(|index| entries.partition_point(|entry| entry.function.index() < index));
         *compiled = compile::compile(&program.functions[index], program, builtins, &entries[first..end], first);
     });
-    Code::link(functions, program.globals.len() + program.strings.len())
+    Code::link(functions, program.globals.len() + program.strings.len(), entries.len())
 }
 
 impl Vm {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use chasm_ir::{FunctionId, SiteId};
 
-use crate::NativeCell;
+use crate::Handover;
 use crate::code::operands::Operand;
 use crate::code::steps::Finish;
 use crate::code::{Instruction, for_each_operand};
@@ -23,11 +23,11 @@ pub struct Code {
     sites: Vec<(usize, SiteId)>,
     pub(crate) largest_frame: usize,
     pub(crate) scratch_slots: usize,
-    pub native: Arc<NativeCell>,
+    pub handover: Arc<Handover>,
 }
 
 impl Code {
-    pub(crate) fn link(mut functions: Vec<Compiled>, globals: usize) -> Code {
+    pub(crate) fn link(mut functions: Vec<Compiled>, globals: usize, native_entries: usize) -> Code {
         let scratch_slots = verify(&mut functions, globals);
         let mut words = Vec::new();
         Finish {}.encode(&mut words);
@@ -64,7 +64,9 @@ impl Code {
             }
         }
         let largest_frame = function_frame(functions.iter().map(|function| function.registers).max().unwrap_or(0));
-        Code { words, functions, entries, sites, largest_frame, scratch_slots, native: Arc::default() }
+        let cells = (0..native_entries).map(|_| Default::default()).collect();
+        let handover = Arc::new(Handover { entries: cells, last_missed: u32::MAX.into() });
+        Code { words, functions, entries, sites, largest_frame, scratch_slots, handover }
     }
 
     pub(crate) fn entry(&self, function: FunctionId) -> *const Word {

@@ -18,7 +18,7 @@ use chasm_runtime::{Runtime, Stop};
 use chasm_types::Slot;
 
 use crate::code::Step;
-use crate::{Code, Native, NativeCell, Stopped};
+use crate::{Code, Handover, Native, Stopped};
 
 pub type Word = u64;
 pub type Handler = unsafe fn(*const Word, *mut Slot, *mut Context, Slot, f64);
@@ -86,7 +86,7 @@ pub struct Context {
     pub stack_limit: *mut Slot,
     stack: *mut Vec<Slot>,
     code: *const Code,
-    pub native: *const NativeCell,
+    pub handover: *const Handover,
     /// After a fault in machine code, its calls, which stand in for the innermost frame.
     native_sites: Vec<SiteId>,
     /// Where the handlers left off, and why.
@@ -198,7 +198,7 @@ impl Context {
             stack_limit: nowhere,
             stack,
             code,
-            native: &*code.native,
+            handover: &*code.handover,
             native_sites: Vec::new(),
             paused: Machine {
                 next: nowhere,
@@ -263,9 +263,9 @@ impl Context {
 
     /// Runs machine code on the values in the scratch slots.
     #[inline(never)]
-    pub unsafe fn enter(&mut self, native: &dyn Native, entry: u32, depth: u64) -> Result<(), Stop> {
+    pub unsafe fn enter(&mut self, native: &dyn Native, depth: u64) -> Result<(), Stop> {
         // SAFETY: the instruction has put that entry's values there.
-        unsafe { native.run(entry as usize, &mut *self.runtime, depth, self.scratch, &mut self.native_sites) }
+        unsafe { native.run(&mut *self.runtime, depth, self.scratch, &mut self.native_sites) }
     }
 
     /// Makes room for the frame at this offset and any that it calls, and returns where it now is.

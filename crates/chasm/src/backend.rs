@@ -33,15 +33,13 @@ pub use with_jit::compile;
 #[cfg(feature = "jit")]
 mod with_jit {
     use chasm_ir::entries::{self, Entry};
-    use chasm_ir::{CallGraph, FunctionId, SiteId};
-    use chasm_runtime::{Runtime, Stop};
-    use chasm_types::Slot;
+    use chasm_ir::{CallGraph, FunctionId};
 
     use super::*;
+    use crate::machine_code::Job;
 
     /// In IR instructions. Cranelift takes about 15 ms for this many, which nobody notices at start-up.
     const LARGEST_COMPILED_UP_FRONT: usize = 1600;
-    const MOST_THREADS: usize = 4;
 
     pub fn compile(program: &Arc<Program>, checked: &typed::Program, options: &Options) -> Code {
         let (entries, in_background) = match options.backend {
@@ -53,20 +51,19 @@ mod with_jit {
         if entries.is_empty() {
             return code;
         }
-        let (program, builtins, cell) = (program.clone(), options.builtins.clone(), Arc::downgrade(&code.native));
-        let work = move || {
-            // A program that is already running keeps a core to itself.
-            let cores = std::thread::available_parallelism().map_or(1, usize::from) - usize::from(in_background);
-            let effort = chasm_jit::Effort { threads: cores.min(MOST_THREADS), is_wanted: &|| cell.strong_count() > 0 };
-            let compiled = chasm_jit::compile(&program, &builtins, &entries, effort);
-            if let (Some(compiled), Some(cell)) = (compiled, cell.upgrade()) {
-                _ = cell.set(Box::new(MachineCode(compiled)));
-            }
+        let job = Job {
+            program: program.clone(),
+            builtins: options.builtins.clone(),
+            entries,
+            handover: Arc::downgrade(&code.handover),
         };
         if in_background {
-            _ = std::thread::Builder::new().name("jit".into()).stack_size(chasm_jit::WORKER_STACK_BYTES).spawn(work);
+            _ = std::thread::Builder::new()
+                .name("jit".into())
+                .stack_size(chasm_jit::WORKER_STACK_BYTES)
+                .spawn(move || job.run_beside_the_vm());
         } else {
-            work();
+            job.run();
         }
         code
     }
@@ -104,21 +101,5 @@ mod with_jit {
             entries.sort_by_key(|entry| entry.function);
         }
         (entries, true)
-    }
-
-    struct MachineCode(chasm_jit::Compiled);
-
-    impl chasm_vm::Native for MachineCode {
-        unsafe fn run(
-            &self,
-            entry: usize,
-            runtime: &mut Runtime,
-            depth: u64,
-            slots: *mut Slot,
-            sites: &mut Vec<SiteId>,
-        ) -> Result<(), Stop> {
-            // SAFETY: both back ends were given the same program and entries.
-            unsafe { self.0.run(entry, runtime, depth, slots, sites) }
-        }
     }
 }

@@ -16,6 +16,8 @@ mod backend;
 mod error;
 mod exchange;
 mod instance;
+#[cfg(feature = "jit")]
+mod machine_code;
 mod program;
 mod reload;
 mod render;

@@ -1,7 +1,7 @@
 //! From sources to a program that is ready to run.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use ahash::AHashMap;
 use chasm_check::typed::{self, Attribute, Continuation, FieldDefault, FunctionId, Hooks};
@@ -155,13 +155,15 @@ impl Program {
     }
 
     pub fn has_machine_code(&self) -> bool {
-        self.code.native.get().is_some()
+        self.code.handover.entries.iter().any(|entry| entry.get().is_some())
     }
 
-    /// A function that says, from any thread, whether the program has machine code by now.
+    /// A function that says, from any thread, whether the program has all its machine code by now.
     pub fn watch_machine_code(&self) -> impl Fn() -> bool + Send + use<> {
-        let cell = Arc::downgrade(&self.code.native);
-        move || cell.upgrade().is_some_and(|cell| cell.get().is_some())
+        let handover = Arc::downgrade(&self.code.handover);
+        let is_full =
+            |entries: &[OnceLock<_>]| !entries.is_empty() && entries.iter().all(|entry| entry.get().is_some());
+        move || handover.upgrade().is_some_and(|handover| is_full(&handover.entries))
     }
 
     pub fn disassemble(&self) -> String {

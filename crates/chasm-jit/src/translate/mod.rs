@@ -211,7 +211,7 @@ impl Translator<'_, '_> {
             }
             ExitKind::Jump => self.builder.ins().jump(edges[0].0, &edges[0].1),
             ExitKind::Branch => self.builder.ins().brif(arguments[0], edges[0].0, &edges[0].1, edges[1].0, &edges[1].1),
-            ExitKind::Switch(first) => return self.switch(arguments[0], first, &edges),
+            ExitKind::Switch(first) => self.switch(arguments[0], first, &edges),
             ExitKind::Return => {
                 let success = self.builder.ins().iconst(I32, 0);
                 self.builder.ins().return_(&[&[success], &arguments[..]].concat())

@@ -25,7 +25,10 @@ impl<P: Painter> Pass<'_, P> {
     pub fn placed(&mut self, tiles: &[PlacedTile], Caches { sprites, scatters }: &mut Caches) -> Drawn<P> {
         let (map, area) = (self.map, self.view.area);
         let Scatter { tree, .. } = scatters.entry(self.index).or_insert_with(|| {
-            let covered = |tile: &PlacedTile| Area::new(tile.position.map(f64::from), sprites.reach.size());
+            // A turned tile sticks out on any side of its corner.
+            let size = sprites.reach.size();
+            let covered =
+                |tile: &PlacedTile| Area { min: size.map(|side| -side), max: size }.moved(tile.position.map(f64::from));
             Scatter { tree: CullingTree::new(tiles.iter().map(covered)), order: Box::default() }
         });
         let in_view = if tiles.len() > self.view.most_cells { tree.overlapping(area).count() } else { 0 };

@@ -139,10 +139,13 @@ declare! {
     /// Hands the rest of the function to machine code, if that is ready, and returns its results.
     Step Enter { entry: u32, values: Staged<Vec<Register>>, _results: Reserved } |machine| {
         machine.forget_last();
-        if let Some(native) = (*(*machine.context).native).get() {
+        let handover = &*(*machine.context).handover;
+        if let Some(native) = handover.entries.get(*entry as usize).and_then(|cell| cell.get()) {
             let slots = values.store(machine);
-            (*machine.context).enter(&**native, *entry, (*machine.header()).depth)?;
+            (*machine.context).enter(&**native, (*machine.header()).depth)?;
             leave(machine, *slots);
+        } else {
+            handover.last_missed.store(*entry, std::sync::atomic::Ordering::Relaxed);
         }
     };
 
