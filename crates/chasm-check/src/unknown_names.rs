@@ -26,6 +26,10 @@ impl<'a> Checker<'a> {
             matches!(&statement.kind, tree::StatementKind::Assign(assignment)
                 if matches!(&assignment.target.kind, ExpressionKind::Variable(declared) if declared == name))
         };
+        // A session keeps the variables of earlier lines among the attributes.
+        let earlier = || self.globals.attributes.iter().find(|one| one.name == name).map(|one| one.settled.span);
+        let outer =
+            || self.globals.top_level.iter().map(|entry| entry.1).find(declares).map(|one| one.span).or_else(earlier);
         let attribute = format!("@{name}");
         let help = if !self.can_search() {
             None
@@ -34,10 +38,8 @@ impl<'a> Checker<'a> {
         } else if let Some(ended) = self.scope.locals.iter().rfind(|local| local.name == name) {
             error = error.label(ended.span, "this one ended with its block");
             Some(format!("give `{name}` a value before that block").into())
-        } else if let Some(outer) = self.globals.top_level.iter().map(|entry| entry.1).find(declares)
-            && !self.scope.is_top_level
-        {
-            error = error.label(outer.span, "a top-level variable, which functions and initialisers cannot see");
+        } else if let Some(outer) = outer().filter(|_| !self.scope.is_top_level) {
+            error = error.label(outer, "a top-level variable, which functions and initialisers cannot see");
             Some(format!("make it an attribute, `{attribute}`, or pass it as an argument").into())
         } else if let Some(owner) = self.enum_with_variant(name) {
             Some(Help::new(format!("write `{owner}.{name}`"), Remedy::Replace(format!("{owner}.{name}"))))

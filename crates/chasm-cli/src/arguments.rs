@@ -96,10 +96,12 @@ pub fn parse() -> Command {
         |word: &OsString| word.to_str().is_some_and(|word| word == "help" || Command::has_subcommand(word));
     let starts_with_flag =
         |word: &OsString| word.as_encoded_bytes().starts_with(b"--") && words[2..].iter().any(names_file);
+    let is_repl_flag =
+        |word: &OsString| word.as_encoded_bytes().starts_with(b"--") && word != "--help" && word != "--version";
     if words.get(1).is_some_and(|first| !is_subcommand(first) && (names_file(first) || starts_with_flag(first))) {
         words.insert(1, "run".into());
-    } else if words.len() == 1 {
-        words.push("repl".into());
+    } else if words.get(1).is_none_or(is_repl_flag) {
+        words.insert(1, "repl".into());
     }
     CommandLine::parse_from(words).command
 }

@@ -26,10 +26,10 @@ fn assert_answers(workspace: &Workspace, arguments: &[&str], input: &str, stdout
 fn only_values_are_printed() {
     let input =
         "x = 2\n\n# a comment\ndef twice(n :: int) :: int do\n  n * 2\nend\ntwice(\n  x)\n:left\n[1] ==\n [1]\n\"é\"";
-    for input in [input.into(), format!("\u{feff}{}", input.replace('\n', "\r\n"))] {
+    for input in [input.into(), format!("\u{feff}{}", input.replace('\n', "\r\n")), input.replace('\n', "\r")] {
         assert_answers(&Workspace::new(), &[], &input, "4\nleft\ntrue\n\"é\"\n");
     }
-    assert_answers(&Workspace::new(), &["repl"], "name = read_line()\nAda (\nname\n:quit\n1\n", "\"Ada (\"\n");
+    assert_answers(&Workspace::new(), &["--seed", "1"], "name = read_line()\nAda (\nname\n:quit\n1\n", "\"Ada (\"\n");
 }
 
 #[test]

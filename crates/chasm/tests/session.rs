@@ -57,6 +57,7 @@ fn values_are_shown_and_lines_run_once() {
         for i in 0..3 do x += i  b += "c" end
         "#{x} #{a} #{b}" => "5 1 bccc"
         i !> unknown variable `i`
+        def sees() :: int do x end !> make it an attribute, `@x`
         def main() do print("main") end
         main() => main
         m = min(1, 2)

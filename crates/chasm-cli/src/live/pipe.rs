@@ -15,36 +15,41 @@ pub const LULL: Duration = Duration::from_millis(50);
 /// Nothing is read while an entry runs, so that the script's own `read_line` gets the next line.
 pub fn read_in_background(sender: Sender) {
     std::thread::spawn(move || {
+        let mut lines = std::iter::from_fn(read_lines).flatten();
         // The main file comes first.
         let mut goes_on = sender.enter(String::new());
         while goes_on {
-            let Some(entry) = read_entry() else { return sender.send(Request::EndOfInput) };
+            let Some(entry) = next_entry(&mut lines) else { return sender.send(Request::EndOfInput) };
             goes_on = sender.enter(entry);
         }
     });
 }
 
-fn read_entry() -> Option<String> {
-    let mut input = std::io::stdin().lock().take(MAX_SOURCE_BYTES as u64 + 1);
+fn next_entry(lines: impl Iterator<Item = String>) -> Option<String> {
     let mut draft = Draft::default();
-    loop {
-        let mut line = String::new();
-        let complaint = match input.read_line(&mut line) {
-            Ok(_) if input.limit() == 0 => format!("an entry is over {} MB", MAX_SOURCE_BYTES >> 20),
-            Ok(0) => return (!draft.text().is_empty()).then(|| draft.text().into()),
-            Ok(_) => String::new(),
-            Err(error) => error.to_string(),
-        };
-        if !complaint.is_empty() {
-            std::process::exit(fail(&format!("cannot read standard input: {complaint}")).0.into());
+    for line in lines {
+        if draft.text().len() + line.len() > MAX_SOURCE_BYTES {
+            give_up(format!("an entry is over {} MB", MAX_SOURCE_BYTES >> 20));
         }
-        let line = line.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']);
-        if draft.text().is_empty() && commands::takes_no_code(line) {
-            return Some(line.into());
+        if draft.text().is_empty() && commands::takes_no_code(&line) {
+            return Some(line);
         }
-        draft.add(line);
+        draft.add(&line);
         if !draft.is_open() {
-            return Some(draft.text().into());
+            break;
         }
     }
+    (!draft.text().is_empty()).then(|| draft.text().into())
+}
+
+/// Up to the next line feed. As in a file, a carriage return ends a line too.
+fn read_lines() -> Option<Vec<String>> {
+    let (mut input, mut text) = (std::io::stdin().lock().take(2 * MAX_SOURCE_BYTES as u64), String::new());
+    let length = input.read_line(&mut text).unwrap_or_else(|error| give_up(error));
+    let text = text.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']);
+    (length > 0).then(|| text.split('\r').map(String::from).collect())
+}
+
+fn give_up(cause: impl std::fmt::Display) -> ! {
+    std::process::exit(fail(&format!("cannot read standard input: {cause}")).0.into())
 }
