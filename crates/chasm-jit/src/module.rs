@@ -46,6 +46,8 @@ pub struct Unit<'a> {
     pub program: &'a Program,
     pub builtins: &'a [&'static Builtin],
     pub ids: Vec<Option<FuncId>>,
+    /// See [`translate::keeper`].
+    pub keeper: FuncId,
 }
 
 /// One function to compile.
@@ -61,6 +63,8 @@ enum Role {
     Recursive,
     /// Not the function itself, but the `EntryPoint` that calls it under this id.
     Trampoline(FuncId),
+    /// Not the function at all, but [`translate::keeper`].
+    Keeper,
 }
 
 pub fn compile(
@@ -74,7 +78,8 @@ pub fn compile(
     builder.memory_provider(Box::new(NearMemory::for_program(program)));
     let mut memory = Memory(Mutex::new(Some(JITModule::new(builder))));
     let module = memory.0.get_mut().ok()?.as_mut()?;
-    let mut unit = Unit { module, program, builtins, ids: vec![None; program.functions.len()] };
+    let keeper = module.declare_anonymous_function(&translate::keeper_signature()).ok()?;
+    let mut unit = Unit { module, program, builtins, ids: vec![None; program.functions.len()], keeper };
     let (mut jobs, trampolines) = unit.declare(entries)?;
     // Workers take from the end, and finish together if the large jobs go first.
     jobs.sort_by_cached_key(Job::size);
@@ -148,13 +153,14 @@ impl<'a> Unit<'a> {
             add(rest, Role::Trampoline(id))
         };
         let trampolines = entries.iter().map(trampoline).collect::<Option<_>>()?;
+        jobs.push(Job { id: self.keeper, function: Cow::Owned(Function::default()), role: Role::Keeper });
         Some((jobs, trampolines))
     }
 }
 
 impl Job<'_> {
     fn size(&self) -> usize {
-        if let Role::Trampoline(_) = self.role { 1 } else { self.function.size() }
+        if let Role::Trampoline(_) | Role::Keeper = self.role { 1 } else { self.function.size() }
     }
 }
 
@@ -163,6 +169,7 @@ fn signature(function: &Function, role: Role, module: &JITModule) -> ir::Signatu
         Role::Trampoline(_) => {
             ir::Signature { params: vec![ir::AbiParam::new(types::I64); 3], ..module.make_signature() }
         }
+        Role::Keeper => translate::keeper_signature(),
         Role::Plain | Role::Recursive => translate::signature(function),
     }
 }
@@ -185,6 +192,7 @@ fn work(
             Role::Trampoline(callee) => {
                 translate::trampoline(locked.module, callee, &function, &mut context.func, &mut builder_context)
             }
+            Role::Keeper => translate::keeper(locked.module, &mut context.func, &mut builder_context),
             _ => translate::translate(
                 &mut locked,
                 &function,
@@ -201,7 +209,8 @@ fn work(
         let relocations: Vec<_> =
             code.relocs().iter().map(|one| ModuleReloc::from_mach_reloc(one, &context.func, id)).collect();
         unit.lock().ok()?.module.define_function_bytes(id, CACHE_LINE_BYTES, code.data(), &relocations).ok()?;
-        let passed_on_stack = (function.blocks[0].parameters.len() + function.results.len()) * size_of::<u64>();
+        let passed_on_stack =
+            (context.func.signature.params.len() + context.func.signature.returns.len()) * size_of::<u64>();
         frames.push((code.frame_layout()?.frame_to_fp_offset as usize + passed_on_stack + FRAME_OVERHEAD_BYTES, role));
     }
     None

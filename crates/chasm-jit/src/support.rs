@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicBool;
 use chasm_ir::SiteId;
 use chasm_runtime::heap::{Array, LayerView, Map, Reuse, TilemapObject, bytes_of, same_text};
 use chasm_runtime::{Runtime, Stop};
-use chasm_types::{Part, Routine, Slot, Type};
+use chasm_types::{Part, Slot, Type};
 
 /// What one call from the host shares. The pointers come from borrows that last as long.
 #[repr(C)]
@@ -16,6 +16,8 @@ pub struct Context {
     pub runtime: *mut Runtime,
     /// A fault's code and its two values, for [`record_fault`].
     pub fault: [u64; 3],
+    /// For the keeper: a function and its arguments. The result replaces the function.
+    pub rare_call: [u64; 4],
     sites: *mut Vec<SiteId>,
     pub stop: Option<Stop>,
 }
@@ -52,6 +54,7 @@ impl Context {
             interrupt: Arc::as_ptr(&runtime.interrupt),
             runtime,
             fault: [0; 3],
+            rare_call: [0; 4],
             sites,
             stop: None,
         }
@@ -131,31 +134,6 @@ support! {
     }
 }
 
-/// The function that runs a routine. Each of the frequent ones has its own, without the others' code.
-pub fn runner_of(routine: Routine) -> *const () {
-    macro_rules! runner {
-        ($chosen:expr) => {{
-            unsafe extern "C" fn run(runtime: &mut Runtime, routine: u64, ty: u64, slots: *mut Slot) -> Option<Stop> {
-                // SAFETY: machine code passes a routine's number, and what the IR instruction has.
-                Stop::guard(|| unsafe {
-                    let routine = $chosen.unwrap_or(std::mem::transmute::<u32, Routine>(routine as u32));
-                    runtime.run_routine_inline(routine, Type(ty as u32), slots)
-                })
-            }
-            run as *const ()
-        }};
-    }
-    macro_rules! frequent {
-        ($($name:ident)*) => {
-            match routine {
-                $(Routine::$name => runner!(Some(Routine::$name)),)*
-                _ => runner!(None),
-            }
-        };
-    }
-    frequent!(ArrayNew ArrayFromBytes ArrayClear ArrayFill ArraySwapRemove MapInsert MapCount MapNext CallHost)
-}
-
-pub extern "C" fn float_remainder(a: Slot, b: Slot) -> Slot {
+pub extern "C" fn float_remainder(_: &Runtime, a: Slot, b: Slot) -> Slot {
     chasm_types::arithmetic::Binary::FloatRemainder.apply(a, b).unwrap_or_default()
 }

@@ -29,6 +29,7 @@ pub use chasm_types;
 use chasm_types::{AtomSet, Slot, SlotKind, Type, Types};
 use heap::Heap;
 pub use output::Output;
+pub use routines::Runner;
 pub use stop::{Reason, Stop, quoted};
 
 /// The memory limit unless the host sets another.

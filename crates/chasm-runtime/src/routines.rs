@@ -6,23 +6,65 @@ use crate::heap::{Array, Map, TilemapObject, bytes_of, same_text};
 use crate::stop::shortened;
 use crate::{Runtime, Stop};
 
-impl Runtime {
-    /// Runs a routine on the arguments in `slots` and leaves its results there.
+/// A routine with the function that back ends call for it.
+#[derive(Clone, Copy)]
+pub struct Runner {
+    pub routine: Routine,
+    /// Takes the routine's number and a type's, runs it on the arguments in the slots, and leaves its results there.
     ///
     /// # Safety
-    /// `slots` holds the arguments that the routine takes for this type, and has room for its results.
-    #[inline(never)]
-    pub unsafe fn run_routine(&mut self, routine: Routine, ty: Type, slots: *mut Slot) -> Result<(), Stop> {
-        // SAFETY: the caller's promise.
-        unsafe { self.run_routine_inline(routine, ty, slots) }
+    /// The slots hold the arguments that the routine takes for this type, and have room for its results.
+    pub run: unsafe extern "C" fn(&mut Runtime, u64, u64, *mut Slot) -> Option<Stop>,
+}
+
+impl Runner {
+    /// Each frequent routine has a function of its own, without the others' code and stack frame.
+    #[inline]
+    pub fn of(routine: Routine) -> Runner {
+        macro_rules! function {
+            ($chosen:expr) => {{
+                unsafe extern "C" fn run(
+                    runtime: &mut Runtime,
+                    number: u64,
+                    ty: u64,
+                    slots: *mut Slot,
+                ) -> Option<Stop> {
+                    // SAFETY: the caller passes a routine's number, and that routine's slots.
+                    Stop::guard(|| unsafe {
+                        let routine = $chosen.unwrap_or(std::mem::transmute::<u32, Routine>(number as u32));
+                        runtime.run_routine(routine, Type(ty as u32), slots)
+                    })
+                }
+                run
+            }};
+        }
+        macro_rules! frequent {
+            ($($name:ident)*) => {
+                match routine {
+                    $(Routine::$name => function!(Some(Routine::$name)),)*
+                    _ => function!(None),
+                }
+            };
+        }
+        let run = frequent!(
+            ArrayNew ArrayFilled ArrayFromBytes ArrayClear ArrayFill ArrayInsert ArrayRemove ArraySwapRemove
+            MapInsert MapRemove MapCount MapNext SetTile CallHost
+        );
+        Runner { routine, run }
     }
 
-    /// For a caller that knows the routine, and so keeps only its code.
-    ///
     /// # Safety
-    /// As for [`Runtime::run_routine`].
+    /// As for [`Runner::run`].
     #[inline(always)]
-    pub unsafe fn run_routine_inline(&mut self, routine: Routine, ty: Type, slots: *mut Slot) -> Result<(), Stop> {
+    pub unsafe fn call(self, runtime: &mut Runtime, ty: Type, slots: *mut Slot) -> Result<(), Stop> {
+        // SAFETY: the caller's promise.
+        unsafe { (self.run)(runtime, self.routine as u64, ty.0.into(), slots) }.map_or(Ok(()), Err)
+    }
+}
+
+impl Runtime {
+    #[inline(always)]
+    unsafe fn run_routine(&mut self, routine: Routine, ty: Type, slots: *mut Slot) -> Result<(), Stop> {
         // SAFETY: the caller's promise. Each arm reads only its own arguments, as the types that they have.
         unsafe {
             let int = |index: usize| *slots.add(index) as i64;

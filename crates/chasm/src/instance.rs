@@ -221,8 +221,12 @@ impl Instance {
     #[inline]
     pub(crate) unsafe fn run(&mut self, function: FunctionId, arguments: &[Slot]) -> Result<(), Stopped> {
         // SAFETY: the caller's promise, and the runtime is this program's.
-        let outcome = unsafe { self.machine.run(&self.program, &mut self.runtime, function, arguments) };
-        outcome.inspect_err(|_| self.is_prepared = false)
+        if let Err(stopped) = unsafe { self.machine.run(&self.program, &mut self.runtime, function, arguments) } {
+            self.is_prepared = false;
+            return Err(stopped);
+        }
+        // Made anew, since copying the whole result took a third of a short call.
+        Ok(())
     }
 }
 

@@ -5,6 +5,7 @@ use chasm_types::arithmetic::{Binary, Comparison, Unary, reciprocal};
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::types::{F64, I64};
 use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Value};
+use cranelift_module::Module;
 
 use super::Translator;
 use crate::support::{self, Trap};
@@ -57,11 +58,7 @@ impl Translator<'_, '_> {
             Binary::FloatSubtract => insert.fsub(a, b),
             Binary::FloatMultiply => insert.fmul(a, b),
             Binary::FloatDivide => insert.fdiv(a, b),
-            Binary::FloatRemainder => {
-                let bits = [a, b].map(|float| self.builder.ins().bitcast(I64, MemFlagsData::new(), float));
-                let result = self.call_support(support::float_remainder as *const (), &bits);
-                self.builder.ins().bitcast(F64, MemFlagsData::new(), result)
-            }
+            Binary::FloatRemainder => self.float_remainder(a, b),
             Binary::FloatMinimum | Binary::FloatMaximum => {
                 let (low, high) = if operation == Binary::FloatMinimum { (a, b) } else { (b, a) };
                 let takes_first = insert.fcmp(FloatCC::LessThan, low, high);
@@ -88,6 +85,34 @@ impl Translator<'_, '_> {
             this.builder.ins().isub(a, multiple)
         };
         self.quick_or_slow(of_positive, |this| this.builder.ins().srem(a, b))
+    }
+
+    /// The fused operation rounds once, and a true remainder needs no rounding. So whatever the division has rounded
+    /// to, a rest within the divisor is the exact one.
+    fn float_remainder(&mut self, a: Value, b: Value) -> Value {
+        let cast = |this: &mut Self, ty, value| this.builder.ins().bitcast(ty, MemFlagsData::new(), value);
+        let exact = support::float_remainder as *const ();
+        let bits = [a, b].map(|float| cast(self, I64, float));
+        if !self.unit.module.isa().has_native_fma() {
+            let rest = self.call_runtime(exact, &bits);
+            return cast(self, F64, rest);
+        }
+        let fused = |this: &mut Self, wrong| {
+            let (dividend, divisor) = (this.builder.ins().fabs(a), this.builder.ins().fabs(b));
+            let quotient = this.builder.ins().fdiv(dividend, divisor);
+            let whole = this.builder.ins().trunc(quotient);
+            let negated = this.builder.ins().fneg(whole);
+            let rest = this.builder.ins().fma(negated, divisor, dividend);
+            let zero = this.builder.ins().f64const(0.0);
+            for (condition, limit) in [(FloatCC::GreaterThanOrEqual, zero), (FloatCC::LessThan, divisor)] {
+                let holds = this.builder.ins().fcmp(condition, rest, limit);
+                this.require_or_leave(holds, wrong);
+            }
+            let signed = this.builder.ins().fcopysign(rest, a);
+            cast(this, I64, signed)
+        };
+        let rest = self.quick_or_slow(fused, |this| this.call_rarely(exact, &bits));
+        cast(self, F64, rest)
     }
 
     /// The processor traps on 0, and on -1 with the smallest dividend.

@@ -4,20 +4,21 @@ use std::mem::offset_of;
 
 use ahash::AHashMap;
 use chasm_ir::{FunctionId, Instruction};
+use chasm_runtime::Runner;
 use chasm_types::{BuiltinId, MAX_CALL_DEPTH, Part, Routine, Type};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I64};
 use cranelift_codegen::ir::{
     AbiParam, FuncRef, InstBuilder, MemFlagsData, SigRef, StackSlot, StackSlotData, StackSlotKind, Value,
 };
-use cranelift_module::Module;
+use cranelift_module::{FuncId, Module};
 
 use super::{SLOT_BYTES, Translator};
 use crate::support::{self, Context, Piece, Trap};
 
 #[derive(Default)]
 pub struct Calls {
-    functions: AHashMap<FunctionId, FuncRef>,
+    functions: AHashMap<FuncId, FuncRef>,
     /// By the number of arguments.
     signatures: AHashMap<usize, SigRef>,
     /// Where arguments and results pass, as large as the largest use.
@@ -31,14 +32,15 @@ impl Translator<'_, '_> {
         let limit = self.int(MAX_CALL_DEPTH as i64);
         let is_too_deep = self.builder.ins().icmp(IntCC::UnsignedGreaterThan, depth, limit);
         self.fault_if(is_too_deep, Trap::TooDeep, &[]);
-        let callee = *self.calls.functions.entry(callee).or_insert_with(|| {
-            let id = self.unit.ids[callee.index()].expect("callees are declared first");
-            self.unit.module.declare_func_in_func(id, self.builder.func)
-        });
+        let callee = self.imported(self.unit.ids[callee.index()].expect("callees are declared first"));
         let call = self.builder.ins().call(callee, &[&[depth], arguments].concat());
         let results = self.builder.inst_results(call);
         instruction.results().zip(&results[1..]).for_each(|(result, &value)| self.values[result.index()] = Some(value));
         self.fault_if(results[0], Trap::InCallee, &[]);
+    }
+
+    pub(super) fn imported(&mut self, id: FuncId) -> FuncRef {
+        *self.calls.functions.entry(id).or_insert_with(|| self.unit.module.declare_func_in_func(id, self.builder.func))
     }
 
     /// Calls an `extern "C"` function of 64-bit arguments. If it has no result, the value means nothing.
@@ -79,17 +81,31 @@ impl Translator<'_, '_> {
     }
 
     pub(super) fn call_builtin(&mut self, id: BuiltinId, arguments: &[Value], instruction: &Instruction) {
-        self.call_staged(self.unit.builtins[id.index()].glue as *const (), &[], arguments, instruction);
+        let glue = self.unit.builtins[id.index()].glue as *const ();
+        self.call_staged(arguments, instruction, |this, slots| this.call_runtime(glue, &[slots]));
     }
 
-    pub(super) fn call_routine(&mut self, routine: Routine, ty: Type, arguments: &[Value], instruction: &Instruction) {
-        let leading = [self.int(routine as i64), self.int(ty.0.into())];
-        self.call_staged(support::runner_of(routine), &leading, arguments, instruction);
+    /// `call` is `call_runtime` or `call_rarely`.
+    pub(super) fn call_routine(
+        &mut self,
+        call: fn(&mut Self, *const (), &[Value]) -> Value,
+        routine: Routine,
+        ty: Type,
+        arguments: &[Value],
+        instruction: &Instruction,
+    ) {
+        let (run, number, ty) = (Runner::of(routine).run as *const (), self.int(routine as i64), self.int(ty.0.into()));
+        self.call_staged(arguments, instruction, |this, slots| call(this, run, &[number, ty, slots]));
     }
 
-    fn call_staged(&mut self, function: *const (), leading: &[Value], arguments: &[Value], instruction: &Instruction) {
+    fn call_staged(
+        &mut self,
+        arguments: &[Value],
+        instruction: &Instruction,
+        call: impl FnOnce(&mut Self, Value) -> Value,
+    ) {
         let slots = self.stage(arguments, instruction.results().len());
-        let stop = self.call_runtime(function, &[leading, &[slots]].concat());
+        let stop = call(self, slots);
         self.fault_on(stop);
         self.load_results(instruction, MemFlagsData::trusted(), slots);
     }

@@ -169,7 +169,7 @@ impl Translator<'_, '_> {
         let capacity = self.builder.ins().load(I64, self.regions.shapes, object, CAPACITY);
         let is_full = self.builder.ins().icmp(IntCC::Equal, length, capacity);
         self.rarely(is_full, |this| {
-            let stop = this.call_runtime(support::make_room as *const (), &[object]);
+            let stop = this.call_rarely(support::make_room as *const (), &[object]);
             this.fault_on(stop);
         });
         let end = self.element(ty, array, length);

@@ -1,8 +1,10 @@
 //! One IR function to one Cranelift function. Both are SSA with block parameters, so blocks and values map one to one.
 
+mod accumulators;
 mod arithmetic;
 mod calls;
 mod faults;
+mod keeper;
 mod maps;
 mod memory;
 mod switches;
@@ -21,6 +23,7 @@ use cranelift_codegen::isa::CallConv;
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use cranelift_jit::JITModule;
 use cranelift_module::{FuncId, Module};
+pub use keeper::{keeper, keeper_signature};
 
 use crate::module::Unit;
 use crate::support::{Context, Trap};
@@ -39,6 +42,7 @@ struct Translator<'a, 'u> {
     regions: memory::Regions,
     /// The arrays that are known to keep their length and their place.
     fixed_lengths: AHashMap<chasm_ir::Value, i64>,
+    accumulators: accumulators::Accumulators,
     calls: calls::Calls,
     faults: faults::Faults,
 }
@@ -116,6 +120,7 @@ pub fn translate(
     builder.switch_to_block(blocks[0]);
     let context = builder.ins().get_pinned_reg(I64);
     let (fixed_lengths, calls, faults) = Default::default();
+    let flow = Flow::new(function);
     let mut translator = Translator {
         unit,
         function,
@@ -127,10 +132,10 @@ pub fn translate(
         site: SiteId(0),
         regions,
         fixed_lengths,
+        accumulators: accumulators::Accumulators::new(function, &flow),
         calls,
         faults,
     };
-    let flow = Flow::new(function);
     let needs_poll = flow.loops_that_may_run_long(function);
     for id in flow.layout() {
         translator.block(id, needs_poll[id.index()] || (is_recursive && id == BlockId(0)));
@@ -149,6 +154,7 @@ impl Translator<'_, '_> {
                 self.builder.set_cold_block(self.blocks[id.index()]);
             }
         }
+        self.copy_escaping(id);
         if polls {
             let flag = self.fresh_context_field(offset_of!(Context, interrupt));
             // Atomic, so that it is not taken for the same on every turn.
@@ -159,7 +165,8 @@ impl Translator<'_, '_> {
             self.site = instruction.site;
             self.instruction(instruction);
         }
-        self.exit(&block.exit);
+        self.exit(id, &block.exit);
+        self.fill_copying_blocks();
     }
 
     fn instruction(&mut self, instruction: &Instruction) {
@@ -193,16 +200,18 @@ impl Translator<'_, '_> {
             Op::Append { is_owned } => self.concatenate(&sources[1..], Some((arguments[0], is_owned))),
             Op::Call(callee) => return self.call(callee, &arguments, instruction),
             Op::Builtin(id, _) => return self.call_builtin(id, &arguments, instruction),
-            Op::Routine(routine, ty) => return self.call_routine(routine, ty, &arguments, instruction),
+            Op::Routine(routine, ty) => {
+                return self.call_routine(Self::call_runtime, routine, ty, &arguments, instruction);
+            }
             Op::Retain => return self.retain(arguments[0]),
             Op::Release => return self.release(arguments[0]),
         };
         self.values[instruction.result().index()] = Some(result);
     }
 
-    fn exit(&mut self, exit: &Exit) {
+    fn exit(&mut self, from: BlockId, exit: &Exit) {
         let arguments = self.all(&exit.arguments);
-        let edges: Vec<(Block, Vec<BlockArg>)> = exit.edges.iter().map(|edge| self.edge(edge)).collect();
+        let edges: Vec<(Block, Vec<BlockArg>)> = exit.edges.iter().map(|edge| self.edge(from, edge)).collect();
         match exit.kind {
             ExitKind::Unreachable => {
                 let always = self.int(1);
@@ -219,7 +228,10 @@ impl Translator<'_, '_> {
         };
     }
 
-    fn edge(&mut self, edge: &Edge) -> (Block, Vec<BlockArg>) {
+    fn edge(&mut self, from: BlockId, edge: &Edge) -> (Block, Vec<BlockArg>) {
+        if let Some(block) = self.copying_block(from, edge) {
+            return (block, Vec::new());
+        }
         (self.blocks[edge.target.index()], edge.arguments.iter().map(|&argument| self.value(argument).into()).collect())
     }
 

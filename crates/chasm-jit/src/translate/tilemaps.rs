@@ -17,12 +17,9 @@ use crate::support;
 impl Translator<'_, '_> {
     /// `TilemapObject::view`, without a call for an atom that has been asked for before.
     pub(super) fn view_layer(&mut self, ty: Type, map: Value, name: Value) -> Value {
-        let search = |this: &mut Self| {
-            let ty = this.int(ty.0.into());
-            this.call_runtime(support::view_layer as *const (), &[map, ty, name])
-        };
+        let (search, arguments) = (support::view_layer as *const (), [map, self.int(ty.0.into()), name]);
         if ty != Type::ATOM {
-            return search(self);
+            return self.call_runtime(search, &arguments);
         }
         self.quick_or_slow(
             |this, slow| {
@@ -35,7 +32,7 @@ impl Translator<'_, '_> {
                 this.require_below(null, view, slow);
                 view
             },
-            search,
+            |this| this.call_rarely(search, &arguments),
         )
     }
 
@@ -51,7 +48,9 @@ impl Translator<'_, '_> {
             |this| {
                 let no_layer = this.int((&raw const NO_LAYER).expose_provenance() as i64);
                 let is_unknown = this.builder.ins().icmp(IntCC::Equal, view, no_layer);
-                this.rarely(is_unknown, |this| this.call_routine(Routine::FindLayer, ty, &[map, name], instruction));
+                this.rarely(is_unknown, |this| {
+                    this.call_routine(Self::call_rarely, Routine::FindLayer, ty, &[map, name], instruction)
+                });
                 this.int(0)
             },
         )
@@ -68,7 +67,7 @@ impl Translator<'_, '_> {
                 id
             },
             |this| {
-                this.call_routine(Routine::SetTile, ty, &arguments[..5], instruction);
+                this.call_routine(Self::call_rarely, Routine::SetTile, ty, &arguments[..5], instruction);
                 id
             },
         );

@@ -154,13 +154,19 @@ const fn plain(ty: Type) -> Passed {
     Passed::Value(Declared::Plain(ty))
 }
 
+/// Checking is several times quicker than repairing, even where there is nothing to repair.
+#[inline]
+fn owned_text(bytes: &[u8]) -> String {
+    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes).into(), String::from)
+}
+
 arguments! {
     [] i64, plain(Type::INT), |slot| slot as i64;
     [] f64, plain(Type::FLOAT), |slot| f64::from_bits(slot);
     [] bool, plain(Type::BOOL), |slot| slot != 0;
     [] AtomNumber, plain(Type::ATOM), |slot| AtomNumber(slot as i64);
     [] &[u8], plain(Type::STRING), |slot| bytes_of(slot);
-    [] String, plain(Type::STRING), |slot| String::from_utf8_lossy(bytes_of(slot)).into();
+    [] String, plain(Type::STRING), |slot| owned_text(bytes_of(slot));
     [] &[i64], plain(Type::INT_ARRAY), |slot| Array::from_slot(slot).view();
     [] Builder<'_>, plain(Type::BUILDER), |slot| Builder::of(Array::from_slot(slot));
     [] &Tilemap, plain(Type::TILEMAP), |slot| &(*(slot as *const TilemapObject)).map;

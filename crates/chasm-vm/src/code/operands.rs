@@ -2,8 +2,8 @@
 
 use std::fmt::Debug;
 
-use chasm_runtime::Builtin;
-use chasm_types::{Part, Routine, Slot, Type};
+use chasm_runtime::{Builtin, Runner};
+use chasm_types::{Part, Slot, Type};
 
 use super::Source;
 use crate::machine::{Halt, Link, Machine};
@@ -93,7 +93,7 @@ operands! {
     Reserved, |this, visit| visit(Operand::Scratch(this.0));
     u32, |this, visit| visit(Operand::Detail(this));
     Part, |this, visit| visit(Operand::Detail(this));
-    Routine, |this, visit| visit(Operand::Detail(this));
+    Runner, |this, visit| visit(Operand::Detail(&this.routine));
     Type, |this, visit| visit(Operand::Detail(this));
     &'static Builtin, |this, visit| visit(Operand::Detail(&format_args!("{}", this.signature.name())));
 }

@@ -1,7 +1,7 @@
 //! The things to do with values.
 
 use chasm_runtime::heap::{Array, Heap, LayerView, Reuse, drop_count, retain};
-use chasm_runtime::{Builtin, Stop};
+use chasm_runtime::{Builtin, Runner, Stop};
 use chasm_types::{MAX_CALL_DEPTH, Part, Routine, Slot, Type};
 
 use super::operands::{Callee, Constant, Global, List, Operand, Operands, Out, Register, Reserved, Staged, Target};
@@ -82,7 +82,7 @@ declare! {
         machine.forget_last();
         let [_, _, x, y, id] = arguments.0;
         if !(*(view.get(machine) as *const LayerView)).set(x.get(machine), y.get(machine), id.get(machine)) {
-            machine.runtime().run_routine(Routine::SetTile, *ty, arguments.store(machine))?;
+            Runner::of(Routine::SetTile).call(machine.runtime(), *ty, arguments.store(machine))?;
         }
     };
 
@@ -111,9 +111,9 @@ declare! {
     };
 
     /// Calls a routine. Its first result becomes the latest int and float; `Collect` gets several.
-    Step CallRoutine<L: List<Register>> { to: Out, routine: Routine, ty: Type, arguments: Staged<L> } |machine| {
+    Step CallRoutine<L: List<Register>> { to: Out, runner: Runner, ty: Type, arguments: Staged<L> } |machine| {
         let slots = arguments.store(machine);
-        machine.runtime().run_routine(*routine, *ty, slots)?;
+        runner.call(machine.runtime(), *ty, slots)?;
         give(machine, *to, *slots);
     };
 

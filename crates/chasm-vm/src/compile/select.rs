@@ -4,7 +4,7 @@ use ahash::AHashMap;
 use chasm_ir::entries::Entry;
 use chasm_ir::flow::Flow;
 use chasm_ir::{self as ir, BlockId, ExitKind, Function, Op, Program, SiteId, Value};
-use chasm_runtime::Builtin;
+use chasm_runtime::{Builtin, Runner};
 use chasm_types::{Part, SlotKind, Type};
 
 use super::choose::{list, source};
@@ -224,7 +224,8 @@ impl Selector<'_> {
         list!(self.registers(&instruction.arguments), [0, 1, 2, 3, 4, 5], |arguments| match instruction.op {
             Op::Builtin(id, _) =>
                 self.emit(steps::CallBuiltin { to, builtin: self.builtins[id.index()], arguments: Staged(arguments) }),
-            Op::Routine(routine, ty) => self.emit(steps::CallRoutine { to, routine, ty, arguments: Staged(arguments) }),
+            Op::Routine(routine, ty) =>
+                self.emit(steps::CallRoutine { to, runner: Runner::of(routine), ty, arguments: Staged(arguments) }),
             Op::Call(callee) => {
                 let depth = self.program.sites[instruction.site.index()].inlined_calls + 1;
                 self.emit(steps::Call {
