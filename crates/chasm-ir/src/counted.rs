@@ -51,9 +51,8 @@ fn walks_one_container(
     header: BlockId,
     blocks: impl Iterator<Item = BlockId>,
 ) -> bool {
-    let (top, &[_, latch]) = (&function.blocks[header.index()], &flow.predecessors[header.index()][..]) else {
-        return false;
-    };
+    let (top, mut latches) = (&function.blocks[header.index()], flow.latches(header));
+    let (Some(latch), None) = (latches.next(), latches.next()) else { return false };
     let latch = &function.blocks[latch.index()];
     let Some(counter) = counter(top, latch, function).filter(|_| latch.exit.edges[0].target == header) else {
         return false;

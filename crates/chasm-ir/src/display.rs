@@ -13,7 +13,7 @@ impl Display for Function {
                 format!("{:?}", f64::from_bits(bits))
             }
             Some(Constant::Scalar(bits)) => (bits as i64).to_string(),
-            Some(Constant::String(index)) => format!("string{index}"),
+            Some(Constant::Object(index)) => format!("object{index}"),
             None => format!("v{}", value.0),
         };
         let list = |values: &[Value]| values.iter().copied().map(show).collect::<Vec<_>>().join(", ");

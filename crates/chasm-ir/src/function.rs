@@ -27,8 +27,8 @@ pub struct Function {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Constant {
     Scalar(Slot),
-    /// An index into the program's strings.
-    String(u32),
+    /// An index into the program's objects.
+    Object(u32),
 }
 
 #[derive(Clone, Default)]
@@ -246,6 +246,16 @@ impl Op {
 }
 
 impl Instruction {
+    /// For a store, the operation and arguments that would load from its place, and what it stores.
+    pub(crate) fn as_store(&self) -> Option<((Op, Values), Value)> {
+        let load = match self.op {
+            Op::StoreGlobal(slot) => Op::LoadGlobal(slot),
+            Op::StoreElement(place) => Op::LoadElement(place),
+            _ => return None,
+        };
+        self.arguments.split_last().map(|(&value, address)| ((load, address.into()), value))
+    }
+
     pub fn results(&self) -> impl ExactSizeIterator<Item = Value> + Clone + use<> {
         (self.first_result..self.first_result + self.result_count).map(Value)
     }

@@ -18,7 +18,7 @@ pub use calls::CallGraph;
 use chasm_check::typed;
 pub use chasm_check::typed::FunctionId;
 use chasm_syntax::Span;
-use chasm_types::{Signature, SlotKind, Types};
+use chasm_types::{Signature, SlotKind, Type, Types};
 pub use function::{Block, BlockId, Constant, Edge, Exit, ExitKind, Function, Instruction, Op, Place, Value, Values};
 use indexmap::IndexSet;
 use smol_str::SmolStr;
@@ -32,12 +32,24 @@ pub struct Program {
     pub types: Types,
     /// Indexed by `FunctionId`. One that can never be called has no blocks.
     pub functions: Vec<Function>,
-    /// The attributes' slots. A back end keeps string `n` in the global that is `n` past them.
+    /// The attributes' slots. A back end keeps object `n` in the global that is `n` past them.
     pub globals: Vec<SlotKind>,
-    pub strings: IndexSet<Vec<u8>, ahash::RandomState>,
+    pub objects: IndexSet<Object, ahash::RandomState>,
     pub sites: Vec<Site>,
     /// The globals that always hold one array, whose elements never move; each with its length.
     pub fixed_lengths: ahash::AHashMap<u32, i64>,
+}
+
+/// What is made once, before the program runs.
+#[derive(PartialEq, Eq, Hash)]
+pub enum Object {
+    Text(Vec<u8>),
+    /// An array that is only ever read. The objects among its slots come before it.
+    Table {
+        ty: Type,
+        length: usize,
+        slots: Vec<Constant>,
+    },
 }
 
 /// A place in the source, with the inlined calls that lead to it.
@@ -79,6 +91,14 @@ pub fn compile(source: &typed::Program, builtins: &[&'static Signature], optimis
 }
 
 impl Program {
+    /// The bytes of a constant string.
+    pub fn text(&self, constant: Constant) -> Option<&[u8]> {
+        match constant {
+            Constant::Object(index) if let Object::Text(bytes) = &self.objects[index as usize] => Some(bytes),
+            _ => None,
+        }
+    }
+
     /// For each function, whether it is one of these or can be reached from one through calls.
     pub fn reachable_from(&self, roots: impl Iterator<Item = FunctionId>) -> Vec<bool> {
         let mut is_reached = vec![false; self.functions.len()];

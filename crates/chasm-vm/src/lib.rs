@@ -63,7 +63,7 @@ pub fn compile(program: &chasm_ir::Program, builtins: &[&'static Builtin], entri
             [index, index + 1].map(|index| entries.partition_point(|entry| entry.function.index() < index));
         *compiled = compile::compile(&program.functions[index], program, builtins, &entries[first..end], first);
     });
-    Code::link(functions, program.globals.len() + program.strings.len(), entries.len())
+    Code::link(functions, program.globals.len() + program.objects.len(), entries.len())
 }
 
 impl Vm {

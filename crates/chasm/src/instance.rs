@@ -4,8 +4,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
-use chasm_ir::FunctionId;
-use chasm_runtime::heap::Text;
+use chasm_ir::{Constant, FunctionId, Object};
+use chasm_runtime::heap::{Heap, retain};
 use chasm_runtime::{Host, Linkage, Reason, Runtime, Settings, Stop};
 use chasm_types::{Slot, SlotKind};
 use chasm_vm::Vm;
@@ -145,16 +145,8 @@ impl Instance {
     /// Goes on in the same heap with a program whose types extend the runtime's. Each pair is an attribute of the
     /// present program, and the one of the same type in the next that takes its value. A failure changes nothing.
     pub(crate) fn link(&mut self, program: Rc<Program>, kept: &[(usize, usize)]) -> Result<(), Stopped> {
-        let (ir, heap) = (&program.ir, &mut self.runtime.heap);
-        let mut text =
-            |bytes: &[u8]| heap.new_text(bytes).map(Text::into_slot).map_err(|stop| program.stopped(stop, &[]));
-        let mut globals = Vec::with_capacity(ir.globals.len() + ir.strings.len());
-        for &kind in &ir.globals {
-            globals.push(if kind == SlotKind::Reference { text(b"")? } else { 0 });
-        }
-        for bytes in &ir.strings {
-            globals.push(text(bytes)?);
-        }
+        let ir = &program.ir;
+        let globals = first_globals(ir, &mut self.runtime.heap).map_err(|stop| program.stopped(stop, &[]))?;
         let mut old = std::mem::replace(&mut self.runtime.globals, globals.into());
         self.ready = vec![false; program.attributes.len()];
         for &(from, to) in kept {
@@ -267,7 +259,34 @@ fn explain(stopped: chasm_vm::Stopped, overtime: Option<Stop>, program: &Program
     }
 }
 
-/// The strings come after the attributes.
+/// Blank attributes, and then the program's objects.
+fn first_globals(ir: &chasm_ir::Program, heap: &mut Heap) -> Result<Vec<Slot>, Stop> {
+    let mut globals = Vec::with_capacity(ir.globals.len() + ir.objects.len());
+    for &kind in &ir.globals {
+        globals.push(if kind == SlotKind::Reference { heap.new_text(b"")?.into_slot() } else { 0 });
+    }
+    for object in &ir.objects {
+        globals.push(match object {
+            Object::Text(bytes) => heap.new_text(bytes)?.into_slot(),
+            Object::Table { ty, length, slots } => {
+                let slots = slots.iter().map(|&slot| match slot {
+                    Constant::Scalar(bits) => bits,
+                    Constant::Object(index) => {
+                        let part = globals[ir.globals.len() + index as usize];
+                        // SAFETY: it has just been made.
+                        unsafe { retain(part) };
+                        part
+                    }
+                });
+                // SAFETY: the optimiser took these from an array of this type.
+                unsafe { heap.new_table(*ty, *length, slots)? }
+            }
+        });
+    }
+    Ok(globals)
+}
+
+/// The objects come after the attributes.
 fn is_reference(program: &Program, global: usize) -> bool {
     program.ir.globals.get(global).is_none_or(|&kind| kind == SlotKind::Reference)
 }

@@ -21,7 +21,7 @@ pub fn lower(source: &typed::Program, builtins: &[&'static Signature]) -> Progra
         types: source.types.clone(),
         functions: source.functions.iter().map(|function| Function::named(function.name.clone())).collect(),
         globals: source.attributes.iter().flat_map(|attribute| source.types.slot_kinds(attribute.ty)).collect(),
-        strings: Default::default(),
+        objects: Default::default(),
         sites: Vec::new(),
         fixed_lengths: Default::default(),
     };
@@ -122,9 +122,8 @@ impl Lowering<'_> {
     }
 
     fn string(&mut self, bytes: &[u8]) -> Value {
-        let strings = &mut self.program.strings;
-        let index = strings.get_index_of(bytes).unwrap_or_else(|| strings.insert_full(bytes.to_vec()).0);
-        self.builder.function.new_constant(SlotKind::Reference, Constant::String(index as u32))
+        let index = self.program.objects.insert_full(crate::Object::Text(bytes.to_vec())).0;
+        self.builder.function.new_constant(SlotKind::Reference, Constant::Object(index as u32))
     }
 
     fn compare(&mut self, comparison: Comparison, a: Value, b: Value) -> Value {

@@ -2,12 +2,13 @@
 //! Such loops run at the speed of that chain, and the trip through memory is its longest link.
 
 use chasm_types::SlotKind;
-use chasm_types::arithmetic::{Binary, Comparison};
+use chasm_types::arithmetic::Binary;
 use smallvec::smallvec;
 
+use super::hoist::load_if_in_range;
 use crate::effects::Effects;
 use crate::flow::Flow;
-use crate::{Block, BlockId, Edge, Exit, ExitKind, Function, Instruction, Op, Place, SiteId, Value, counted};
+use crate::{BlockId, Function, Instruction, Op, Place, SiteId, Value, counted};
 
 /// A load that can be a parameter of the loop instead.
 struct Recurrence {
@@ -65,33 +66,16 @@ fn find(
     Some(Recurrence { load, place, counter, displacement: wanted, stored })
 }
 
-/// The first turn's value is loaded before the loop, if its index is in range. If not, the loop faults before using it.
-fn carry(function: &mut Function, preheader: BlockId, header: BlockId, latch: BlockId, recurrence: Recurrence) {
+fn carry(function: &mut Function, mut preheader: BlockId, header: BlockId, latch: BlockId, recurrence: Recurrence) {
     let load = function.blocks[header.index()].body.remove(recurrence.load);
     let (container, kind) = (load.arguments[0], function.kind(load.result()));
     function.blocks[header.index()].parameters.push(load.result());
     function.blocks[latch.index()].exit.edges[0].arguments.push(recurrence.stored);
 
-    let mut entering = function.blocks[preheader.index()].exit.edges[0].clone();
-    let (displacement, first) = (function.int(recurrence.displacement), function.new_value(kind));
-    let mut add = |op, arguments, kind| function.new_instruction(op, arguments, [kind], SiteId(0));
-    let index =
-        add(Op::Binary(Binary::Add), smallvec![entering.arguments[recurrence.counter], displacement], SlotKind::Int);
-    let length = add(Op::Length(recurrence.place.container), smallvec![container], SlotKind::Int);
-    let is_inside = add(Op::Compare(Comparison::Below), smallvec![index.result(), length.result()], SlotKind::Int);
-    let first_load = add(load.op, smallvec![container, index.result()], kind);
-    entering.arguments.push(first);
-    let joined =
-        function.new_block(Block { parameters: smallvec![first], body: Vec::new(), exit: Exit::jump(entering) });
-    let exit = Exit::jump(Edge { target: joined, arguments: smallvec![first_load.result()] });
-    let loading = function.new_block(Block { parameters: smallvec![], body: vec![first_load], exit });
-    let skipping =
-        Edge { target: joined, arguments: smallvec![function.new_constant(kind, crate::Constant::Scalar(0))] };
-    let block = &mut function.blocks[preheader.index()];
-    block.exit = Exit {
-        kind: ExitKind::Branch,
-        arguments: smallvec![is_inside.result()],
-        edges: smallvec![Edge::bare(loading), skipping],
-    };
-    block.body.extend([index, length, is_inside]);
+    let start = function.blocks[preheader.index()].exit.edges[0].arguments[recurrence.counter];
+    let terms = smallvec![start, function.int(recurrence.displacement)];
+    let sum = function.new_instruction(Op::Binary(Binary::Add), terms, [SlotKind::Int], SiteId(0));
+    let index = function.blocks[preheader.index()].body.push_mut(sum).result();
+    let first = load_if_in_range(function, &mut preheader, recurrence.place, [container, index], kind);
+    function.blocks[preheader.index()].exit.edges[0].arguments.push(first);
 }

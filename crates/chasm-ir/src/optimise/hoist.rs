@@ -1,8 +1,12 @@
 //! Moves what is the same on every turn out of loops.
 
+use chasm_types::SlotKind;
+use chasm_types::arithmetic::Comparison;
+use smallvec::smallvec;
+
 use crate::effects::{Effects, Memory};
 use crate::flow::Flow;
-use crate::{Block, BlockId, Edge, Exit, ExitKind, Function, Op};
+use crate::{Block, BlockId, Constant, Edge, Exit, ExitKind, Function, Op, Place, SiteId, Value};
 
 /// How much may be moved out of the parts of a loop that do not always run. Each costs time even if it never would have.
 const MOST_SPECULATED: usize = 24;
@@ -27,10 +31,7 @@ pub fn hoist(function: &mut Function, effects: &Effects) {
     add_preheaders(function);
     let flow = Flow::new(function);
     let (writes, members) = (loop_writes(function, &flow, effects), flow.loop_members());
-    let mut home = vec![BlockId(0); function.value_count()];
-    for (index, block) in function.blocks.iter().enumerate() {
-        block.definitions().for_each(|value| home[value.index()] = BlockId::new(index));
-    }
+    let mut home = homes(function);
     // Inner loops first: what leaves one lands in the loop around it, and may leave that too.
     for header in (0..function.blocks.len()).rev().map(BlockId::new).filter(|&block| flow.is_header(block)) {
         let preheader = flow.dominator[header.index()];
@@ -38,6 +39,8 @@ pub fn hoist(function: &mut Function, effects: &Effects) {
         for &block in [header].iter().chain(members[header.index()].iter().filter(|&&member| !flow.is_header(member))) {
             // Until something else has had an effect, the header's checks would be the first thing to happen anyway.
             let mut is_first = block == header;
+            // A load in the header is safe before the loop too, unless its array is checked on the way.
+            let mut checked_here = Vec::new();
             let mut body = std::mem::take(&mut function.blocks[block.index()].body);
             let hoisted: Vec<_> = body
                 .extract_if(.., |instruction| {
@@ -52,13 +55,19 @@ pub fn hoist(function: &mut Function, effects: &Effects) {
                             | Op::TileLookup
                             | Op::AutotileMask
                     );
-                    let moves = (is_first || (is_harmless && is_cheap && speculated < MOST_SPECULATED))
+                    let is_in_range = block == header
+                        && matches!(instruction.op, Op::LoadElement(_))
+                        && checked_here.len() < MOST_SPECULATED
+                        && !checked_here.contains(&instruction.arguments[0]);
+                    let moves = (is_first || is_in_range || (is_harmless && is_cheap && speculated < MOST_SPECULATED))
                         && effects.reads(instruction.op).is_some_and(|read| !read.overlaps(writes[header.index()]))
                         // The loop's own blocks all come after its header, and whatever else it can see comes before.
                         && instruction.arguments.iter().all(|argument| home[argument.index()] < header);
                     if moves {
                         speculated += usize::from(block != header);
                         instruction.results().for_each(|result| home[result.index()] = preheader);
+                    } else if let Op::CheckIndex(_) = instruction.op {
+                        checked_here.push(instruction.arguments[0]);
                     }
                     is_first &= moves || is_harmless;
                     moves
@@ -72,8 +81,45 @@ pub fn hoist(function: &mut Function, effects: &Effects) {
     function.order_blocks();
 }
 
+/// The block that defines each value.
+pub fn homes(function: &Function) -> Vec<BlockId> {
+    let mut homes = vec![BlockId(0); function.value_count()];
+    for (index, block) in function.blocks.iter().enumerate() {
+        block.definitions().for_each(|value| homes[value.index()] = BlockId::new(index));
+    }
+    homes
+}
+
+/// Loads an element before a loop, which gets a new preheader. If the index is out of range the value is 0, and the loop
+/// faults before using it.
+pub fn load_if_in_range(
+    function: &mut Function,
+    preheader: &mut BlockId,
+    place: Place,
+    [container, index]: [Value; 2],
+    kind: SlotKind,
+) -> Value {
+    let mut add = |op, arguments, kind| function.new_instruction(op, arguments, [kind], SiteId(0));
+    let length = add(Op::Length(place.container), smallvec![container], SlotKind::Int);
+    let is_inside = add(Op::Compare(Comparison::Below), smallvec![index, length.result()], SlotKind::Int);
+    let load = add(Op::LoadElement(place), smallvec![container, index], kind);
+    let (value, zero) = (function.new_value(kind), function.new_constant(kind, Constant::Scalar(0)));
+    let exit = std::mem::take(&mut function.blocks[preheader.index()].exit);
+    let joined = function.new_block(Block { parameters: smallvec![value], body: Vec::new(), exit });
+    let exit = Exit::jump(Edge { target: joined, arguments: smallvec![load.result()] });
+    let loading = function.new_block(Block { parameters: smallvec![], body: vec![load], exit });
+    let block = &mut function.blocks[std::mem::replace(preheader, joined).index()];
+    block.exit = Exit {
+        kind: ExitKind::Branch,
+        arguments: smallvec![is_inside.result()],
+        edges: smallvec![Edge::bare(loading), Edge { target: joined, arguments: smallvec![zero] }],
+    };
+    block.body.extend([length, is_inside]);
+    value
+}
+
 /// Gives each loop one way in, through a block that goes nowhere else.
-fn add_preheaders(function: &mut Function) {
+pub fn add_preheaders(function: &mut Function) {
     for (header, predecessors) in function.predecessors().iter().enumerate() {
         let (entries, latches) = predecessors.split_at(predecessors.partition_point(|block| block.index() < header));
         if latches.is_empty() || matches!(entries, [only] if function.blocks[only.index()].exit.kind == ExitKind::Jump)

@@ -7,6 +7,8 @@ mod copy;
 mod dead_code;
 mod hoist;
 mod inline;
+mod literals;
+mod promote;
 mod simplify;
 mod sink;
 mod tidy;
@@ -37,12 +39,17 @@ pub fn optimise(program: &mut Program, source: &typed::Program, calls: &CallGrap
         if inliner.inline_recursion(&mut function, id, program) || has_inlined {
             improve(&mut function);
         }
-        for _ in 0..UNROLL_ROUNDS {
-            if !inliner.unroll(&mut function, id) {
+        // A literal's length lets a loop over it be unrolled, and that makes its indices known.
+        for round in 0..=UNROLL_ROUNDS {
+            if literals::take_apart(&mut function, program) {
+                improve(&mut function);
+            }
+            if round == UNROLL_ROUNDS || !inliner.unroll(&mut function, id) {
                 break;
             }
             improve(&mut function);
         }
+        literals::share(&mut function, program);
         hoist::hoist(&mut function, effects);
         attributes.learn(id, &function);
         inliner.note_done(id, &function);
@@ -62,6 +69,7 @@ pub fn finish(function: &mut Function, effects: &Effects) {
         tidy::tidy(function);
         hoist::hoist(function, effects);
     }
+    promote::promote(function, effects);
     dead_code::remove(function);
     sink::sink(function, effects);
 }

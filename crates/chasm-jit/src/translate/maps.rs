@@ -14,20 +14,20 @@ use crate::support;
 
 impl Translator<'_, '_> {
     pub(super) fn find(&mut self, ty: Type, sources: &[chasm_ir::Value], arguments: &[Value]) -> Value {
-        let &[map, key] = arguments else {
-            let key = self.stage(&arguments[1..], 0);
-            return self.call_runtime(support::find as *const (), &[arguments[0], key]);
-        };
-        let is_text = self.function.kind(sources[1]) == SlotKind::Reference;
+        let (map, key) = (arguments[0], &arguments[1..]);
+        let is_text = sources[1..].iter().any(|&part| self.function.kind(part) == SlotKind::Reference);
+        if is_text && key.len() > 1 {
+            return self.search(ty, map, key, is_text);
+        }
         self.merged(|this, done| {
             let search = this.builder.create_block();
             this.builder.set_cold_block(search);
             let hash = if is_text {
-                let hash = this.builder.ins().uload32(this.regions.shapes, key, offset_of!(Header, extra) as i32);
+                let hash = this.builder.ins().uload32(this.regions.shapes, key[0], offset_of!(Header, extra) as i32);
                 this.require_or_leave(hash, search);
                 hash
             } else {
-                this.word_hash(map, key)
+                this.hash(map, key)
             };
             let [buckets, mask] = [offset_of!(MapObject, buckets), offset_of!(MapObject, mask)]
                 .map(|offset| this.builder.ins().load(I64, this.regions.shapes, map, offset as i32));
@@ -39,23 +39,36 @@ impl Translator<'_, '_> {
             this.require(is_taken, done, absent);
             let entry = this.builder.ins().ireduce(I32, bucket);
             let entry = this.builder.ins().uextend(I64, entry);
-            let stored = this.load_element(Place { container: ty, offset: MAP_ENTRY_PREFIX }, sources[0], entry, I64);
-            let is_same = this.builder.ins().icmp(IntCC::Equal, stored, key);
-            this.builder.ins().brif(is_same, done, &[entry.into()], search, &[]);
-
+            for (&word, offset) in key.iter().zip(MAP_ENTRY_PREFIX..) {
+                let stored = this.load_element(Place { container: ty, offset }, sources[0], entry, I64);
+                let is_same = this.builder.ins().icmp(IntCC::Equal, stored, word);
+                this.require_or_leave(is_same, search);
+            }
+            this.builder.ins().jump(done, &[entry.into()]);
             this.builder.switch_to_block(search);
-            let stride = this.int(this.unit.program.types.stride(ty) as i64);
-            let find = if is_text { support::find_text as *const () } else { support::find_word as *const () };
-            this.call_runtime(find, &[map, stride, key])
+            this.search(ty, map, key, is_text)
         })
     }
 
-    /// `Map::word_hash`.
-    fn word_hash(&mut self, map: Value, word: Value) -> Value {
+    fn search(&mut self, ty: Type, map: Value, key: &[Value], is_text: bool) -> Value {
+        let &[only] = key else {
+            let key = self.stage(key, 0);
+            return self.call_runtime(support::find as *const (), &[map, key]);
+        };
+        let stride = self.int(self.unit.program.types.stride(ty) as i64);
+        let find = if is_text { support::find_text as *const () } else { support::find_word as *const () };
+        self.call_runtime(find, &[map, stride, only])
+    }
+
+    /// `Map::hash`.
+    fn hash(&mut self, map: Value, words: &[Value]) -> Value {
         let seed = self.builder.ins().load(I64, self.regions.shapes, map, offset_of!(MapObject, seed) as i32);
-        let (word, factor) = (self.builder.ins().bxor(word, seed), self.int(WORD_FACTOR as i64));
-        let (low, high) = (self.builder.ins().imul(word, factor), self.builder.ins().umulhi(word, factor));
-        let (folded, half) = (self.builder.ins().bxor(low, high), self.int(32));
-        self.builder.ins().ushr(folded, half)
+        let (factor, half) = (self.int(WORD_FACTOR as i64), self.int(32));
+        let state = words.iter().fold(seed, |state, &word| {
+            let word = self.builder.ins().bxor(word, state);
+            let (low, high) = (self.builder.ins().imul(word, factor), self.builder.ins().umulhi(word, factor));
+            self.builder.ins().bxor(low, high)
+        });
+        self.builder.ins().ushr(state, half)
     }
 }

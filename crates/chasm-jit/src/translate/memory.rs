@@ -2,7 +2,7 @@
 
 use std::mem::offset_of;
 
-use chasm_ir::{Instruction, Place};
+use chasm_ir::{Instruction, Object, Place};
 use chasm_runtime::heap::{ArrayObject, Header, TEXT_BYTES_OFFSET};
 use chasm_types::{SlotKind, Type};
 use cranelift_codegen::ir::condcodes::IntCC;
@@ -56,7 +56,7 @@ impl Translator<'_, '_> {
 
     /// If the load could move, Cranelift would put all of a loop's strings before it. Keeping a long `case`'s alive
     /// made register allocation quadratic.
-    pub(super) fn load_string(&mut self, index: u32) -> Value {
+    pub(super) fn load_object(&mut self, index: u32) -> Value {
         let (globals, offset) = self.global(self.unit.program.globals.len() as u32 + index);
         self.builder.ins().load(I64, self.regions.globals, globals, offset)
     }
@@ -88,8 +88,11 @@ impl Translator<'_, '_> {
         if let Some(&length) = self.fixed_lengths.get(&container) {
             return self.int(length);
         }
-        if let Some(chasm_ir::Constant::String(index)) = self.function.constant(container) {
-            return self.int(self.unit.program.strings[index as usize].len() as i64);
+        if let Some(chasm_ir::Constant::Object(index)) = self.function.constant(container) {
+            return self.int(match &self.unit.program.objects[index as usize] {
+                Object::Text(bytes) => bytes.len(),
+                Object::Table { length, .. } => *length,
+            } as i64);
         }
         let container = self.value(container);
         self.builder.ins().load(I64, self.regions.shapes, container, LENGTH)

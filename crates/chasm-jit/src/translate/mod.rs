@@ -239,7 +239,7 @@ impl Translator<'_, '_> {
         match self.function.constant(value) {
             None => self.values[value.index()].expect("definitions come before uses"),
             Some(Constant::Scalar(bits)) => self.constant(self.function.kind(value), bits),
-            Some(Constant::String(index)) => self.load_string(index),
+            Some(Constant::Object(index)) => self.load_object(index),
         }
     }
 

@@ -128,6 +128,29 @@ impl Heap {
         Ok(array)
     }
 
+    /// A full array that takes over the counts in `slots`. The heap need not have learnt its type yet.
+    ///
+    /// # Safety
+    /// The slots are `length` elements of an array of this type.
+    pub unsafe fn new_table(
+        &mut self,
+        ty: Type,
+        length: usize,
+        slots: impl ExactSizeIterator<Item = Slot>,
+    ) -> Result<Slot, Stop> {
+        let array = self.new_array(ty, 0, false)?;
+        // SAFETY: the array is ours, and its block is as large as freeing it will work out from the capacity.
+        unsafe {
+            if slots.len() > 0 {
+                (*array.0).elements = self.pool.allocate(slots.len() * size_of::<Slot>())?.cast();
+            }
+            slots.enumerate().for_each(|(index, slot)| *array.element(index, 1) = slot);
+            (*array.0).header.capacity = length;
+            array.set_len(length);
+        }
+        Ok(array.slot())
+    }
+
     /// `capacity` must be at least the length.
     #[inline(always)]
     pub(super) fn set_capacity(&mut self, array: Array, capacity: usize) -> Result<(), Stop> {

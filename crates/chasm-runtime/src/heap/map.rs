@@ -4,8 +4,6 @@
 //! Removing an entry marks it dead, and dead ones are squeezed out later. Serial numbers only rise, which lets a
 //! loop find its place again after that.
 
-use std::hash::{BuildHasher, Hasher};
-
 use chasm_types::{MAP_ENTRY_PREFIX, Slot, Type};
 
 use super::pool::Pool;
@@ -80,11 +78,14 @@ impl Map {
         self.object().buckets.wrapping_add(position & self.object().mask)
     }
 
-    /// One folded multiplication, which machine code can do inline.
+    /// One folded multiplication for each word, which machine code can do inline.
     #[inline(always)]
-    fn word_hash(self, word: Slot) -> u32 {
-        let product = u128::from(word ^ self.object().seed) * u128::from(WORD_FACTOR);
-        ((product as u64 ^ (product >> 64) as u64) >> 32) as u32
+    fn hash(self, words: impl IntoIterator<Item = Slot>) -> u32 {
+        let mix = |state: u64, word: Slot| {
+            let product = u128::from(word ^ state) * u128::from(WORD_FACTOR);
+            product as u64 ^ (product >> 64) as u64
+        };
+        (words.into_iter().fold(self.object().seed, mix) >> 32) as u32
     }
 
     /// The entry with this hash that `matches`, or -1.
@@ -220,7 +221,7 @@ impl Heap {
     #[inline(always)]
     pub unsafe fn find_word(&self, map: Map, stride: usize, key: Slot) -> i64 {
         // SAFETY: buckets refer to live entries.
-        map.probe(map.word_hash(key), |entry| unsafe { *map.entries().element(entry, stride).add(KEY) } == key)
+        map.probe(map.hash([key]), |entry| unsafe { *map.entries().element(entry, stride).add(KEY) } == key)
     }
 
     /// The entry for a string, or -1.
@@ -259,15 +260,10 @@ impl Heap {
         unsafe {
             match key_strings {
                 [true] => self.text_hash(*key),
-                [false] => map.word_hash(*key),
-                _ => {
-                    let mut hasher = self.hasher.build_hasher();
-                    for (slot, &is_string) in key_strings.iter().enumerate() {
-                        let word = *key.add(slot);
-                        hasher.write_u64(if is_string { self.text_hash(word).into() } else { word });
-                    }
-                    hasher.finish() as u32
-                }
+                [false] => map.hash([*key]),
+                _ => map.hash(key_strings.iter().enumerate().map(|(slot, &is_string)| {
+                    if is_string { self.text_hash(*key.add(slot)).into() } else { *key.add(slot) }
+                })),
             }
         }
     }

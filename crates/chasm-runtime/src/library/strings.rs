@@ -82,7 +82,8 @@ crate::builtins! {
 
     /// Where `part` first starts, or -1.
     fn str_find(s: &[u8], part: &[u8]) -> i64 {
-        memmem::find(s, part).map_or(-1, |index| index as i64)
+        let found = if let [only] = *part { memchr::memchr(only, s) } else { memmem::find(s, part) };
+        found.map_or(-1, |index| index as i64)
     }
 
     /// The pieces between the separators, empty ones included. An empty separator splits into characters.

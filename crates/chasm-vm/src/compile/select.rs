@@ -203,7 +203,7 @@ impl Selector<'_> {
         let (map, stride) = (self.register(map), self.program.types.stride(ty) as u32);
         match *key {
             [key] if self.function.kind(key) == SlotKind::Reference => {
-                source!(self, key, [string], |key| self.set_int(result, sources::FindText { map, stride, key }));
+                source!(self, key, [object], |key| self.set_int(result, sources::FindText { map, stride, key }));
             }
             [key] => source!(self, key, [last_int], |key| self.set_int(result, sources::FindWord { map, stride, key })),
             _ => {
@@ -301,14 +301,14 @@ impl Selector<'_> {
         self.function.scalar(value).map(Constant)
     }
 
-    fn string(&self, value: Value) -> Option<Global> {
-        let Some(ir::Constant::String(index)) = self.function.constant(value) else { return None };
+    fn object(&self, value: Value) -> Option<Global> {
+        let Some(ir::Constant::Object(index)) = self.function.constant(value) else { return None };
         Some(Global(self.program.globals.len() as u32 + index))
     }
 
     fn argument(&self, value: Value) -> Argument {
         let constant =
-            self.constant(value).map(Argument::Constant).or_else(|| self.string(value).map(Argument::String));
+            self.constant(value).map(Argument::Constant).or_else(|| self.object(value).map(Argument::String));
         constant.unwrap_or(Argument::Register(Register(value.0)))
     }
 

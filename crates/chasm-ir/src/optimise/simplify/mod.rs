@@ -128,7 +128,9 @@ impl Simplifier<'_> {
             let range = arguments().map(|argument| self.range(argument)).reduce(Range::union).unwrap_or(Range::FULL);
             if self.flow.is_header(id) {
                 if let Some(counter) = counter.filter(|counter| counter.position == position) {
+                    let firsts: Values = arguments().collect();
                     self.ranges[parameter.index()] = self.counter_range(counter, range);
+                    self.note_below_end(counter, parameter, &firsts);
                 }
             } else if let Some(only) = arguments().next().filter(|&first| arguments().all(|other| other == first)) {
                 self.aliases.set(parameter, only);
@@ -156,13 +158,13 @@ impl Simplifier<'_> {
             return false;
         }
         let (op, arguments) = (instruction.op, &instruction.arguments);
-        let stored = match op {
-            Op::CheckIndex(_) if self.is_surely_in_range(arguments[0], arguments[1]) => return false,
-            Op::StoreGlobal(slot) => Some(((Op::LoadGlobal(slot), Values::new()), arguments[0])),
-            Op::StoreElement(place) => Some(((Op::LoadElement(place), arguments[..2].into()), arguments[2])),
-            _ => None,
-        };
-        if let Some((load, value)) = stored {
+        if let Op::CheckIndex(ty) = op
+            && (self.is_surely_in_range(arguments[0], arguments[1])
+                || self.is_below_length(ty, arguments[0], arguments[1]))
+        {
+            return false;
+        }
+        if let Some((load, value)) = instruction.as_store() {
             if self.available.get(&load).is_some_and(|known| {
                 known.value == value && known.holds(self.effects.writes(op), &self.is_open, &self.history)
             }) {
@@ -194,6 +196,12 @@ impl Simplifier<'_> {
             self.ranges[result.index()] = self.result_range(op, arguments);
         }
         true
+    }
+
+    /// What an operation is known to give here.
+    fn known(&self, op: Op, arguments: &[Value]) -> Option<Value> {
+        let known = self.available.get(&(op, arguments.into()))?;
+        known.holds(self.effects.reads(op)?, &self.is_open, &self.history).then_some(known.value)
     }
 
     fn definition(&self, value: Value) -> Option<(Op, [Value; 2])> {

@@ -1,10 +1,10 @@
 //! The lowest and highest that each int can be. An operation that might wrap can give anything.
 
 use ahash::AHashMap;
-use chasm_types::SlotKind;
 use chasm_types::arithmetic::{Binary, Comparison};
+use chasm_types::{SlotKind, Type};
 
-use super::Simplifier;
+use super::{Available, Simplifier};
 use crate::flow::Flow;
 use crate::{BlockId, ExitKind, Function, Op, Value};
 
@@ -81,6 +81,25 @@ impl Simplifier<'_> {
             }
             Some(_) => Range::FULL,
         }
+    }
+
+    /// A counter that starts below its end stays below it.
+    pub(super) fn note_below_end(&mut self, counter: &Counter, parameter: Value, firsts: &[Value]) {
+        let Some(end) = counter.end.map(|end| self.aliases.resolve(end)) else { return };
+        if firsts.iter().all(|&first| self.is_less(first, end)) {
+            let holds = Available { value: self.function.int(1), block: self.current, since: self.history.now() };
+            self.available.insert((Op::Compare(Comparison::Less), [parameter, end][..].into()), holds);
+        }
+    }
+
+    /// Whether an index has been tested against the length that the array still has.
+    pub(super) fn is_below_length(&self, ty: Type, array: Value, index: Value) -> bool {
+        self.range(index).low >= 0
+            && self.known(Op::Length(ty), &[array]).is_some_and(|length| self.is_less(index, length))
+    }
+
+    fn is_less(&self, a: Value, b: Value) -> bool {
+        self.known(Op::Compare(Comparison::Less), &[a, b]).is_some_and(|holds| self.range(holds).low == 1)
     }
 
     pub(super) fn result_range(&self, op: Op, arguments: &[Value]) -> Range {
