@@ -5,12 +5,15 @@ use crate::table::{self, Table};
 use crate::{Bench, Result, inputs};
 
 /// The programs by when they were written, since those that the compiler was never tuned on say the most.
-const SETS: [(&str, &str); 5] = [
+const SETS: [(&str, &str); 4] = [
     ("The first ten", "astar autotile boids cave fib hud_strings inventory particles state_machine tile_collide"),
     ("Written after the VM was tuned", "float_grid frame_arrays game_tree sort_structs tokenizer"),
-    ("Used to tune the JIT", "edit_distance event_queue falling_sand raycast spatial_hash"),
-    ("Written after the JIT was tuned", "card_hands field_of_view match_three save_text verlet_cloth"),
-    ("Held out from all tuning", "behaviour_tree markov_names polygon_collide skinning wave_collapse"),
+    (
+        "Used to tune the JIT",
+        "behaviour_tree card_hands edit_distance event_queue falling_sand field_of_view markov_names match_three \
+         polygon_collide raycast save_text skinning spatial_hash verlet_cloth wave_collapse",
+    ),
+    ("Held out from all tuning", "auto_battle merge_tiles push_puzzle quadtree terrain"),
 ];
 
 pub fn report(bench: &Bench) -> Result<()> {
