@@ -154,10 +154,15 @@ const fn plain(ty: Type) -> Passed {
     Passed::Value(Declared::Plain(ty))
 }
 
-/// Checking is several times quicker than repairing, even where there is nothing to repair.
+/// Most strings are short and ASCII, and for them the general check costs as much as the copy.
 #[inline]
 fn owned_text(bytes: &[u8]) -> String {
-    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes).into(), String::from)
+    // SAFETY: ASCII is UTF-8.
+    if bytes.is_ascii() {
+        unsafe { str::from_utf8_unchecked(bytes) }.into()
+    } else {
+        String::from_utf8_lossy(bytes).into()
+    }
 }
 
 arguments! {
