@@ -157,8 +157,8 @@ const fn plain(ty: Type) -> Passed {
 /// Most strings are short and ASCII, and for them the general check costs as much as the copy.
 #[inline]
 fn owned_text(bytes: &[u8]) -> String {
-    // SAFETY: ASCII is UTF-8.
     if bytes.is_ascii() {
+        // SAFETY: ASCII is UTF-8.
         unsafe { str::from_utf8_unchecked(bytes) }.into()
     } else {
         String::from_utf8_lossy(bytes).into()
