@@ -7,7 +7,7 @@ use std::time::Instant;
 use lsp_server::{Message, Notification, Request};
 use serde_json::{Value, json};
 
-use crate::table::{self, Table};
+use crate::table::Table;
 use crate::{Bench, Result, generate};
 
 const LINES: usize = 5000;
@@ -52,9 +52,8 @@ pub fn report(bench: &Bench) -> Result<()> {
     let title =
         format!("Milliseconds until `chasm lsp` has answered, for each key of a line typed into {LINES} lines:");
     let table = Table::new(&title, "Answer", ["Median", "Worst"]);
-    for (name, mut times) in rows {
-        times.sort_by(f64::total_cmp);
-        table.row(name, [times.len() / 2, times.len() - 1].map(|rank| table::milliseconds(times[rank])));
+    for (name, times) in rows {
+        table.median_and_worst(name, times);
     }
     Ok(())
 }

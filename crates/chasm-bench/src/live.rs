@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader, Lines, Write};
 use std::process::{Child, ChildStdout, Command, Stdio};
 use std::time::Instant;
 
-use crate::table::{self, Table};
+use crate::table::Table;
 use crate::{Bench, Result, generate};
 
 const RELOADS: usize = 1000;
@@ -28,25 +28,21 @@ for round in 0..400000 do for i in 0..1000 do total += bit_and(cells[i] * round 
 
 pub fn report(bench: &Bench) -> Result<()> {
     let table = Table::new("Milliseconds until the answer is read from a pipe:", "What", ["Median", "Worst"]);
-    let row = |name: &str, mut times: Vec<f64>| {
-        times.sort_by(f64::total_cmp);
-        table.row(name, [times[times.len() / 2], times[times.len() - 1]].map(table::milliseconds));
-    };
     let (times, megabytes) = reload(bench, "watch", 1000, RELOADS)?;
-    row("`watch`: save to first new frame, 1,000 lines", times);
-    row("The same with 10,000 lines", reload(bench, "watch", 10_000, 21)?.0);
-    row("The same in the console, 1,000 lines", reload(bench, "repl", 1000, SAMPLES)?.0);
+    table.median_and_worst("`watch`: save to first new frame, 1,000 lines", times);
+    table.median_and_worst("The same with 10,000 lines", reload(bench, "watch", 10_000, 21)?.0);
+    table.median_and_worst("The same in the console, 1,000 lines", reload(bench, "repl", 1000, SAMPLES)?.0);
 
     let mut repl = Conversation::start(Command::new(&bench.chasm).arg("repl"))?;
-    row("A REPL line", repl.sample("1 + NUMBER")?);
+    table.median_and_worst("A REPL line", repl.sample("1 + NUMBER")?);
     repl.ask("map = tilemap_new(1000, 1000, 16)  map.fill(:terrain, 0, 0, 1000, 1000, 1)  map.width")?;
-    row("The same beside a 1000 x 1000 map", repl.sample("map.get(:terrain, NUMBER, 7)")?);
+    table.median_and_worst("The same beside a 1000 x 1000 map", repl.sample("map.get(:terrain, NUMBER, 7)")?);
     for line in 0..EARLIER_LINES / 4 {
         repl.ask(&format!(
             "v{line} = {line}\n@a{line} = [v{line}]\ndef f{line}(n :: int) :: int do n + @a{line}[0] end\nf{line}(1)"
         ))?;
     }
-    row("The same after 2,000 lines", repl.sample("fNUMBER(vNUMBER)")?);
+    table.median_and_worst("The same after 2,000 lines", repl.sample("fNUMBER(vNUMBER)")?);
     drop(table);
 
     let table = Table::of_targets("Live programming against its baselines:");

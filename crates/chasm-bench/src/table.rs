@@ -27,6 +27,12 @@ impl Table {
         println!("| {name:NAME_WIDTH$} |{}", self.widths.iter().copied().map(cell).collect::<String>());
     }
 
+    /// A row of the median and the worst of these seconds, in milliseconds.
+    pub fn median_and_worst(&self, name: &str, mut seconds: Vec<f64>) {
+        seconds.sort_by(f64::total_cmp);
+        self.row(name, [seconds[seconds.len() / 2], seconds[seconds.len() - 1]].map(milliseconds));
+    }
+
     /// A table of two figures a row, whose ratio has a limit.
     pub fn of_targets(title: &str) -> Table {
         Table::new(title, "This, against that", ["This", "That", "Ratio", "At most", "Met"])

@@ -19,7 +19,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use arguments::{Command, Compilation};
-use chasm::{Backend, Color, Exposure, Options, Program, Sources};
+use chasm::{Backend, Color, Exposure, Options, Program, Report, Sources};
 
 /// The compiler makes many small allocations, and with the system's allocator spends a fifth of its time on them.
 #[global_allocator]
@@ -72,7 +72,11 @@ fn read(file: &Path) -> Result<Sources, Failed> {
 
 fn compile(compilation: &Compilation, backend: Backend) -> Result<Program, Failed> {
     let optimisation = compilation.optimisation();
-    let compiled = chasm::compile(read(&compilation.file)?, &Options { optimisation, backend, ..options() });
+    reported(chasm::compile(read(&compilation.file)?, &Options { optimisation, backend, ..options() }))
+}
+
+/// Shows the errors, or the warnings.
+fn reported(compiled: Result<Program, Report>) -> Result<Program, Failed> {
     tell(&compiled.as_ref().map_or_else(|report| report, |program| &program.report).render(color()));
     compiled.map_err(|_| Failed(1))
 }

@@ -7,6 +7,7 @@ use chasm::{Assets, Instance, Output, Reason, Settings, Stopped};
 use chasm_game::{Failure, Game, InputFile, Recording, Saves, Script, game_id};
 
 use crate::run_flags::RunFlags;
+use crate::search::is_same_file;
 use crate::{Failed, color, fail, tell};
 
 pub type Outcome = Result<(), Failure<Stopped>>;
@@ -100,7 +101,7 @@ pub fn stats_lines(instance: &Instance) -> Vec<String> {
 }
 
 fn recording(path: &Path, seed: Option<i64>, program: &Path) -> Result<Recording, Failed> {
-    if path.canonicalize().is_ok_and(|path| program.canonicalize().is_ok_and(|program| program == path)) {
+    if is_same_file(path, program) {
         return Err(fail(&format!("cannot record to {}: that is the program itself", path.display())));
     }
     Ok(Recording { path: path.to_owned(), seed: seed.unwrap_or_else(|| fastrand::i64(0..)) })

@@ -27,7 +27,7 @@ pub fn format(source: &str) -> Result<String, Vec<Diagnostic>> {
     let unmarked = source.strip_prefix('\u{feff}').unwrap_or(source);
     let mark = &source[..source.len() - unmarked.len()];
     let has_crlf = source.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r'));
-    let clean = unmarked.replace("\r\n", "\n").replace('\r', "\n");
+    let clean = chasm_syntax::with_lf(unmarked);
     let formatted = chasm_syntax::on_compiler_stack(|| format_clean(&clean))?;
     let formatted = mark.to_owned() + &if has_crlf { formatted.replace('\n', "\r\n") } else { formatted };
     if formatted.len() > MAX_SOURCE_BYTES { Err(TooLarge.into()) } else { Ok(formatted) }

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use chasm::assist::{Edit, Lines};
+use chasm_syntax::with_lf;
 use lsp_types::{Position, TextDocumentContentChangeEvent as Change, TextEdit, Uri};
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
@@ -69,8 +70,4 @@ impl Document {
     fn hidden_columns(&self, line: usize) -> usize {
         usize::from(self.has_mark && line == 0)
     }
-}
-
-fn with_lf(text: &str) -> String {
-    text.replace("\r\n", "\n").replace('\r', "\n")
 }

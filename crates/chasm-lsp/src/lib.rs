@@ -29,7 +29,7 @@ pub fn serve_standard_streams(options: Options) -> Result<(), String> {
 
 /// Like [`serve_standard_streams`], over any connection.
 pub fn serve(connection: Connection, options: Options) -> Result<(), String> {
-    chasm::assist::with_stack(|| server::run(&connection, options))
+    chasm::on_compiler_stack(|| server::run(&connection, options))
 }
 
 type Answer<Value> = Result<Value, ResponseError>;

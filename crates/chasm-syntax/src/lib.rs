@@ -96,3 +96,8 @@ fn may_declare(tokens: &[Token], position: usize) -> bool {
     let is_use = previous.is_infix() || next.is_infix() || matches!(next, OpenParen | OpenFields);
     matches!(kind(position), Name | Attribute) && (!is_use || previous.starts_definition() || previous == Name)
 }
+
+/// The text with the only line end that the parser knows.
+pub fn with_lf(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
+}

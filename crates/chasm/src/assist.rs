@@ -1,12 +1,11 @@
 //! Help with writing Chasm, for editors and consoles: what names mean, and what could be typed next.
 //!
-//! A [`Draft`] and the functions on one file's text recurse as deep as its code nests: see [`with_stack`].
+//! A [`Draft`] and the functions on one file's text recurse as deep as its code nests: see [`on_compiler_stack`].
 
 pub use chasm_assist::*;
 use chasm_check::Past;
 
-pub use crate::program::on_compiler_stack as with_stack;
-use crate::{Options, Sources};
+use crate::{Options, Sources, on_compiler_stack};
 
 /// Finds what each name means, in a program with errors too. Files that `sources` has parsed are not parsed again.
 pub fn analyse(sources: &mut Sources, options: &Options) -> Analysis {
@@ -14,7 +13,7 @@ pub fn analyse(sources: &mut Sources, options: &Options) -> Analysis {
 }
 
 pub(crate) fn analyse_after(sources: &mut Sources, options: &Options, past: Option<Past>) -> Analysis {
-    with_stack(|| {
+    on_compiler_stack(|| {
         sources.parse_all();
         let texts = sources.files().map(|file| file.text.into()).collect();
         options.in_environment(past, |environment| Analysis::new(&sources.modules(), texts, environment))

@@ -121,7 +121,7 @@ fn too_large() -> String {
 
 impl File {
     fn new(path: impl Into<PathBuf>, text: &str, origin: Origin) -> File {
-        let text = text.strip_prefix('\u{feff}').unwrap_or(text).replace("\r\n", "\n").replace('\r', "\n");
+        let text = chasm_syntax::with_lf(text.strip_prefix('\u{feff}').unwrap_or(text));
         File { path: path.into(), text, origin }
     }
 
@@ -168,7 +168,7 @@ impl Sources {
 
     /// The text of each file, the main one first and the standard modules included.
     pub fn texts(&self) -> impl Iterator<Item = &str> {
-        self.entries.iter().map(|entry| entry.file.text.as_str())
+        self.files().map(|file| file.text)
     }
 
     /// The files that have been read, and those that an import looked for in vain: what hot reload has to watch.

@@ -15,7 +15,7 @@ use chasm::{Backend, Sources};
 use clap::Args;
 
 use crate::arguments::Compilation;
-use crate::search::{MAIN, has_extension};
+use crate::search::{MAIN, has_extension, is_same_file};
 use crate::{Failed, compile, fail, options, print, tell};
 use archive::Index;
 use assets::Selection;
@@ -118,10 +118,6 @@ fn write(asked: &Path, output: &Path, index: &Index<PathBuf>) -> io::Result<u64>
     io::copy(&mut File::open(runtime)?, file.as_file_mut())?;
     archive::append(file.as_file_mut(), index)?;
     Ok(file.persist(&output)?.metadata()?.len())
-}
-
-fn is_same_file(a: &Path, b: &Path) -> bool {
-    a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
 }
 
 fn summary<'a>(index: &Index<PathBuf>, seen: impl Iterator<Item = &'a PathBuf>) -> String {

@@ -8,7 +8,7 @@ use chasm_syntax::tree::Item;
 
 use super::discovery::{identity, with_imports, with_tree};
 use crate::search::{MAIN, is_script};
-use crate::{Failed, color, options, read, tell};
+use crate::{Failed, options, read, reported};
 
 pub struct Suite {
     pub program: Rc<Program>,
@@ -22,8 +22,7 @@ impl Suite {
         let options = Options { backend, exposure: Exposure::Everything, ..options() };
         let compiled = chasm::compile(read(file)?, &options)
             .or_else(|alone| importer(file).map_or(Err(alone), |sources| chasm::compile(sources, &options)));
-        tell(&compiled.as_ref().map_or_else(|report| report, |program| &program.report).render(color()));
-        let program = Rc::new(compiled.map_err(|_| Failed(1))?);
+        let program = Rc::new(reported(compiled)?);
         let folder = main_script(&program).unwrap_or(file).with_file_name("");
         Ok(Suite { program, folder })
     }

@@ -5,6 +5,7 @@
 
 use ahash::AHashMap;
 use chasm_types::{Routine, Slot, SlotKind, Type};
+use indexmap::IndexMap;
 
 use super::Aliases;
 use crate::{Constant, Function, Instruction, Object, Op, Program, Value};
@@ -73,7 +74,7 @@ pub fn share(function: &mut Function, program: &mut Program) {
             && other_uses[load.result().index()] > 0
     };
     let leaking: ahash::AHashSet<Value> = function.instructions().filter(leaks_a_part).filter_map(read_array).collect();
-    let mut shared: AHashMap<Value, Constant> = AHashMap::new();
+    let mut shared: IndexMap<Value, Constant> = IndexMap::new();
     // In the function's order, so that compiling is repeatable.
     for array in function.instructions().flat_map(Instruction::results) {
         let Some(outer) = literals.get(&array).filter(|literal| literal.other_uses == 0) else { continue };
@@ -92,9 +93,7 @@ pub fn share(function: &mut Function, program: &mut Program) {
         }
     }
     let mut aliases = Aliases::new(function);
-    let mut in_order: Vec<_> = shared.iter().collect();
-    in_order.sort_unstable_by_key(|(array, _)| **array);
-    for (&array, &object) in in_order {
+    for (&array, &object) in &shared {
         aliases.set(array, function.new_constant(SlotKind::Reference, object));
     }
     remove(function, |array| shared.contains_key(&array), aliases);

@@ -9,7 +9,7 @@ use chasm_types::{BuiltinId, MAX_CALL_DEPTH, Part, Routine, Type};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I64};
 use cranelift_codegen::ir::{
-    AbiParam, FuncRef, InstBuilder, MemFlagsData, SigRef, StackSlot, StackSlotData, StackSlotKind, Value,
+    AbiParam, FuncRef, InstBuilder, MemFlagsData, SigRef, Signature, StackSlot, StackSlotData, StackSlotKind, Value,
 };
 use cranelift_module::{FuncId, Module};
 
@@ -23,6 +23,15 @@ pub struct Calls {
     signatures: AHashMap<usize, SigRef>,
     /// Where arguments and results pass, as large as the largest use.
     buffer: Option<StackSlot>,
+}
+
+/// Of an `extern "C"` function of this many 64-bit arguments.
+pub fn support_signature(module: &impl Module, arguments: usize) -> Signature {
+    Signature {
+        params: vec![AbiParam::new(I64); arguments],
+        returns: vec![AbiParam::new(I64)],
+        ..module.make_signature()
+    }
 }
 
 impl Translator<'_, '_> {
@@ -45,12 +54,11 @@ impl Translator<'_, '_> {
 
     /// Calls an `extern "C"` function of 64-bit arguments. If it has no result, the value means nothing.
     pub(super) fn call_support(&mut self, function: *const (), arguments: &[Value]) -> Value {
-        let signature = *self.calls.signatures.entry(arguments.len()).or_insert_with(|| {
-            let mut signature = self.unit.module.make_signature();
-            (signature.params, signature.returns) =
-                (vec![AbiParam::new(I64); arguments.len()], vec![AbiParam::new(I64)]);
-            self.builder.import_signature(signature)
-        });
+        let signature = *self
+            .calls
+            .signatures
+            .entry(arguments.len())
+            .or_insert_with(|| self.builder.import_signature(support_signature(self.unit.module, arguments.len())));
         let address = self.int(function.expose_provenance() as i64);
         let call = self.builder.ins().call_indirect(signature, address, arguments);
         self.builder.inst_results(call)[0]

@@ -6,13 +6,14 @@
 use std::mem::offset_of;
 
 use cranelift_codegen::ir::types::I64;
-use cranelift_codegen::ir::{self, AbiParam, InstBuilder, MemFlagsData, Value};
+use cranelift_codegen::ir::{self, InstBuilder, MemFlagsData, Value};
 use cranelift_codegen::isa::CallConv;
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use cranelift_jit::JITModule;
 use cranelift_module::Module;
 
 use super::Translator;
+use super::calls::support_signature;
 use crate::support::Context;
 
 pub fn keeper_signature() -> ir::Signature {
@@ -28,8 +29,7 @@ pub fn keeper(module: &JITModule, into: &mut ir::Function, context: &mut Functio
     let mut load = |offset: usize| builder.ins().load(I64, MemFlagsData::trusted(), context, offset as i32);
     let runtime = load(offset_of!(Context, runtime));
     let [function, a, b, c] = [0, 1, 2, 3].map(|index| load(word(index)));
-    let (params, returns) = (vec![AbiParam::new(I64); 4], vec![AbiParam::new(I64)]);
-    let signature = builder.import_signature(ir::Signature { params, returns, ..module.make_signature() });
+    let signature = builder.import_signature(support_signature(module, 4));
     let call = builder.ins().call_indirect(signature, function, &[runtime, a, b, c]);
     let result = builder.inst_results(call)[0];
     builder.ins().store(MemFlagsData::trusted(), result, context, word(0) as i32);

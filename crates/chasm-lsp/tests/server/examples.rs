@@ -26,7 +26,7 @@ fn every_name_is_understood() {
             continue;
         }
         let analysis = chasm::assist::analyse(&mut sources, &options());
-        for token in chasm::assist::with_stack(|| chasm_syntax::parse_with_tokens(&text, FileId(0)).1.list) {
+        for token in chasm::on_compiler_stack(|| chasm_syntax::parse_with_tokens(&text, FileId(0)).1.list) {
             let name = &text[token.span.range()];
             let is_word = ["frame", "script", "persistent", "map", "_"].contains(&name);
             if matches!(token.kind, Kind::Name | Kind::Attribute) && !is_word {

@@ -59,7 +59,7 @@ struct Edge {
 enum Argument {
     Register(Register),
     Constant(Constant),
-    String(Global),
+    Object(Global),
 }
 
 /// `entries` are the function's own, and `first_entry` is the number of the first among the program's.

@@ -308,7 +308,7 @@ impl Selector<'_> {
 
     fn argument(&self, value: Value) -> Argument {
         let constant =
-            self.constant(value).map(Argument::Constant).or_else(|| self.object(value).map(Argument::String));
+            self.constant(value).map(Argument::Constant).or_else(|| self.object(value).map(Argument::Object));
         constant.unwrap_or(Argument::Register(Register(value.0)))
     }
 
@@ -339,7 +339,7 @@ impl Argument {
         match self {
             Argument::Register(value) => Box::new(steps::Move { to, value }),
             Argument::Constant(value) => Box::new(steps::Move { to, value }),
-            Argument::String(value) => Box::new(steps::Move { to, value }),
+            Argument::Object(value) => Box::new(steps::Move { to, value }),
         }
     }
 }

@@ -3,7 +3,8 @@
 use chasm_syntax::FileId;
 
 use super::Session;
-use crate::assist::{Analysis, Completions, Description, Draft, analyse_after, with_stack};
+use crate::assist::{Analysis, Completions, Description, Draft, analyse_after};
+use crate::on_compiler_stack;
 
 impl Session {
     /// What could complete the word that ends at byte `cursor` of the next line, which need not be finished.
@@ -18,7 +19,7 @@ impl Session {
     pub fn complete(&self, text: &str, cursor: usize) -> Completions {
         let cursor = text.floor_char_boundary(cursor);
         // The compiler would drop these, and so move the cursor.
-        let draft = with_stack(|| Draft::new(&text.replace('\r', " ").replace('\u{feff}', "   "), cursor));
+        let draft = on_compiler_stack(|| Draft::new(&text.replace('\r', " ").replace('\u{feff}', "   "), cursor));
         let (analysis, line) = self.analyse(&draft.text);
         let mut completions = analysis.complete(&draft, line);
         let typed = text.get(completions.range.clone()).unwrap_or_default();
