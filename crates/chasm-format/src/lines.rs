@@ -7,7 +7,7 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::Script;
 use crate::roles::Role;
-use crate::spacing::Spacing;
+use crate::spacing::{self, Spacing};
 
 /// A line that is not blank. A `"""` string makes it several lines of text.
 #[derive(Default)]
@@ -127,6 +127,7 @@ impl<'a> Reader<'a> {
         if self.line.pieces.is_empty() && self.line.comment.is_none() {
             self.line.follows_blank = !self.lines.is_empty();
         } else {
+            spacing::end_line(&mut self.line.pieces);
             self.lines.push(std::mem::take(&mut self.line));
         }
     }

@@ -45,3 +45,10 @@ impl Spacing {
         gap
     }
 }
+
+/// Parts a whole number from a dot that ends its line, since `4.` would be a float without its fraction.
+pub fn end_line(pieces: &mut [Piece]) {
+    if let [.., Piece { kind: Int(_), .. }, dot @ Piece { kind: Dot, .. }] = pieces {
+        dot.gap = 1;
+    }
+}

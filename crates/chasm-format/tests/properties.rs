@@ -134,7 +134,7 @@ fn program(random: &mut Rng) -> String {
     let is_word = |character: char| character.is_alphanumeric() || "_\":".contains(character);
     let mut text = String::new();
     for (word, next) in words.iter().zip(words.iter().skip(1).chain([&""])) {
-        let goes_on = ["(", "[", "{", ",", "do", "else", "=", "->", "=>", "-", "*", "..", "::"].contains(word);
+        let goes_on = ["(", "[", "{", ",", "do", "else", "=", "->", "=>", "-", "*", ".", "..", "::"].contains(word);
         let breaks_in_100 = if *word == ";" {
             85
         } else if goes_on || *next == "|>" {

@@ -27,6 +27,9 @@ fn spacing() {
     rewritten("for i,x in 0 .. n-1do f(x)end", "for i, x in 0..n - 1 do f(x) end");
     rewritten("p=P {x:n,kind::idle,end:1}with{ }", "p = P{ x: n, kind: :idle, end: 1 } with {}");
     rewritten("x=1 .abs()|>f()", "x = 1.abs() |> f()");
+    rewritten("x=4  .\nabs()", "x = 4 .\n  abs()");
+    rewritten("x=0xf .# why\nabs()", "x = 0xf .  # why\n  abs()");
+    rewritten("x=4.5 .\nabs()", "x = 4.5.\n  abs()");
     rewritten("enum E{A,B( int,[ ]int )}", "enum E { A, B(int, []int) }");
     rewritten("extern fn f(a:int,b::str)->float=\"g\"", "extern fn f(a: int, b :: str) -> float = \"g\"");
 }
