@@ -1,5 +1,3 @@
-use std::cell::Cell;
-
 use chumsky::input::{InputRef, MapExtra};
 use chumsky::pratt::{infix, left, postfix, prefix};
 use chumsky::prelude::*;
@@ -40,7 +38,6 @@ impl<'a> Grammar<'a> {
             quiet(Kind::With).ignore_then(fields.clone()).map(Suffix::With),
         ))
         .boxed();
-        let suffix = failing_once(suffix);
         let operand = self.operand(expression, block, arm_body, arguments, fields);
         let binary = |lhs, operator, rhs, extra: &mut MapExtra<'a, '_, Tokens<'a>, Extra>| {
             spanned(ExpressionKind::Binary(operator, Box::new([lhs, rhs])), extra)
@@ -82,6 +79,9 @@ impl<'a> Grammar<'a> {
             let start = input.save();
             let (first, second) = (input.next(), input.peek());
             let span = input.span_since(start.cursor());
+            if !self.may_read_expression(start.cursor().inner().0) {
+                return Err(Problem::unexpected(span));
+            }
             let is_alone = matches!(
                 second,
                 Some(Kind::Newline | Kind::Comma | Kind::Assign | Kind::Do | Kind::CloseParen | Kind::CloseBracket)
@@ -93,6 +93,14 @@ impl<'a> Grammar<'a> {
             input.parse(&general)
         })
         .boxed()
+    }
+
+    /// After an error, operators and recovery go back and read the same tokens again, at every level of nesting. That
+    /// would take exponential time, and the first readings have already left their error.
+    fn may_read_expression(self, first_token: usize) -> bool {
+        const MOST_READINGS: u8 = 4;
+        let readings = &self.readings[first_token];
+        readings.replace(readings.get().saturating_add(1)) < MOST_READINGS
     }
 
     fn operand(
@@ -242,21 +250,6 @@ impl<'a> Grammar<'a> {
         let literal = select(move |kind, extra| self.single_token(kind, extra.span()).filter(|_| kind != Kind::Name));
         named.or(literal.or(negative).map_with(spanned).map(Pattern::Value)).labelled(Expected::PATTERN).boxed()
     }
-}
-
-/// Each operator that is still open tries a suffix again after it has failed, which would make broken, nested ones take
-/// exponential time. The first failure has already left its error.
-fn failing_once<'a>(suffix: Rule<'a, Suffix>) -> Rule<'a, Suffix> {
-    let last_failure = Cell::new(None);
-    custom(move |input: &mut InputRef<'a, '_, Tokens<'a>, Extra>| {
-        // A bracket that the repair has made up shares its place with the token after it.
-        let here = (input.span_since(&input.cursor()), input.peek());
-        if last_failure.get() == Some(here) {
-            return Err(Problem::unexpected(here.0));
-        }
-        input.parse(&suffix).inspect_err(|_| last_failure.set(Some(here)))
-    })
-    .boxed()
 }
 
 fn apply_suffix(operand: Expression, suffix: Suffix) -> ExpressionKind {

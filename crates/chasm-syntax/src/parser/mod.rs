@@ -6,7 +6,7 @@ mod items;
 mod problem;
 mod statements;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use chumsky::input::{InputRef, MappedInput};
 use chumsky::prelude::*;
@@ -27,6 +27,8 @@ struct Grammar<'a> {
     source: &'a str,
     strings: &'a [Vec<u8>],
     skipped: &'a RefCell<Vec<Span>>,
+    /// How often an expression has been read from each token, and from the end.
+    readings: &'a [Cell<u8>],
 }
 
 /// Fills in the items and the errors, and returns the stretches that it had to skip.
@@ -34,7 +36,9 @@ pub fn parse(source: &str, tokens: &[Token], strings: &[Vec<u8>], parsed: &mut P
     let skipped = RefCell::default();
     let split: fn(&Token) -> (&Kind, &Span) = |token| (&token.kind, &token.span);
     let input = tokens.map(tokens[tokens.len() - 1].span, split);
-    let (items, problems) = Grammar { source, strings, skipped: &skipped }.file().parse(input).into_output_errors();
+    let readings = vec![Cell::new(0); tokens.len() + 1];
+    let grammar = Grammar { source, strings, skipped: &skipped, readings: &readings };
+    let (items, problems) = grammar.file().parse(input).into_output_errors();
     parsed.abandoned = items.is_none();
     parsed.items = items.unwrap_or_default();
     let skipped = skipped.take();

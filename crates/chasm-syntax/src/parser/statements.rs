@@ -63,28 +63,25 @@ impl<'a> Grammar<'a> {
         let operand =
             select! { Kind::Name | Kind::Attribute | Kind::InterpolationStart if place == Place::Block => () };
         let results = results.or(operand.not().to(Vec::new()));
-        let kind = choice((
+        let simple = choice((
             self.assignment_or_expression(expression, place),
             quiet(Kind::Return).ignore_then(results).map(StatementKind::Return),
-            while_loop.map(|(condition, body)| StatementKind::While(Box::new(condition), body)),
-            for_loop.map(|for_loop| StatementKind::For(Box::new(for_loop))),
             select! { Kind::Break => StatementKind::Break, Kind::Continue => StatementKind::Continue },
         ));
+        let while_loop = while_loop.map(|(condition, body)| StatementKind::While(Box::new(condition), body));
+        let any_loop = while_loop.or(for_loop.map(|for_loop| StatementKind::For(Box::new(for_loop))));
         // Without this, the start of a broken statement would pass for a whole one.
-        let may_follow = select! {
-            Kind::Newline | Kind::End | Kind::Else | Kind::Elsif | Kind::When | Kind::CloseBrace => (),
-            Kind::Comma if place == Place::Arm => (),
-            kind if Kind::starts_afresh(kind) || Kind::starts_definition(kind) => (),
+        let may_follow = |is_loop: bool| {
+            select! {
+                Kind::Newline | Kind::End | Kind::Else | Kind::Elsif | Kind::When | Kind::CloseBrace => (),
+                Kind::Comma if place == Place::Arm => (),
+                Kind::OpenParen | Kind::OpenBracket | Kind::Minus if is_loop => (),
+                kind if Kind::starts_afresh(kind) || Kind::starts_definition(kind) => (),
+            }
+            .rewind()
         };
-        let after_loop = select! { Kind::OpenParen | Kind::OpenBracket | Kind::Minus => () };
-        let statement = kind.map_with(|kind, extra| Statement { kind, span: extra.span() });
-        let followed = statement.then(may_follow.to(true).or(after_loop.to(false)).rewind());
-        followed
-            .filter(|(statement, is_clear): &(Statement, bool)| {
-                *is_clear || matches!(statement.kind, StatementKind::While(..) | StatementKind::For(_))
-            })
-            .map(|(statement, _)| statement)
-            .boxed()
+        let kind = simple.then_ignore(may_follow(false)).or(any_loop.then_ignore(may_follow(true)));
+        kind.map_with(|kind, extra| Statement { kind, span: extra.span() }).boxed()
     }
 
     fn assignment_or_expression(self, expression: Rule<'a, Expression>, place: Place) -> Rule<'a, StatementKind> {
