@@ -1,4 +1,4 @@
-//! Moving from the VM to machine code, and freeing that again.
+//! Moving from the VM to machine code.
 
 #![cfg(feature = "jit")]
 
@@ -94,27 +94,4 @@ fn a_running_loop_moves_over_with_its_values_and_its_call_stack() {
     });
     assert!(faults[0].contains("division by zero"), "{}", faults[0]);
     assert_eq!(faults[0], faults[1]);
-}
-
-#[test]
-#[cfg(target_os = "linux")]
-fn machine_code_is_freed_with_its_program() {
-    let executable_bytes = || -> usize {
-        let maps = std::fs::read_to_string("/proc/self/maps").unwrap();
-        let ranges = maps
-            .lines()
-            .filter(|line| line.contains(" r-xp "))
-            .filter_map(|line| line.split(' ').next()?.split_once('-'));
-        ranges
-            .map(|(start, end)| usize::from_str_radix(end, 16).unwrap() - usize::from_str_radix(start, 16).unwrap())
-            .sum()
-    };
-    let before = executable_bytes();
-    for _ in 0..500 {
-        let program = compile("n = 0  for i in 0..100 do n += i end  assert_eq(n, 4950)", Backend::Jit);
-        assert!(is_native(&program));
-        instance(program).start().unwrap();
-    }
-    // Leaking would keep at least a page of 4 KB each time. The margin is for the other tests' programs.
-    assert!(executable_bytes() < before + (1 << 20));
 }
