@@ -45,8 +45,7 @@ impl Fmt {
         if formatted == source {
             return Ok(());
         }
-        replace_file(path, formatted.as_bytes())
-            .map_err(|error| fail(&format!("cannot write {name}: {}", error.kind())))
+        replace_file(path, formatted.as_bytes()).map_err(|error| fail(&format!("cannot write {name}: {error}")))
     }
 
     fn standard_input(&self) -> Result<(), Failed> {

@@ -105,7 +105,7 @@ impl Saves {
             let copy = aside(&path, "old", loaded.file.as_bytes());
             if !copy.exists() {
                 let copied = replace_file(&copy, loaded.file.as_bytes());
-                copied.map_err(|error| format!("cannot keep a copy of {name}: {}", error.kind()))?;
+                copied.map_err(|error| format!("cannot keep a copy of {name}: {error}"))?;
             }
             self.report(format!("{name}: a whole copy is kept as {}", file_name(&copy)));
         }
@@ -121,11 +121,8 @@ impl Saves {
         let file = format::write(snapshot, assets).map_err(|cause| failed(&cause))?;
         let path = self.path(key);
         if let Some(path) = &path {
-            self.replace(key, path, file.as_bytes()).map_err(|error| match error.raw_os_error() {
-                // Those name a temporary file.
-                None if error.kind() != ErrorKind::Other => format!("cannot save {}: {}", path.display(), error.kind()),
-                _ => format!("cannot save {}: {error}", path.display()),
-            })?;
+            self.replace(key, path, file.as_bytes())
+                .map_err(|error| format!("cannot save {}: {error}", path.display()))?;
         }
         if path.is_none() || self.reads_each_once || self.held.contains_key(key) {
             self.held.insert(key.clone(), Some(file.into()));

@@ -88,7 +88,7 @@ crate::builtins! {
         with_access(runtime, "files")?;
         runtime.flush()?;
         let outcome = replace_file(as_path(path)?, contents);
-        outcome.map_err(|error| Stop::fault(format!("cannot write {}: {}", quoted(path), error.kind())))
+        outcome.map_err(|error| Stop::fault(format!("cannot write {}: {error}", quoted(path))))
     }
 }
 
@@ -119,8 +119,16 @@ fn read_text(heap: &mut Heap, mut source: impl BufRead, until: Option<u8>, name:
     }
 }
 
-/// Writes beside the file and renames, keeping its permissions and any symbolic link to it.
+/// Replaces a file whole or not at all, keeping its permissions and any symbolic link to it.
 pub fn replace_file(path: &Path, contents: &[u8]) -> io::Result<()> {
+    // The system's own message would name the temporary file.
+    write_beside_and_rename(path, contents).map_err(|error| match error.kind() {
+        io::ErrorKind::NotFound => io::Error::new(error.kind(), "its folder does not exist"),
+        kind => kind.into(),
+    })
+}
+
+fn write_beside_and_rename(path: &Path, contents: &[u8]) -> io::Result<()> {
     let existing = fs::metadata(path).ok();
     match &existing {
         // A device or pipe cannot be replaced, only written to.

@@ -1,7 +1,6 @@
 //! Maps from and to files.
 
 use std::fmt::Display;
-use std::io::ErrorKind;
 
 use chasm_formats::LoadOptions;
 use chasm_runtime::{Assets, List, Name, Runtime, Stop};
@@ -54,10 +53,7 @@ chasm_runtime::builtins! {
             return Err(cannot_save(&"a map is saved as Tiled JSON, so the name must end in .tmj or .json"));
         }
         let json = chasm_formats::to_tiled_json(map, &path).map_err(|error| Stop::fault(format!("cannot save {error}")))?;
-        assets.write(&path, &json).map_err(|error| match error.kind() {
-            ErrorKind::NotFound => cannot_save(&"its folder does not exist"),
-            kind => cannot_save(&kind),
-        })
+        assets.write(&path, &json).map_err(|error| cannot_save(&error))
     }
 
     /// The column that Tiled shows for the map's column 0. It is 0 unless the map is infinite.
