@@ -24,7 +24,9 @@ pub fn advise(source: &str, tokens: &[Token], position: usize, expected: Expecte
     let wants_arrow = expected.has(Arrow) || expected.has(FatArrow);
     Some(match found {
         _ if previous == Import => "a module's name is a string: `import \"math\"`",
-        _ if previous == Def && found == OpenParen => "functions are not values; define one at the top level, by name",
+        _ if matches!((previous, found, next), (Def, OpenParen, _) | (_, Def, OpenParen)) => {
+            "functions are not values; define one at the top level, by name"
+        }
         Dot if kind(position.wrapping_sub(2)) == Def => "write `def f(p :: Type) do`, and it can be called as `p.f()`",
         _ if kind(position.wrapping_sub(2)) == Def && previous == Name => "write `()` even if there are no parameters",
         _ if kind(line_start) == Enum && expected.has(OpenBrace) => "an enum is written `enum Name { A, B(int) }`",
@@ -32,6 +34,9 @@ pub fn advise(source: &str, tokens: &[Token], position: usize, expected: Expecte
         Assign if definition == Def && !expected.has(ColonColon) => "parameters have no defaults; pass every argument",
         Less | OpenBracket if definition == Def => TYPES,
         _ if previous == OpenBracket && expected == Expected::token(CloseBracket) => TYPES,
+        Comma if expected.has(CloseBracket) && opener.is_some_and(|at| follows_map(source, tokens, at)) => TYPES,
+        Comma if expected.has(CloseBracket) => "an index is one value; for an array of arrays, write `a[y][x]`",
+        Comma if kind(line_start) == Def && expected.has(Do) => "several results go in parentheses: `:: (int, int)`",
         Else if in_arms(opener) => "the arm for everything else has the pattern `_`",
         Comma | DotDot | Or if wants_arrow => ONE_PATTERN,
         If | When if wants_arrow => "an arm has no guard; put an `if` inside it",
@@ -77,8 +82,15 @@ pub fn advise(source: &str, tokens: &[Token], position: usize, expected: Expecte
         _ if expected == Expected::EXPRESSION && (previous.is_infix() || previous.is_assignment()) => {
             "the operator before this still needs its right side"
         }
+        Comma if expected == Expected::default() && line().any(Kind::is_assignment) => {
+            "assign one value at a time; only a call gives several, as in `a, b = f()`"
+        }
         _ => return None,
     })
+}
+
+fn follows_map(source: &str, tokens: &[Token], position: usize) -> bool {
+    &source[tokens[position.saturating_sub(1)].span.range()] == "map"
 }
 
 /// The position of the innermost bracket or `do` that is open at `position`.
