@@ -44,11 +44,19 @@ impl DrawList {
         }
         let segments = if segments < 4 { self.smooth_segments(radius) / 4 } else { segments };
         let (x, y) = ([left + radius, right - radius], [top + radius, bottom - radius]);
-        let corners = [([x[1], y[1]], 0.0), ([x[0], y[1]], 90.0), ([x[0], y[0]], 180.0), ([x[1], y[0]], 270.0)];
-        let rim = corners.into_iter().flat_map(|(centre, from)| {
-            directions(from, 90.0, segments).map(move |direction| reach(centre, direction, [radius; 2]))
-        });
-        self.fan([left.midpoint(right), top.midpoint(bottom)], rim.chain([[right, y[1]]]), color)
+        let (quarter, middle) = (directions(0.0, 90.0, segments), [left.midpoint(right), top.midpoint(bottom)]);
+        let corners = [
+            ([x[1], y[1]], [1.0, 0.0]),
+            ([x[0], y[1]], [0.0, 1.0]),
+            ([x[0], y[0]], [-1.0, 0.0]),
+            ([x[1], y[0]], [0.0, -1.0]),
+        ];
+        for (index, (centre, start)) in corners.into_iter().enumerate() {
+            let arc = quarter.clone().map(|direction| reach(centre, turned(direction, start), [radius; 2]));
+            let (next_centre, next_start) = corners[(index + 1) % 4];
+            self.fan(middle, arc.chain([reach(next_centre, next_start, [radius; 2])]), color)?;
+        }
+        Ok(())
     }
 
     pub fn ellipse(&mut self, centre: Point, radii: [f64; 2], color: Rgba) -> Result<(), Stop> {
@@ -148,11 +156,13 @@ impl DrawList {
     }
 
     /// Joins each edge of the rim to the centre, two edges to a quad.
-    fn fan(&mut self, centre: Point, mut rim: impl Iterator<Item = Point>, color: Rgba) -> Result<(), Stop> {
+    fn fan(&mut self, centre: Point, rim: impl Iterator<Item = Point>, color: Rgba) -> Result<(), Stop> {
+        let camera = self.camera;
+        let (centre, mut rim) = (camera.to_screen(centre), rim.map(|point| camera.to_screen(point)));
         let Some(mut first) = rim.next() else { return Ok(()) };
         while let Some(second) = rim.next() {
             let third = rim.next().unwrap_or(second);
-            self.quad([centre, first, second, third], color)?;
+            self.screen_quad([centre, first, second, third], color)?;
             first = third;
         }
         Ok(())
@@ -160,16 +170,20 @@ impl DrawList {
 }
 
 /// The unit vectors along an arc, both ends included.
-fn directions(from: f64, sweep: f64, segments: i64) -> impl Iterator<Item = Point> {
+fn directions(from: f64, sweep: f64, segments: i64) -> impl Iterator<Item = Point> + Clone {
     let segments = segments.clamp(1, MAX_SEGMENTS);
     let [first, step] = [from % 360.0, sweep / segments as f64].map(|angle| angle.to_radians().sin_cos());
     let mut next = [first.1, first.0];
     (0..=segments).map(move |index| {
         // A whole turn has to end on the very point where it began.
-        let [x, y] = if index == segments && sweep == 360.0 { [first.1, first.0] } else { next };
-        next = [x * step.1 - y * step.0, x * step.0 + y * step.1];
-        [x, y]
+        let direction = if index == segments && sweep == 360.0 { [first.1, first.0] } else { next };
+        next = turned(direction, [step.1, step.0]);
+        direction
     })
+}
+
+fn turned([x, y]: Point, [cosine, sine]: Point) -> Point {
+    [x * cosine - y * sine, x * sine + y * cosine]
 }
 
 fn reach(centre: Point, direction: Point, radii: [f64; 2]) -> Point {
