@@ -1,4 +1,4 @@
-//! What happens when the system has no more memory to give, as under `ulimit -v`.
+//! The global allocator of a process that only runs scripts.
 
 use std::alloc::{GlobalAlloc, Layout};
 use std::cell::Cell;
@@ -8,12 +8,15 @@ thread_local! {
     static MAY_REFUSE: Cell<bool> = const { Cell::new(false) };
 }
 
-/// A global allocator that ends the process with a message and exit code 1 where Rust would abort it. The script's own
-/// heap is still told of a refusal, which it turns into a fault.
-pub struct ExitWhenRefused<Inner>(pub Inner);
+const HUGE_PAGE: usize = 2 << 20;
+
+/// Asks for huge pages for large blocks. When the system has no more to give, as under `ulimit -v`, it ends the process
+/// with a message and exit code 1 where Rust would abort it. The script's own heap is still told of a refusal, which it
+/// turns into a fault.
+pub struct ProcessAllocator<Inner>(pub Inner);
 
 // SAFETY: it gives what the inner allocator gives, or does not return. Neither its flag nor its message allocates.
-unsafe impl<Inner: GlobalAlloc> GlobalAlloc for ExitWhenRefused<Inner> {
+unsafe impl<Inner: GlobalAlloc> GlobalAlloc for ProcessAllocator<Inner> {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         // SAFETY: the caller's promise.
@@ -49,7 +52,26 @@ pub(crate) fn allowing_refusal(allocate: impl FnOnce() -> *mut u8) -> *mut u8 {
 
 #[inline(always)]
 fn checked(block: *mut u8, size: usize) -> *mut u8 {
-    if block.is_null() { refused(size) } else { block }
+    if block.is_null() {
+        return refused(size);
+    }
+    if size >= 2 * HUGE_PAGE {
+        #[cfg(target_os = "linux")]
+        use_huge_pages(block, size);
+    }
+    block
+}
+
+/// They are several times as quick to fill and to search. They would only slow a small program's start, so the inner
+/// allocator may have turned them off.
+#[cfg(target_os = "linux")]
+#[cold]
+fn use_huge_pages(block: *mut u8, size: usize) {
+    let skipped = block.addr().next_multiple_of(HUGE_PAGE) - block.addr();
+    let (start, length) = (block.wrapping_add(skipped), (size - skipped) / HUGE_PAGE * HUGE_PAGE);
+    _ = rustix::thread::disable_transparent_huge_pages(false);
+    // SAFETY: the range is within the block, and this advice changes no contents.
+    _ = unsafe { rustix::mm::madvise(start.cast(), length, rustix::mm::Advice::LinuxHugepage) };
 }
 
 #[cold]

@@ -18,7 +18,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-pub use allocator::ExitWhenRefused;
+pub use allocator::ProcessAllocator;
 pub use assets::{Assets, MAX_ASSET_BYTES, tidy_path};
 pub use builtin::{
     Argument, Arguments, Atom, AtomName, Builder, Builtin, Coded, Codes, Counted, Glue, Host, HostFunction,
