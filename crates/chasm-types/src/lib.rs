@@ -3,6 +3,7 @@
 
 pub mod arithmetic;
 mod declared;
+pub mod formula;
 mod routine;
 mod signature;
 mod types;

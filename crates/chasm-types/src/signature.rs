@@ -1,5 +1,6 @@
 //! A builtin as the compiler sees it. The runtime derives these from its Rust functions.
 
+use crate::formula::Formula;
 use crate::{Declared, Type};
 
 crate::index_type! {
@@ -17,6 +18,8 @@ pub struct Signature {
     pub(crate) parameters: &'static [Parameter],
     pub result: Declared,
     pub effect: Effect,
+    /// What the compiler puts in place of a call, if the builtin is declared as that.
+    pub formula: Option<Formula>,
 }
 
 /// A function of the host's that a script can bind with `extern fn`.
@@ -117,7 +120,11 @@ impl Signature {
             (true, _) => Effect::ReadsTilemap,
             (false, _) => Effect::Observable,
         };
-        Signature { names, documentation, group, parameters, result, effect }
+        Signature { names, documentation, group, parameters, result, effect, formula: None }
+    }
+
+    pub const fn with_formula(self, formula: Formula) -> Self {
+        Signature { formula: Some(formula), ..self }
     }
 
     pub fn name(&self) -> &'static str {

@@ -90,12 +90,13 @@ impl Translator<'_, '_> {
     /// The fused operation rounds once, and a true remainder needs no rounding. So whatever the division has rounded
     /// to, a rest within the divisor is the exact one.
     fn float_remainder(&mut self, a: Value, b: Value) -> Value {
-        let cast = |this: &mut Self, ty, value| this.builder.ins().bitcast(ty, MemFlagsData::new(), value);
-        let exact = support::float_remainder as *const ();
-        let bits = [a, b].map(|float| cast(self, I64, float));
+        let exact = |this: &mut Self| {
+            let bits = [a, b].map(|float| this.builder.ins().bitcast(I64, MemFlagsData::new(), float));
+            let rest = this.call_rarely(support::float_remainder as *const (), &bits);
+            this.builder.ins().bitcast(F64, MemFlagsData::new(), rest)
+        };
         if !self.unit.module.isa().has_native_fma() {
-            let rest = self.call_runtime(exact, &bits);
-            return cast(self, F64, rest);
+            return exact(self);
         }
         let fused = |this: &mut Self, wrong| {
             let (dividend, divisor) = (this.builder.ins().fabs(a), this.builder.ins().fabs(b));
@@ -103,16 +104,13 @@ impl Translator<'_, '_> {
             let whole = this.builder.ins().trunc(quotient);
             let negated = this.builder.ins().fneg(whole);
             let rest = this.builder.ins().fma(negated, divisor, dividend);
-            let zero = this.builder.ins().f64const(0.0);
-            for (condition, limit) in [(FloatCC::GreaterThanOrEqual, zero), (FloatCC::LessThan, divisor)] {
-                let holds = this.builder.ins().fcmp(condition, rest, limit);
-                this.require_or_leave(holds, wrong);
-            }
-            let signed = this.builder.ins().fcopysign(rest, a);
-            cast(this, I64, signed)
+            // As bits, a negative rest and NaN are above every divisor too.
+            let [bits, limit] =
+                [rest, divisor].map(|float| this.builder.ins().bitcast(I64, MemFlagsData::new(), float));
+            this.require_below(bits, limit, wrong);
+            this.builder.ins().fcopysign(rest, a)
         };
-        let rest = self.quick_or_slow(fused, |this| this.call_rarely(exact, &bits));
-        cast(self, F64, rest)
+        self.quick_or_slow(fused, exact)
     }
 
     /// The processor traps on 0, and on -1 with the smallest dividend.

@@ -9,7 +9,8 @@ use chasm_types::{BuiltinId, MAX_CALL_DEPTH, Part, Routine, Type};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I64};
 use cranelift_codegen::ir::{
-    AbiParam, FuncRef, InstBuilder, MemFlagsData, SigRef, Signature, StackSlot, StackSlotData, StackSlotKind, Value,
+    self, AbiParam, FuncRef, InstBuilder, MemFlagsData, SigRef, Signature, StackSlot, StackSlotData, StackSlotKind,
+    Value,
 };
 use cranelift_module::{FuncId, Module};
 
@@ -19,17 +20,17 @@ use crate::support::{self, Context, Piece, Trap};
 #[derive(Default)]
 pub struct Calls {
     functions: AHashMap<FuncId, FuncRef>,
-    /// By the number of arguments.
-    signatures: AHashMap<usize, SigRef>,
+    /// By the type and the number of the arguments.
+    signatures: AHashMap<(ir::Type, usize), SigRef>,
     /// Where arguments and results pass, as large as the largest use.
     buffer: Option<StackSlot>,
 }
 
-/// Of an `extern "C"` function of this many 64-bit arguments.
-pub fn support_signature(module: &impl Module, arguments: usize) -> Signature {
+/// Of an `extern "C"` function whose arguments and result are of one type.
+pub fn support_signature(module: &impl Module, ty: ir::Type, arguments: usize) -> Signature {
     Signature {
-        params: vec![AbiParam::new(I64); arguments],
-        returns: vec![AbiParam::new(I64)],
+        params: vec![AbiParam::new(ty); arguments],
+        returns: vec![AbiParam::new(ty)],
         ..module.make_signature()
     }
 }
@@ -52,13 +53,14 @@ impl Translator<'_, '_> {
         *self.calls.functions.entry(id).or_insert_with(|| self.unit.module.declare_func_in_func(id, self.builder.func))
     }
 
-    /// Calls an `extern "C"` function of 64-bit arguments. If it has no result, the value means nothing.
+    /// Calls an `extern "C"` function whose arguments and result are all ints or all floats. If it has no result, the
+    /// value means nothing.
     pub(super) fn call_support(&mut self, function: *const (), arguments: &[Value]) -> Value {
-        let signature = *self
-            .calls
-            .signatures
-            .entry(arguments.len())
-            .or_insert_with(|| self.builder.import_signature(support_signature(self.unit.module, arguments.len())));
+        let ty = self.builder.func.dfg.value_type(arguments[0]);
+        let signature =
+            *self.calls.signatures.entry((ty, arguments.len())).or_insert_with(|| {
+                self.builder.import_signature(support_signature(self.unit.module, ty, arguments.len()))
+            });
         let address = self.int(function.expose_provenance() as i64);
         let call = self.builder.ins().call_indirect(signature, address, arguments);
         self.builder.inst_results(call)[0]
@@ -89,8 +91,13 @@ impl Translator<'_, '_> {
     }
 
     pub(super) fn call_builtin(&mut self, id: BuiltinId, arguments: &[Value], instruction: &Instruction) {
-        let glue = self.unit.builtins[id.index()].glue as *const ();
-        self.call_staged(arguments, instruction, |this, slots| this.call_runtime(glue, &[slots]));
+        let builtin = self.unit.builtins[id.index()];
+        if let Some(function) = builtin.on_floats {
+            let floats = [arguments[0], arguments[arguments.len() - 1]];
+            self.values[instruction.result().index()] = Some(self.call_support(function as *const (), &floats));
+            return;
+        }
+        self.call_staged(arguments, instruction, |this, slots| this.call_runtime(builtin.glue as *const (), &[slots]));
     }
 
     /// `call` is `call_runtime` or `call_rarely`.

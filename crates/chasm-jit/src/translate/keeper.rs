@@ -29,7 +29,7 @@ pub fn keeper(module: &JITModule, into: &mut ir::Function, context: &mut Functio
     let mut load = |offset: usize| builder.ins().load(I64, MemFlagsData::trusted(), context, offset as i32);
     let runtime = load(offset_of!(Context, runtime));
     let [function, a, b, c] = [0, 1, 2, 3].map(|index| load(word(index)));
-    let signature = builder.import_signature(support_signature(module, 4));
+    let signature = builder.import_signature(support_signature(module, I64, 4));
     let call = builder.ins().call_indirect(signature, function, &[runtime, a, b, c]);
     let result = builder.inst_results(call)[0];
     builder.ins().store(MemFlagsData::trusted(), result, context, word(0) as i32);

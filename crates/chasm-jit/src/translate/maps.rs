@@ -3,7 +3,7 @@
 use std::mem::offset_of;
 
 use chasm_ir::Place;
-use chasm_runtime::heap::{EMPTY_BUCKET, Header, MapObject, WORD_FACTOR};
+use chasm_runtime::heap::{EMPTY_BUCKET, Header, MapObject};
 use chasm_types::{MAP_ENTRY_PREFIX, SlotKind, Type};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
@@ -29,8 +29,7 @@ impl Translator<'_, '_> {
             } else {
                 this.hash(map, key)
             };
-            let [buckets, mask] = [offset_of!(MapObject, buckets), offset_of!(MapObject, mask)]
-                .map(|offset| this.builder.ins().load(I64, this.regions.shapes, map, offset as i32));
+            let [buckets, mask] = this.map_fields(map, [offset_of!(MapObject, buckets), offset_of!(MapObject, mask)]);
             let position = this.builder.ins().band(hash, mask);
             let bucket = this.indexed(buckets, position, SLOT_BYTES.into());
             let bucket = this.builder.ins().load(I64, this.regions.shapes, bucket, 0);
@@ -60,10 +59,14 @@ impl Translator<'_, '_> {
         self.call_runtime(find, &[map, stride, only])
     }
 
+    fn map_fields(&mut self, map: Value, offsets: [usize; 2]) -> [Value; 2] {
+        offsets.map(|offset| self.builder.ins().load(I64, self.regions.shapes, map, offset as i32))
+    }
+
     /// `Map::hash`.
     fn hash(&mut self, map: Value, words: &[Value]) -> Value {
-        let seed = self.builder.ins().load(I64, self.regions.shapes, map, offset_of!(MapObject, seed) as i32);
-        let (factor, half) = (self.int(WORD_FACTOR as i64), self.int(32));
+        let [seed, factor] = self.map_fields(map, [offset_of!(MapObject, seed), offset_of!(MapObject, factor)]);
+        let half = self.int(32);
         let state = words.iter().fold(seed, |state, &word| {
             let word = self.builder.ins().bxor(word, state);
             let (low, high) = (self.builder.ins().imul(word, factor), self.builder.ins().umulhi(word, factor));

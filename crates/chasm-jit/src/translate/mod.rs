@@ -273,11 +273,11 @@ impl Translator<'_, '_> {
         self.builder.switch_to_block(next);
     }
 
-    /// An int that `code` gives either at its end, or early through `require` and the block that it is handed.
+    /// The value that `code` gives either at its end, or early through `require` and the block that it is handed.
     fn merged(&mut self, code: impl FnOnce(&mut Self, Block) -> Value) -> Value {
         let done = self.builder.create_block();
-        let result = self.builder.append_block_param(done, I64);
         let last = code(self, done);
+        let result = self.builder.append_block_param(done, self.builder.func.dfg.value_type(last));
         self.builder.ins().jump(done, &[last.into()]);
         self.builder.switch_to_block(done);
         result
@@ -295,7 +295,7 @@ impl Translator<'_, '_> {
         self.require_or_leave(is_below, otherwise);
     }
 
-    /// The int that `quick` gives, or if that leaves for the block that it is handed, the one that `slow` gives.
+    /// The value that `quick` gives, or if that leaves for the block that it is handed, the one that `slow` gives.
     fn quick_or_slow(
         &mut self,
         quick: impl FnOnce(&mut Self, Block) -> Value,

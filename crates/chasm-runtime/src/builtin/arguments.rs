@@ -140,7 +140,7 @@ macro_rules! arguments {
                 // SAFETY: the caller's promise.
                 unsafe {
                     // A plain read is merged with the next into one wide load, which has to wait until the caller's
-                    // two stores have reached the cache. That made `collide_rects` more than twice as slow.
+                    // two stores have reached the cache. That made a builtin of eight floats twice as slow.
                     let $slot = next.read_volatile();
                     *next = next.add(1);
                     Ok($value)

@@ -11,6 +11,7 @@ mod records;
 pub use any::*;
 pub use arguments::*;
 pub use calls::*;
+use chasm_types::formula::Formula;
 use chasm_types::{Effect, Signature, Slot};
 pub use closures::*;
 pub use outcomes::*;
@@ -26,6 +27,18 @@ pub type Glue = unsafe extern "C" fn(*mut Runtime, *mut Slot) -> Option<Stop>;
 pub struct Builtin {
     pub signature: Signature,
     pub glue: Glue,
+    /// A quicker way in for machine code. A builtin of one float ignores the second.
+    pub on_floats: Option<extern "C" fn(f64, f64) -> f64>,
+}
+
+impl Builtin {
+    #[doc(hidden)]
+    pub const fn from_formula(signature: Signature, formula: Formula) -> Builtin {
+        extern "C" fn refuse(_: *mut Runtime, _: *mut Slot) -> Option<Stop> {
+            Some(Stop::internal("a formula was called"))
+        }
+        Builtin { signature: signature.with_formula(formula), glue: refuse, on_floats: None }
+    }
 }
 
 /// Declares a list of builtins.
@@ -33,13 +46,23 @@ pub struct Builtin {
 /// A parameter is any [`Argument`] and the result any [`Outcome`]. `as "a" "b"` gives the names that scripts use, if
 /// those are not just the function's own. Functions that share a name are overloads, tried in order.
 ///
+/// With `formula` in place of `fn`, it takes and gives [terms](chasm_types::formula), and a call costs nothing. With
+/// `maths`, it takes one or two floats, gives one and cannot panic, and machine code passes them in registers.
+///
 /// ```
+/// use chasm_runtime::chasm_types::formula::Int;
+///
 /// chasm_runtime::builtins! {
 ///     pub static DICE;
 ///
 ///     /// The average roll of a die.
 ///     fn average(sides: i64) -> f64 as "average_roll" "mean_roll" {
 ///         (sides + 1) as f64 / 2.0
+///     }
+///
+///     /// The face on the other side.
+///     formula opposite(face: Int) -> Int {
+///         7 - face
 ///     }
 /// }
 /// assert_eq!(DICE[0].signature.name(), "average_roll");
@@ -50,7 +73,7 @@ macro_rules! builtins {
         $(#[$list_doc:meta])* $visibility:vis static $list:ident;
         $(
             $(#[doc = $doc:literal])+
-            fn $function:ident($($parameter:ident: $ty:ty),* $(,)?) $(-> $result:ty)? $(as $($name:literal)+)? $body:block
+            $kind:ident $function:ident($($parameter:ident: $ty:ty),* $(,)?) $(-> $result:ty)? $(as $($name:literal)+)? $body:block
         )*
     ) => {
         $(
@@ -61,29 +84,48 @@ macro_rules! builtins {
         )*
 
         $(#[$list_doc])*
-        $visibility static $list: &[$crate::Builtin] = &[$({
-            const SIGNATURE: $crate::chasm_types::Signature = $crate::chasm_types::Signature::new(
-                $crate::builtins!(@names $function $($($name)+)?),
-                concat!($($doc, "\n"),+),
-                stringify!($list),
-                &[$($crate::chasm_types::Parameter {
-                    name: stringify!($parameter),
-                    passed: <$ty as $crate::Argument>::PASSED,
-                }),*],
-                <$crate::builtins!(@result $($result)?) as $crate::Outcome>::RESULT,
-                <$crate::builtins!(@result $($result)?) as $crate::Outcome>::CAN_FAULT,
-            );
-            unsafe extern "C" fn glue(runtime: *mut $crate::Runtime, slots: *mut $crate::chasm_types::Slot) -> Option<$crate::Stop> {
-                // SAFETY: the signature above comes from the same types, and back ends pass what it says.
-                unsafe {
-                    $crate::run_builtin(SIGNATURE.effect, runtime, slots, |_next| {
-                        Ok($function($(<$ty as $crate::Argument>::read(runtime, _next)?),*))
-                    })
-                }
-            }
-            $crate::Builtin { signature: SIGNATURE, glue }
-        }),*];
+        $visibility static $list: &[$crate::Builtin] = &[$(
+            $crate::builtins!(@$kind $function($($parameter: $ty),*) -> $crate::builtins!(@result $($result)?), [
+                $crate::builtins!(@names $function $($($name)+)?), concat!($($doc, "\n"),+), stringify!($list)
+            ])
+        ),*];
     };
+    (@fn $function:ident($($parameter:ident: $ty:ty),*) -> $result:ty, [$($description:expr),+]) => {{
+        const SIGNATURE: $crate::chasm_types::Signature = $crate::chasm_types::Signature::new(
+            $($description,)+
+            &[$($crate::chasm_types::Parameter {
+                name: stringify!($parameter),
+                passed: <$ty as $crate::Argument>::PASSED,
+            }),*],
+            <$result as $crate::Outcome>::RESULT,
+            <$result as $crate::Outcome>::CAN_FAULT,
+        );
+        unsafe extern "C" fn glue(runtime: *mut $crate::Runtime, slots: *mut $crate::chasm_types::Slot) -> Option<$crate::Stop> {
+            // SAFETY: the signature above comes from the same types, and back ends pass what it says.
+            unsafe {
+                $crate::run_builtin(SIGNATURE.effect, runtime, slots, |_next| {
+                    Ok($function($(<$ty as $crate::Argument>::read(runtime, _next)?),*))
+                })
+            }
+        }
+        $crate::Builtin { signature: SIGNATURE, glue, on_floats: None }
+    }};
+    (@maths $function:ident($a:ident: $a_type:ty $(, $b:ident: $b_type:ty)?) $($rest:tt)+) => {{
+        extern "C" fn on_floats($a: f64, _second: f64) -> f64 {
+            $(let $b = _second;)?
+            $function($a $(, $b)?)
+        }
+        $crate::Builtin {
+            on_floats: Some(on_floats),
+            ..$crate::builtins!(@fn $function($a: $a_type $(, $b: $b_type)?) $($rest)+)
+        }
+    }};
+    (@formula $function:ident($($parameter:ident: $ty:ty),*) -> $result:ty, [$($description:expr),+]) => {{
+        use $crate::chasm_types::{Parameter, Passed, Signature, formula::Formula};
+        const PARAMETERS: &[Parameter] = &[$(Parameter { name: stringify!($parameter), passed: Passed::Value(<$ty>::TYPE) }),*];
+        let signature = Signature::new($($description,)+ PARAMETERS, <$result>::TYPE, false);
+        $crate::Builtin::from_formula(signature, Formula(|| $function($(<$ty>::argument()),*).position()))
+    }};
     (@names $function:ident) => { &[stringify!($function)] };
     (@names $function:ident $($name:literal)+) => { &[$($name),+] };
     (@result) => { () };

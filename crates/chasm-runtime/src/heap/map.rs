@@ -3,6 +3,9 @@
 //! An entry is `[serial, key.., value..]`, so compiled code reads and writes values as it does array elements.
 //! Removing an entry marks it dead, and dead ones are squeezed out later. Serial numbers only rise, which lets a
 //! loop find its place again after that.
+//!
+//! Keys such as ids and atoms never collide if each is its own hash. So a map whose key is one number starts out
+//! *direct*, with every entry in the first bucket tried, and scrambles its hashes from the first collision on.
 
 use chasm_types::{MAP_ENTRY_PREFIX, Slot, Type};
 
@@ -20,7 +23,9 @@ const LARGEST_HINT: usize = 64;
 const LARGEST_SPARSE: usize = 1024;
 pub const EMPTY_BUCKET: u64 = u64::MAX;
 /// Two to the 64th over the golden ratio, which spreads runs of numbers evenly.
-pub const WORD_FACTOR: u64 = 0x9e37_79b9_7f4a_7c15;
+const SCRAMBLING_FACTOR: u64 = 0x9e37_79b9_7f4a_7c15;
+/// With no seed, this makes a word's hash its lower half.
+const DIRECT_FACTOR: u64 = 1 << 32;
 
 #[repr(C)]
 pub struct MapObject {
@@ -28,8 +33,9 @@ pub struct MapObject {
     /// A power of two, and at least twice as many as the entries' capacity.
     pub buckets: *mut u64,
     pub mask: usize,
-    /// Random, so that nobody can choose keys that collide.
+    /// Random when scrambling, so that nobody can choose keys that collide.
     pub seed: u64,
+    pub factor: u64,
     live: usize,
     /// How many dead entries come first. Loops skip them, or always taking the oldest entry would be quadratic.
     dead_prefix: usize,
@@ -78,11 +84,16 @@ impl Map {
         self.object().buckets.wrapping_add(position & self.object().mask)
     }
 
+    #[inline(always)]
+    fn is_direct(self) -> bool {
+        self.object().factor == DIRECT_FACTOR
+    }
+
     /// One folded multiplication for each word, which machine code can do inline.
     #[inline(always)]
     fn hash(self, words: impl IntoIterator<Item = Slot>) -> u32 {
         let mix = |state: u64, word: Slot| {
-            let product = u128::from(word ^ state) * u128::from(WORD_FACTOR);
+            let product = u128::from(word ^ state) * u128::from(self.object().factor);
             product as u64 ^ (product >> 64) as u64
         };
         (words.into_iter().fold(self.object().seed, mix) >> 32) as u32
@@ -101,6 +112,9 @@ impl Map {
             if (bucket >> 32) as u32 == hash && matches(bucket as u32 as usize) {
                 return i64::from(bucket as u32);
             }
+            if self.is_direct() {
+                return -1;
+            }
             position += 1;
         }
     }
@@ -116,10 +130,13 @@ impl Map {
         position
     }
 
-    #[inline]
-    fn link(self, hash: u32, entry: usize) {
+    /// Fails if the map is direct and the entry did not get the first bucket.
+    #[inline(always)]
+    fn link(self, hash: u32, entry: usize) -> bool {
+        let position = self.position_of(hash, EMPTY_BUCKET);
         // SAFETY: `bucket` masks the position.
-        unsafe { *self.bucket(self.position_of(hash, EMPTY_BUCKET)) = u64::from(hash) << 32 | entry as u64 }
+        unsafe { *self.bucket(position) = u64::from(hash) << 32 | entry as u64 };
+        !self.is_direct() || position == hash as usize
     }
 
     /// Empties the entry's bucket, and moves later ones back so that no search stops short at the hole.
@@ -129,7 +146,7 @@ impl Map {
         unsafe {
             for position in hole + 1.. {
                 let bucket = *self.bucket(position);
-                if bucket == EMPTY_BUCKET {
+                if bucket == EMPTY_BUCKET || self.is_direct() {
                     break;
                 }
                 let displacement = position.wrapping_sub((bucket >> 32) as usize) & self.object().mask;
@@ -198,13 +215,16 @@ impl Heap {
     pub(crate) fn new_map(&mut self, ty: Type, hint: usize) -> Result<Map, Stop> {
         let map = Map(self.pool.allocate(size_of::<MapObject>())?.cast());
         let entries = ArrayObject::empty(ty, false);
+        let is_direct = *self.shapes[ty.index()].key_strings == [false];
+        let (seed, factor) = if is_direct { (0, DIRECT_FACTOR) } else { (self.word_seed, SCRAMBLING_FACTOR) };
         // SAFETY: the block is new and large enough.
         unsafe {
             map.0.write(MapObject {
                 entries,
                 buckets: std::ptr::null_mut(),
                 mask: 0,
-                seed: self.word_seed,
+                seed,
+                factor,
                 live: 0,
                 dead_prefix: 0,
                 next_serial: 0,
@@ -284,10 +304,13 @@ impl Heap {
                 *entry.add(slot) = *key_and_value.add(slot - KEY);
             }
             self.retain_element(entries.ty(), entry);
-            map.link(self.key_hash(map, &shape.key_strings, key_and_value), entries.len());
+            let is_linked = map.link(self.key_hash(map, &shape.key_strings, key_and_value), entries.len());
             entries.set_len(entries.len() + 1);
             (*map.0).live += 1;
             (*map.0).next_serial += 1;
+            if !is_linked {
+                self.link_all(map);
+            }
         }
         Ok(())
     }
@@ -357,11 +380,13 @@ impl Heap {
         // SAFETY: the new blocks hold all live entries, and replace the old ones.
         unsafe {
             map.free_buckets(&mut self.pool);
-            buckets.write_bytes(0xff, bucket_count);
             ((*map.0).buckets, (*map.0).mask) = (buckets, bucket_count - 1);
-            for (index, entry) in map.live_entries(shape.stride).enumerate() {
-                packed.add(index * shape.stride).copy_from_nonoverlapping(entry, shape.stride);
-                map.link(self.key_hash(map, &shape.key_strings, entry.add(KEY)), index);
+            if map.count() == entries.len() {
+                packed.copy_from_nonoverlapping(entries.element(0, shape.stride), entries.len() * shape.stride);
+            } else {
+                for (index, entry) in map.live_entries(shape.stride).enumerate() {
+                    packed.add(index * shape.stride).copy_from_nonoverlapping(entry, shape.stride);
+                }
             }
             entries.free_elements(&mut self.pool, shape);
             (*entries.0).elements = packed;
@@ -369,6 +394,25 @@ impl Heap {
             entries.set_len(map.count());
             (*map.0).dead_prefix = 0;
         }
+        self.link_all(map);
         Ok(())
+    }
+
+    /// Fills the buckets anew, and starts scrambling if the keys need that.
+    #[inline(never)]
+    fn link_all(&self, map: Map) {
+        let (entries, shape) = (map.entries(), &self.shapes[map.entries().ty().index()]);
+        // SAFETY: the buckets are the map's own, and the entries are within its length.
+        unsafe {
+            map.object().buckets.write_bytes(0xff, map.object().mask + 1);
+            let all_are_linked = (0..entries.len()).all(|index| {
+                let entry = entries.element(index, shape.stride);
+                !is_live(entry) || map.link(self.key_hash(map, &shape.key_strings, entry.add(KEY)), index)
+            });
+            if !all_are_linked {
+                ((*map.0).seed, (*map.0).factor) = (self.word_seed, SCRAMBLING_FACTOR);
+                self.link_all(map);
+            }
+        }
     }
 }

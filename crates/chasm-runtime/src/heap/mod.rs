@@ -12,7 +12,7 @@ mod tilemap;
 
 pub use array::{Array, ArrayObject};
 use chasm_types::{Declared, MAP_ENTRY_PREFIX, Slot, SlotKind, Type, TypeKind, Types};
-pub use map::{EMPTY_BUCKET, Map, MapObject, WORD_FACTOR};
+pub use map::{EMPTY_BUCKET, Map, MapObject};
 use pool::Pool;
 pub(crate) use text::copy_bytes;
 pub use text::{Reuse, TEXT_BYTES_OFFSET, Text, bytes_of, same_text};
@@ -35,6 +35,7 @@ pub struct Header {
 pub struct Heap {
     pool: Pool,
     shapes: Vec<Shape>,
+    letters: text::Letters,
     hasher: ahash::RandomState,
     word_seed: u64,
     /// Containers whose count has reached zero. A list, not recursion, so that a long chain cannot overflow the stack.
@@ -119,6 +120,7 @@ impl Heap {
         Heap {
             pool: Pool::new(limit, debug),
             shapes: Vec::new(),
+            letters: text::Letters::new(),
             hasher: ahash::RandomState::new(),
             word_seed: ahash::RandomState::new().hash_one(0),
             dying: Vec::new(),

@@ -1,5 +1,7 @@
 //! Strings: a header with the bytes right behind it.
 
+use std::cell::UnsafeCell;
+
 use chasm_types::{Part, Slot, Type};
 
 use super::pool::{self, Pool};
@@ -12,6 +14,19 @@ pub const TEXT_BYTES_OFFSET: usize = size_of::<Header>();
 /// One count on a string. Until it becomes a slot nothing else can see the string, so it may still be appended to.
 #[must_use]
 pub struct Text(*mut Header);
+
+/// The string of each single byte. The table's own count keeps it from being freed or extended.
+pub(super) struct Letters(Box<[UnsafeCell<Letter>]>);
+
+#[repr(C)]
+struct Letter(Header, u8);
+
+impl Letters {
+    pub(super) fn new() -> Letters {
+        let letter = |byte| Letter(Header { count: 1, ty: Type::STRING, extra: 0, length: 1, capacity: 1 }, byte);
+        Letters((0..=u8::MAX).map(|byte| UnsafeCell::new(letter(byte))).collect())
+    }
+}
 
 /// Who is about to let go of a concatenation's first operand. If they are its only holders, it is extended in place.
 #[derive(Clone, Copy, Default)]
@@ -138,6 +153,16 @@ impl Heap {
         // SAFETY: just made with that much room.
         unsafe { text.append_unchecked(bytes) };
         Ok(text)
+    }
+
+    /// Like `new_text`, for a string that will not be changed. Reading a text letter by letter then allocates nothing.
+    #[inline(always)]
+    pub(crate) fn finished_text(&mut self, bytes: &[u8]) -> Result<Text, Stop> {
+        let &[only] = bytes else { return self.new_text(bytes) };
+        let letter = self.letters.0[usize::from(only)].get();
+        // SAFETY: it is laid out as a string, and lives as long as the heap.
+        unsafe { retain(letter as Slot) };
+        Ok(Text(letter.cast()))
     }
 
     #[inline]

@@ -1,6 +1,7 @@
 //! Colours: ints of the form `0xRRGGBBAA`, or atoms from raylib's palette.
 
 use chasm_types::AtomSet;
+use chasm_types::formula::Int;
 
 use crate::{Coded, Codes};
 
@@ -59,13 +60,14 @@ crate::builtins! {
     }
 
     /// An opaque colour. Each channel is kept between 0 and 255.
-    fn rgb(r: i64, g: i64, b: i64) -> i64 {
-        rgba(r, g, b, 255)
+    formula rgb(r: Int, g: Int, b: Int) -> Int {
+        rgba(r, g, b, 255.into())
     }
 
     /// A colour with an alpha. Each channel is kept between 0 and 255.
-    fn rgba(r: i64, g: i64, b: i64, a: i64) -> i64 {
-        u32::from_be_bytes([r, g, b, a].map(|channel| channel.clamp(0, 255) as u8)).into()
+    formula rgba(r: Int, g: Int, b: Int, a: Int) -> Int {
+        let [r, g, b, a] = [r, g, b, a].map(|channel| channel.min(255).max(0));
+        r << 24 | g << 16 | b << 8 | a
     }
 
     /// The red channel.
@@ -91,7 +93,6 @@ crate::builtins! {
     /// `a` at `t` = 0 and `b` at `t` = 1, mixed channel by channel and rounded down.
     fn color_lerp(a: Color, b: Color, t: f64) -> i64 as "color_lerp" "color_mix" {
         let (a, b) = (a.channels().map(f64::from), b.channels().map(f64::from));
-        let [r, g, b, a] = std::array::from_fn(|i| (a[i] + (b[i] - a[i]) * t.clamp(0.0, 1.0)) as i64);
-        rgba(r, g, b, a)
+        u32::from_be_bytes(std::array::from_fn(|i| (a[i] + (b[i] - a[i]) * t.clamp(0.0, 1.0)) as u8)).into()
     }
 }

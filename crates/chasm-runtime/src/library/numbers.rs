@@ -1,227 +1,226 @@
-use chasm_types::arithmetic::Binary;
-
-use crate::Stop;
+use chasm_types::formula::{Bool, Float, Int};
 
 crate::builtins! {
     pub static NUMBERS;
 
     /// An int, unchanged.
-    fn int_to_int(x: i64) -> i64 as "to_int" {
+    formula int_to_int(x: Int) -> Int as "to_int" {
         x
     }
 
     /// Drops the fraction. Too large a value gives the nearest int, and NaN gives 0.
-    fn to_int(x: f64) -> i64 {
-        x as i64
+    formula to_int(x: Float) -> Int {
+        x.to_int()
     }
 
     /// 1 for true, 0 for false.
-    fn bool_to_int(x: bool) -> i64 as "to_int" {
-        x.into()
+    formula bool_to_int(x: Bool) -> Int as "to_int" {
+        x.to_int()
     }
 
     /// The number as a float.
-    fn to_float(x: f64) -> f64 {
+    formula to_float(x: Float) -> Float {
         x
     }
 
     /// 1 for true, 0 for false.
-    fn bool_to_float(x: bool) -> f64 as "to_float" {
-        x.into()
+    formula bool_to_float(x: Bool) -> Float as "to_float" {
+        x.to_int().to_float()
     }
 
     /// Whether the number is other than 0.
-    fn to_bool(x: f64) -> bool {
-        x != 0.0
+    formula to_bool(x: Float) -> Bool {
+        x.equals(0.0).to_int().equals(0)
     }
 
     /// A bool, unchanged.
-    fn bool_to_bool(x: bool) -> bool as "to_bool" {
+    formula bool_to_bool(x: Bool) -> Bool as "to_bool" {
         x
     }
 
     /// The size of an int, without its sign.
-    fn int_abs(x: i64) -> i64 as "abs" {
-        x.wrapping_abs()
+    formula int_abs(x: Int) -> Int as "abs" {
+        x.abs()
     }
 
     /// The size of a float, without its sign.
-    fn abs(x: f64) -> f64 {
+    formula abs(x: Float) -> Float {
         x.abs()
     }
 
     /// The smaller of two ints.
-    fn int_min(a: i64, b: i64) -> i64 as "min" {
+    formula int_min(a: Int, b: Int) -> Int as "min" {
         a.min(b)
     }
 
     /// The smaller of two floats; `b` if either is NaN.
-    fn min(a: f64, b: f64) -> f64 {
-        on_floats(Binary::FloatMinimum, a, b)
+    formula min(a: Float, b: Float) -> Float {
+        a.min(b)
     }
 
     /// The larger of two ints.
-    fn int_max(a: i64, b: i64) -> i64 as "max" {
+    formula int_max(a: Int, b: Int) -> Int as "max" {
         a.max(b)
     }
 
     /// The larger of two floats; `b` if either is NaN.
-    fn max(a: f64, b: f64) -> f64 {
-        on_floats(Binary::FloatMaximum, a, b)
+    formula max(a: Float, b: Float) -> Float {
+        a.max(b)
     }
 
     /// `x`, kept between `lo` and `hi`.
-    fn int_clamp(x: i64, lo: i64, hi: i64) -> i64 as "clamp" {
-        x.min(hi).max(lo)
+    formula int_clamp(x: Int, lo: Int, hi: Int) -> Int as "clamp" {
+        lo.max(hi.min(x))
     }
 
     /// `x`, kept between `lo` and `hi`.
-    fn clamp(x: f64, lo: f64, hi: f64) -> f64 {
-        max(lo, min(hi, x))
+    formula clamp(x: Float, lo: Float, hi: Float) -> Float {
+        lo.max(hi.min(x))
     }
 
     /// The square root; NaN below 0.
-    fn sqrt(x: f64) -> f64 {
+    formula sqrt(x: Float) -> Float {
         x.sqrt()
     }
 
     /// `base` to the power `exponent`.
-    fn pow(base: f64, exponent: f64) -> f64 {
+    maths pow(base: f64, exponent: f64) -> f64 {
         if exponent == 2.0 { base * base } else { base.powf(exponent) }
     }
 
     /// e to the power `x`.
-    fn exp(x: f64) -> f64 {
+    maths exp(x: f64) -> f64 {
         x.exp()
     }
 
     /// The natural logarithm.
-    fn ln(x: f64) -> f64 {
+    maths ln(x: f64) -> f64 {
         x.ln()
     }
 
     /// The sine of an angle in radians.
-    fn sin(angle: f64) -> f64 {
+    maths sin(angle: f64) -> f64 {
         angle.sin()
     }
 
     /// The cosine of an angle in radians.
-    fn cos(angle: f64) -> f64 {
+    maths cos(angle: f64) -> f64 {
         angle.cos()
     }
 
     /// The tangent of an angle in radians.
-    fn tan(angle: f64) -> f64 {
+    maths tan(angle: f64) -> f64 {
         angle.tan()
     }
 
     /// The angle in radians whose sine is `x`.
-    fn asin(x: f64) -> f64 {
+    maths asin(x: f64) -> f64 {
         x.asin()
     }
 
     /// The angle in radians whose cosine is `x`.
-    fn acos(x: f64) -> f64 {
+    maths acos(x: f64) -> f64 {
         x.acos()
     }
 
     /// The angle of the point (`x`, `y`) in radians, from -pi to pi.
-    fn atan2(y: f64, x: f64) -> f64 {
+    maths atan2(y: f64, x: f64) -> f64 {
         y.atan2(x)
     }
 
     /// Rounds down. The result is accepted as an int.
-    fn floor(x: f64) -> f64 {
+    formula floor(x: Float) -> Float {
         x.floor()
     }
 
     /// Rounds up. The result is accepted as an int.
-    fn ceil(x: f64) -> f64 {
+    formula ceil(x: Float) -> Float {
         x.ceil()
     }
 
     /// Rounds to the nearest whole number, halves away from zero. The result is accepted as an int.
-    fn round(x: f64) -> f64 {
+    formula round(x: Float) -> Float {
         x.round()
     }
 
     /// `x - floor(x)`.
-    fn fract(x: f64) -> f64 {
+    formula fract(x: Float) -> Float {
         x - x.floor()
     }
 
     /// -1, 0 or 1.
-    fn sign(x: f64) -> f64 {
-        f64::from(x > 0.0) - f64::from(x < 0.0)
+    formula sign(x: Float) -> Float {
+        (Float::from(0.0).is_less(x).to_int() - x.is_less(0.0).to_int()).to_float()
     }
 
     /// Degrees as radians.
-    fn deg_to_rad(degrees: f64) -> f64 {
-        degrees.to_radians()
+    formula deg_to_rad(degrees: Float) -> Float {
+        degrees * 1f64.to_radians()
     }
 
     /// Radians as degrees.
-    fn rad_to_deg(radians: f64) -> f64 {
-        radians.to_degrees()
+    formula rad_to_deg(radians: Float) -> Float {
+        radians * 1f64.to_degrees()
     }
 
     /// `a / b`, rounded down. A zero `b` is a fault.
-    fn floor_div(a: i64, b: i64) -> Result<i64, Stop> {
-        let remainder = a.wrapping_rem(divisor(a, b)?);
-        Ok(a.wrapping_div(b) - i64::from(remainder != 0 && (remainder < 0) != (b < 0)))
+    formula floor_div(a: Int, b: Int) -> Int {
+        let (quotient, _, rounded_up) = truncating_division(a, b);
+        quotient - rounded_up
     }
 
     /// `a / b`, rounded down.
-    fn float_floor_div(a: f64, b: f64) -> f64 as "floor_div" {
+    formula float_floor_div(a: Float, b: Float) -> Float as "floor_div" {
         (a / b).floor()
     }
 
     /// The remainder that has the sign of `b`. A zero `b` is a fault.
-    fn floor_mod(a: i64, b: i64) -> Result<i64, Stop> {
-        Ok(a.wrapping_sub(floor_div(a, b)?.wrapping_mul(b)))
+    formula floor_mod(a: Int, b: Int) -> Int {
+        let (_, remainder, rounded_up) = truncating_division(a, b);
+        remainder + rounded_up * b
     }
 
     /// The remainder that has the sign of `b`.
-    fn float_floor_mod(a: f64, b: f64) -> f64 as "floor_mod" {
+    formula float_floor_mod(a: Float, b: Float) -> Float as "floor_mod" {
         a - float_floor_div(a, b) * b
     }
 
     /// The bits set in both.
-    fn bit_and(a: i64, b: i64) -> i64 {
+    formula bit_and(a: Int, b: Int) -> Int {
         a & b
     }
 
     /// The bits set in either.
-    fn bit_or(a: i64, b: i64) -> i64 {
+    formula bit_or(a: Int, b: Int) -> Int {
         a | b
     }
 
     /// The bits set in just one.
-    fn bit_xor(a: i64, b: i64) -> i64 {
+    formula bit_xor(a: Int, b: Int) -> Int {
         a ^ b
     }
 
     /// Every bit flipped.
-    fn bit_not(a: i64) -> i64 {
-        !a
+    formula bit_not(a: Int) -> Int {
+        a ^ -1
     }
 
     /// Shifts left by `count` mod 64.
-    fn bit_shl(a: i64, count: i64) -> i64 {
-        a.wrapping_shl(count as u32)
+    formula bit_shl(a: Int, count: Int) -> Int {
+        a << count
     }
 
     /// Shifts right by `count` mod 64, keeping the sign.
-    fn bit_shr(a: i64, count: i64) -> i64 {
-        a.wrapping_shr(count as u32)
+    formula bit_shr(a: Int, count: Int) -> Int {
+        a >> count
     }
 }
 
-#[inline(always)]
-fn on_floats(operation: Binary, a: f64, b: f64) -> f64 {
-    f64::from_bits(operation.apply(a.to_bits(), b.to_bits()).unwrap_or_default())
-}
-
-fn divisor(dividend: i64, divisor: i64) -> Result<i64, Stop> {
-    if divisor == 0 { Err(Stop::division_by_zero(dividend)) } else { Ok(divisor) }
+/// The quotient, the remainder, and 1 if the quotient was rounded up.
+fn truncating_division(a: Int, b: Int) -> (Int, Int, Int) {
+    let quotient = a / b;
+    let remainder = a - quotient * b;
+    // It was if the remainder's sign is the opposite of the divisor's.
+    let relative: Int = b.is_less(0).choose(0 - remainder, remainder);
+    (quotient, remainder, relative.is_less(0).to_int())
 }

@@ -11,6 +11,7 @@ use crate::values::clamped_range;
 use crate::{Builder, Items, Runtime, Stop, number_text};
 
 const MOST_DECIMALS: usize = 100;
+const SHORT_TEXT: usize = 16;
 
 crate::builtins! {
     pub static STRINGS;
@@ -28,7 +29,7 @@ crate::builtins! {
 
     /// The bytes from `from` up to but excluding `to`. Both are kept within the string.
     fn str_slice(heap: &mut Heap, s: &[u8], from: i64, to: i64) -> Result<Text, Stop> {
-        heap.new_text(&s[clamped_range(from, to, s.len())])
+        heap.finished_text(&s[clamped_range(from, to, s.len())])
     }
 
     /// `a + b`.
@@ -82,7 +83,12 @@ crate::builtins! {
 
     /// Where `part` first starts, or -1.
     fn str_find(s: &[u8], part: &[u8]) -> i64 {
-        let found = if let [only] = *part { memchr::memchr(only, s) } else { memmem::find(s, part) };
+        let found = match *part {
+            // Setting up a search costs more than reading a name.
+            [first, ..] if s.len() <= SHORT_TEXT => s.windows(part.len()).position(|at| at[0] == first && at.iter().eq(part)),
+            [only] => memchr::memchr(only, s),
+            _ => memmem::find(s, part),
+        };
         found.map_or(-1, |index| index as i64)
     }
 
@@ -115,7 +121,7 @@ crate::builtins! {
 
     /// A string of one byte: the low eight bits of `byte`.
     fn str_from_char(heap: &mut Heap, byte: i64) -> Result<Text, Stop> {
-        heap.new_text(&[byte as u8])
+        heap.finished_text(&[byte as u8])
     }
 
     /// The int in decimal.
