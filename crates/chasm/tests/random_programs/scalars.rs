@@ -79,8 +79,9 @@ impl Generator {
             9 => format!("(-{})", self.float(depth)),
             10..12 => self.limit(&Type::Float, depth),
             _ => {
-                let functions = [("floor", 1), ("ceil", 1), ("round", 1), ("sqrt", 1), ("fract", 1), ("lerp", 3)];
-                self.builtin(&functions, &Type::Float, depth)
+                let plain = [("floor", 1), ("ceil", 1), ("round", 1), ("sqrt", 1), ("fract", 1), ("lerp", 3)];
+                let choosing = [("wrap", 3), ("move_toward", 3), ("snap", 2), ("smooth_step", 3), ("sign", 1)];
+                self.builtin(&[&plain[..], &choosing, &[("sin", 1), ("atan2", 2)]].concat(), &Type::Float, depth)
             }
         }
     }
