@@ -1,14 +1,14 @@
 -- The jobs of maps.chasm that have a counterpart here.
 local function filled(n)
   local m = {}
-  for i = 0, n - 1 do m[i * 7919] = i end
+  for i = 0, n - 1 do m[i * 7920] = i end
   return m
 end
 local jobs = {}
 
 function jobs.int_keys(n)
   local m, sum = filled(n), 0
-  for i = 0, n - 1 do sum = sum + m[i * 7919] end
+  for i = 0, n - 1 do sum = sum + m[i * 7920] end
   return sum
 end
 
@@ -43,7 +43,7 @@ end
 
 function jobs.delete(n)
   local m = filled(n)
-  for i = 0, n - 1 do m[i * 7919] = nil end
+  for i = 0, n - 1 do m[i * 7920] = nil end
   return next(m) and 1 or 0
 end
 
