@@ -90,13 +90,14 @@ impl Translator<'_, '_> {
     /// The fused operation rounds once, and a true remainder needs no rounding. So whatever the division has rounded
     /// to, a rest within the divisor is the exact one.
     fn float_remainder(&mut self, a: Value, b: Value) -> Value {
-        let exact = |this: &mut Self| {
-            let bits = [a, b].map(|float| this.builder.ins().bitcast(I64, MemFlagsData::new(), float));
-            let rest = this.call_rarely(support::float_remainder as *const (), &bits);
-            this.builder.ins().bitcast(F64, MemFlagsData::new(), rest)
+        let cast = |this: &mut Self, ty, value| this.builder.ins().bitcast(ty, MemFlagsData::new(), value);
+        let exact = |this: &mut Self, call: fn(&mut Self, *const (), &[Value]) -> Value| {
+            let bits = [a, b].map(|float| cast(this, I64, float));
+            let rest = call(this, support::float_remainder as *const (), &bits);
+            cast(this, F64, rest)
         };
         if !self.unit.module.isa().has_native_fma() {
-            return exact(self);
+            return exact(self, Self::call_runtime);
         }
         let fused = |this: &mut Self, wrong| {
             let (dividend, divisor) = (this.builder.ins().fabs(a), this.builder.ins().fabs(b));
@@ -105,12 +106,11 @@ impl Translator<'_, '_> {
             let negated = this.builder.ins().fneg(whole);
             let rest = this.builder.ins().fma(negated, divisor, dividend);
             // As bits, a negative rest and NaN are above every divisor too.
-            let [bits, limit] =
-                [rest, divisor].map(|float| this.builder.ins().bitcast(I64, MemFlagsData::new(), float));
+            let [bits, limit] = [rest, divisor].map(|float| cast(this, I64, float));
             this.require_below(bits, limit, wrong);
             this.builder.ins().fcopysign(rest, a)
         };
-        self.quick_or_slow(fused, exact)
+        self.quick_or_slow(fused, |this| exact(this, Self::call_rarely))
     }
 
     /// The processor traps on 0, and on -1 with the smallest dividend.
