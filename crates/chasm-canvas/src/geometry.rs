@@ -191,7 +191,7 @@ impl Transform {
 
 /// The unit vector at an angle, exact for quarter turns.
 #[inline(always)]
-fn direction(angle: f64) -> [f64; 2] {
+pub(crate) fn direction(angle: f64) -> [f64; 2] {
     if angle == 0.0 {
         return [1.0, 0.0];
     }

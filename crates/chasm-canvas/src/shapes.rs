@@ -5,6 +5,7 @@
 
 use chasm_runtime::Stop;
 
+use crate::geometry::direction;
 use crate::{Bounds, DrawList, Point, Rgba, nearest_pixel};
 
 /// The most segments in one curve. More would not show on any screen.
@@ -45,12 +46,8 @@ impl DrawList {
         let segments = if segments < 4 { self.smooth_segments(radius) / 4 } else { segments };
         let (x, y) = ([left + radius, right - radius], [top + radius, bottom - radius]);
         let (quarter, middle) = (directions(0.0, 90.0, segments), [left.midpoint(right), top.midpoint(bottom)]);
-        let corners = [
-            ([x[1], y[1]], [1.0, 0.0]),
-            ([x[0], y[1]], [0.0, 1.0]),
-            ([x[0], y[0]], [-1.0, 0.0]),
-            ([x[1], y[0]], [0.0, -1.0]),
-        ];
+        let corners = [([x[1], y[1]], 0.0), ([x[0], y[1]], 90.0), ([x[0], y[0]], 180.0), ([x[1], y[0]], 270.0)];
+        let corners = corners.map(|(centre, angle)| (centre, direction(angle)));
         for (index, (centre, start)) in corners.into_iter().enumerate() {
             let arc = quarter.clone().map(|direction| reach(centre, turned(direction, start), [radius; 2]));
             let (next_centre, next_start) = corners[(index + 1) % 4];

@@ -10,9 +10,9 @@ thread_local! {
 
 const HUGE_PAGE: usize = 2 << 20;
 
-/// Asks for huge pages for large blocks. When the system has no more to give, as under `ulimit -v`, it ends the process
-/// with a message and exit code 1 where Rust would abort it. The script's own heap is still told of a refusal, which it
-/// turns into a fault.
+/// Asks for huge pages for large blocks. When the system refuses memory, as under `ulimit -v`, it ends the process with
+/// a message and exit code 1 where Rust would abort it. The script's own heap is still told of a refusal, which it turns
+/// into a fault.
 pub struct ProcessAllocator<Inner>(pub Inner);
 
 // SAFETY: it gives what the inner allocator gives, or does not return. Neither its flag nor its message allocates.

@@ -135,7 +135,7 @@ impl Comparison {
 /// A quotient of 26 bits times either half of the divisor is exact, and so are the two subtractions (Cody and Waite's
 /// argument reduction). Rounding can make the quotient one too large, which leaves a negative rest.
 #[inline]
-pub fn float_remainder(a: f64, b: f64) -> f64 {
+fn float_remainder(a: f64, b: f64) -> f64 {
     let (dividend, divisor) = (a.abs(), b.abs());
     let quotient = dividend / divisor;
     // NaN, infinity and a zero divisor all fail this test.

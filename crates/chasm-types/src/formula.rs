@@ -105,6 +105,19 @@ binary! {
     Float.is_at_most -> Bool = Compare(Comparison::FloatLessOrEqual);
 }
 
+macro_rules! clamp {
+    ($($ty:ident)*) => {$(
+        impl $ty {
+            /// `low` wins if the limits cross, and a NaN passes through.
+            pub fn clamp(self, low: impl Into<$ty>, high: impl Into<$ty>) -> $ty {
+                low.into().max(high.into().min(self))
+            }
+        }
+    )*};
+}
+
+clamp! { Int Float }
+
 /// Either side of an operator may also be a plain value.
 macro_rules! operators {
     ($($value:ident, $ty:ident: $($trait:ident $name:ident $operation:ident),+;)*) => {$($(

@@ -4,7 +4,7 @@
 //! Removing an entry marks it dead, and dead ones are squeezed out later. Serial numbers only rise, which lets a
 //! loop find its place again after that.
 //!
-//! Keys such as ids and atoms never collide if each is its own hash. So a map whose key is one number starts out
+//! Keys such as ids and atoms seldom collide if each is its own hash. So a map whose key is one number starts out
 //! *direct*, with every entry in the first bucket tried, and scrambles its hashes from the first collision on.
 
 use chasm_types::{MAP_ENTRY_PREFIX, Slot, Type};
@@ -130,7 +130,7 @@ impl Map {
         position
     }
 
-    /// Fails if the map is direct and the entry did not get the first bucket.
+    /// Gives false if the map is direct and the entry did not get the first bucket. It must then be scrambled.
     #[inline(always)]
     fn link(self, hash: u32, entry: usize) -> bool {
         let position = self.position_of(hash, EMPTY_BUCKET);
@@ -309,7 +309,7 @@ impl Heap {
             (*map.0).live += 1;
             (*map.0).next_serial += 1;
             if !is_linked {
-                self.link_all(map);
+                self.scramble(map);
             }
         }
         Ok(())
@@ -410,9 +410,15 @@ impl Heap {
                 !is_live(entry) || map.link(self.key_hash(map, &shape.key_strings, entry.add(KEY)), index)
             });
             if !all_are_linked {
-                ((*map.0).seed, (*map.0).factor) = (self.word_seed, SCRAMBLING_FACTOR);
-                self.link_all(map);
+                self.scramble(map);
             }
         }
+    }
+
+    #[cold]
+    fn scramble(&self, map: Map) {
+        // SAFETY: promised by `from_slot`. The buckets are filled anew before any search.
+        unsafe { ((*map.0).seed, (*map.0).factor) = (self.word_seed, SCRAMBLING_FACTOR) };
+        self.link_all(map);
     }
 }

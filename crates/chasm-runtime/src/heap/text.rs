@@ -12,6 +12,7 @@ use crate::number_text::{self, LONGEST_NUMBER};
 pub const TEXT_BYTES_OFFSET: usize = size_of::<Header>();
 
 /// One count on a string. Until it becomes a slot nothing else can see the string, so it may still be appended to.
+/// One from `Heap::finished_text` may be shared, and its bytes must stay as they are.
 #[must_use]
 pub struct Text(*mut Header);
 

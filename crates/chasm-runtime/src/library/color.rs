@@ -66,7 +66,7 @@ crate::builtins! {
 
     /// A colour with an alpha. Each channel is kept between 0 and 255.
     formula rgba(r: Int, g: Int, b: Int, a: Int) -> Int {
-        let [r, g, b, a] = [r, g, b, a].map(|channel| channel.min(255).max(0));
+        let [r, g, b, a] = [r, g, b, a].map(|channel| channel.clamp(0, 255));
         r << 24 | g << 16 | b << 8 | a
     }
 

@@ -160,7 +160,7 @@ fn positive_remainder(a: Float, b: Float) -> Float {
 }
 
 fn unit(t: Float) -> Float {
-    Float::from(0.0).max(Float::from(1.0).min(t))
+    t.clamp(0.0, 1.0)
 }
 
 fn progress(edge0: Float, edge1: Float, x: Float) -> Float {

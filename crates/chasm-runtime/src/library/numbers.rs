@@ -70,12 +70,12 @@ crate::builtins! {
 
     /// `x`, kept between `lo` and `hi`.
     formula int_clamp(x: Int, lo: Int, hi: Int) -> Int as "clamp" {
-        lo.max(hi.min(x))
+        x.clamp(lo, hi)
     }
 
     /// `x`, kept between `lo` and `hi`.
     formula clamp(x: Float, lo: Float, hi: Float) -> Float {
-        lo.max(hi.min(x))
+        x.clamp(lo, hi)
     }
 
     /// The square root; NaN below 0.

@@ -12,7 +12,7 @@ pub fn advise(source: &str, tokens: &[Token], position: usize, expected: Expecte
     use Kind::*;
     let kind = |position: usize| tokens.get(position).map_or(Newline, |token| token.kind);
     let (previous, found, next) = (kind(position.wrapping_sub(1)), kind(position), kind(position + 1));
-    let text = &source[tokens[position].span.range()];
+    let text = |position: usize| tokens.get(position).map_or("", |token| &source[token.span.range()]);
     let line_break = tokens[..position].iter().rposition(|token| matches!(token.kind, Newline | Do | OpenBrace));
     let line_start = line_break.map_or(0, |line_break| line_break + 1);
     let line = || tokens[line_start..].iter().map(|token| token.kind).take_while(|&kind| kind != Newline);
@@ -34,13 +34,15 @@ pub fn advise(source: &str, tokens: &[Token], position: usize, expected: Expecte
         Assign if definition == Def && !expected.has(ColonColon) => "parameters have no defaults; pass every argument",
         Less | OpenBracket if definition == Def => TYPES,
         _ if previous == OpenBracket && expected == Expected::token(CloseBracket) => TYPES,
-        Comma if expected.has(CloseBracket) && opener.is_some_and(|at| follows_map(source, tokens, at)) => TYPES,
+        Comma if expected.has(CloseBracket) && opener.is_some_and(|at| text(at.wrapping_sub(1)) == "map") => TYPES,
         Comma if expected.has(CloseBracket) => "an index is one value; for an array of arrays, write `a[y][x]`",
         Comma if kind(line_start) == Def && expected.has(Do) => "several results go in parentheses: `:: (int, int)`",
         Else if in_arms(opener) => "the arm for everything else has the pattern `_`",
         Comma | DotDot | Or if wants_arrow => ONE_PATTERN,
         If | When if wants_arrow => "an arm has no guard; put an `if` inside it",
-        Name | Colon if wants_arrow && (text == "then" || found == Colon) => "an arm is written `when pattern -> ...`",
+        Name | Colon if wants_arrow && (text(position) == "then" || found == Colon) => {
+            "an arm is written `when pattern -> ...`"
+        }
         _ if in_arms(enclosing(tokens, line_start)) && !line().any(|kind| matches!(kind, Arrow | FatArrow)) => {
             ONE_STATEMENT
         }
@@ -73,7 +75,7 @@ pub fn advise(source: &str, tokens: &[Token], position: usize, expected: Expecte
             "a declaration needs a first value: `x :: int = 0`"
         }
         Newline if expected.has(Assign) => "to give several results, write `return a, b`",
-        String(_) | InterpolationStart if &source[tokens[position.saturating_sub(1)].span.range()] == "f" => {
+        String(_) | InterpolationStart if text(position.wrapping_sub(1)) == "f" => {
             "every string can interpolate: `\"x is #{x}\"`"
         }
         _ if found.is_keyword() && expected == Expected::NAME => "this word is reserved, so choose another name",
@@ -87,10 +89,6 @@ pub fn advise(source: &str, tokens: &[Token], position: usize, expected: Expecte
         }
         _ => return None,
     })
-}
-
-fn follows_map(source: &str, tokens: &[Token], position: usize) -> bool {
-    &source[tokens[position.saturating_sub(1)].span.range()] == "map"
 }
 
 /// The position of the innermost bracket or `do` that is open at `position`.
