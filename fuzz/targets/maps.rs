@@ -4,7 +4,7 @@
 
 use std::path::Path;
 
-use chasm_formats::LoadOptions;
+use chasm_map_files::LoadOptions;
 
 /// The input stands in this folder, so that it finds the tilesets, templates and levels there.
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/map_files/maps");
@@ -21,15 +21,15 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         _ => Err(std::io::ErrorKind::NotFound.into()),
     };
     for name in ["input.tmx", "input.csv"] {
-        if let Ok(map) = chasm_formats::load(&folder.join(name), &LoadOptions::default(), &read) {
+        if let Ok(map) = chasm_map_files::load(&folder.join(name), &LoadOptions::default(), &read) {
             map.picture_frame();
             if map.width * map.height <= MOST_SAVED_CELLS {
-                _ = chasm_formats::to_tiled_json(&map, &folder.join("saved.tmj"));
+                _ = chasm_map_files::to_tiled_json(&map, &folder.join("saved.tmj"));
             }
         }
     }
-    _ = chasm_formats::levels(&folder.join("input.ldtk"), &read);
+    _ = chasm_map_files::levels(&folder.join("input.ldtk"), &read);
     if let Some((legend, text)) = String::from_utf8_lossy(bytes).split_once('\n') {
-        _ = chasm_formats::parse_ascii(text, legend, 16);
+        _ = chasm_map_files::parse_ascii(text, legend, 16);
     }
 });

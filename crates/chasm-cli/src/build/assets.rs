@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
 
 use chasm::Assets;
-use chasm_formats::LoadOptions;
+use chasm_map_files::LoadOptions;
 use chasm_runtime::tidy_path;
 use chasm_tilemap::{Content, Properties, Property, Tilemap};
 use walkdir::WalkDir;
@@ -118,15 +118,15 @@ impl Selection {
     }
 
     /// Packs the files that loading each level reads, and considers those that its properties name.
-    fn pack_map(&mut self, path: &Path) -> Result<(), chasm_formats::Error> {
+    fn pack_map(&mut self, path: &Path) -> Result<(), chasm_map_files::Error> {
         let (disk, folder, requested) = (Assets::in_folder(""), self.folder.clone(), RefCell::new(Vec::new()));
         let read =
             |path: &Path| disk.read(&folder.join(path)).inspect(|_| requested.borrow_mut().push(tidy_path(path)));
         let levels =
-            chasm_formats::levels(path, &read).map_or(vec![None], |names| names.into_iter().map(Some).collect());
+            chasm_map_files::levels(path, &read).map_or(vec![None], |names| names.into_iter().map(Some).collect());
         let mut outcome = Ok(());
         for level in levels {
-            let map = chasm_formats::load(path, &LoadOptions { level }, &read);
+            let map = chasm_map_files::load(path, &LoadOptions { level }, &read);
             let parts = requested.take();
             match map {
                 Ok(map) => {

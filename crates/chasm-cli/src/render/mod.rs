@@ -7,7 +7,7 @@ mod shapes;
 use std::path::PathBuf;
 
 use chasm::Assets;
-use chasm_formats::LoadOptions;
+use chasm_map_files::LoadOptions;
 use chasm_tilemap::view::{DrawError, View, WHITE};
 use chasm_tilemap::{Rgba, Tilemap};
 use clap::Args;
@@ -35,7 +35,7 @@ pub struct Render {
 
 pub fn render(arguments: &Render) -> Result<(), String> {
     let (assets, options) = (Assets::in_folder(""), LoadOptions { level: arguments.level.clone() });
-    let map = chasm_formats::load(&arguments.map, &options, &|path| assets.read(path));
+    let map = chasm_map_files::load(&arguments.map, &options, &|path| assets.read(path));
     let picture = paint(map.map_err(|error| error.to_string())?, assets, arguments);
     let picture = picture.map_err(|cause| format!("cannot render {}: {cause}", arguments.map.display()))?;
     picture.save(&arguments.output).map_err(|error| format!("cannot write {}: {error}", arguments.output.display()))

@@ -144,7 +144,7 @@ impl Writer<'_> {
             }),
             Container::Tilemap(map) => {
                 let packed =
-                    Packed::new((**map).clone(), &|path| chasm_formats::relative_path(self.assets, path).into());
+                    Packed::new((**map).clone(), &|path| chasm_map_files::relative_path(self.assets, path).into());
                 self.tagged(tag::TILEMAP, |writer| writer.plain(&packed))
             }
         }

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use chasm_formats::LoadOptions;
+use chasm_map_files::LoadOptions;
 use chasm_runtime::{Assets, List, Name, Runtime, Stop};
 use chasm_tilemap::Tilemap;
 
@@ -20,7 +20,7 @@ chasm_runtime::builtins! {
     /// Loads a CSV file with tiles of this size.
     fn load_table(game: &mut Game, path: &[u8], tile_size: i64) -> Result<Tilemap, Stop> as "tilemap_load" {
         let assets = &game.canvas.assets;
-        chasm_formats::load_csv(&assets.locate(path), tile_size, &|path| assets.read(path)).map_err(cannot_load)
+        chasm_map_files::load_csv(&assets.locate(path), tile_size, &|path| assets.read(path)).map_err(cannot_load)
     }
 
     /// Loads one level of an LDtk project, or one map of a Tiled world.
@@ -31,7 +31,7 @@ chasm_runtime::builtins! {
     /// The names of an LDtk project's levels or a Tiled world's maps. With several LDtk worlds, each is `World/Level`.
     fn tilemap_levels(runtime: &mut Runtime, path: &[u8]) -> Result<List<String>, Stop> {
         let assets = assets_of(runtime);
-        let names = chasm_formats::levels(&assets.locate(path), &|path| assets.read(path)).map_err(cannot_load)?;
+        let names = chasm_map_files::levels(&assets.locate(path), &|path| assets.read(path)).map_err(cannot_load)?;
         List::collect(&mut runtime.heap, names)
     }
 
@@ -39,7 +39,7 @@ chasm_runtime::builtins! {
     /// are padded with 0.
     fn tilemap_parse(text: &[u8], legend: &[u8], tile_size: i64) -> Result<Tilemap, Stop> {
         let [text, legend] = [text, legend].map(String::from_utf8_lossy);
-        chasm_formats::parse_ascii(&text, &legend, tile_size).map_err(Stop::fault)
+        chasm_map_files::parse_ascii(&text, &legend, tile_size).map_err(Stop::fault)
     }
 
     /// Saves the map as Tiled JSON, replacing the file in one step. The path is relative to the main script, and ends
@@ -52,7 +52,7 @@ chasm_runtime::builtins! {
         if !["tmj", "json"].iter().any(|wanted| path.extension().is_some_and(|found| found.eq_ignore_ascii_case(wanted))) {
             return Err(cannot_save(&"a map is saved as Tiled JSON, so the name must end in .tmj or .json"));
         }
-        let json = chasm_formats::to_tiled_json(map, &path).map_err(|error| Stop::fault(format!("cannot save {error}")))?;
+        let json = chasm_map_files::to_tiled_json(map, &path).map_err(|error| Stop::fault(format!("cannot save {error}")))?;
         assets.write(&path, &json).map_err(|error| cannot_save(&error))
     }
 
@@ -75,9 +75,9 @@ pub fn assets_of(runtime: &mut Runtime) -> Assets {
 
 fn load(game: &Game, path: &[u8], options: LoadOptions) -> Result<Tilemap, Stop> {
     let assets = &game.canvas.assets;
-    chasm_formats::load(&assets.locate(path), &options, &|path| assets.read(path)).map_err(cannot_load)
+    chasm_map_files::load(&assets.locate(path), &options, &|path| assets.read(path)).map_err(cannot_load)
 }
 
-fn cannot_load(error: chasm_formats::Error) -> Stop {
+fn cannot_load(error: chasm_map_files::Error) -> Stop {
     Stop::fault(format!("cannot load {error}"))
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use chasm_formats::{color_text, parse_color, relative_path};
+use chasm_map_files::{color_text, parse_color, relative_path};
 use chasm_runtime::heap::Text;
 use chasm_runtime::{Builtin, LayerIndex, Name, Runtime, Stop, quoted};
 use chasm_tilemap::{Properties, Property, Tile, Tilemap, find_property};

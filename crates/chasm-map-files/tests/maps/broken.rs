@@ -70,7 +70,7 @@ fn a_map_that_is_cut_short_is_refused_and_no_damage_panics() {
             let damaged = format!("{}{number}{}", &text[..place], &text[place + 1..]);
             match try_load(&[(path, damaged)]) {
                 Ok(map) if map.width * map.height < 10_000 => {
-                    _ = chasm_formats::to_tiled_json(&map, Path::new("b.tmj"))
+                    _ = chasm_map_files::to_tiled_json(&map, Path::new("b.tmj"))
                 }
                 Ok(_) => {}
                 Err(error) => assert!(error.starts_with(path)),

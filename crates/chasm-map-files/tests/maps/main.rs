@@ -10,7 +10,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use base64::Engine;
-use chasm_formats::LoadOptions;
+use chasm_map_files::LoadOptions;
 use chasm_tilemap::{Content, Object, Tilemap};
 
 /// Twenty tiles of 8 x 8, in four columns.
@@ -29,7 +29,7 @@ fn try_load<Bytes: AsRef<[u8]>>(files: &[(&str, Bytes)]) -> Result<Tilemap, Stri
         None if path.is_absolute() => std::fs::read(path),
         None => Err(io::ErrorKind::NotFound.into()),
     };
-    chasm_formats::load(Path::new(files[0].0), &LoadOptions::default(), &read).map_err(|error| error.to_string())
+    chasm_map_files::load(Path::new(files[0].0), &LoadOptions::default(), &read).map_err(|error| error.to_string())
 }
 
 fn load(name: &str, text: &str) -> Tilemap {
@@ -37,7 +37,7 @@ fn load(name: &str, text: &str) -> Tilemap {
 }
 
 fn fixture(name: &str) -> Tilemap {
-    chasm_formats::load(&fixtures().join(name), &LoadOptions::default(), &|path| std::fs::read(path)).unwrap()
+    chasm_map_files::load(&fixtures().join(name), &LoadOptions::default(), &|path| std::fs::read(path)).unwrap()
 }
 
 /// A map of 2 x 2 cells.

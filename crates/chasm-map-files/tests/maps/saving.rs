@@ -4,7 +4,7 @@ use super::*;
 
 /// Saves into another folder, and gives the text and what it loads as.
 fn saved(map: &Tilemap) -> (String, Tilemap) {
-    let text = String::from_utf8(chasm_formats::to_tiled_json(map, Path::new("out/b.tmj")).unwrap()).unwrap();
+    let text = String::from_utf8(chasm_map_files::to_tiled_json(map, Path::new("out/b.tmj")).unwrap()).unwrap();
     let loaded = try_load(&[("out/b.tmj", &text)]).unwrap();
     (text, loaded)
 }
@@ -25,7 +25,7 @@ fn check_same(map: &Tilemap) -> String {
 /// Paths come back absolute only if the new file's is.
 fn saved_beside_fixtures(map: &Tilemap) -> Tilemap {
     let path = fixtures().join("out/b.tmj");
-    try_load(&[(path.to_str().unwrap(), chasm_formats::to_tiled_json(map, &path).unwrap())]).unwrap()
+    try_load(&[(path.to_str().unwrap(), chasm_map_files::to_tiled_json(map, &path).unwrap())]).unwrap()
 }
 
 #[test]

@@ -1,4 +1,4 @@
-use chasm_formats::parse_ascii;
+use chasm_map_files::parse_ascii;
 
 use super::*;
 
