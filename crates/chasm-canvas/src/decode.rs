@@ -1,7 +1,10 @@
-//! Reads PNG and JPEG files. A file's contents say which it is, not its name.
+//! Reads PNG, JPEG, BMP and GIF files. A file's contents say which it is, not its name.
 
 use std::io::Cursor;
 
+use image::codecs::bmp::BmpDecoder;
+use image::codecs::gif::GifDecoder;
+use image::{ImageDecoder, ImageResult};
 use zune_jpeg::JpegDecoder;
 use zune_jpeg::zune_core::bytestream::ZCursor;
 use zune_jpeg::zune_core::options::DecoderOptions;
@@ -19,7 +22,9 @@ pub fn decode(bytes: &[u8], transparent: Option<[u8; 3]>) -> Result<Image, Strin
     let (mut image, channels) = match bytes {
         [0x89, b'P', b'N', b'G', ..] => png(bytes)?,
         [0xff, 0xd8, ..] => jpeg(bytes)?,
-        _ => return Err("it is not a PNG or JPEG image".to_owned()),
+        [b'B', b'M', ..] => bitmap("BMP", BmpDecoder::new(Cursor::new(bytes)))?,
+        [b'G', b'I', b'F', b'8', ..] => bitmap("GIF", GifDecoder::new(bytes))?,
+        _ => return Err("it is not a PNG, JPEG, BMP or GIF image".to_owned()),
     };
     // Backwards, because the decoder's pixels are packed at the start of the same memory.
     for index in (0..image.pixels.len()).rev() {
@@ -70,4 +75,17 @@ fn jpeg(bytes: &[u8]) -> Result<(Image, usize), String> {
     let mut image = Image::transparent(texture_size(width as i64, height as i64)?);
     decoder.decode_into(image.pixels.as_flattened_mut()).map_err(damaged)?;
     Ok((image, decoder.output_colorspace().map_or(3, |space| space.num_components())))
+}
+
+/// Of an animation, the first frame.
+fn bitmap<'a>(format: &str, decoder: ImageResult<impl ImageDecoder<'a>>) -> Result<(Image, usize), String> {
+    let damaged = |error| format!("the {format} image is damaged ({error})");
+    let mut decoder = decoder.map_err(damaged)?;
+    let ((width, height), channels) = (decoder.dimensions(), decoder.color_type().bytes_per_pixel().into());
+    let mut image = Image::transparent(texture_size(width.into(), height.into())?);
+    // A GIF's frame can claim to be larger than its picture.
+    decoder.set_limits(image::io::Limits::default()).map_err(damaged)?;
+    let length = image.pixels.len() * channels;
+    decoder.read_image(&mut image.pixels.as_flattened_mut()[..length]).map_err(damaged)?;
+    Ok((image, channels))
 }

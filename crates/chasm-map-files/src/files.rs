@@ -1,32 +1,59 @@
 //! The files that one map is made of.
 
 use std::collections::HashMap;
+use std::io;
 use std::path::{Path, PathBuf};
 
 use chasm_tilemap::Image;
 
-use crate::ReadFile;
 use crate::error::{Outcome, Within};
 use crate::limits::Budget;
 use crate::tree::{self, Value};
 use crate::{embedded, paths, tiled};
 
+type Read<'a> = dyn Fn(&Path) -> io::Result<Vec<u8>> + 'a;
+type List<'a> = dyn Fn(&Path) -> Vec<String> + 'a;
+
+/// Where a map, and the files that it needs, come from.
+pub struct Source<'a> {
+    read: Box<Read<'a>>,
+    list: Box<List<'a>>,
+}
+
+impl<'a> Source<'a> {
+    /// `read` gives a file's bytes, and `list` the names of a folder's files.
+    pub fn new(
+        read: impl Fn(&Path) -> io::Result<Vec<u8>> + 'a,
+        list: impl Fn(&Path) -> Vec<String> + 'a,
+    ) -> Source<'a> {
+        Source { read: Box::new(read), list: Box::new(list) }
+    }
+}
+
 pub struct Files<'a> {
-    read: ReadFile<'a>,
+    source: &'a Source<'a>,
     image_sizes: HashMap<PathBuf, [u32; 2]>,
     pub budget: Budget,
 }
 
 impl<'a> Files<'a> {
-    pub fn new(read: ReadFile<'a>) -> Files<'a> {
-        Files { read, image_sizes: HashMap::new(), budget: Budget::default() }
+    pub fn new(source: &'a Source<'a>) -> Files<'a> {
+        Files { source, image_sizes: HashMap::new(), budget: Budget::default() }
     }
 
     fn bytes(&self, path: &Path) -> Outcome<Vec<u8>> {
-        (self.read)(path).map_err(|error| match error.kind() {
-            std::io::ErrorKind::NotFound => "there is no such file".into(),
+        (self.source.read)(path).map_err(|error| match error.kind() {
+            io::ErrorKind::NotFound => "there is no such file".into(),
             _ => format!("it cannot be read: {error}"),
         })
+    }
+
+    /// The names of a folder's files, in order.
+    pub fn names_in(&self, folder: &Path) -> Vec<String> {
+        let mut names = (self.source.list)(folder);
+        names.sort_by_cached_key(|name| (name.to_lowercase(), name.clone()));
+        names.dedup();
+        names
     }
 
     /// UTF-8, or what a byte-order mark says.

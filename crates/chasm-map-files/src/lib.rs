@@ -14,7 +14,6 @@ mod paths;
 mod tiled;
 mod tree;
 
-use std::io;
 use std::path::Path;
 
 use chasm_tilemap::{Grid, Tilemap};
@@ -24,11 +23,9 @@ pub use color::{color_text, parse_color};
 pub use error::Error;
 use error::Outcome;
 use files::Files;
+pub use files::Source;
 pub use paths::relative_path;
 use tiled::world;
-
-/// Gives the bytes of a map, or of a file that the map refers to.
-pub type ReadFile<'a> = &'a dyn Fn(&Path) -> io::Result<Vec<u8>>;
 
 #[derive(Clone, Debug, Default)]
 pub struct LoadOptions {
@@ -37,25 +34,25 @@ pub struct LoadOptions {
 }
 
 /// Reads a map of any format. CSV is known by its extension, and the others by what they hold.
-pub fn load(path: &Path, options: &LoadOptions, read: ReadFile) -> Result<Tilemap, Error> {
+pub fn load(path: &Path, options: &LoadOptions, source: &Source) -> Result<Tilemap, Error> {
     match (is_table(path), options.level.as_deref()) {
-        (true, None) => load_csv(path, 16, read),
+        (true, None) => load_csv(path, 16, source),
         (true, Some(_)) => Err(Error::new(path, NO_LEVELS.into())),
-        (false, level) => finish(path, read_editors_map(path, level, &mut Files::new(read))),
+        (false, level) => finish(path, read_editors_map(path, level, &mut Files::new(source))),
     }
 }
 
 /// Reads a CSV map, whose file does not say how large its tiles are.
-pub fn load_csv(path: &Path, tile_size: i64, read: ReadFile) -> Result<Tilemap, Error> {
+pub fn load_csv(path: &Path, tile_size: i64, source: &Source) -> Result<Tilemap, Error> {
     if !is_table(path) {
         return Err(Error::new(path, "only a CSV map takes a tile size; a level is chosen by its name".into()));
     }
-    finish(path, Files::new(read).text(path).and_then(|text| csv::read(&text, tile_size)))
+    finish(path, Files::new(source).text(path).and_then(|text| csv::read(&text, tile_size)))
 }
 
 /// The names of the levels of an LDtk project or a Tiled world, as [`LoadOptions::level`] takes them.
-pub fn levels(path: &Path, read: ReadFile) -> Result<Vec<String>, Error> {
-    let names = Files::new(read).tree(path).and_then(|document| match document {
+pub fn levels(path: &Path, source: &Source) -> Result<Vec<String>, Error> {
+    let names = Files::new(source).tree(path).and_then(|document| match document {
         _ if ldtk::is_project(&document) => ldtk::level_names(&document),
         _ if world::is_world(&document) => world::level_names(&document),
         _ => Err(NO_LEVELS.into()),

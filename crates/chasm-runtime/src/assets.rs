@@ -13,6 +13,7 @@ pub const MAX_ASSET_BYTES: u64 = 512 << 20;
 pub struct Assets(Option<Rc<Shared>>);
 
 type Source = dyn Fn(&Path) -> io::Result<Vec<u8>>;
+type Lister = dyn Fn(&Path) -> Vec<String>;
 type Observer = dyn Fn(&Path, Option<&[u8]>);
 type Sink = dyn Fn(&Path, &[u8]) -> io::Result<()>;
 
@@ -20,13 +21,14 @@ struct Shared {
     root: PathBuf,
     source: Box<Source>,
     sink: Box<Sink>,
+    lister: OnceCell<Box<Lister>>,
     observer: OnceCell<Box<Observer>>,
 }
 
 impl Assets {
     /// Assets on disk, with relative paths starting from `root`.
     pub fn in_folder(root: impl Into<PathBuf>) -> Assets {
-        Assets::from_source(root, read_file)
+        Assets::from_source(root, read_file).with_listing(list_files)
     }
 
     /// Assets that `source` gives for paths that [`Assets::locate`] has made.
@@ -41,7 +43,19 @@ impl Assets {
         sink: impl Fn(&Path, &[u8]) -> io::Result<()> + 'static,
     ) -> Assets {
         let (source, sink) = (Box::new(source), Box::new(sink));
-        Assets(Some(Rc::new(Shared { root: root.into(), source, sink, observer: OnceCell::new() })))
+        Assets(Some(Rc::new(Shared {
+            root: root.into(),
+            source,
+            sink,
+            lister: OnceCell::new(),
+            observer: OnceCell::new(),
+        })))
+    }
+
+    /// Lets [`Assets::list`] ask `lister`. Without one, every folder seems empty.
+    pub fn with_listing(self, lister: impl Fn(&Path) -> Vec<String> + 'static) -> Assets {
+        self.0.as_ref().map(|shared| shared.lister.set(Box::new(lister)));
+        self
     }
 
     /// Where a script's path leads. Two spellings of one path give the same result, so it can key a cache.
@@ -55,6 +69,11 @@ impl Assets {
         let shared = self.shared()?;
         self.report(path, None);
         (shared.source)(path).inspect(|contents| self.report(path, Some(contents)))
+    }
+
+    /// The names of the files in a located folder, in any order. Tiled's projects and worlds are found that way.
+    pub fn list(&self, folder: &Path) -> Vec<String> {
+        self.0.as_ref().and_then(|shared| shared.lister.get()).map_or(Vec::new(), |lister| lister(folder))
     }
 
     /// Whether a located path leads to a file. One that cannot be read counts, so that loading it says why.
@@ -99,6 +118,12 @@ pub fn tidy_path(path: &Path) -> PathBuf {
         }
     }
     tidied
+}
+
+fn list_files(folder: &Path) -> Vec<String> {
+    let entries = std::fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten();
+    let files = entries.filter(|entry| entry.file_type().is_ok_and(|kind| !kind.is_dir()));
+    files.filter_map(|entry| entry.file_name().into_string().ok()).collect()
 }
 
 fn read_file(path: &Path) -> io::Result<Vec<u8>> {

@@ -10,7 +10,7 @@ const WHITE: Rgba = [255; 4];
 chasm_runtime::builtins! {
     pub static TEXTURES;
 
-    /// Loads a PNG or JPEG file and gives its handle, the same each time for one path.
+    /// Loads a PNG, JPEG, BMP or GIF file and gives its handle, the same each time for one path.
     fn load_texture(canvas: &mut Canvas, path: &[u8]) -> Result<Counted<i64>, Stop> {
         canvas.load_texture(&canvas.assets.locate(path), None).map(Counted).map_err(Stop::fault)
     }

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
 
 use chasm::Assets;
-use chasm_map_files::LoadOptions;
+use chasm_map_files::{LoadOptions, Source};
 use chasm_runtime::tidy_path;
 use chasm_tilemap::{Content, Properties, Property, Tilemap};
 use walkdir::WalkDir;
@@ -16,7 +16,7 @@ use walkdir::WalkDir;
 use super::mentions::{Mention, Role};
 use crate::search::{explain, has_extension, is_hidden};
 
-const MEDIA: &[&str] = &["png", "jpg", "jpeg", "wav", "ogg", "oga", "mp3", "ttf", "otf", "ttc"];
+const MEDIA: &[&str] = &["png", "jpg", "jpeg", "bmp", "gif", "wav", "ogg", "oga", "mp3", "ttf", "otf", "ttc"];
 const MAPS: &[&str] = &["tmx", "tmj", "ldtk", "world"];
 const PERHAPS_MAPS: &[&str] = &["json", "xml", "csv", "tsv"];
 const PARTS_OF_MAPS: &[&str] = &["tsx", "tsj", "tx", "tj", "ldtkl"];
@@ -122,11 +122,12 @@ impl Selection {
         let (disk, folder, requested) = (Assets::in_folder(""), self.folder.clone(), RefCell::new(Vec::new()));
         let read =
             |path: &Path| disk.read(&folder.join(path)).inspect(|_| requested.borrow_mut().push(tidy_path(path)));
+        let source = Source::new(read, |path| disk.list(&folder.join(path)));
         let levels =
-            chasm_map_files::levels(path, &read).map_or(vec![None], |names| names.into_iter().map(Some).collect());
+            chasm_map_files::levels(path, &source).map_or(vec![None], |names| names.into_iter().map(Some).collect());
         let mut outcome = Ok(());
         for level in levels {
-            let map = chasm_map_files::load(path, &LoadOptions { level }, &read);
+            let map = chasm_map_files::load(path, &LoadOptions { level }, &source);
             let parts = requested.take();
             match map {
                 Ok(map) => {

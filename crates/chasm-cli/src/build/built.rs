@@ -53,6 +53,13 @@ fn sources(archive: &Arc<Archive>) -> io::Result<Sources> {
 /// A map that the game saves goes into the folder `saved`, and from then on wins over the packed one.
 fn assets(archive: Arc<Archive>, saved: PathBuf) -> Assets {
     let (disk, reading) = (Assets::in_folder(""), saved.clone());
+    let (index, listed) = (archive.clone(), saved.clone());
+    let list = move |folder: &Path| {
+        let folder = tidy_path(folder);
+        let packed = index.index.assets.keys().filter(|path| path.parent() == Some(&folder));
+        let names = packed.filter_map(|path| Some(path.file_name()?.to_str()?.to_owned()));
+        names.chain(Assets::in_folder("").list(&within(&listed, &folder))).collect()
+    };
     let source = move |path: &Path| {
         let (path, packed) = (tidy_path(path), &archive.index.assets);
         // The author's disk may have ignored letter case.
@@ -69,6 +76,7 @@ fn assets(archive: Arc<Archive>, saved: PathBuf) -> Assets {
         let path = within(&saved, path);
         fs::create_dir_all(path.with_file_name("")).and_then(|()| chasm::replace_file(&path, bytes))
     })
+    .with_listing(list)
 }
 
 /// A relative path stays inside the folder, even if it starts by going up.

@@ -1,19 +1,11 @@
-//! `chasm render`: a picture of a whole map. What is drawn where comes from `Tilemap::draw_layer`, as in a game.
-
-mod painter;
-mod picture;
-mod shapes;
+//! `chasm render`: a picture of a whole map.
 
 use std::path::PathBuf;
 
 use chasm::Assets;
-use chasm_map_files::LoadOptions;
-use chasm_tilemap::view::{DrawError, View, WHITE};
-use chasm_tilemap::{Rgba, Tilemap};
+use chasm_map_files::{LoadOptions, Source};
+use chasm_map_picture::Options;
 use clap::Args;
-
-use painter::PicturePainter;
-use picture::Picture;
 
 #[derive(Args)]
 pub struct Render {
@@ -35,27 +27,10 @@ pub struct Render {
 
 pub fn render(arguments: &Render) -> Result<(), String> {
     let (assets, options) = (Assets::in_folder(""), LoadOptions { level: arguments.level.clone() });
-    let map = chasm_map_files::load(&arguments.map, &options, &|path| assets.read(path));
-    let picture = paint(map.map_err(|error| error.to_string())?, assets, arguments);
+    let source = Source::new(|path| assets.read(path), |folder| assets.list(folder));
+    let map = chasm_map_files::load(&arguments.map, &options, &source).map_err(|error| error.to_string())?;
+    let options = Options { has_objects: arguments.objects, milliseconds: arguments.time };
+    let picture = chasm_map_picture::paint(map, assets.clone(), options);
     let picture = picture.map_err(|cause| format!("cannot render {}: {cause}", arguments.map.display()))?;
     picture.save(&arguments.output).map_err(|error| format!("cannot write {}: {error}", arguments.output.display()))
-}
-
-fn paint(mut map: Tilemap, assets: Assets, arguments: &Render) -> Result<Picture, String> {
-    let area = map.picture_frame();
-    // Tiled moves on to the next frame only when a frame's time has been exceeded.
-    let milliseconds = arguments.time.saturating_sub(1).into();
-    let view = View { area, milliseconds, has_parallax: false, most_cells: usize::MAX };
-    // Tiled tints the images, and applies the opacity only as it blends them. The painter must keep the two apart.
-    let tints: Vec<Rgba> = map.layers.iter_mut().map(|layer| std::mem::replace(&mut layer.tint, WHITE)).collect();
-    let mut painter = PicturePainter::new(&map, assets, area)?;
-    for (index, layer) in map.layers.iter().enumerate() {
-        if layer.visible && (arguments.objects || !layer.holds_things()) {
-            painter.layer_tint = tints[index];
-            let drawn = map.draw_layer(index, view, &mut painter);
-            drawn.map_err(|(DrawError::Tile(cause) | DrawError::Painter(cause))| cause)?;
-            shapes::outline_all(&mut painter.picture, &map, layer, area.min)?;
-        }
-    }
-    Ok(painter.picture)
 }

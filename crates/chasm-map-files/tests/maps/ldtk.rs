@@ -84,10 +84,11 @@ fn levels_of_several_worlds_are_told_apart() {
     };
     let read =
         |_: &Path| Ok(format!(r#"{{"defs":{{}},"worlds":[{},{}]}}"#, world("A", 16), world("B", 32)).into_bytes());
-    assert_eq!(chasm_map_files::levels(Path::new("a.ldtk"), &read).unwrap(), ["A/L", "B/L"]);
+    let source = Source::new(read, |_| Vec::new());
+    assert_eq!(chasm_map_files::levels(Path::new("a.ldtk"), &source).unwrap(), ["A/L", "B/L"]);
     let width = |level: &str| {
         let options = LoadOptions { level: Some(level.into()) };
-        chasm_map_files::load(Path::new("a.ldtk"), &options, &read)
+        chasm_map_files::load(Path::new("a.ldtk"), &options, &source)
             .map(|map| map.width)
             .map_err(|error| error.to_string())
     };

@@ -10,7 +10,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use base64::Engine;
-use chasm_map_files::LoadOptions;
+use chasm_map_files::{LoadOptions, Source};
 use chasm_tilemap::{Content, Object, Tilemap};
 
 /// Twenty tiles of 8 x 8, in four columns.
@@ -29,7 +29,12 @@ fn try_load<Bytes: AsRef<[u8]>>(files: &[(&str, Bytes)]) -> Result<Tilemap, Stri
         None if path.is_absolute() => std::fs::read(path),
         None => Err(io::ErrorKind::NotFound.into()),
     };
-    chasm_map_files::load(Path::new(files[0].0), &LoadOptions::default(), &read).map_err(|error| error.to_string())
+    let list = |folder: &Path| {
+        let inside = files.iter().map(|(name, _)| Path::new(name)).filter(|path| path.parent() == Some(folder));
+        inside.map(|path| path.file_name().unwrap().to_str().unwrap().to_owned()).collect()
+    };
+    chasm_map_files::load(Path::new(files[0].0), &LoadOptions::default(), &Source::new(read, list))
+        .map_err(|error| error.to_string())
 }
 
 fn load(name: &str, text: &str) -> Tilemap {
@@ -37,7 +42,8 @@ fn load(name: &str, text: &str) -> Tilemap {
 }
 
 fn fixture(name: &str) -> Tilemap {
-    chasm_map_files::load(&fixtures().join(name), &LoadOptions::default(), &|path| std::fs::read(path)).unwrap()
+    let source = Source::new(|path| std::fs::read(path), |_| Vec::new());
+    chasm_map_files::load(&fixtures().join(name), &LoadOptions::default(), &source).unwrap()
 }
 
 /// A map of 2 x 2 cells.

@@ -53,6 +53,13 @@ impl Sprite {
         })
     }
 
+    /// The x axis, y axis and origin that take a rectangle of this size at 0, 0 to where it is.
+    pub fn placement(&self, around: Point, [width, height]: Point) -> [Point; 3] {
+        let [corner, right, _, below] = self.corners();
+        let axis = |end: Point, length: f64| [0, 1].map(|axis| (end[axis] - corner[axis]) / length);
+        [axis(right, width), axis(below, height), [0, 1].map(|axis| around[axis] + corner[axis])]
+    }
+
     /// The rectangle around all that it covers.
     pub fn extent(&self) -> Area {
         self.corners().into_iter().fold(Area::NOTHING, |area, corner| area.union(Area { min: corner, max: corner }))

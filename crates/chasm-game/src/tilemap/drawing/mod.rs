@@ -9,8 +9,6 @@ mod textures;
 
 use chasm_runtime::Builtin;
 
-pub use painter::placement;
-
 pub fn builtins() -> impl Iterator<Item = &'static Builtin> {
     [draw::DRAWING, appearance::APPEARANCE, places::PLACES].into_iter().flatten()
 }

@@ -104,10 +104,7 @@ impl Painter for CanvasPainter<'_> {
     }
 }
 
-/// Takes a rectangle of this size at 0, 0 to where the sprite is.
-pub fn placement(sprite: &Sprite, around: Point, [width, height]: Point) -> Transform {
-    let [corner, right, _, below] = sprite.corners();
-    let axis = |end: Point, length: f64| [0, 1].map(|axis| (end[axis] - corner[axis]) / length);
-    let origin = [0, 1].map(|axis| around[axis] + corner[axis]);
-    Transform { x_axis: axis(right, width), y_axis: axis(below, height), origin }
+fn placement(sprite: &Sprite, around: Point, size: Point) -> Transform {
+    let [x_axis, y_axis, origin] = sprite.placement(around, size);
+    Transform { x_axis, y_axis, origin }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use chasm_map_files::LoadOptions;
+use chasm_map_files::{LoadOptions, Source};
 use chasm_runtime::{Assets, List, Name, Runtime, Stop};
 use chasm_tilemap::Tilemap;
 
@@ -20,7 +20,7 @@ chasm_runtime::builtins! {
     /// Loads a CSV file with tiles of this size.
     fn load_table(game: &mut Game, path: &[u8], tile_size: i64) -> Result<Tilemap, Stop> as "tilemap_load" {
         let assets = &game.canvas.assets;
-        chasm_map_files::load_csv(&assets.locate(path), tile_size, &|path| assets.read(path)).map_err(cannot_load)
+        chasm_map_files::load_csv(&assets.locate(path), tile_size, &source(assets)).map_err(cannot_load)
     }
 
     /// Loads one level of an LDtk project, or one map of a Tiled world.
@@ -31,7 +31,7 @@ chasm_runtime::builtins! {
     /// The names of an LDtk project's levels or a Tiled world's maps. With several LDtk worlds, each is `World/Level`.
     fn tilemap_levels(runtime: &mut Runtime, path: &[u8]) -> Result<List<String>, Stop> {
         let assets = assets_of(runtime);
-        let names = chasm_map_files::levels(&assets.locate(path), &|path| assets.read(path)).map_err(cannot_load)?;
+        let names = chasm_map_files::levels(&assets.locate(path), &source(&assets)).map_err(cannot_load)?;
         List::collect(&mut runtime.heap, names)
     }
 
@@ -75,7 +75,11 @@ pub fn assets_of(runtime: &mut Runtime) -> Assets {
 
 fn load(game: &Game, path: &[u8], options: LoadOptions) -> Result<Tilemap, Stop> {
     let assets = &game.canvas.assets;
-    chasm_map_files::load(&assets.locate(path), &options, &|path| assets.read(path)).map_err(cannot_load)
+    chasm_map_files::load(&assets.locate(path), &options, &source(assets)).map_err(cannot_load)
+}
+
+fn source(assets: &Assets) -> Source<'_> {
+    Source::new(|path| assets.read(path), |folder| assets.list(folder))
 }
 
 fn cannot_load(error: chasm_map_files::Error) -> Stop {

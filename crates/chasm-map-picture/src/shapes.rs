@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use chasm_tilemap::view::Point;
 use chasm_tilemap::{Content, Layer, Rgba, Shape, Tilemap};
 
-use super::picture::{Picture, blend};
+use crate::picture::{Picture, blend};
 
 const GRAY: Rgba = [160, 160, 164, 255];
 const SHADOW: Rgba = [0, 0, 0, 255];

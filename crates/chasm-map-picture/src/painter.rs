@@ -7,13 +7,12 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::ffi::OsStr;
 
-use chasm::Assets;
 use chasm_canvas::{Bounds, Canvas, Flips, Image, Size, Transform, rasteriser};
-use chasm_game::tilemap::drawing::placement;
+use chasm_runtime::Assets;
 use chasm_tilemap::view::{Area, Painter, Point, Source, Sprite, WHITE, tinted};
 use chasm_tilemap::{Rgba, Tilemap};
 
-use super::picture::{Picture, blend};
+use crate::picture::{Picture, blend};
 
 /// Qt's fixed point, and how many pixels it steps over before it works a position out afresh.
 const ONE: f64 = 65536.0;
@@ -75,7 +74,8 @@ impl Painter for PicturePainter<'_> {
             }
         };
         let ([left, top], [width, height]) = (part.min.map(|edge| edge as usize), part.size());
-        let to_picture = placement(sprite, around, [width, height]).then(&self.to_picture);
+        let [x_axis, y_axis, origin] = sprite.placement(around, [width, height]);
+        let to_picture = Transform { x_axis, y_axis, origin }.then(&self.to_picture);
         let corners = Bounds::new(0.0, 0.0, width, height).corners().map(|corner| to_picture.apply(corner));
         let to_texels = to_picture.inverse();
         let (step, last) =

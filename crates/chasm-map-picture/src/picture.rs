@@ -27,7 +27,7 @@ pub struct Picture {
 }
 
 impl Picture {
-    pub fn new([width, height]: Point) -> Result<Picture, String> {
+    pub(crate) fn new([width, height]: Point) -> Result<Picture, String> {
         if ![width, height].iter().all(|side| (1.0..=MAX_SIDE).contains(side)) || width * height > MAX_PIXELS {
             return Err(format!(
                 "its picture would be {width} x {height} pixels, but a side must be 1 to {MAX_SIDE}, and the area at \
@@ -39,7 +39,11 @@ impl Picture {
     }
 
     /// Hands over the pixels whose centres are in a convex shape, a row at a time, with the centre of the first.
-    pub fn fill(&mut self, corners: [Point; 4], mut paint: impl FnMut(Point, &mut [Rgba])) -> Result<(), String> {
+    pub(crate) fn fill(
+        &mut self,
+        corners: [Point; 4],
+        mut paint: impl FnMut(Point, &mut [Rgba]),
+    ) -> Result<(), String> {
         // Corners go down to 64ths of a pixel, unless only a rounding error puts them under one.
         let corners = corners.map(|corner| corner.map(|coordinate| (coordinate * 64.0 + 1e-6).floor() / 64.0));
         let edges = [0, 1, 2, 3].map(|side| [corners[side], corners[(side + 1) % 4]]);
