@@ -84,7 +84,7 @@ impl Runtime {
                     array.set_len(array.capacity());
                     *slots = array.slot();
                 }
-                Routine::ArrayCapacity => *slots = array().capacity() as Slot,
+                Routine::ArrayCapacity => *slots = array().full_capacity() as Slot,
                 Routine::ArrayClear => self.heap.clear_array(array()),
                 Routine::ArrayInsert => self.insert(ty, array(), int(1), slots.add(2))?,
                 Routine::ArrayRemove | Routine::ArraySwapRemove => {
@@ -92,11 +92,12 @@ impl Runtime {
                     let (index, last) = (array.check_index(int(1))?, array.len() - 1);
                     let hole = array.element(index, stride);
                     slots.copy_from_nonoverlapping(hole, stride);
-                    match routine {
-                        Routine::ArrayRemove => hole.copy_from(hole.add(stride), (last - index) * stride),
-                        _ => hole.copy_from(array.element(last, stride), stride),
+                    if routine == Routine::ArrayRemove {
+                        self.heap.close_gap(array, index);
+                    } else {
+                        hole.copy_from(array.element(last, stride), stride);
+                        array.set_len(last);
                     }
-                    array.set_len(last);
                 }
                 Routine::ArrayFill => self.fill(ty, array(), slots.add(1))?,
                 Routine::ArrayReverse => {
@@ -203,14 +204,11 @@ impl Runtime {
     unsafe fn insert(&mut self, ty: Type, array: Array, index: i64, value: *const Slot) -> Result<(), Stop> {
         let (length, stride) = (array.len(), self.heap.stride(ty));
         let index = if index == length as i64 { length } else { array.check_index(index)? };
-        self.heap.reserve(array, 1)?;
-        let hole = array.element(index, stride);
-        // SAFETY: there is room for one more element, and the caller has one at `value`.
+        // SAFETY: the index has been checked, and the caller has an element at `value`.
         unsafe {
-            hole.add(stride).copy_from(hole, (length - index) * stride);
+            let hole = self.heap.open_gap(array, index)?;
             hole.copy_from_nonoverlapping(value, stride);
             self.heap.retain_element(ty, hole);
-            array.set_len(length + 1);
         }
         Ok(())
     }

@@ -120,3 +120,36 @@ fn appending_to_a_string_does_not_copy_it() {
         assert!(bytes < 12 << 20, "{before}: {bytes}");
     }
 }
+
+#[test]
+fn a_long_lived_queue_allocates_nothing() {
+    // Moving every element for each call would take hours.
+    for (array, turn) in [
+        ("array_filled(500000, 1)", "@queue.push(@queue.remove(0))"),
+        ("array_fixed(500000, 1)", "@queue.push(@queue.remove(0))"),
+        ("array_fixed(500000, 1)", "@queue.insert(0, @queue.pop())"),
+        ("array_fixed(500000, 1)", "@queue.insert(@queue.len - 3, @queue.remove(2))"),
+    ] {
+        let mut game =
+            instance(&format!("@queue = {array}  def on_tick(dt :: float) do for i in 0..100000 do {turn} end end"));
+        frames(&mut game, 1);
+        assert_eq!(allocations(|| frames(&mut game, 4)), (0, 0), "{array}: {turn}");
+    }
+}
+
+#[test]
+fn freed_memory_serves_other_sizes() {
+    // Each frame has a size of its own, and keeps a few of its strings. Together they would take 60 MB.
+    let mut game = instance(
+        r#"@size = 0  @kept = array_fixed(3000, "")
+        def on_tick(dt :: float) do
+          @size = @size % 30 + 1
+          all :: []string = array_new(5000)
+          for i in 0..5000 do all.push("x".repeat(@size * 24)) end
+          for i in 0..100 do @kept[@size * 100 - 100 + i] = all[i * 50] end
+        end"#,
+    );
+    let (_, bytes) = allocations(|| frames(&mut game, 60));
+    assert!(bytes < 12 << 20, "{bytes}");
+    assert_eq!(allocations(|| frames(&mut game, 30)), (0, 0));
+}

@@ -12,7 +12,13 @@ use crate::Stop;
 pub struct ArrayObject {
     pub header: Header,
     pub elements: *mut Slot,
+    /// How many unused places come before the elements in their block. The header's capacity leaves them out.
+    front: usize,
 }
+
+const FIXED: u32 = 1;
+/// See [`super::sliding`].
+const SLACK: u32 = 2;
 
 /// A borrowed array or builder, or the entries of a map.
 #[derive(Clone, Copy)]
@@ -47,9 +53,44 @@ impl Array {
         self.len() == 0
     }
 
+    /// How long it can get without moving.
     #[inline(always)]
     pub fn capacity(self) -> usize {
         self.object().header.capacity
+    }
+
+    /// The capacity that a script sees, which sliding does not change.
+    #[inline(always)]
+    pub(crate) fn full_capacity(self) -> usize {
+        self.capacity() + if self.has_slack() { 0 } else { self.front() }
+    }
+
+    /// In elements.
+    #[inline(always)]
+    pub(super) fn block_length(self) -> usize {
+        self.capacity() + if self.has_slack() { self.capacity() / 2 } else { self.front() }
+    }
+
+    #[inline(always)]
+    pub(super) fn has_slack(self) -> bool {
+        self.object().header.extra & SLACK != 0
+    }
+
+    #[inline(always)]
+    pub(super) fn front(self) -> usize {
+        self.object().front
+    }
+
+    /// Makes the elements start elsewhere in their block, without moving them.
+    ///
+    /// # Safety
+    /// The caller moves them. The length, or with slack the capacity, fits behind the new front.
+    #[inline(always)]
+    pub(super) unsafe fn set_front(self, front: usize, stride: usize) {
+        let capacity = self.full_capacity() - if self.has_slack() { 0 } else { front };
+        let elements = self.element(front, stride).wrapping_sub(self.front() * stride);
+        // SAFETY: promised by `from_slot`.
+        unsafe { ((*self.0).elements, (*self.0).front, (*self.0).header.capacity) = (elements, front, capacity) }
     }
 
     #[inline(always)]
@@ -59,7 +100,7 @@ impl Array {
 
     #[inline(always)]
     pub(crate) fn is_fixed(self) -> bool {
-        self.object().header.extra != 0
+        self.object().header.extra & FIXED != 0
     }
 
     /// # Safety
@@ -99,10 +140,10 @@ impl Array {
 
     #[inline(always)]
     pub(super) unsafe fn free_elements(self, pool: &mut Pool, shape: &Shape) {
-        let size = self.capacity() * shape.element_bytes;
+        let size = self.block_length() * shape.element_bytes;
         if size > 0 {
-            // SAFETY: `set_capacity` allocated this size, and the caller is done with it.
-            unsafe { pool.free(self.object().elements.cast(), size) }
+            // SAFETY: the block was allocated with this size, and the caller is done with it.
+            unsafe { pool.free(self.object().elements.sub(self.front() * shape.stride).cast(), size) }
         }
     }
 }
@@ -110,8 +151,8 @@ impl Array {
 impl ArrayObject {
     #[inline(always)]
     pub(super) fn empty(ty: Type, is_fixed: bool) -> ArrayObject {
-        let header = Header { count: 1, ty, extra: is_fixed.into(), length: 0, capacity: 0 };
-        ArrayObject { header, elements: NonNull::dangling().as_ptr() }
+        let header = Header { count: 1, ty, extra: FIXED * u32::from(is_fixed), length: 0, capacity: 0 };
+        ArrayObject { header, elements: NonNull::dangling().as_ptr(), front: 0 }
     }
 }
 
@@ -154,12 +195,17 @@ impl Heap {
     /// `capacity` must be at least the length.
     #[inline(always)]
     pub(super) fn set_capacity(&mut self, array: Array, capacity: usize) -> Result<(), Stop> {
+        self.move_to_new_block(array, capacity, false)
+    }
+
+    #[inline(always)]
+    pub(super) fn move_to_new_block(&mut self, array: Array, capacity: usize, has_slack: bool) -> Result<(), Stop> {
         if self.shapes[array.ty().index()].element_bytes == 0 {
             // Structs without fields take no memory, and nothing else would keep their number from overflowing.
             self.require_room(capacity)?;
         }
         let shape = &self.shapes[array.ty().index()];
-        let size = capacity.saturating_mul(shape.element_bytes);
+        let size = (capacity + if has_slack { capacity / 2 } else { 0 }).saturating_mul(shape.element_bytes);
         let elements =
             if size == 0 { NonNull::<Slot>::dangling().as_ptr().cast() } else { self.pool.allocate(size)? };
         // SAFETY: the new block holds at least the old one's elements, and replaces it.
@@ -169,7 +215,8 @@ impl Heap {
             }
             array.free_elements(&mut self.pool, shape);
             (*array.0).elements = elements.cast();
-            (*array.0).header.capacity = capacity;
+            ((*array.0).header.capacity, (*array.0).front) = (capacity, 0);
+            (*array.0).header.extra = (*array.0).header.extra & FIXED | (SLACK * u32::from(has_slack));
         }
         Ok(())
     }
@@ -182,14 +229,19 @@ impl Heap {
 
     #[inline(never)]
     fn grow(&mut self, array: Array, more: usize) -> Result<(), Stop> {
-        if array.is_fixed() {
-            return Err(Stop::fault(format!("the fixed array is full: its capacity is {}", array.capacity())));
+        let capacity = array.full_capacity();
+        if more <= capacity - array.len() {
+            self.centre(array, more);
+            return Ok(());
         }
-        self.set_capacity(array, (array.len() + more).max(array.capacity() * 2).max(8))
+        if array.is_fixed() {
+            return Err(Stop::fault(format!("the fixed array is full: its capacity is {capacity}")));
+        }
+        self.set_capacity(array, (array.len() + more).max(capacity * 2).max(8))
     }
 
     pub(super) fn duplicate_array(&mut self, array: Array) -> Result<Array, Stop> {
-        let copy = self.new_array(array.ty(), array.capacity(), array.is_fixed())?;
+        let copy = self.new_array(array.ty(), array.full_capacity(), array.is_fixed())?;
         self.copy_elements(array, 0, array.len(), copy);
         Ok(copy)
     }

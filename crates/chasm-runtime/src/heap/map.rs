@@ -36,9 +36,10 @@ pub struct MapObject {
     /// Random when scrambling, so that nobody can choose keys that collide.
     pub seed: u64,
     pub factor: u64,
-    live: usize,
+    /// This and the next take 32 bits, which keeps a map within 96 bytes.
+    live: u32,
     /// How many dead entries come first. Loops skip them, or always taking the oldest entry would be quadratic.
-    dead_prefix: usize,
+    dead_prefix: u32,
     next_serial: u64,
 }
 
@@ -72,7 +73,7 @@ impl Map {
 
     #[inline]
     pub(crate) fn count(self) -> usize {
-        self.object().live
+        self.object().live as usize
     }
 
     pub(crate) fn next_serial(self) -> u64 {
@@ -167,7 +168,7 @@ impl Map {
 
     pub(crate) fn first_live_from(self, start: usize, stride: usize) -> Option<usize> {
         // SAFETY: the entry is within the length.
-        (start.max(self.object().dead_prefix)..self.entries().len())
+        (start.max(self.object().dead_prefix as usize)..self.entries().len())
             .find(|&index| unsafe { is_live(self.entries().element(index, stride)) })
     }
 
@@ -326,8 +327,8 @@ impl Heap {
             map.unlink(self.key_hash(map, &shape.key_strings, entry.add(KEY)), index);
             *entry |= DEAD;
             (*map.0).live -= 1;
-            if index == map.object().dead_prefix {
-                (*map.0).dead_prefix = map.first_live_from(index, shape.stride).unwrap_or(entries.len());
+            if index == map.object().dead_prefix as usize {
+                (*map.0).dead_prefix = map.first_live_from(index, shape.stride).unwrap_or(entries.len()) as u32;
             }
             self.release_element(entries.ty(), entry);
         }
@@ -358,7 +359,7 @@ impl Heap {
         self.set_capacity(copy.entries(), map.entries().capacity())?;
         self.copy_elements(map.entries(), 0, map.entries().len(), copy.entries());
         // SAFETY: the copy is ours, and has the same entries.
-        unsafe { ((*copy.0).live, (*copy.0).next_serial) = (map.count(), map.next_serial()) };
+        unsafe { ((*copy.0).live, (*copy.0).next_serial) = (map.object().live, map.next_serial()) };
         self.rebuild(copy, map.count())?;
         Ok(copy)
     }

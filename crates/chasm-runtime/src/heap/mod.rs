@@ -5,8 +5,10 @@
 //! unsafe step, and promises that the object is alive, of that kind, and from this heap while the handle is used.
 
 mod array;
+mod chunks;
 mod map;
 mod pool;
+mod sliding;
 mod text;
 mod tilemap;
 
@@ -25,7 +27,7 @@ use crate::Stop;
 pub struct Header {
     pub count: u64,
     ty: Type,
-    /// A string's hash, or 0 until it is needed. For an array, 1 if it is fixed.
+    /// A string's hash, or 0 until it is needed. For an array, its flags.
     pub extra: u32,
     /// Bytes, elements or entries.
     pub length: usize,
@@ -143,12 +145,12 @@ impl Heap {
         // SAFETY: the caller's promise, and the header says what it is.
         unsafe {
             let (header, shape) = (header(object), &self.shapes[header(object).ty.index()]);
-            let elements = header.capacity * shape.element_bytes;
+            let elements = || Array::from_slot(object).block_length() * shape.element_bytes;
             match header.ty {
                 Type::STRING => TEXT_BYTES_OFFSET + header.capacity,
                 Type::TILEMAP => TilemapObject::from_slot(object).map.memory(),
-                _ if shape.is_map => size_of::<MapObject>() + elements + Map::from_slot(object).bucket_bytes(),
-                _ => size_of::<ArrayObject>() + elements,
+                _ if shape.is_map => size_of::<MapObject>() + elements() + Map::from_slot(object).bucket_bytes(),
+                _ => size_of::<ArrayObject>() + elements(),
             }
         }
     }

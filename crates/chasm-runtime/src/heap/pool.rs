@@ -1,4 +1,7 @@
 //! The block allocator: a free list per size class, so that a warmed-up program never calls the system.
+//!
+//! Allocating and freeing only pop and push. Before the pool grows, it merges some of what the lists hold back into the
+//! chunks, where it serves every size. That work is bounded for each chunk, except at the limit.
 
 use std::alloc::{self, Layout};
 use std::collections::VecDeque;
@@ -6,18 +9,22 @@ use std::ptr;
 
 use ahash::AHashMap;
 
+use super::chunks::{CHUNK, Chunks};
 use crate::Stop;
 
-const ALIGNMENT: usize = 16;
+pub const ALIGNMENT: usize = 16;
 /// Sizes up to this go in steps of `ALIGNMENT`; larger ones in four steps per doubling.
 const EVEN_STEPS_UP_TO: usize = 256;
 const EVEN_CLASSES: usize = EVEN_STEPS_UP_TO / ALIGNMENT;
 /// Blocks up to this size are cut from chunks. Larger ones come from the system singly and can go back to it.
-const LARGEST_SMALL: usize = 4096;
-const CHUNK: usize = 64 << 10;
+pub const LARGEST_SMALL: usize = 4096;
+pub const SMALL_CLASSES: usize = class_of(LARGEST_SMALL) + 1;
 const CLASSES: usize = EVEN_CLASSES + 4 * usize::BITS as usize;
-/// Free large blocks are kept until they outweigh both this and the live data.
-const KEPT_LARGE_BYTES: usize = 8 << 20;
+/// Free large blocks are kept until they outweigh both this and the live data. Small ones are not merged while the chunks
+/// take less.
+const KEPT_BYTES: usize = 8 << 20;
+/// How many blocks are merged before another chunk is taken. Most often they are more than a chunk's worth.
+const MERGED_AT_ONCE: usize = 2048;
 
 const POISON: u8 = 0xdd;
 /// How many freed blocks the debug mode holds back, so that a stale reference meets poison and not a new object.
@@ -26,8 +33,7 @@ const QUARANTINE: usize = 256;
 pub struct Pool {
     /// Each free block's first word points to the next.
     free: [*mut u8; CLASSES],
-    chunk_next: *mut u8,
-    chunk_left: usize,
+    chunks: Chunks,
     /// Everything taken from the system, with its size.
     owned: AHashMap<*mut u8, usize>,
     pub used_bytes: usize,
@@ -46,13 +52,20 @@ struct Debugging {
 }
 
 #[inline(always)]
-fn class_of(size: usize) -> usize {
+pub const fn class_of(size: usize) -> usize {
     let last = size - 1;
     if size <= EVEN_STEPS_UP_TO {
         return last / ALIGNMENT;
     }
     let power = last.ilog2() as usize;
     EVEN_CLASSES + (power - EVEN_STEPS_UP_TO.ilog2() as usize) * 4 + (last >> (power - 2) & 3)
+}
+
+fn size_of_class(class: usize) -> usize {
+    match class.checked_sub(EVEN_CLASSES) {
+        None => (class + 1) * ALIGNMENT,
+        Some(step) => (EVEN_STEPS_UP_TO / 4 * (5 + step % 4)) << (step / 4),
+    }
 }
 
 /// The size of the block that a request gets. `size` must be positive and far from overflowing.
@@ -66,8 +79,7 @@ impl Pool {
     pub fn new(limit: usize, debug: bool) -> Pool {
         Pool {
             free: [ptr::null_mut(); CLASSES],
-            chunk_next: ptr::null_mut(),
-            chunk_left: 0,
+            chunks: Chunks::new(),
             owned: AHashMap::new(),
             used_bytes: 0,
             free_large_bytes: 0,
@@ -121,12 +133,29 @@ impl Pool {
 
     /// Faults unless `size` more bytes are within the limit.
     fn make_room(&mut self, size: usize) -> Result<(), Stop> {
-        let live_bytes = self.used_bytes - self.free_large_bytes;
-        if size > self.limit - live_bytes {
-            return Err(self.out_of_memory(size));
-        }
-        if size > self.limit - self.used_bytes || self.free_large_bytes > KEPT_LARGE_BYTES.max(live_bytes) {
+        if self.free_large_bytes > KEPT_BYTES.max(self.used_bytes - self.free_large_bytes) {
             self.return_large_blocks();
+        }
+        if self.has_room(size) { Ok(()) } else { self.make_room_at_limit(size) }
+    }
+
+    fn has_room(&self, size: usize) -> bool {
+        self.used_bytes.saturating_add(size) <= self.limit
+    }
+
+    #[cold]
+    fn make_room_at_limit(&mut self, size: usize) -> Result<(), Stop> {
+        self.return_large_blocks();
+        while !self.has_room(size) {
+            if let Some(chunk) = self.chunks.remove_free() {
+                self.used_bytes -= CHUNK;
+                // SAFETY: no block is left in it.
+                unsafe { self.return_to_system(chunk) };
+            } else if !self.merge_some() {
+                // The gaps between live blocks cannot go back. They are no fault of the program's, up to a point.
+                let counted = self.used_bytes - self.chunks.free_bytes.min(self.limit);
+                return if counted.saturating_add(size) <= self.limit { Ok(()) } else { Err(self.out_of_memory(size)) };
+            }
         }
         Ok(())
     }
@@ -170,7 +199,7 @@ impl Pool {
             None if size > LARGEST_SMALL || self.debug.as_ref().is_some_and(|debug| debug.is_unpooled) => {
                 self.take_from_system(size)?
             }
-            None => self.cut_from_chunk(size)?,
+            None => self.chunks.cut(size).map_or_else(|| self.cut_with_more_room(size), Ok)?,
         };
         if let Some(debug) = &mut self.debug {
             debug.live_blocks += 1;
@@ -203,15 +232,35 @@ impl Pool {
         unsafe { self.shelve(block, size) };
     }
 
-    fn cut_from_chunk(&mut self, size: usize) -> Result<*mut u8, Stop> {
-        if self.chunk_left < size {
-            self.chunk_next = self.take_from_system(CHUNK)?;
-            self.chunk_left = CHUNK;
+    #[cold]
+    fn cut_with_more_room(&mut self, size: usize) -> Result<*mut u8, Stop> {
+        let mut should_merge = self.chunks.total_bytes() >= KEPT_BYTES;
+        loop {
+            let is_merging = std::mem::take(&mut should_merge) || !self.has_room(CHUNK);
+            if !(is_merging && self.merge_some()) {
+                let chunk = self.take_from_system(CHUNK)?;
+                // SAFETY: it is new.
+                unsafe { self.chunks.add(chunk) };
+            }
+            if let Some(block) = self.chunks.cut(size) {
+                return Ok(block);
+            }
         }
-        let block = self.chunk_next;
-        self.chunk_next = block.wrapping_add(size);
-        self.chunk_left -= size;
-        Ok(block)
+    }
+
+    /// Says whether the lists held any small block.
+    fn merge_some(&mut self) -> bool {
+        let mut merged = 0;
+        for class in (0..SMALL_CLASSES).rev() {
+            while merged < MERGED_AT_ONCE
+                && let Some(block) = self.reuse(class)
+            {
+                // SAFETY: small blocks are cut from the chunks, and this one is now in no list.
+                unsafe { self.chunks.merge(block, size_of_class(class)) };
+                merged += 1;
+            }
+        }
+        merged > 0
     }
 
     fn take_from_system(&mut self, size: usize) -> Result<*mut u8, Stop> {
@@ -227,7 +276,7 @@ impl Pool {
     }
 
     fn return_large_blocks(&mut self) {
-        for class in class_of(LARGEST_SMALL) + 1..CLASSES {
+        for class in SMALL_CLASSES..CLASSES {
             while let Some(block) = self.reuse(class) {
                 // SAFETY: large blocks come from the system, and this one is now in no list.
                 unsafe { self.return_to_system(block) };
@@ -279,6 +328,7 @@ mod tests {
     fn a_class_has_one_rounded_size() {
         for size in 1..100_000 {
             assert!(rounded(size) >= size);
+            assert_eq!(size_of_class(class_of(size)), rounded(size));
             assert_eq!(class_of(size), class_of(rounded(size)));
             assert_eq!(class_of(size) == class_of(size + 1), rounded(size) == rounded(size + 1));
         }
@@ -293,6 +343,36 @@ mod tests {
             // SAFETY: just allocated with this size.
             unsafe { pool.free(block, megabytes << 20) };
         }
+    }
+
+    /// Each round has a size of its own, leaves a few survivors all over the chunks, and frees the rest in any order.
+    #[test]
+    fn freed_blocks_serve_other_sizes_and_never_overlap() {
+        const LIMIT: usize = 1 << 20;
+        let (mut pool, mut random, mut live) = (Pool::new(LIMIT, false), fastrand::Rng::with_seed(1), Vec::new());
+        let free = |pool: &mut Pool, (block, size, mark): (*mut u8, usize, u8)| {
+            // SAFETY: it was allocated with this size, and filled.
+            unsafe {
+                assert!(std::slice::from_raw_parts(block, size) == vec![mark; size]);
+                pool.free(block, size);
+            }
+        };
+        for round in 0..60 {
+            let usual = 16 << (round % 9);
+            for _ in 0..LIMIT / 4 / usual {
+                let (size, mark) = (random.usize(usual / 2..=usual), random.u8(..));
+                let block = pool.allocate(size).unwrap();
+                // SAFETY: it is that large.
+                unsafe { block.write_bytes(mark, size) };
+                live.push((block, size, mark));
+            }
+            random.shuffle(&mut live);
+            live.drain(live.len() / 20..).for_each(|entry| free(&mut pool, entry));
+            assert!(pool.used_bytes <= LIMIT + LIMIT / 2);
+        }
+        live.into_iter().for_each(|entry| free(&mut pool, entry));
+        assert!(pool.allocate(LIMIT).is_ok());
+        assert_eq!((pool.used_bytes, pool.chunks.free_bytes), (LIMIT, 0));
     }
 
     #[test]

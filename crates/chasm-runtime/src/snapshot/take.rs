@@ -71,7 +71,7 @@ impl Taking<'_> {
         unsafe {
             let array = Array::from_slot(object);
             let slots = |first: *mut Slot| std::slice::from_raw_parts(first.cast_const(), stride);
-            let room = || Room { capacity: array.capacity(), is_fixed: array.is_fixed() };
+            let room = || Room { capacity: array.full_capacity(), is_fixed: array.is_fixed() };
             match self.types.kind(ty) {
                 TypeKind::String => Container::String(bytes_of(object).into()),
                 TypeKind::Builder => Container::Builder(array.view().into()),
