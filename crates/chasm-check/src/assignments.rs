@@ -2,7 +2,7 @@
 
 use chasm_syntax::tree::{self, Annotation, Assignment, ExpressionKind, Operator};
 use chasm_syntax::{Code, Diagnostic, Span};
-use chasm_types::{Type, TypeKind};
+use chasm_types::{Role, Type, TypeKind};
 
 use crate::Checker;
 use crate::inference::{Expected, Origin};
@@ -82,7 +82,7 @@ impl<'a> Checker<'a> {
                 return target;
             }
             Kind::Attribute(_) | Kind::Element(_) | Kind::Entry(_) | Kind::Error => return target,
-            Kind::Builtin(id, _) if self.builtins[id.index()].name() == "str_char_at" => {
+            Kind::Builtin(id, _) if self.builtins[id.index()].role == Some(Role::TextByte) => {
                 ("strings cannot be changed", "make a new one with `slice` and `+`, or use a `strbuild`")
             }
             _ => ("this is a value, not a place", "assign to a variable or attribute, or to a field or element of one"),
@@ -134,7 +134,7 @@ impl<'a> Checker<'a> {
 
     fn fit_to_target(&mut self, target: &Expression, value: Expression) -> Expression {
         if let Kind::Local(id) = target.kind {
-            self.note_reassignment(id, target.span, value.ty);
+            self.note_reassignment(id, target.span, &value);
         }
         self.coerce(value, self.expected_by(target))
     }
@@ -157,11 +157,11 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn note_reassignment(&mut self, id: LocalId, span: Span, new_type: Type) {
-        let loops = self.scope.loops.len();
+    fn note_reassignment(&mut self, id: LocalId, span: Span, value: &Expression) {
+        let (loops, widens) = (self.scope.loops.len(), self.widens(self.scope.locals[id.index()].origin, value));
         let local = self.scope.local(id);
         (local.reassigned, local.unread) = (Some(span), Some((span, loops)));
-        if local.origin == Origin::Limited && new_type == Type::FLOAT && self.inference.widened.insert(local.span) {
+        if widens && self.inference.widened.insert(local.span) {
             self.inference.discoveries += 1;
             self.scope.is_provisional = true;
         }

@@ -2,14 +2,14 @@
 
 use chasm_syntax::tree::{self, Call, ExpressionKind, Name};
 use chasm_syntax::{Code, Diagnostic, Span};
-use chasm_types::{AtomSet, BuiltinId, Parameter, Passed, Routine, Type, TypeKind};
+use chasm_types::{AtomSet, BuiltinId, Declared, Parameter, Passed, Role, Routine, Type, TypeKind};
 
 use crate::declarations::{Callable, Source};
-use crate::inference::Expected;
+use crate::inference::{Expected, Origin};
 use crate::spelling::{counted, listed};
 use crate::statements::Want;
 use crate::typed::{Expression, FunctionId, Kind};
-use crate::{Checker, generics};
+use crate::{Checker, intrinsics};
 
 /// A call on its way to being resolved.
 pub struct Site<'a, 's> {
@@ -67,7 +67,7 @@ impl<'a> Checker<'a> {
     }
 
     pub(crate) fn is_builtin(&self, name: &str) -> bool {
-        self.overloads.contains_key(name) || generics::NAMES.contains(&name)
+        self.overloads.contains_key(name) || intrinsics::NAMES.contains(&name)
     }
 
     fn call_named(&mut self, module: usize, name: &str, site: Site<'a, '_>) -> Expression {
@@ -132,10 +132,10 @@ impl<'a> Checker<'a> {
     }
 
     pub(crate) fn call_builtin(&mut self, name: &str, site: Site<'a, '_>) -> Expression {
-        if generics::NAMES.contains(&name) {
-            return self.call_generic(name, site);
+        if intrinsics::NAMES.contains(&name) {
+            return self.call_intrinsic(name, site);
         }
-        // Where the candidates agree, their parameters guide the arguments: `tile_lookup([], ...)`, an `if` of roundings.
+        // Where the candidates agree, their parameters guide the arguments: an empty array, an `if` of roundings.
         let count = usize::from(site.receiver.is_some()) + site.arguments.len();
         let mut arguments: Vec<Expression> = site.receiver.into_iter().collect();
         for argument in site.arguments {
@@ -162,13 +162,7 @@ impl<'a> Checker<'a> {
     }
 
     /// Calls the first builtin of this name that takes the arguments without narrowing, or else with it.
-    pub(crate) fn call_overload(
-        &mut self,
-        name: &str,
-        arguments: Vec<Expression>,
-        name_span: Span,
-        span: Span,
-    ) -> Expression {
+    fn call_overload(&mut self, name: &str, arguments: Vec<Expression>, name_span: Span, span: Span) -> Expression {
         let parameters = |id: &BuiltinId| self.builtins[id.index()].parameters();
         let candidates = || self.overloads[name].iter().filter(|id| parameters(id).count() == arguments.len());
         let accepts = |id: &&BuiltinId| {
@@ -184,6 +178,18 @@ impl<'a> Checker<'a> {
             let error = self.no_overload(name, &arguments, name_span, candidates().count() > 0);
             return self.fail(error);
         };
+        if let Some(error) = self.doubtful_units(name, id, &arguments) {
+            return self.fail(error);
+        }
+        self.call_chosen(id, arguments, span)
+    }
+
+    /// The builtin that the language itself uses for something.
+    pub(crate) fn builtin_for(&self, role: Role) -> Option<BuiltinId> {
+        self.builtins.iter().position(|signature| signature.role == Some(role)).map(BuiltinId::new)
+    }
+
+    pub(crate) fn call_chosen(&mut self, id: BuiltinId, arguments: Vec<Expression>, span: Span) -> Expression {
         let signature = self.builtins[id.index()];
         let template = signature.parameters().zip(&arguments).find(|pair| matches!(pair.0.passed, Passed::Template));
         let result = template.map_or(self.types.declared(signature.result), |(_, template)| template.ty);
@@ -192,19 +198,40 @@ impl<'a> Checker<'a> {
         Expression::new(Kind::Builtin(id, arguments.collect()), result, span)
     }
 
+    /// Refuses rounded floats, which are accepted as ints elsewhere, where ints would mean something else.
+    fn doubtful_units(&self, name: &str, id: BuiltinId, arguments: &[Expression]) -> Option<Diagnostic> {
+        let signature = self.builtins[id.index()];
+        let Some(Role::Units(of_ints, of_floats)) = signature.role else { return None };
+        let pairs = signature.parameters().zip(arguments);
+        let mut floats = pairs.filter(|pair| pair.1.ty == Type::FLOAT).map(|pair| pair.1).peekable();
+        let span = floats.peek()?.span;
+        floats.all(|float| self.origin(float) == Origin::Rounded).then(|| {
+            let shown = self.as_method(name, arguments).unwrap_or(name);
+            let title = format!("`{shown}` takes ints as {of_ints} and floats as {of_floats}");
+            Diagnostic::new(Code::TypeMismatch, title, span, "a rounded float could mean either").help(format!(
+                "for {of_ints} write `{shown}(to_int(...), ...)`, and for {of_floats} `{shown}(to_float(...), ...)`, around each rounded argument"
+            ))
+        })
+    }
+
+    /// A host object's functions are written as methods.
+    fn as_method<'n>(&self, name: &'n str, arguments: &[Expression]) -> Option<&'n str> {
+        let ty = arguments.first()?.ty;
+        name.strip_prefix(self.types.as_object(ty)?.prefix).filter(|method| self.has_method(ty, method))
+    }
+
     fn no_overload(&self, name: &str, arguments: &[Expression], span: Span, count_fits: bool) -> Diagnostic {
-        // A map's functions are written as methods.
-        let method =
-            name.strip_prefix("tilemap_").filter(|_| arguments.first().is_some_and(|map| map.ty == Type::TILEMAP));
+        let method = self.as_method(name, arguments);
         let (hidden, shown) = (usize::from(method.is_some()), method.unwrap_or(name));
         let arguments = &arguments[hidden..];
         let describe = |id: &BuiltinId| {
             let parameters = self.builtins[id.index()].parameters().map(|parameter| match parameter.passed {
-                Passed::Value(_) | Passed::ChangedTilemap => format!("{} :: {}", parameter.name, parameter.ty()),
+                Passed::Value(_) | Passed::Changed(_) => format!("{} :: {}", parameter.name, parameter.ty()),
                 _ => parameter.name.to_string(),
             });
             let parameters: Vec<String> = parameters.skip(hidden).collect();
-            format!("`{}({})`", method.map_or(name.into(), |method| format!("map.{method}")), parameters.join(", "))
+            let receiver = self.builtins[id.index()].parameters().take(hidden).map(|first| format!("{}.", first.name));
+            format!("`{}{shown}({})`", receiver.collect::<String>(), parameters.join(", "))
         };
         let overloads = &self.overloads[name];
         let error = if count_fits {
@@ -226,7 +253,10 @@ impl<'a> Checker<'a> {
             let wanted = counts.iter().map(|count| format!("{count} or ")).collect::<String>() + &most;
             wrong_count(&Name { text: shown.into(), span }, &wanted, arguments.len())
         };
-        if matches!(name, "print" | "log") && arguments.len() > 1 {
+        let first = self.builtins[overloads[0].index()];
+        let prints = first.result == Declared::Plain(Type::VOID)
+            && first.parameters().map(|parameter| matches!(parameter.passed, Passed::Shown)).eq([true]);
+        if prints && arguments.len() > 1 {
             return error.help(format!("put the values into one string: `{name}(\"#{{a}} #{{b}}\")`"));
         }
         error.help(format!("it is called as {}", overloads.iter().map(describe).collect::<Vec<_>>().join(" or ")))
@@ -304,7 +334,7 @@ impl<'a> Checker<'a> {
         match self.types.kind(ty) {
             TypeKind::String => Some("str_"),
             TypeKind::Builder => Some("str_builder_"),
-            TypeKind::Tilemap => Some("tilemap_"),
+            TypeKind::Object(object) => Some(object.prefix),
             _ => None,
         }
     }

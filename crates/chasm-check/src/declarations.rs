@@ -198,7 +198,7 @@ impl<'a> Checker<'a> {
 
     pub(crate) fn function_names(&self) -> impl Iterator<Item = &str> {
         let own = self.namespaces(self.scope.module).iter().flat_map(|namespace| namespace.functions.keys().copied());
-        own.chain(self.overloads.keys().copied().filter(|name| !name.starts_with('_'))).chain(crate::generics::NAMES)
+        own.chain(self.overloads.keys().copied().filter(|name| !name.starts_with('_'))).chain(crate::intrinsics::NAMES)
     }
 
     pub(crate) fn find_attribute(&self, name: &str) -> Option<AttributeId> {

@@ -2,7 +2,7 @@
 
 use chasm_syntax::tree::{self, Block, ExpressionKind, Name};
 use chasm_syntax::{Code, Diagnostic, Span};
-use chasm_types::{Type, TypeKind};
+use chasm_types::{Role, Type, TypeKind};
 
 use crate::inference::{Expected, Part};
 use crate::spelling::listed;
@@ -170,9 +170,9 @@ impl<'a> Checker<'a> {
         let owner = self.infer(owner);
         match self.types.kind(owner.ty) {
             TypeKind::Array(_) | TypeKind::Map(..) => self.element(owner, index, span),
-            TypeKind::String => {
+            TypeKind::String if let Some(byte) = self.builtin_for(Role::TextByte) => {
                 let arguments = vec![owner, self.check(index, Type::INT)];
-                self.call_overload("str_char_at", arguments, span, span)
+                self.call_chosen(byte, arguments, span)
             }
             _ => {
                 self.infer(index);

@@ -2,7 +2,7 @@
 
 use chasm_syntax::tree::{self, ExpressionKind, Lifetime, Statement, StatementKind};
 use chasm_syntax::{Code, Diagnostic, Span};
-use chasm_types::Type;
+use chasm_types::{Role, Type};
 
 use crate::Checker;
 use crate::declarations::{Callable, Source};
@@ -70,14 +70,15 @@ impl Checker<'_> {
 
     /// `run_frames(count)`. A builtin cannot call a script, so this becomes a loop around the program's own hooks.
     pub(crate) fn run_frames(&mut self, count: Expression, span: Span) -> Kind {
-        if !self.overloads.contains_key("_next_frame") {
+        let roles = [Role::PlanFrames, Role::NextFrame, Role::FrameTime];
+        let [Some(plan), Some(next), Some(time)] = roles.map(|role| self.builtin_for(role)) else {
             let title = "`run_frames` needs a host that runs games";
             return self.fail(Diagnostic::new(Code::UnknownFunction, title, span, "called here")).kind;
-        }
+        };
         let count = self.coerce(count, Type::INT);
-        let plan = self.call_overload("_plan_frames", vec![count], span, span);
-        let over = Over::While(self.call_overload("_next_frame", Vec::new(), span, span));
-        let mut dt = Some(self.call_overload("dt", Vec::new(), span, span));
+        let plan = self.call_chosen(plan, vec![count], span);
+        let over = Over::While(self.call_chosen(next, Vec::new(), span));
+        let mut dt = Some(self.call_chosen(time, Vec::new(), span));
         let attributes = self.globals.attributes.iter().map(|attribute| &attribute.settled);
         let resets = attributes.filter(|one| one.lifetime == Lifetime::Frame).filter_map(|one| one.initialiser);
         let functions: Vec<FunctionId> =

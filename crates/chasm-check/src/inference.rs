@@ -6,7 +6,7 @@
 use ahash::{AHashMap, AHashSet};
 use chasm_syntax::{Code, Diagnostic, Span, tree};
 use chasm_types::arithmetic::{Binary, Unary};
-use chasm_types::{Type, TypeKind};
+use chasm_types::{Role, Type, TypeKind};
 
 use crate::Checker;
 use crate::statements::Want;
@@ -17,7 +17,7 @@ pub struct Inference {
     variables: Vec<Variable>,
     /// By the expression that made it, and which of that expression's it is.
     by_place: AHashMap<(Span, usize), Type>,
-    /// Locals declared from an int `min`, `max`, `abs` or `clamp` and later given a float. Upstream they are floats.
+    /// Locals declared from an int that is a float upstream, and later given a float.
     pub widened: AHashSet<Span>,
     /// Rises whenever something is learnt.
     pub discoveries: usize,
@@ -52,15 +52,17 @@ pub enum Part {
     Value,
 }
 
-/// Where a number came from, as far as conversions care.
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// Where a number came from, as far as conversions care. Of two ints, the later one here is more like a float.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Origin {
     Plain,
-    /// A float from `floor`, `ceil` or `round`: accepted as an int.
+    /// See [`Role::Rounded`].
     Rounded,
     /// A float from `copy_to_script` or `persist_copy`: accepted as an int, with a warning.
     Copied,
-    /// An int from `abs`, `min`, `max` or `clamp`: it divides as a float.
+    /// See [`Role::Measured`].
+    Measured,
+    /// See [`Role::Limited`].
     Limited,
 }
 
@@ -217,30 +219,33 @@ impl<'a> Checker<'a> {
     }
 
     pub(crate) fn origin(&self, value: &Expression) -> Origin {
-        let is_limited = |part| self.origin(part) == Origin::Limited;
-        match (&value.kind, value.ty) {
-            (Kind::Local(id), _) => self.scope.locals[id.index()].origin,
-            (Kind::Copy(..), Type::FLOAT) => Origin::Copied,
-            (Kind::Builtin(id, _), _) => match (self.builtins[id.index()].name(), value.ty) {
-                ("floor" | "ceil" | "round", _) => Origin::Rounded,
-                ("abs" | "min" | "max" | "clamp", Type::INT) => Origin::Limited,
-                _ => Origin::Plain,
+        let of = |part: &Expression| self.origin(part);
+        let origin = match (&value.kind, value.ty) {
+            (Kind::Local(id), _) => Some(self.scope.locals[id.index()].origin),
+            (Kind::Copy(..), Type::FLOAT) => Some(Origin::Copied),
+            (Kind::Builtin(id, _), _) => match self.builtins[id.index()].role {
+                Some(Role::Rounded) => Some(Origin::Rounded),
+                Some(Role::Measured) => Some(Origin::Measured),
+                Some(Role::Limited) => Some(Origin::Limited),
+                _ => None,
             },
-            (Kind::Block(statements), Type::INT) if statements.last().is_some_and(is_limited) => Origin::Limited,
-            (Kind::If(branches, Some(otherwise)), Type::INT)
-                if is_limited(otherwise) && branches.iter().all(|branch| is_limited(&branch.1)) =>
-            {
-                Origin::Limited
+            (Kind::Block(statements), Type::INT) => statements.last().map(of),
+            (Kind::If(branches, Some(otherwise)), Type::INT) => {
+                branches.iter().map(|branch| &branch.1).chain([&**otherwise]).map(of).min()
             }
-            (Kind::Match(matching), Type::INT) if matching.arms.iter().all(|arm| is_limited(&arm.1)) => Origin::Limited,
-            (Kind::Negate(inner), _) if is_limited(inner) => Origin::Limited,
-            (Kind::Binary(Binary::Add | Binary::Subtract | Binary::Multiply, sides), _)
-                if sides.iter().any(is_limited) =>
-            {
-                Origin::Limited
+            (Kind::Match(matching), Type::INT) => matching.arms.iter().map(|arm| of(&arm.1)).min(),
+            (Kind::Negate(inner), Type::INT) => Some(of(inner)),
+            (Kind::Binary(Binary::Add | Binary::Subtract | Binary::Multiply | Binary::Divide, sides), _) => {
+                sides.iter().map(of).max()
             }
-            _ => Origin::Plain,
-        }
+            _ => None,
+        };
+        origin.unwrap_or(Origin::Plain)
+    }
+
+    /// Whether assigning the value makes a float of an int variable that was declared from this origin.
+    pub(crate) fn widens(&self, origin: Origin, value: &Expression) -> bool {
+        value.ty == Type::FLOAT && (origin == Origin::Limited || origin == Origin::Measured && !self.can_narrow(value))
     }
 
     pub(crate) fn can_narrow(&self, value: &Expression) -> bool {

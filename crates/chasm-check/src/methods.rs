@@ -1,4 +1,4 @@
-//! The built-in methods of arrays, maps, strings, builders and tilemaps.
+//! The built-in methods of arrays, maps, strings, builders and host objects.
 
 use chasm_syntax::tree::{self, ExpressionKind, Name};
 use chasm_syntax::{Code, Diagnostic, Span};
@@ -116,15 +116,15 @@ pub(crate) fn spell_method(types: &Types, owner: Type, name: &str) -> Option<(Ve
 }
 
 impl<'a> Checker<'a> {
-    /// The builtins behind a method of a string, builder or tilemap.
+    /// The builtins behind a method of a string, builder or host object.
     fn prefixed_methods(&self, ty: Type, name: &str) -> impl Iterator<Item = &'static Signature> {
         let overloads = self.method_prefix(ty).and_then(|prefix| self.overloads.get([prefix, name].concat().as_str()));
         let signatures = overloads.into_iter().flatten().map(|id| self.builtins[id.index()]);
-        // `tilemap_load` has the prefix, but takes no map.
-        let takes_map = |signature: &Signature| {
-            signature.parameters().next().is_some_and(|first| first.ty() == Declared::Plain(Type::TILEMAP))
+        // What makes an object may have the prefix too.
+        let takes_it = move |signature: &Signature| {
+            signature.parameters().next().is_some_and(|first| self.types.declared(first.ty()) == ty)
         };
-        signatures.filter(move |signature| ty != Type::TILEMAP || takes_map(signature))
+        signatures.filter(move |signature| self.types.as_object(ty).is_none() || takes_it(signature))
     }
 
     pub(crate) fn has_method(&self, ty: Type, name: &str) -> bool {
@@ -136,8 +136,8 @@ impl<'a> Checker<'a> {
     pub(crate) fn is_property(&self, ty: Type, name: &str) -> bool {
         let is_getter =
             |method: &Signature| method.parameters().count() == 1 && method.result != Declared::Plain(Type::VOID);
-        match ty {
-            Type::TILEMAP => self.prefixed_methods(ty, name).any(is_getter),
+        match self.types.kind(ty) {
+            TypeKind::Object(_) => self.prefixed_methods(ty, name).any(is_getter),
             _ => matches!(name, "len" | "cap") && self.has_method(ty, name),
         }
     }

@@ -12,7 +12,7 @@ use crate::Checker;
 use crate::index::Place;
 use crate::typed::FunctionId;
 
-const BUILT_IN: [(&str, Type); 11] = [
+const BUILT_IN: [(&str, Type); 10] = [
     ("int", Type::INT),
     ("float", Type::FLOAT),
     ("f32", Type::FLOAT),
@@ -22,7 +22,6 @@ const BUILT_IN: [(&str, Type); 11] = [
     ("string", Type::STRING),
     ("str", Type::STRING),
     ("strbuild", Type::BUILDER),
-    ("Tilemap", Type::TILEMAP),
     ("void", Type::VOID),
 ];
 
@@ -234,12 +233,12 @@ impl<'a> Checker<'a> {
         let namespaces = &self.definitions.by_name[usize::from(self.modules[self.scope.module].is_standard)..];
         let own = namespaces.iter().find_map(|namespace| namespace.get(name)).map(|entry| entry.0);
         own.or_else(|| BUILT_IN.iter().find(|entry| entry.0 == name).map(|entry| entry.1))
-            .or_else(|| self.types.records().find(|entry| entry.0.name == name).map(|entry| entry.1))
+            .or_else(|| self.types.declared_names().find(|entry| entry.0 == name).map(|entry| entry.1))
     }
 
     pub(crate) fn type_names(&self) -> impl Iterator<Item = &str> {
         let defined = self.definitions.by_name.iter().flat_map(|namespace| namespace.keys().copied());
-        defined.chain(BUILT_IN.map(|entry| entry.0)).chain(self.types.records().map(|entry| entry.0.name))
+        defined.chain(BUILT_IN.map(|entry| entry.0)).chain(self.types.declared_names().map(|entry| entry.0))
     }
 
     pub(crate) fn named_type(&mut self, name: &str, span: Span) -> Type {

@@ -129,8 +129,7 @@ impl<'a> Checker<'a> {
     pub(crate) fn zero(&mut self, ty: Type, span: Span) -> Expression {
         let kind = match *self.types.kind(ty) {
             TypeKind::String => Kind::String(Vec::new()),
-            TypeKind::Builder => return self.call_overload("str_builder_new", Vec::new(), span, span),
-            TypeKind::Tilemap => Kind::Routine(Routine::TilemapNew, ty, Vec::new()),
+            TypeKind::Builder | TypeKind::Object(_) => Kind::Routine(Routine::New, ty, Vec::new()),
             TypeKind::Array(_) => Kind::Array(Vec::new()),
             TypeKind::Map(..) => Kind::Routine(Routine::MapNew, ty, vec![Expression::int(0, span)]),
             TypeKind::Struct(_) | TypeKind::Enum(_) if self.types.size(ty) == 0 => Kind::Record(None, Vec::new()),

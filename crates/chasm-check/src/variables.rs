@@ -40,7 +40,7 @@ impl<'a> Checker<'a> {
         let mut loads = Vec::new();
         for (position, &(id, attribute)) in self.scope.mirrors.iter().enumerate() {
             let local = self.scope.locals[id.index()];
-            let is_plain = local.reassigned.is_some() && local.origin != Origin::Limited;
+            let is_plain = local.reassigned.is_some() && !matches!(local.origin, Origin::Limited | Origin::Measured);
             self.globals.attributes[attribute.index()].settled.origin =
                 if is_plain { Origin::Plain } else { local.origin };
             if position < old && local.is_used {

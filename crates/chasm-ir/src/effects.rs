@@ -14,10 +14,13 @@ pub struct Memory {
     globals: u128,
     elements: u128,
     lengths: u64,
+    /// Whatever is in any host object.
+    objects: bool,
 }
 
 impl Memory {
-    pub const NONE: Memory = Memory { globals: 0, elements: 0, lengths: 0 };
+    pub const NONE: Memory = Memory { globals: 0, elements: 0, lengths: 0, objects: false };
+    const OBJECTS: Memory = Memory { objects: true, ..Memory::NONE };
 
     fn global(slot: u32) -> Memory {
         Memory { globals: 1 << (slot % u128::BITS), ..Memory::NONE }
@@ -32,13 +35,11 @@ impl Memory {
         Memory { lengths: 1 << (container.0 % u64::BITS), ..Memory::NONE }
     }
 
-    /// The layout and the cells of every tilemap.
-    fn tilemaps() -> Memory {
-        Memory::length(Type::TILEMAP) | Memory::slots(Type::TILEMAP, 0, 1)
-    }
-
     pub fn overlaps(self, other: Memory) -> bool {
-        self.globals & other.globals != 0 || self.elements & other.elements != 0 || self.lengths & other.lengths != 0
+        self.globals & other.globals != 0
+            || self.elements & other.elements != 0
+            || self.lengths & other.lengths != 0
+            || self.objects & other.objects
     }
 
     /// [`Effects::reads`], for anything but a call.
@@ -51,11 +52,11 @@ impl Memory {
                 Memory::length(ty)
             }
             Op::LoadElement(Place { container, offset }) => Memory::slots(container, offset, 1),
-            Op::TileLookup | Op::AutotileMask => Memory::length(Type::INT_ARRAY) | Memory::slots(Type::INT_ARRAY, 0, 1),
-            Op::ViewLayer(_) => Memory::length(Type::TILEMAP),
-            Op::GetTile(_) | Op::Routine(Routine::FindLayer, _) | Op::Builtin(_, Effect::ReadsTilemap) => {
-                Memory::tilemaps()
-            }
+            Op::FlatCell | Op::FlatNeighbours => Memory::length(Type::INT_ARRAY) | Memory::slots(Type::INT_ARRAY, 0, 1),
+            Op::ViewLayer(_)
+            | Op::GetCell(_)
+            | Op::Routine(Routine::FindLayer, _)
+            | Op::Builtin(_, Effect::ReadsObject) => Memory::OBJECTS,
             _ => return None,
         })
     }
@@ -69,6 +70,7 @@ impl BitOr for Memory {
             globals: self.globals | other.globals,
             elements: self.elements | other.elements,
             lengths: self.lengths | other.lengths,
+            objects: self.objects | other.objects,
         }
     }
 }
@@ -124,8 +126,8 @@ impl Effects {
             Op::Pop(ty) => Memory::length(ty) | contents(ty),
             Op::Routine(routine, ty) if routine.resizes_container() => Memory::length(ty) | contents(ty),
             Op::Routine(routine, ty) if routine.changes_container() => contents(ty),
-            // The first tile that is set gives a layer its cells.
-            Op::SetTile(_) | Op::Builtin(_, Effect::ChangesTilemap) => Memory::tilemaps(),
+            // Setting a cell may be what gives a layer its cells.
+            Op::SetCell(_) | Op::Builtin(_, Effect::ChangesObject) => Memory::OBJECTS,
             Op::Call(function) => self.function_writes[function.index()],
             _ => Memory::NONE,
         }

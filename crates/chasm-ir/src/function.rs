@@ -81,17 +81,17 @@ pub enum Op {
     Pop(Type),
     /// `(map, key..)`: the index of the entry, or -1.
     FindEntry(Type),
-    /// `(tiles, width, x, y, outside)`
-    TileLookup,
-    /// `(tiles, width, x, y, id)`
-    AutotileMask,
-    /// `(tilemap, name)`: the address of the layer's view, which holds until a tilemap's layout is written. For this
+    /// `(array, width, x, y, outside)`
+    FlatCell,
+    /// `(array, width, x, y, id)`
+    FlatNeighbours,
+    /// `(object, name)`: the address of the layer's view, which holds until a host object is changed. For this
     /// and the next two, the type is the name's.
     ViewLayer(Type),
-    /// `(tilemap, name, x, y, view)`: faults if there is no such layer.
-    GetTile(Type),
-    /// `(tilemap, name, x, y, id, view)`
-    SetTile(Type),
+    /// `(object, name, x, y, view)`: faults if there is no such layer.
+    GetCell(Type),
+    /// `(object, name, x, y, value, view)`
+    SetCell(Type),
     TextEqual,
     TextLess,
     /// `(part..)`: strings, ints and floats, told apart by their kinds.
@@ -238,9 +238,9 @@ impl Op {
                 | Op::Concatenate
                 | Op::Append { .. }
                 | Op::Call(_)
-                | Op::GetTile(_)
-                | Op::SetTile(_)
-                | Op::Builtin(_, Effect::Observable | Effect::ChangesTilemap)
+                | Op::GetCell(_)
+                | Op::SetCell(_)
+                | Op::Builtin(_, Effect::Observable | Effect::ChangesObject)
         ) || matches!(self, Op::Routine(routine, _) if routine != Routine::MapCount)
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use chasm_ir::SiteId;
-use chasm_runtime::heap::{Array, LayerView, Map, Reuse, TilemapObject, bytes_of, same_text};
+use chasm_runtime::heap::{Array, LayerView, Map, Object, Reuse, bytes_of, same_text};
 use chasm_runtime::{Runtime, Stop};
 use chasm_types::{Part, Slot, Type};
 
@@ -50,8 +50,9 @@ pub struct Piece {
 impl Context {
     pub fn new(runtime: &mut Runtime, sites: &mut Vec<SiteId>) -> Context {
         Context {
-            globals: runtime.globals.as_mut_ptr(),
-            interrupt: Arc::as_ptr(&runtime.interrupt),
+            // SAFETY: only the program writes through it.
+            globals: unsafe { runtime.globals_mut() }.as_mut_ptr(),
+            interrupt: Arc::as_ptr(runtime.interrupt()),
             runtime,
             fault: [0; 3],
             rare_call: [0; 4],
@@ -122,7 +123,7 @@ support! {
     }
 
     fn view_layer(runtime: &Runtime, map: Slot, ty: u64, name: Slot) -> *const LayerView {
-        TilemapObject::from_slot(map).view(Type(ty as u32), name, &runtime.types)
+        Object::from_slot(map).view(Type(ty as u32), name, runtime.types())
     }
 
     fn text_equal(a: Slot, b: Slot) -> u64 {

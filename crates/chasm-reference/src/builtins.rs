@@ -44,7 +44,7 @@ fn as_method(signature: &Signature) -> Option<(Receiver, &'static str, &'static 
     let (receiver, variable) = match first.ty() {
         Declared::Plain(Type::STRING) => (Receiver::String, first.name),
         Declared::Plain(Type::BUILDER) => (Receiver::Builder, "builder"),
-        Declared::Plain(Type::TILEMAP) => (Receiver::Tilemap, "m"),
+        Declared::Object(object) => (Receiver::Object(object), first.name.get(..1).unwrap_or(first.name)),
         _ => return None,
     };
     Some((receiver, variable, signature.name().strip_prefix(receiver.prefix()?)?))
@@ -65,7 +65,7 @@ fn add_atoms(topics: &mut [Topic], index: usize, set: &AtomSet) {
 
 fn add_records(topics: &mut [Topic], index: usize, ty: Declared) {
     match ty {
-        Declared::Plain(_) => {}
+        Declared::Plain(_) | Declared::Object(_) => {}
         Declared::Array(element) => add_records(topics, index, *element),
         Declared::Tuple(parts) => parts.iter().for_each(|&part| add_records(topics, index, part)),
         Declared::Record(record) => {

@@ -21,7 +21,7 @@ mod topics;
 
 use std::sync::LazyLock;
 
-use chasm_types::Signature;
+use chasm_types::{ObjectType, Signature};
 pub use comments::comment_lines;
 pub use markdown::Page;
 
@@ -74,7 +74,7 @@ pub enum Receiver {
     Map,
     String,
     Builder,
-    Tilemap,
+    Object(&'static ObjectType),
 }
 
 /// One way to write an entry.

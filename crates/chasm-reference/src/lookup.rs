@@ -11,8 +11,8 @@ impl Reference {
         let is_named = |entry: &&Entry| entry.names().any(|own| own == name || own.strip_prefix('@') == Some(name));
         let mut found: Vec<&Entry> = self.entries().filter(is_named).collect();
         if let Some(qualifier) = qualifier {
-            let receiver = Receiver::named(qualifier).map(Kind::Method);
-            prefer(&mut found, |entry| Some(entry.kind) == receiver || entry.module == Some(qualifier));
+            let is_its = |entry: &Entry| matches!(entry.kind, Kind::Method(receiver) if receiver.is_called(qualifier));
+            prefer(&mut found, |entry| is_its(entry) || entry.module == Some(qualifier));
             prefer(&mut found, |entry| matches!(entry.kind, Kind::Method(_)));
         }
         found
@@ -58,15 +58,15 @@ impl Reference {
 }
 
 impl Receiver {
-    fn named(name: &str) -> Option<Receiver> {
-        match name.to_lowercase().as_str() {
-            "array" | "[]" => Some(Receiver::Array),
-            "map" => Some(Receiver::Map),
-            "string" | "str" | "s" => Some(Receiver::String),
-            "strbuild" | "builder" => Some(Receiver::Builder),
-            "tilemap" => Some(Receiver::Tilemap),
-            _ => None,
-        }
+    fn is_called(self, name: &str) -> bool {
+        let names: &[&str] = match self {
+            Receiver::Array => &["array", "[]"],
+            Receiver::Map => &["map"],
+            Receiver::String => &["string", "str", "s"],
+            Receiver::Builder => &["strbuild", "builder"],
+            Receiver::Object(object) => &[object.name],
+        };
+        names.iter().any(|own| own.eq_ignore_ascii_case(name))
     }
 
     /// What makes a function's name of a method's, for the types whose methods are functions too.
@@ -75,7 +75,7 @@ impl Receiver {
             Receiver::Array | Receiver::Map => None,
             Receiver::String => Some("str_"),
             Receiver::Builder => Some("str_builder_"),
-            Receiver::Tilemap => Some("tilemap_"),
+            Receiver::Object(object) => Some(object.prefix),
         }
     }
 }

@@ -59,7 +59,7 @@ fn an_unknown_name_gets_the_nearest() {
 fn nothing_is_missing() {
     let reference = reference();
     let declared = builtins().filter(|signature| !signature.is_internal()).flat_map(|signature| signature.names);
-    for name in declared.chain(&chasm_check::GENERIC_FUNCTIONS) {
+    for name in declared.chain(&chasm_check::INTRINSICS) {
         assert!(reference.function(name).is_some(), "describe `{name}` in topics.txt");
     }
     for (receiver, mut methods) in

@@ -22,10 +22,10 @@ pub use allocator::ProcessAllocator;
 pub use assets::{Assets, MAX_ASSET_BYTES, tidy_path};
 pub use builtin::{
     Argument, Arguments, Atom, AtomName, Builder, Builtin, Coded, Codes, Counted, Glue, Host, HostFunction,
-    IntoHostFunction, Items, LayerIndex, List, Name, Outcome, Owned, Restored, Results, Shown, Stored, Template,
-    run_builtin,
+    IntoHostFunction, Items, LayerIndex, List, Name, NewString, Outcome, Owned, Parts, Restored, Results, Shown,
+    Stored, Template, lend, run_builtin,
 };
-pub use chasm_types;
+pub use chasm_types::{self, HostObject, Layer};
 use chasm_types::{AtomSet, Slot, SlotKind, Type, Types};
 use heap::Heap;
 pub use output::Output;
@@ -68,15 +68,27 @@ impl Default for Settings {
 }
 
 /// The state of one running program, apart from its call stack.
+///
+/// Compiled code points into it while a builtin has it, so a builtin can replace neither its parts nor the whole:
+///
+/// ```compile_fail,E0616
+/// fn replace(runtime: &mut chasm_runtime::Runtime) {
+///     runtime.globals = Box::default();
+/// }
+/// ```
+///
+/// ```compile_fail,E0133
+/// fn replace(runtime: &mut chasm_runtime::Runtime) {
+///     *runtime = chasm_runtime::Runtime::new(Default::default());
+/// }
+/// ```
 pub struct Runtime {
     pub heap: Heap,
-    /// The attributes' slots, then the program's string constants.
-    pub globals: Box<[Slot]>,
-    pub types: Types,
-    /// State for the host's own builtins; see [`Host`].
-    pub host: Option<Box<dyn Host>>,
-    /// Set from any thread to stop the script at its next loop turn or call.
-    pub interrupt: Arc<AtomicBool>,
+    globals: Box<[Slot]>,
+    types: Types,
+    /// The latest first.
+    hosts: Vec<Box<dyn Host>>,
+    interrupt: Arc<AtomicBool>,
     settings: Settings,
     /// The part of the host's memory that has been counted against the limit.
     host_bytes: usize,
@@ -85,6 +97,8 @@ pub struct Runtime {
     /// For each atom set, the int that each atom names, up to the last that was asked for.
     atom_codes: Vec<(&'static AtomSet, Vec<Option<i64>>)>,
     scratch: values::Scratch,
+    /// The type of the latest [`Template`].
+    template: Type,
 }
 
 /// What a runtime has to know of a program besides its globals.
@@ -96,20 +110,57 @@ pub struct Linkage<'a> {
 
 impl Runtime {
     /// One without a program.
-    pub fn new(settings: Settings) -> Runtime {
+    ///
+    /// # Safety
+    /// Neither it nor its heap takes the place of one that a builtin has been lent.
+    pub unsafe fn new(settings: Settings) -> Runtime {
         Runtime {
             heap: Heap::new(settings.max_memory, settings.debug_heap),
             globals: Box::default(),
             atom_codes: Vec::new(),
             types: Types::default(),
-            host: None,
+            hosts: Vec::new(),
             interrupt: Arc::default(),
             random: settings.seed.map_or_else(fastrand::Rng::new, fastrand::Rng::with_seed),
             settings,
             host_bytes: 0,
             host_functions: Vec::new(),
             scratch: values::Scratch::default(),
+            template: Type::VOID,
         }
+    }
+
+    #[inline(always)]
+    pub fn types(&self) -> &Types {
+        &self.types
+    }
+
+    /// The attributes' slots, then the program's constant objects.
+    pub fn globals(&self) -> &[Slot] {
+        &self.globals
+    }
+
+    /// # Safety
+    /// Whenever the program runs they are its own, and they do not move meanwhile.
+    #[inline(always)]
+    pub unsafe fn globals_mut(&mut self) -> &mut Box<[Slot]> {
+        &mut self.globals
+    }
+
+    /// Set from any thread to stop the script at its next loop turn or call.
+    #[inline(always)]
+    pub fn interrupt(&self) -> &Arc<AtomicBool> {
+        &self.interrupt
+    }
+
+    /// The latest state of this type that the host has added, by itself or as a part of another.
+    #[inline(always)]
+    pub fn host<State: Host>(&mut self) -> Option<&mut State> {
+        self.hosts.iter_mut().find_map(|host| host.find())
+    }
+
+    pub fn add_host(&mut self, state: impl Host) {
+        self.hosts.insert(0, Box::new(state));
     }
 
     /// # Safety
@@ -129,16 +180,20 @@ impl Runtime {
 
     /// A runtime without a program and with an empty heap, which takes over this one's host, output, interrupt flag
     /// and random numbers. [`Runtime::swap_surroundings`] gives them back.
-    pub fn successor(&mut self) -> Runtime {
+    ///
+    /// # Safety
+    /// No program is running in this one.
+    pub unsafe fn successor(&mut self) -> Runtime {
         let Settings { max_memory, debug_heap, .. } = self.settings;
         let output = Output::by_line(std::io::sink());
-        let mut next = Runtime::new(Settings { max_memory, debug_heap, output, ..Settings::default() });
+        // SAFETY: the caller's promise.
+        let mut next = unsafe { Runtime::new(Settings { max_memory, debug_heap, output, ..Settings::default() }) };
         next.swap_surroundings(self);
         next
     }
 
     pub fn swap_surroundings(&mut self, other: &mut Runtime) {
-        std::mem::swap(&mut self.host, &mut other.host);
+        std::mem::swap(&mut self.hosts, &mut other.hosts);
         std::mem::swap(&mut self.interrupt, &mut other.interrupt);
         std::mem::swap(&mut self.settings, &mut other.settings);
         std::mem::swap(&mut self.random, &mut other.random);
@@ -165,7 +220,7 @@ impl Runtime {
 
     /// Faults if what the host holds by now takes the program past the memory limit.
     pub fn count_host_memory(&mut self) -> Result<(), Stop> {
-        let bytes = self.host.as_ref().map_or(0, |host| host.memory());
+        let bytes = self.hosts.iter().map(|host| host.memory()).sum();
         self.heap.recharge(&mut self.host_bytes, bytes)
     }
 

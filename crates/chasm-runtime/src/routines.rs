@@ -2,7 +2,8 @@
 
 use chasm_types::{Routine, Slot, Type};
 
-use crate::heap::{Array, Map, TilemapObject, bytes_of, same_text};
+use crate::builtin::NewBuilder;
+use crate::heap::{Array, Map, Object, bytes_of, same_text};
 use crate::stop::shortened;
 use crate::{Runtime, Stop};
 
@@ -48,7 +49,7 @@ impl Runner {
         }
         let run = frequent!(
             ArrayNew ArrayFilled ArrayFromBytes ArrayClear ArrayFill ArrayInsert ArrayRemove ArraySwapRemove
-            MapInsert MapRemove MapCount MapNext SetTile CallHost
+            MapInsert MapRemove MapCount MapNext SetCell CallHost
         );
         Runner { routine, run }
     }
@@ -127,12 +128,17 @@ impl Runtime {
                 Routine::MapCount => *slots = map().count() as Slot,
                 Routine::MapNextSerial => *slots = map().next_serial(),
                 Routine::MapNext => *slots = map().next(stride, int(1) as usize, int(2) as u64, int(3) as u64) as Slot,
-                Routine::TilemapNew => *slots = self.heap.new_empty_tilemap()?,
-                Routine::FindLayer | Routine::SetTile => {
-                    let layer = TilemapObject::from_slot(*slots).layer_index(ty, *slots.add(1), &self.types)?;
+                Routine::New => {
+                    *slots = match self.types.as_object(ty) {
+                        Some(object) => self.heap.new_object((object.zero)())?,
+                        None => NewBuilder::new(&mut self.heap)?.0.slot(),
+                    }
+                }
+                Routine::FindLayer | Routine::SetCell => {
+                    let layer = Object::from_slot(*slots).layer_index(ty, *slots.add(1), &self.types)?;
                     match routine {
                         Routine::FindLayer => *slots = layer as Slot,
-                        _ => self.heap.set_tile(*slots, layer, [2, 3, 4].map(int))?,
+                        _ => self.heap.set_cell(*slots, layer, [2, 3, 4].map(int))?,
                     }
                 }
                 Routine::Equal => *slots = self.equal(ty, slots, slots.add(self.types.size(ty))).into(),

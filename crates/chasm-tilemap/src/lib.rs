@@ -1,12 +1,14 @@
-//! Tilemaps in plain Rust: layers, culling, autotiling, collision and paths. Knows nothing of scripts, file formats
-//! or how pixels are painted.
+//! Tilemaps in plain Rust: layers, culling, autotiling, collision and paths. Knows nothing of file formats or how
+//! pixels are painted, and of scripts only what the `script` feature declares.
 
-mod flat;
 mod model;
 mod packed;
 pub mod rules;
+#[cfg(feature = "script")]
+mod script;
 pub mod view;
 
-pub use flat::FlatGrid;
 pub use model::*;
 pub use packed::Packed;
+#[cfg(feature = "script")]
+pub use script::cell_of;

@@ -1,6 +1,6 @@
 //! Types as builtins declare them, before any program has a table to number them in.
 
-use crate::{Field, Struct, Type, TypeKind, Types};
+use crate::{Field, ObjectType, Struct, Type, TypeKind, Types};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Declared {
@@ -8,6 +8,7 @@ pub enum Declared {
     Plain(Type),
     Array(&'static Declared),
     Record(&'static Record),
+    Object(&'static ObjectType),
     Tuple(&'static [Declared]),
 }
 
@@ -37,19 +38,35 @@ impl Declared {
     pub(crate) const fn is_among(self, first: Type, last: Type) -> bool {
         matches!(self, Declared::Plain(ty) if ty.0 >= first.0 && ty.0 <= last.0)
     }
+
+    /// Whether a value of it can lead to a host object.
+    pub(crate) const fn holds_object(self) -> bool {
+        const fn any(fields: &[RecordField]) -> bool {
+            matches!(fields, [first, rest @ ..] if first.ty.holds_object() || any(rest))
+        }
+        match self {
+            Declared::Plain(ty) => ty.0 == Type::UNKNOWN.0,
+            Declared::Array(element) => element.holds_object(),
+            Declared::Record(record) => any(record.fields),
+            Declared::Object(_) | Declared::Tuple(_) => true,
+        }
+    }
 }
 
 /// As a program spells it.
 impl std::fmt::Display for Declared {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        // Completion spells every builtin's parameters, and making a table for each would take most of its time.
         static PLAIN: std::sync::LazyLock<Types> = std::sync::LazyLock::new(Types::default);
-        if let Declared::Plain(ty) = *self {
-            return formatter.write_str(&PLAIN.name(ty));
+        match *self {
+            Declared::Plain(ty) => formatter.write_str(&PLAIN.name(ty)),
+            Declared::Array(element) => write!(formatter, "[]{element}"),
+            Declared::Record(Record { name, .. }) | Declared::Object(ObjectType { name, .. }) => {
+                formatter.write_str(name)
+            }
+            Declared::Tuple(parts) => {
+                write!(formatter, "({})", parts.iter().map(Declared::to_string).collect::<Vec<_>>().join(", "))
+            }
         }
-        let mut types = PLAIN.clone();
-        let ty = types.declare(*self);
-        formatter.write_str(&types.name(ty))
     }
 }
 
@@ -59,6 +76,7 @@ impl Types {
         let kind = match declared {
             Declared::Plain(ty) => return ty,
             _ if let Some(known) = self.declared.iter().find(|known| known.0 == declared) => return known.1,
+            Declared::Object(object) => TypeKind::Object(object),
             Declared::Array(element) => TypeKind::Array(self.declare(*element)),
             Declared::Tuple(parts) => TypeKind::Tuple(parts.iter().map(|&part| self.declare(part)).collect()),
             Declared::Record(record) => {
@@ -83,11 +101,20 @@ impl Types {
         self.declared.iter().filter_map(record)
     }
 
+    /// The records and host objects that builtins have declared, by name.
+    pub fn declared_names(&self) -> impl Iterator<Item = (&'static str, Type)> {
+        self.declared.iter().filter_map(|&(declared, ty)| match declared {
+            Declared::Record(Record { name, .. }) | Declared::Object(ObjectType { name, .. }) => Some((*name, ty)),
+            _ => None,
+        })
+    }
+
     /// Whether Rust's values of a declared type can stand for a program's values of another, as a record can for a
     /// struct with the same name and fields. If so, Rust can make the arrays in it from now on.
     pub fn adopt(&mut self, declared: Declared, ty: Type) -> bool {
         match (declared, self.kind(ty).clone()) {
             (Declared::Plain(plain), _) => plain == ty,
+            (Declared::Object(own), TypeKind::Object(other)) => own == other,
             (Declared::Array(&element), TypeKind::Array(held)) => {
                 let is_same = self.adopt(element, held);
                 if is_same && !self.declared_arrays.contains(&(element, ty)) {

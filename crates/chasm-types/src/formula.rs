@@ -1,7 +1,7 @@
 //! Builtins that come to a few instructions. Their Rust functions run while a script is compiled, on terms that note
 //! each operation instead of doing it, and the compiler puts those operations in place of the call.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::marker::PhantomData;
 use std::ops;
 
@@ -27,7 +27,12 @@ pub struct Formula(pub fn() -> usize);
 
 /// A value that is known only by the step that gives it.
 #[derive(Clone, Copy)]
-pub struct Term<Value>(usize, PhantomData<Value>);
+pub struct Term<Value> {
+    position: usize,
+    /// Which run of a formula noted it. In another, its position would mean a value of another type.
+    run: u64,
+    ty: PhantomData<*const Value>,
+}
 
 pub type Int = Term<i64>;
 pub type Float = Term<f64>;
@@ -35,12 +40,16 @@ pub type Bool = Term<bool>;
 
 thread_local! {
     static STEPS: RefCell<Vec<Step>> = const { RefCell::new(Vec::new()) };
+    static RUN: Cell<u64> = const { Cell::new(0) };
 }
 
 impl Formula {
     /// The steps, and the position of the result.
     pub fn steps(self) -> (Vec<Step>, usize) {
+        STEPS.take();
+        RUN.set(RUN.get() + 1);
         let result = self.0();
+        RUN.set(RUN.get() + 1);
         (STEPS.take(), result)
     }
 }
@@ -48,7 +57,7 @@ impl Formula {
 fn note<Value>(step: Step) -> Term<Value> {
     STEPS.with_borrow_mut(|steps| {
         steps.push(step);
-        Term(steps.len() - 1, PhantomData)
+        Term { position: steps.len() - 1, run: RUN.get(), ty: PhantomData }
     })
 }
 
@@ -58,7 +67,8 @@ impl<Value> Term<Value> {
     }
 
     pub fn position(self) -> usize {
-        self.0
+        assert!(self.run == RUN.get(), "a formula used a term from another call");
+        self.position
     }
 }
 
@@ -66,7 +76,7 @@ macro_rules! unary {
     ($($ty:ident . $name:ident -> $result:ident = $operation:ident;)*) => {$(
         impl $ty {
             pub fn $name(self) -> $result {
-                note(Step::Unary(Unary::$operation, self.0))
+                note(Step::Unary(Unary::$operation, self.position()))
             }
         }
     )*};
@@ -87,7 +97,7 @@ macro_rules! binary {
     ($($ty:ident . $name:ident -> $result:ident = $step:ident($operation:path);)*) => {$(
         impl $ty {
             pub fn $name(self, other: impl Into<$ty>) -> $result {
-                note(Step::$step($operation, self.0, other.into().0))
+                note(Step::$step($operation, self.position(), other.into().position()))
             }
         }
     )*};
@@ -125,7 +135,7 @@ macro_rules! operators {
             type Output = Self;
 
             fn $name(self, other: Other) -> Self {
-                note(Step::Binary(Binary::$operation, self.0, other.into().0))
+                note(Step::Binary(Binary::$operation, self.position(), other.into().position()))
             }
         }
 
@@ -172,10 +182,10 @@ impl From<bool> for Bool {
 impl Bool {
     /// Both values are worked out, whichever is chosen.
     pub fn choose<Value>(self, if_true: impl Into<Term<Value>>, if_false: impl Into<Term<Value>>) -> Term<Value> {
-        note(Step::Select([self.0, if_true.into().0, if_false.into().0]))
+        note(Step::Select([self.position(), if_true.into().position(), if_false.into().position()]))
     }
 
     pub fn to_int(self) -> Int {
-        Term(self.0, PhantomData)
+        Term { position: self.position, run: self.run, ty: PhantomData }
     }
 }

@@ -4,11 +4,16 @@
 pub mod arithmetic;
 mod declared;
 pub mod formula;
+pub mod grid;
+mod object;
+mod role;
 mod routine;
 mod signature;
 mod types;
 
 pub use declared::{Declared, Record, RecordField};
+pub use object::{HostObject, Layer, ObjectType};
+pub use role::Role;
 pub use routine::{Part, Routine};
 pub use signature::{AtomSet, BuiltinId, Effect, ExternSignature, Parameter, Passed, Signature};
 pub use types::{Enum, Field, MAX_VALUE_SLOTS, SlotKind, Struct, Type, TypeKind, Types, Variant};

@@ -50,12 +50,12 @@ pub enum Routine {
     /// `(map, entry, serial, end) -> entry`: the first live entry whose serial number is in `serial..end`, or -1.
     /// The entry given is where to start looking.
     MapNext,
-    /// `() -> tilemap`: one without cells.
-    TilemapNew,
-    /// `(tilemap, name) -> int`: a layer's index. The type is the name's.
+    /// `() -> builder or host object`: its zero.
+    New,
+    /// `(object, name) -> int`: a layer's index. The type is the name's.
     FindLayer,
-    /// `(tilemap, name, x, y, id)`. The type is the name's.
-    SetTile,
+    /// `(object, name, x, y, value)`. The type is the name's.
+    SetCell,
     /// `(a, b) -> bool`
     Equal,
     /// `(value) -> value`

@@ -1,7 +1,7 @@
 //! A builtin as the compiler sees it. The runtime derives these from its Rust functions.
 
 use crate::formula::Formula;
-use crate::{Declared, Type};
+use crate::{Declared, Role, Type};
 
 crate::index_type! {
     /// A position in the list of builtins that a program was compiled against.
@@ -20,6 +20,7 @@ pub struct Signature {
     pub effect: Effect,
     /// What the compiler puts in place of a call, if the builtin is declared as that.
     pub formula: Option<Formula>,
+    pub role: Option<Role>,
 }
 
 /// A function of the host's that a script can bind with `extern fn`.
@@ -41,9 +42,9 @@ pub struct Parameter {
 pub enum Passed {
     /// A script's value, borrowed for the call.
     Value(Declared),
-    /// A tilemap that the builtin may change.
-    ChangedTilemap,
-    /// A layer of the map that is the first argument. A script gives an atom, a string or an index.
+    /// A host object that the builtin may change.
+    Changed(Declared),
+    /// A layer of the host object that is the first argument. A script gives an atom, a string or an index.
     Layer,
     /// A string, or an atom as its name.
     Name,
@@ -64,12 +65,12 @@ pub enum Passed {
 pub enum Effect {
     /// The result follows from the arguments alone and nothing faults, so calls may be shared, moved or dropped.
     Pure,
-    /// The same, for as long as no tilemap changes.
-    ReadsTilemap,
+    /// The same, for as long as no host object changes.
+    ReadsObject,
     /// Calls stay as written. No builtin changes an attribute, an array or a map.
     Observable,
-    /// Observable, and its first argument is a tilemap that it may change.
-    ChangesTilemap,
+    /// Observable, and its first argument is a host object that it may change.
+    ChangesObject,
 }
 
 /// Atoms that name ints, such as colours or keys.
@@ -97,34 +98,47 @@ impl Signature {
         can_fault: bool,
     ) -> Self {
         let mut pure = !can_fault && result.is_among(Type::INT, Type::ATOM);
-        let (mut contexts, mut tilemaps, mut changes_tilemap, mut index) = (0, 0, false, 0);
+        let (mut contexts, mut objects, mut templates, mut index) = (0, 0, 0, 0);
+        // How the first argument is passed, if it is a host object.
+        let mut receiver = None;
         while index < parameters.len() {
-            match parameters[index].passed {
-                Passed::Context => contexts += 1,
-                Passed::Value(Declared::Plain(Type::TILEMAP)) | Passed::ChangedTilemap => {
-                    changes_tilemap = matches!(parameters[index].passed, Passed::ChangedTilemap);
-                    assert!(index == contexts, "a tilemap comes first, so that there are never two borrows of one");
-                    tilemaps += 1;
-                }
-                Passed::Layer => assert!(tilemaps > 0, "a layer needs a tilemap before it"),
-                Passed::Value(ty) => pure &= ty.is_among(Type::INT, Type::STRING),
-                Passed::Any | Passed::Template => pure = false,
-                Passed::Shown | Passed::Name | Passed::Code(_) => {}
+            let (passed, ty) = (parameters[index].passed, parameters[index].ty());
+            let is_first = index == contexts;
+            match (passed, ty) {
+                (Passed::Context, _) => contexts += 1,
+                (_, Declared::Object(_)) if is_first => receiver = Some(passed),
+                (Passed::Changed(_), _) => panic!("an object that is changed comes first"),
+                (Passed::Layer, _) => assert!(receiver.is_some(), "a layer needs its object as the first argument"),
+                (Passed::Template, _) => (pure, templates) = (false, templates + 1),
+                _ => pure &= ty.is_among(Type::INT, Type::STRING),
             }
+            objects += ty.holds_object() as usize;
             index += 1;
         }
         assert!(contexts <= 1, "two contexts would be two mutable borrows of the runtime");
-        let effect = match (pure && contexts == 0, tilemaps) {
-            _ if changes_tilemap => Effect::ChangesTilemap,
-            (true, 0) => Effect::Pure,
-            (true, _) => Effect::ReadsTilemap,
-            (false, _) => Effect::Observable,
+        assert!(templates == result.is_among(Type::UNKNOWN, Type::UNKNOWN) as usize, "one template types one result");
+        let effect = match receiver {
+            Some(Passed::Changed(_)) if objects > 1 => panic!("another argument could hold the object that is changed"),
+            Some(Passed::Changed(_)) => Effect::ChangesObject,
+            _ if !pure || contexts > 0 => Effect::Observable,
+            Some(_) => Effect::ReadsObject,
+            None => Effect::Pure,
         };
-        Signature { names, documentation, group, parameters, result, effect, formula: None }
+        Signature { names, documentation, group, parameters, result, effect, formula: None, role: None }
     }
 
     pub const fn with_formula(self, formula: Formula) -> Self {
+        let mut index = 0;
+        while index < self.parameters.len() {
+            assert!(self.parameters[index].ty().is_among(Type::INT, Type::BOOL), "a formula takes numbers and bools");
+            index += 1;
+        }
         Signature { formula: Some(formula), ..self }
+    }
+
+    pub const fn with_role(self, role: Role) -> Self {
+        assert!(role.suits(self.parameters, self.result), "the role is for a builtin with other types");
+        Signature { role: Some(role), ..self }
     }
 
     pub fn name(&self) -> &'static str {
@@ -149,10 +163,9 @@ impl Parameter {
     }
 
     /// The type that the builtin receives.
-    pub fn ty(&self) -> Declared {
+    pub const fn ty(&self) -> Declared {
         Declared::Plain(match self.passed {
-            Passed::Value(ty) => return ty,
-            Passed::ChangedTilemap => Type::TILEMAP,
+            Passed::Value(ty) | Passed::Changed(ty) => return ty,
             Passed::Shown | Passed::Name => Type::STRING,
             Passed::Code(_) | Passed::Layer => Type::INT,
             Passed::Any | Passed::Template => Type::UNKNOWN,

@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 use smol_str::SmolStr;
 
-use crate::Declared;
+use crate::{Declared, ObjectType};
 
 /// The most slots that one value may take. Nested structs multiply, so without a bound a few lines could ask for
 /// gigabytes.
@@ -26,8 +26,7 @@ impl Type {
     pub const ATOM: Type = Type(6);
     pub const STRING: Type = Type(7);
     pub const BUILDER: Type = Type(8);
-    pub const TILEMAP: Type = Type(9);
-    pub const INT_ARRAY: Type = Type(10);
+    pub const INT_ARRAY: Type = Type(9);
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -41,7 +40,7 @@ pub enum TypeKind {
     Atom,
     String,
     Builder,
-    Tilemap,
+    Object(&'static ObjectType),
     Array(Type),
     Map(Type, Type),
     /// An index into [`Types::structs`].
@@ -119,7 +118,7 @@ impl Default for Types {
             declared_arrays: Vec::new(),
         };
         // In the order of the constants on `Type`.
-        for kind in [Void, Never, Unknown, Int, Float, Bool, Atom, String, Builder, Tilemap, Array(Type::INT)] {
+        for kind in [Void, Never, Unknown, Int, Float, Bool, Atom, String, Builder, Array(Type::INT)] {
             types.intern(kind);
         }
         // The zero atom.
@@ -213,7 +212,7 @@ impl Types {
     pub fn slot_kinds(&self, ty: Type) -> impl Iterator<Item = SlotKind> {
         self.slots(ty).iter().map(|&leaf| match self.kind(leaf) {
             TypeKind::Float => SlotKind::Float,
-            TypeKind::String | TypeKind::Builder | TypeKind::Tilemap | TypeKind::Array(_) | TypeKind::Map(..) => {
+            TypeKind::String | TypeKind::Builder | TypeKind::Object(_) | TypeKind::Array(_) | TypeKind::Map(..) => {
                 SlotKind::Reference
             }
             _ => SlotKind::Int,
@@ -244,6 +243,10 @@ impl Types {
 
     pub fn as_enum(&self, ty: Type) -> Option<&Enum> {
         if let TypeKind::Enum(index) = *self.kind(ty) { Some(&self.enums[index]) } else { None }
+    }
+
+    pub fn as_object(&self, ty: Type) -> Option<&'static ObjectType> {
+        if let TypeKind::Object(object) = *self.kind(ty) { Some(object) } else { None }
     }
 
     /// Each struct that a value of this type is or can hold, once.
@@ -289,7 +292,7 @@ impl Types {
             TypeKind::Atom => "atom".into(),
             TypeKind::String => "string".into(),
             TypeKind::Builder => "strbuild".into(),
-            TypeKind::Tilemap => "Tilemap".into(),
+            TypeKind::Object(object) => object.name.into(),
             TypeKind::Array(element) => format!("[]{}", self.name(*element)),
             TypeKind::Map(key, value) => format!("map[{}]{}", self.name(*key), self.name(*value)),
             TypeKind::Struct(index) => self.structs[*index].name.to_string(),

@@ -24,7 +24,10 @@ pub struct Stopped {
 }
 
 /// Machine code for one of a program's entries.
-pub trait Native: Send + Sync {
+///
+/// # Safety
+/// It is for the entry in whose place it is put.
+pub unsafe trait Native: Send + Sync {
     /// Runs a function from the entry to its end, `depth` calls deep, and leaves its results in `slots`. After a fault
     /// `sites` has its calls from the innermost outwards.
     ///
@@ -76,7 +79,8 @@ impl Vm {
     /// Runs a function.
     ///
     /// # Safety
-    /// The runtime was made for the code's program, the arguments are of the function's parameter types, and the
+    /// The code was compiled from a program and its own builtins, the runtime was made for that program,
+    /// the arguments are of the function's parameter types, and the
     /// initialisers of all attributes that it uses have run.
     #[inline]
     pub unsafe fn call(

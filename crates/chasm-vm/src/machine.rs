@@ -191,8 +191,9 @@ impl Context {
     pub fn new(runtime: &mut Runtime, scratch: &mut [Slot], stack: &mut Vec<Slot>, code: &Code) -> Context {
         let nowhere = std::ptr::null_mut();
         Context {
-            globals: runtime.globals.as_mut_ptr(),
-            interrupt: std::sync::Arc::as_ptr(&runtime.interrupt),
+            // SAFETY: only the program writes through it.
+            globals: unsafe { runtime.globals_mut() }.as_mut_ptr(),
+            interrupt: std::sync::Arc::as_ptr(runtime.interrupt()),
             runtime,
             scratch: scratch.as_mut_ptr(),
             stack_limit: nowhere,

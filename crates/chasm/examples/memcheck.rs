@@ -61,10 +61,10 @@ fn run(program: chasm::Program, script: &Path) -> Result<(), Stopped> {
 }
 
 fn read_freed_string() {
-    let mut runtime = chasm_runtime::Runtime::new(settings());
-    let text = runtime.heap.new_text(b"canary").expect("there is room").into_slot();
     // SAFETY: it is not safe. This is the mistake that shows whether valgrind can see the heap.
     unsafe {
+        let mut runtime = chasm_runtime::Runtime::new(settings());
+        let text = chasm_runtime::NewString::new(&mut runtime.heap, b"canary").expect("there is room").into_slot();
         runtime.heap.release(text);
         std::hint::black_box(chasm_runtime::heap::header(text).length);
     }

@@ -28,13 +28,13 @@ impl Instance {
         let export = &program.exports[position];
         let mut pairs = Taken::TYPES.iter().zip(&export.parameters).chain([(&Given::TYPE, &export.result)]);
         if Taken::TYPES.len() != export.parameters.len() || !pairs.all(|(&rust, &own)| runtime.adopt(rust, own)) {
-            let own: Vec<String> = export.parameters.iter().map(|&ty| runtime.types.name(ty)).collect();
+            let own: Vec<String> = export.parameters.iter().map(|&ty| runtime.types().name(ty)).collect();
             let asked: Vec<String> = Taken::TYPES.iter().map(Declared::to_string).collect();
             let (own, result, asked, given) =
-                (own.join(", "), runtime.types.name(export.result), asked.join(", "), Given::TYPE);
+                (own.join(", "), runtime.types().name(export.result), asked.join(", "), Given::TYPE);
             return Err(Error::Refused(format!("`{name}` is `({own}) :: {result}`, not `({asked}) :: {given}`")));
         }
-        let kinds = |types: &[Type]| types.iter().flat_map(|&ty| runtime.types.slot_kinds(ty)).collect::<Vec<_>>();
+        let kinds = |types: &[Type]| types.iter().flat_map(|&ty| runtime.types().slot_kinds(ty)).collect::<Vec<_>>();
         let slots = [kinds(&export.parameters), kinds(&[export.result])];
         Ok(Function {
             name: name.into(),
@@ -65,7 +65,7 @@ impl Instance {
     /// A copy of an attribute's value. The name includes its `@`; in a [`Session`](crate::Session) it may be a variable's.
     pub fn get<Value: Owned>(&mut self, name: &str) -> Result<Value, Error> {
         let index = self.typed_attribute(name, Value::RESULT)?;
-        let next = &mut self.runtime.globals[self.program.slots(index)].as_ptr();
+        let next = &mut self.runtime.globals()[self.program.slots(index)].as_ptr();
         // SAFETY: the attribute is ready, and has this type.
         Ok(unsafe { Value::read(&mut self.runtime, next) }.map_err(|stop| self.program.stopped(stop, &[]))?)
     }
@@ -93,7 +93,8 @@ impl Instance {
     /// # Safety
     /// The attribute has been given a value.
     pub(crate) unsafe fn show_attribute(&mut self, index: usize) -> Result<String, Error> {
-        let (ty, value) = (self.program.attributes[index].ty, self.runtime.globals[self.program.slots(index)].as_ptr());
+        let (ty, value) =
+            (self.program.attributes[index].ty, self.runtime.globals()[self.program.slots(index)].as_ptr());
         // SAFETY: the caller's promise.
         Ok(unsafe { self.runtime.format_briefly(ty, value) }.map_err(|stop| self.program.stopped(stop, &[]))?)
     }
@@ -126,7 +127,7 @@ impl Instance {
         let ty = self.program.attributes[index].ty;
         match self.runtime.adopt(asked, ty) {
             true => Ok(index),
-            false => Err(Error::Refused(format!("`{name}` is `{}`, not `{asked}`", self.runtime.types.name(ty)))),
+            false => Err(Error::Refused(format!("`{name}` is `{}`, not `{asked}`", self.runtime.types().name(ty)))),
         }
     }
 }

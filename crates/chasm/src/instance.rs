@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use chasm_ir::{Constant, FunctionId, Object};
 use chasm_runtime::heap::{Heap, retain};
-use chasm_runtime::{Host, Linkage, Reason, Runtime, Settings, Stop};
+use chasm_runtime::{Host, Linkage, NewString, Reason, Runtime, Settings, Stop};
 use chasm_types::{Slot, SlotKind};
 use chasm_vm::Vm;
 
@@ -44,18 +44,20 @@ impl Instance {
     /// Runs nothing yet: the initialisers run before whatever is asked for first. Instances can share a program.
     pub fn new(program: impl Into<Rc<Program>>, settings: Settings) -> Result<Instance, Stopped> {
         let limit = settings.max_time;
-        let runtime = Runtime::new(settings);
-        let watchdog = limit.map(|limit| Rc::new(Watchdog::new(limit, runtime.interrupt.clone())));
+        // SAFETY: the instance never lets go of it.
+        let runtime = unsafe { Runtime::new(settings) };
+        let watchdog = limit.map(|limit| Rc::new(Watchdog::new(limit, runtime.interrupt().clone())));
         let mut instance = Instance::unlinked(program.into(), runtime, watchdog);
         instance.link(instance.program.clone(), &[])?;
         Ok(instance)
     }
 
-    /// The state that the host's builtins take, made on first use.
+    /// The state that the host's builtins take, made on first use. An instance has one of each type.
     pub fn host<State: Host + Default>(&mut self) -> &mut State {
-        self.runtime.host.take_if(|host| host.find::<State>().is_none());
-        let host = self.runtime.host.get_or_insert_with(|| Box::new(State::default()));
-        host.find().expect("it has just been checked")
+        if self.runtime.host::<State>().is_none() {
+            self.runtime.add_host(State::default());
+        }
+        self.runtime.host().expect("it has just been added")
     }
 
     /// The program that is running, which a reload replaces.
@@ -65,7 +67,7 @@ impl Instance {
 
     /// Set this from any thread to stop the script at its next loop turn or call. It is cleared when that happens.
     pub fn interrupt_flag(&self) -> Arc<AtomicBool> {
-        self.runtime.interrupt.clone()
+        self.runtime.interrupt().clone()
     }
 
     /// Runs `main` or the top-level statements.
@@ -109,7 +111,7 @@ impl Instance {
         let references = lifetimes.map(|lifetime| {
             let attributes = self.program.attributes.iter().enumerate().filter(|(_, one)| one.lifetime == lifetime);
             let slots = attributes.flat_map(|(index, _)| self.program.slots(index));
-            slots.filter(|&slot| is_reference(&self.program, slot)).map(|slot| self.runtime.globals[slot]).collect()
+            slots.filter(|&slot| is_reference(&self.program, slot)).map(|slot| self.runtime.globals()[slot]).collect()
         });
         // SAFETY: the globals hold those.
         let bytes = unsafe { self.runtime.measure(references) };
@@ -119,9 +121,11 @@ impl Instance {
     /// With [`Settings::debug_heap`], how many blocks are still held once the attributes are gone. Unless the program
     /// has stopped early or made a cycle, any is a bug in the runtime.
     pub fn count_leaks(mut self) -> usize {
-        let globals = std::mem::take(&mut self.runtime.globals);
         // SAFETY: nothing reads them again.
-        unsafe { release_globals(&mut self.runtime, &self.program, &globals) };
+        unsafe {
+            let globals = std::mem::take(self.runtime.globals_mut());
+            release_globals(&mut self.runtime, &self.program, &globals);
+        }
         self.runtime.heap.live_blocks()
     }
 
@@ -146,11 +150,11 @@ impl Instance {
     /// present program, and the one of the same type in the next that takes its value. A failure changes nothing.
     pub(crate) fn link(&mut self, program: Rc<Program>, kept: &[(usize, usize)]) -> Result<(), Stopped> {
         let ir = &program.ir;
-        let globals = first_globals(ir, &mut self.runtime.heap).map_err(|stop| program.stopped(stop, &[]))?;
-        let mut old = std::mem::replace(&mut self.runtime.globals, globals.into());
+        let mut globals = first_globals(ir, &mut self.runtime.heap).map_err(|stop| program.stopped(stop, &[]))?;
+        let mut old = self.runtime.globals().to_vec();
         self.ready = vec![false; program.attributes.len()];
         for &(from, to) in kept {
-            old[self.program.slots(from)].swap_with_slice(&mut self.runtime.globals[program.slots(to)]);
+            old[self.program.slots(from)].swap_with_slice(&mut globals[program.slots(to)]);
             self.ready[to] = true;
         }
         let linkage = Linkage {
@@ -160,6 +164,7 @@ impl Instance {
         };
         // SAFETY: what is left of the old globals is not read again, and the new ones are the program's.
         unsafe {
+            *self.runtime.globals_mut() = globals.into();
             release_globals(&mut self.runtime, &self.program, &old);
             self.runtime.link(linkage);
         }
@@ -251,7 +256,7 @@ fn explain(stopped: chasm_vm::Stopped, overtime: Option<Stop>, program: &Program
     match *stopped.stop.0 {
         Reason::Exit(0) => program.stopped(flushed.err().unwrap_or(stopped.stop), &stopped.sites),
         Reason::Interrupted => {
-            runtime.interrupt.store(false, Ordering::Relaxed);
+            runtime.interrupt().store(false, Ordering::Relaxed);
             // The checks for an interrupt have no place in the source.
             program.stopped(overtime.unwrap_or(stopped.stop), &[])
         }
@@ -263,11 +268,11 @@ fn explain(stopped: chasm_vm::Stopped, overtime: Option<Stop>, program: &Program
 fn first_globals(ir: &chasm_ir::Program, heap: &mut Heap) -> Result<Vec<Slot>, Stop> {
     let mut globals = Vec::with_capacity(ir.globals.len() + ir.objects.len());
     for &kind in &ir.globals {
-        globals.push(if kind == SlotKind::Reference { heap.new_text(b"")?.into_slot() } else { 0 });
+        globals.push(if kind == SlotKind::Reference { NewString::new(heap, b"")?.into_slot() } else { 0 });
     }
     for object in &ir.objects {
         globals.push(match object {
-            Object::Text(bytes) => heap.new_text(bytes)?.into_slot(),
+            Object::Text(bytes) => NewString::new(heap, bytes)?.into_slot(),
             Object::Table { ty, length, slots } => {
                 let slots = slots.iter().map(|&slot| match slot {
                     Constant::Scalar(bits) => bits,

@@ -30,8 +30,8 @@ pub use chasm_check::Exposure;
 pub use chasm_ir::Optimisation;
 pub use chasm_runtime::library::replace_file;
 pub use chasm_runtime::{
-    Arguments, Assets, AtomName, Builtin, DEFAULT_MAX_MEMORY, Host, HostFunction, IntoHostFunction, Output, Owned,
-    Reason, Results, Settings, Stop, builtins, records,
+    Arguments, Assets, AtomName, Builtin, DEFAULT_MAX_MEMORY, Host, HostFunction, HostObject, IntoHostFunction, Layer,
+    LayerIndex, Output, Owned, Reason, Results, Settings, Stop, builtins, host_object, records,
 };
 pub use chasm_syntax::Diagnostic;
 pub use chasm_syntax::tree::Lifetime;

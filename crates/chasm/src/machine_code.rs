@@ -99,7 +99,8 @@ struct MachineCode {
     entry: usize,
 }
 
-impl chasm_vm::Native for MachineCode {
+// SAFETY: `Job::compile` puts each in its entry's place.
+unsafe impl chasm_vm::Native for MachineCode {
     unsafe fn run(
         &self,
         runtime: &mut Runtime,

@@ -107,14 +107,16 @@ impl Instance {
         fill: impl FnOnce(&mut Instance, &mut Heritage) -> Result<(), Stopped>,
     ) -> Result<Vec<String>, Stopped> {
         let value = |&(old, _): &(usize, usize)| {
-            (self.program.attributes[old].ty, &self.runtime.globals[self.program.slots(old)])
+            (self.program.attributes[old].ty, &self.runtime.globals()[self.program.slots(old)])
         };
         // SAFETY: kept attributes are ready.
-        let snapshot = unsafe { Snapshot::take(&self.runtime.types, kept.iter().map(value)) };
+        let snapshot = unsafe { Snapshot::take(self.runtime.types(), kept.iter().map(value)) };
         let mut heritage = Heritage { snapshot, values: vec![None; program.attributes.len()], losses: Vec::new() };
         kept.iter().enumerate().for_each(|(value, &(_, new))| heritage.values[new] = Some(value));
 
-        let mut next = Instance::unlinked(program.clone(), self.runtime.successor(), self.machine.watchdog.clone());
+        // SAFETY: a running program would have borrowed the instance.
+        let runtime = unsafe { self.runtime.successor() };
+        let mut next = Instance::unlinked(program.clone(), runtime, self.machine.watchdog.clone());
         next.has_started = self.has_started;
         if let Err(stopped) = next.link(program, &[]).and_then(|()| fill(&mut next, &mut heritage)) {
             self.runtime.swap_surroundings(&mut next.runtime);
@@ -144,9 +146,9 @@ impl Instance {
         let mut had_defaults = true;
         for (index, attribute) in program.attributes.iter().enumerate() {
             if let Some(value) = heritage.values[index] {
-                let fits = heritage.snapshot.fits(&heritage.snapshot.values[value], attribute.ty, &self.runtime.types);
+                let fits = heritage.snapshot.fits(&heritage.snapshot.values[value], attribute.ty, self.runtime.types());
                 if !fits {
-                    let (name, ty) = (&attribute.name, self.runtime.types.name(attribute.ty));
+                    let (name, ty) = (&attribute.name, self.runtime.types().name(attribute.ty));
                     heritage
                         .losses
                         .push(format!("`{name}` is initialised afresh, since its old value does not fit `{ty}`"));
@@ -209,7 +211,8 @@ impl Instance {
     /// The slots are a value of the attribute's type, whose counts it takes over. Unless the program is new, the
     /// attribute is exposed.
     pub(crate) unsafe fn replace(&mut self, attribute: usize, slots: &[Slot]) {
-        let place = &mut self.runtime.globals[self.program.slots(attribute)];
+        // SAFETY: the caller's promise.
+        let place = &mut unsafe { self.runtime.globals_mut() }[self.program.slots(attribute)];
         let old = place.to_vec();
         place.copy_from_slice(slots);
         self.ready[attribute] = true;
@@ -232,7 +235,8 @@ impl Instance {
         let program = self.program.clone();
         let kept = (0..heritage.values.len()).filter(|&index| heritage.values[index].is_some());
         let kept = kept.filter(|&index| !program.attributes[index].is_variable());
-        let waiting: Vec<_> = kept.map(|index| (index, self.runtime.globals[program.slots(index)].to_vec())).collect();
+        let waiting: Vec<_> =
+            kept.map(|index| (index, self.runtime.globals()[program.slots(index)].to_vec())).collect();
         // SAFETY: each is its attribute's value, and gets a count of its own that goes back to the attribute.
         unsafe {
             waiting.iter().for_each(|(index, slots)| self.runtime.retain(program.attributes[*index].ty, slots));

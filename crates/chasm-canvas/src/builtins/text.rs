@@ -13,6 +13,7 @@ chasm_runtime::builtins! {
     }
 
     /// The width in pixels of the text's widest line.
+    #[role(Measured)]
     fn measure_text(canvas: &mut Canvas, text: &[u8], size: f64) -> i64 {
         canvas.measure_text(text, size) as i64
     }
@@ -30,6 +31,7 @@ chasm_runtime::builtins! {
     }
 
     /// The width in pixels of the widest line that `draw_text_ex` would draw.
+    #[role(Measured)]
     fn measure_text_ex(canvas: &mut Canvas, font: i64, text: &[u8], size: f64, spacing: f64) -> i64 {
         canvas.fonts.get(font).measure(text, Style { size, spacing }).round() as i64
     }

@@ -36,7 +36,7 @@ chasm_runtime::builtins! {
 /// Flushes first, so that any report comes after what the program has printed.
 fn game_and_assets(runtime: &mut Runtime) -> Result<(&mut Game, PathBuf), Stop> {
     runtime.flush()?;
-    let game: Option<&mut Game> = runtime.host.as_mut().and_then(|host| host.find());
+    let game: Option<&mut Game> = runtime.host();
     let game = game.ok_or_else(|| Stop::fault("the host has not set saves up"))?;
     let assets = game.canvas.assets.locate(b"");
     Ok((game, assets))

@@ -25,6 +25,7 @@ chasm_runtime::builtins! {
     pub static TESTING;
 
     /// The start of `run_frames`.
+    #[role(PlanFrames)]
     fn plan_frames(game: &mut Game, count: i64) -> Result<(), Stop> as "_plan_frames" {
         let test = test(game, "run_frames")?;
         if count < 0 {
@@ -35,6 +36,7 @@ chasm_runtime::builtins! {
     }
 
     /// The condition of the loop in `run_frames`: ends a frame, and begins the next if there is one.
+    #[role(NextFrame)]
     fn next_frame(game: &mut Game) -> bool as "_next_frame" {
         let Some(Test { frames_left, is_in_frame }) = game.test else { return false };
         if is_in_frame {

@@ -36,6 +36,7 @@ chasm_runtime::builtins! {
     }
 
     /// The seconds since the previous frame, at most 0.1: what `on_tick` was given.
+    #[role(FrameTime)]
     fn dt(game: &mut Game) -> f64 {
         game.clock.dt()
     }

@@ -1,10 +1,10 @@
-//! Calls to builtins. A formula becomes its steps, and the commonest reads of strings and tiles are instructions.
+//! Calls to builtins. A formula becomes its steps, and most roles are instructions.
 
 use chasm_check::typed::{Expression, Kind};
 use chasm_syntax::Span;
 use chasm_types::arithmetic::Binary;
 use chasm_types::formula::{Formula, Step};
-use chasm_types::{BuiltinId, Passed, Routine, SlotKind, Type};
+use chasm_types::{BuiltinId, Passed, Role, Routine, SlotKind, Type};
 use smallvec::smallvec;
 
 use super::Lowering;
@@ -18,21 +18,21 @@ impl Lowering<'_> {
             let values = self.all(arguments)?;
             return Ok(smallvec![self.formula(formula, &values, span)]);
         }
-        let op = match signature.name() {
-            "color" => return self.all(arguments),
-            "pow" if matches!(arguments[1].kind, Kind::Scalar(bits) if bits == 2f64.to_bits()) => {
+        let op = match signature.role {
+            Some(Role::Identity) => return self.all(arguments),
+            Some(Role::Power) if matches!(arguments[1].kind, Kind::Scalar(bits) if bits == 2f64.to_bits()) => {
                 let base = self.expression(&arguments[0])?[0];
                 return Ok(self.emit(Op::Binary(Binary::FloatMultiply), smallvec![base, base], ty, span));
             }
-            "str_len" => Op::Length(Type::STRING),
-            "str_char_at" => Op::LoadByte,
-            "str_eq" => Op::TextEqual,
-            "tile_lookup" => Op::TileLookup,
-            "autotile_mask" => Op::AutotileMask,
-            name @ ("tilemap_get" | "tilemap_set") => {
+            Some(Role::TextLength) => Op::Length(Type::STRING),
+            Some(Role::TextByte) => Op::LoadByte,
+            Some(Role::TextEqual) => Op::TextEqual,
+            Some(Role::FlatCell) => Op::FlatCell,
+            Some(Role::FlatNeighbours) => Op::FlatNeighbours,
+            Some(role @ (Role::GetCell | Role::SetCell)) => {
                 let (named_by, mut values) = (arguments[1].ty, self.all(arguments)?);
                 values.push(self.int_op(Op::ViewLayer(named_by), &values[..2]));
-                let op = if name == "tilemap_get" { Op::GetTile(named_by) } else { Op::SetTile(named_by) };
+                let op = if role == Role::GetCell { Op::GetCell(named_by) } else { Op::SetCell(named_by) };
                 return Ok(self.emit(op, values, ty, span));
             }
             _ => Op::Builtin(id, signature.effect),

@@ -13,7 +13,7 @@ use crate::{Op, Value, Values};
 
 impl Lowering<'_> {
     pub(super) fn array(&mut self, elements: &[Expression], ty: Type, span: Span) -> Lowered {
-        // A table of constants is data, so that a level of 200,000 tiles is not 200,000 instructions.
+        // A table of constants is data, so that a level of 200,000 cells is not 200,000 instructions.
         let stride = self.types.stride(ty);
         let mut slots = vec![0; elements.len() * stride];
         if !slots.is_empty()

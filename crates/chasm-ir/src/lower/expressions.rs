@@ -2,7 +2,7 @@ use chasm_check::typed::{Expression, Kind};
 use chasm_syntax::Span;
 use chasm_syntax::tree::Operator;
 use chasm_types::arithmetic::{Binary, Comparison, Unary};
-use chasm_types::{Routine, SlotKind, Type};
+use chasm_types::{Role, Routine, SlotKind, Type};
 use smallvec::smallvec;
 
 use super::builder::{Lowered, Unreachable};
@@ -157,11 +157,7 @@ impl Lowering<'_> {
     fn text_parts<'e>(&self, expression: &'e Expression) -> Option<&'e [Expression]> {
         match &expression.kind {
             Kind::Concatenate(parts) => Some(parts),
-            Kind::Builtin(id, parts)
-                if matches!(self.builtins[id.index()].name(), "str_concat" | "int_to_str" | "float_to_str") =>
-            {
-                Some(parts)
-            }
+            Kind::Builtin(id, parts) if self.builtins[id.index()].role == Some(Role::Join) => Some(parts),
             _ => None,
         }
     }

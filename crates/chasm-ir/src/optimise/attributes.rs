@@ -36,8 +36,8 @@ impl Attributes {
                     | Op::CheckIndex(_)
                     | Op::LoadElement(_)
                     | Op::StoreElement(_)
-                    | Op::TileLookup
-                    | Op::AutotileMask => {
+                    | Op::FlatCell
+                    | Op::FlatNeighbours => {
                         other_uses[instruction.arguments[0].index()] -= 1;
                     }
                     _ => {}

@@ -6,7 +6,7 @@ use smallvec::smallvec;
 
 use crate::effects::{Effects, Memory};
 use crate::flow::Flow;
-use crate::{Block, BlockId, Constant, Edge, Exit, ExitKind, Function, Op, Place, SiteId, Value};
+use crate::{Block, BlockId, Constant, Edge, Exit, ExitKind, Function, Instruction, Op, Place, SiteId, Value};
 
 /// How much may be moved out of the parts of a loop that do not always run. Each costs time even if it never would have.
 const MOST_SPECULATED: usize = 24;
@@ -34,51 +34,66 @@ pub fn hoist(function: &mut Function, effects: &Effects) {
     let mut home = homes(function);
     // Inner loops first: what leaves one lands in the loop around it, and may leave that too.
     for header in (0..function.blocks.len()).rev().map(BlockId::new).filter(|&block| flow.is_header(block)) {
-        let preheader = flow.dominator[header.index()];
-        let mut speculated = 0;
-        for &block in [header].iter().chain(members[header.index()].iter().filter(|&&member| !flow.is_header(member))) {
-            // Until something else has had an effect, the header's checks would be the first thing to happen anyway.
-            let mut is_first = block == header;
-            // A load in the header is safe before the loop too, unless its array is checked on the way.
-            let mut checked_here = Vec::new();
-            let mut body = std::mem::take(&mut function.blocks[block.index()].body);
-            let hoisted: Vec<_> = body
-                .extract_if(.., |instruction| {
-                    let is_harmless = function.is_harmless(instruction);
-                    let is_cheap = !matches!(
-                        instruction.op,
-                        Op::LoadElement(_)
-                            | Op::Builtin(..)
-                            | Op::TextEqual
-                            | Op::TextLess
-                            | Op::FindEntry(_)
-                            | Op::TileLookup
-                            | Op::AutotileMask
-                    );
-                    let is_in_range = block == header
-                        && matches!(instruction.op, Op::LoadElement(_))
-                        && checked_here.len() < MOST_SPECULATED
-                        && !checked_here.contains(&instruction.arguments[0]);
-                    let moves = (is_first || is_in_range || (is_harmless && is_cheap && speculated < MOST_SPECULATED))
-                        && effects.reads(instruction.op).is_some_and(|read| !read.overlaps(writes[header.index()]))
-                        // The loop's own blocks all come after its header, and whatever else it can see comes before.
-                        && instruction.arguments.iter().all(|argument| home[argument.index()] < header);
-                    if moves {
-                        speculated += usize::from(block != header);
-                        instruction.results().for_each(|result| home[result.index()] = preheader);
-                    } else if let Op::CheckIndex(_) = instruction.op {
-                        checked_here.push(instruction.arguments[0]);
-                    }
-                    is_first &= moves || is_harmless;
-                    moves
-                })
-                .collect();
-            function.blocks[block.index()].body = body;
-            function.blocks[preheader.index()].body.extend(hoisted);
-        }
+        let (preheader, writes) = (flow.dominator[header.index()], writes[header.index()]);
+        let mut hoisting = Hoisting { header, preheader, writes, effects, home: &mut home, speculated: 0 };
+        let others = members[header.index()].iter().filter(|&&member| !flow.is_header(member));
+        [header].iter().chain(others).for_each(|&block| hoisting.hoist_from(block, function));
     }
     super::carry::carry_stores(function, &flow, &home, effects);
     function.order_blocks();
+}
+
+/// The work on one loop.
+struct Hoisting<'a> {
+    header: BlockId,
+    preheader: BlockId,
+    writes: Memory,
+    effects: &'a Effects,
+    home: &'a mut [BlockId],
+    speculated: usize,
+}
+
+impl Hoisting<'_> {
+    fn hoist_from(&mut self, block: BlockId, function: &mut Function) {
+        let is_header = block == self.header;
+        // Until something else has had an effect, the header's checks would be the first thing to happen anyway.
+        let mut is_first = is_header;
+        let mut checked_here = Vec::new();
+        for instruction in std::mem::take(&mut function.blocks[block.index()].body) {
+            let is_harmless = function.is_harmless(&instruction);
+            let can_run_early = is_first
+                || is_header && is_checked_before(&instruction, &checked_here)
+                || is_harmless && is_cheap(instruction.op) && self.speculated < MOST_SPECULATED;
+            let moves = can_run_early && self.is_invariant(&instruction);
+            if moves {
+                self.speculated += usize::from(!is_header);
+                instruction.results().for_each(|result| self.home[result.index()] = self.preheader);
+            } else if let Op::CheckIndex(_) = instruction.op {
+                checked_here.push(instruction.arguments[0]);
+            }
+            is_first &= moves || is_harmless;
+            function.blocks[if moves { self.preheader } else { block }.index()].body.push(instruction);
+        }
+    }
+
+    fn is_invariant(&self, instruction: &Instruction) -> bool {
+        self.effects.reads(instruction.op).is_some_and(|read| !read.overlaps(self.writes))
+            // The loop's own blocks all come after its header, and whatever else it can see comes before.
+            && instruction.arguments.iter().all(|argument| self.home[argument.index()] < self.header)
+    }
+}
+
+/// A load in the header is safe before the loop too, unless its array is checked on the way.
+fn is_checked_before(instruction: &Instruction, checked_here: &[Value]) -> bool {
+    matches!(instruction.op, Op::LoadElement(_))
+        && checked_here.len() < MOST_SPECULATED
+        && !checked_here.contains(&instruction.arguments[0])
+}
+
+/// Whether it is worth doing in case it is needed. A load is not, since its index may only be in range later.
+fn is_cheap(op: Op) -> bool {
+    use Op::*;
+    !matches!(op, LoadElement(_) | Builtin(..) | TextEqual | TextLess | FindEntry(_) | FlatCell | FlatNeighbours)
 }
 
 /// The block that defines each value.

@@ -200,16 +200,16 @@ impl Translator<'_, '_> {
         }
     }
 
-    /// `FlatGrid::lookup`. A row or a width past the length is outside either way, which rules out overflow.
-    pub(super) fn tile_lookup(
+    /// `FlatGrid::cell`. A row or a width past the length is outside either way, which rules out overflow.
+    pub(super) fn flat_cell(
         &mut self,
-        tiles: chasm_ir::Value,
+        cells: chasm_ir::Value,
         width: Value,
         x: Value,
         y: Value,
         outside: Value,
     ) -> Value {
-        let (length, zero) = (self.length(tiles), self.int(0));
+        let (length, zero) = (self.length(cells), self.int(0));
         let width = self.builder.ins().smax(width, zero);
         let width = self.builder.ins().umin(width, length);
         self.merged(|this, done| {
@@ -219,14 +219,14 @@ impl Translator<'_, '_> {
                 let is_inside = this.builder.ins().icmp(IntCC::UnsignedLessThan, value, limit);
                 this.require(is_inside, done, outside);
             }
-            this.load_element(Place { container: Type::INT_ARRAY, offset: 0 }, tiles, index, I64)
+            this.load_element(Place { container: Type::INT_ARRAY, offset: 0 }, cells, index, I64)
         })
     }
 
-    /// `FlatGrid::autotile_mask`.
-    pub(super) fn autotile_mask(
+    /// `FlatGrid::neighbours`.
+    pub(super) fn flat_neighbours(
         &mut self,
-        tiles: chasm_ir::Value,
+        cells: chasm_ir::Value,
         width: Value,
         x: Value,
         y: Value,
@@ -235,7 +235,7 @@ impl Translator<'_, '_> {
         let zero = self.int(0);
         [(0, 1), (1, 0), (-1, 0), (0, -1)].into_iter().fold(zero, |mask, (dx, dy)| {
             let (x, y) = (self.plus(x, dx), self.plus(y, dy));
-            let neighbour = self.tile_lookup(tiles, width, x, y, zero);
+            let neighbour = self.flat_cell(cells, width, x, y, zero);
             let (is_joined, shifted) = (self.test(IntCC::Equal, neighbour, id), self.builder.ins().iadd(mask, mask));
             self.builder.ins().iadd(shifted, is_joined)
         })

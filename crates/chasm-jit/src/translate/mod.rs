@@ -5,10 +5,10 @@ mod arithmetic;
 mod calls;
 mod faults;
 mod keeper;
+mod layers;
 mod maps;
 mod memory;
 mod switches;
-mod tilemaps;
 
 use std::mem::offset_of;
 
@@ -189,11 +189,13 @@ impl Translator<'_, '_> {
             Op::Push(ty) => return self.push(ty, sources[0], &arguments[1..]),
             Op::Pop(ty) => return self.pop(ty, sources[0], instruction),
             Op::FindEntry(ty) => self.find(ty, sources, &arguments),
-            Op::TileLookup => self.tile_lookup(sources[0], arguments[1], arguments[2], arguments[3], arguments[4]),
-            Op::AutotileMask => self.autotile_mask(sources[0], arguments[1], arguments[2], arguments[3], arguments[4]),
+            Op::FlatCell => self.flat_cell(sources[0], arguments[1], arguments[2], arguments[3], arguments[4]),
+            Op::FlatNeighbours => {
+                self.flat_neighbours(sources[0], arguments[1], arguments[2], arguments[3], arguments[4])
+            }
             Op::ViewLayer(ty) => self.view_layer(ty, arguments[0], arguments[1]),
-            Op::GetTile(ty) => self.get_tile(ty, &arguments, instruction),
-            Op::SetTile(ty) => return self.set_tile(ty, &arguments, instruction),
+            Op::GetCell(ty) => self.get_cell(ty, &arguments, instruction),
+            Op::SetCell(ty) => return self.set_cell(ty, &arguments, instruction),
             Op::TextEqual => self.text_equal(sources[0], sources[1]),
             Op::TextLess => self.call_support(crate::support::text_less as *const (), &arguments),
             Op::Concatenate => self.concatenate(sources, None),

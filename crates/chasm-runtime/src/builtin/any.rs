@@ -5,6 +5,7 @@ use std::marker::PhantomData;
 use chasm_types::{Declared, Passed, Slot, Type};
 
 use super::{Argument, Outcome};
+use crate::heap::HeapId;
 use crate::snapshot::{Restoration, Snapshot};
 use crate::{Runtime, Stop};
 
@@ -17,7 +18,7 @@ pub struct Template<'a> {
 }
 
 /// A result of the [`Template`]'s type. It owns its references.
-pub struct Restored(Vec<Slot>);
+pub struct Restored(Vec<Slot>, Type, HeapId);
 
 impl Template<'_> {
     /// The template itself.
@@ -25,7 +26,7 @@ impl Template<'_> {
         self.slots.truncate(runtime.types.size(self.ty));
         // SAFETY: the argument is still borrowed.
         unsafe { runtime.retain(self.ty, &self.slots) };
-        Restored(self.slots)
+        Restored(self.slots, self.ty, runtime.heap.id)
     }
 
     /// The first of the snapshot's values, and a sentence on each kind of thing in it that could not be kept.
@@ -52,7 +53,7 @@ impl Template<'_> {
         // SAFETY: the value fits, and the restoration is used with one runtime.
         unsafe {
             let slots = restoration.restore(Some(0), ty, runtime, &mut defaults)?;
-            Ok((Restored(slots), restoration.finish(runtime).collect()))
+            Ok((Restored(slots, ty, runtime.heap.id), restoration.finish(runtime).collect()))
         }
     }
 }
@@ -74,7 +75,7 @@ unsafe fn typed_slots<'a>(
 }
 
 // SAFETY: it takes what `Passed::Any` describes.
-unsafe impl Argument for Snapshot {
+unsafe impl Argument<'_> for Snapshot {
     const PASSED: Passed = Passed::Any;
 
     unsafe fn read(runtime: *mut Runtime, next: &mut *const Slot) -> Result<Self, Stop> {
@@ -84,22 +85,28 @@ unsafe impl Argument for Snapshot {
 }
 
 // SAFETY: it takes what `Passed::Template` describes.
-unsafe impl Argument for Template<'_> {
+unsafe impl<'call> Argument<'call> for Template<'call> {
     const PASSED: Passed = Passed::Template;
 
     unsafe fn read(runtime: *mut Runtime, next: &mut *const Slot) -> Result<Self, Stop> {
         // SAFETY: the caller's promise.
         let (ty, slots) =
             unsafe { typed_slots(runtime, next, |types, ty| [vec![ty], types.structs_within(ty)].concat()) };
+        // SAFETY: the builtin, which may be lent the runtime, has not begun.
+        unsafe { (*runtime).template = ty };
         Ok(Template { ty, slots: slots.into(), borrowed: PhantomData })
     }
 }
 
-// SAFETY: the checker gives the call the template's type, and only the template makes one of these.
+// SAFETY: the checker gives the call the template's type, and one of another type is refused.
 unsafe impl Outcome for Restored {
     const RESULT: Declared = Declared::Plain(Type::UNKNOWN);
 
-    unsafe fn give(self, _: &mut Runtime, next: &mut *mut Slot) -> Result<(), Stop> {
+    unsafe fn give(self, runtime: &mut Runtime, next: &mut *mut Slot) -> Result<(), Stop> {
+        runtime.heap.require_own(self.2)?;
+        if self.1 != runtime.template {
+            return Err(Stop::fault("a builtin gave a value that it had restored as another type"));
+        }
         // SAFETY: the caller has room for the result.
         unsafe { next.copy_from_nonoverlapping(self.0.as_ptr(), self.0.len()) };
         Ok(())

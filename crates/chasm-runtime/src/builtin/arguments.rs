@@ -4,26 +4,25 @@ use std::any::{Any, TypeId};
 use std::marker::PhantomData;
 use std::time::Duration;
 
-use chasm_tilemap::Tilemap;
 use chasm_types::{AtomSet, Declared, Passed, Slot, Type};
 
 use super::Stored;
-use crate::heap::{Array, Heap, TilemapObject, bytes_of};
+use crate::heap::{Array, Heap, bytes_of};
 use crate::{Runtime, Stop};
 
 /// A type that a builtin can take.
 ///
 /// # Safety
-/// Compiled code trusts that `read` takes just the slots that `PASSED` describes.
-pub unsafe trait Argument: Sized {
+/// Compiled code trusts that `read` takes just the slots that `PASSED` describes. It borrows only for `'call`.
+pub unsafe trait Argument<'call>: Sized {
     const PASSED: Passed;
 
     /// # Safety
-    /// Unless this is a context, `next` points to slots of the right type, whose value outlives the result.
+    /// Unless this is a context, `next` points to slots of the right type, whose value outlives `'call`.
     unsafe fn read(runtime: *mut Runtime, next: &mut *const Slot) -> Result<Self, Stop>;
 }
 
-/// State of the host's own. Stored in [`Runtime::host`], it reaches each builtin that takes a `&mut` of it.
+/// State of the host's own. Given to [`Runtime::add_host`], it reaches each builtin that takes a `&mut` of it.
 pub trait Host: Any {
     /// A part of this state that builtins take by itself.
     fn part(&mut self, _wanted: TypeId) -> Option<&mut dyn Any> {
@@ -45,7 +44,7 @@ pub trait Host: Any {
 impl dyn Host {
     /// This state or a part of it, if one has that type.
     #[inline(always)]
-    pub fn find<State: Host>(&mut self) -> Option<&mut State> {
+    pub(crate) fn find<State: Host>(&mut self) -> Option<&mut State> {
         if (self as &dyn Any).is::<State>() {
             return (self as &mut dyn Any).downcast_mut();
         }
@@ -73,7 +72,7 @@ pub struct Shown<'a>(pub &'a [u8]);
 /// A string, or the name of an atom.
 pub struct Name<'a>(pub &'a [u8]);
 
-/// A layer of the builtin's map, which a script names by atom, string or index.
+/// A layer of the builtin's host object, which a script names by atom, string or index.
 #[derive(Clone, Copy)]
 pub struct LayerIndex(pub usize);
 
@@ -86,7 +85,7 @@ pub struct Builder<'a>(pub(crate) Array, PhantomData<&'a ()>);
 /// An array.
 pub struct Items<'a, Element>(Array, PhantomData<&'a Element>);
 
-impl<Element: Argument + Stored> Items<'_, Element> {
+impl<'call, Element: Argument<'call> + Stored> Items<'_, Element> {
     pub fn len(&self) -> usize {
         self.0.len()
     }
@@ -132,7 +131,7 @@ impl Builder<'_> {
 macro_rules! arguments {
     ($([$($generics:tt)*] $ty:ty, $passed:expr, |$slot:ident| $value:expr;)*) => {$(
         // SAFETY: each of these is one slot.
-        unsafe impl<$($generics)*> Argument for $ty {
+        unsafe impl<'call, $($generics)*> Argument<'call> for $ty {
             const PASSED: Passed = $passed;
 
             #[inline(always)]
@@ -170,24 +169,22 @@ arguments! {
     [] f64, plain(Type::FLOAT), |slot| f64::from_bits(slot);
     [] bool, plain(Type::BOOL), |slot| slot != 0;
     [] AtomNumber, plain(Type::ATOM), |slot| AtomNumber(slot as i64);
-    [] &[u8], plain(Type::STRING), |slot| bytes_of(slot);
+    [] &'call [u8], plain(Type::STRING), |slot| bytes_of(slot);
     [] String, plain(Type::STRING), |slot| owned_text(bytes_of(slot));
-    [] &[i64], plain(Type::INT_ARRAY), |slot| Array::from_slot(slot).view();
-    [] Builder<'_>, plain(Type::BUILDER), |slot| Builder::of(Array::from_slot(slot));
-    [] &Tilemap, plain(Type::TILEMAP), |slot| &(*(slot as *const TilemapObject)).map;
-    [] &mut Tilemap, Passed::ChangedTilemap, |slot| &mut (*(slot as *mut TilemapObject)).map;
+    [] &'call [i64], plain(Type::INT_ARRAY), |slot| Array::from_slot(slot).view();
+    [] Builder<'call>, plain(Type::BUILDER), |slot| Builder::of(Array::from_slot(slot));
     [] LayerIndex, Passed::Layer, |slot| LayerIndex(slot as usize);
-    [] Shown<'_>, Passed::Shown, |slot| Shown(bytes_of(slot));
-    [] Name<'_>, Passed::Name, |slot| Name(bytes_of(slot));
+    [] Shown<'call>, Passed::Shown, |slot| Shown(bytes_of(slot));
+    [] Name<'call>, Passed::Name, |slot| Name(bytes_of(slot));
     [Set: Codes] Coded<Set>, Passed::Code(Set::SET), |slot| Coded::from(slot as i64);
-    [Element: Stored] Items<'_, Element>, Passed::Value(Declared::Array(&Element::TYPE)),
+    [Element: Argument<'call> + Stored] Items<'call, Element>, Passed::Value(Declared::Array(&Element::TYPE)),
         |slot| Items(Array::from_slot(slot), PhantomData);
 }
 
 macro_rules! contexts {
     ($([$($generics:tt)*] $ty:ty, |$runtime:ident| $value:expr;)*) => {$(
         // SAFETY: a context takes no slot.
-        unsafe impl<$($generics)*> Argument for &mut $ty {
+        unsafe impl<'call, $($generics)*> Argument<'call> for &'call mut $ty {
             const PASSED: Passed = Passed::Context;
 
             #[inline(always)]
@@ -204,7 +201,6 @@ contexts! {
     [] Runtime, |runtime| Ok(runtime);
     [] Heap, |runtime| Ok(&mut runtime.heap);
     [State: Host] State, |runtime| {
-        let state = runtime.host.as_mut().and_then(|host| host.find());
-        state.ok_or_else(|| Stop::fault("the host has not set this function up"))
+        runtime.host().ok_or_else(|| Stop::fault("the host has not set this function up"))
     };
 }

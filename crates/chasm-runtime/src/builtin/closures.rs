@@ -13,7 +13,7 @@ use crate::{Runtime, Stop};
 ///
 /// # Safety
 /// It borrows nothing from the heap, and its `PASSED` is a value of its `RESULT`.
-pub unsafe trait Owned: Argument + Outcome + 'static {}
+pub unsafe trait Owned: for<'call> Argument<'call> + Outcome + 'static {}
 
 /// An atom, by its name without the colon.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -33,7 +33,7 @@ unsafe impl Owned for AtomName {}
 unsafe impl<Element: Owned + Stored> Owned for Vec<Element> {}
 
 // SAFETY: it takes one atom.
-unsafe impl Argument for AtomName {
+unsafe impl Argument<'_> for AtomName {
     const PASSED: Passed = AtomNumber::PASSED;
 
     unsafe fn read(runtime: *mut Runtime, next: &mut *const Slot) -> Result<Self, Stop> {
@@ -53,7 +53,7 @@ unsafe impl Outcome for AtomName {
 }
 
 // SAFETY: it takes what `Items` does.
-unsafe impl<Element: Argument + Stored> Argument for Vec<Element> {
+unsafe impl<'call, Element: Argument<'call> + Stored + 'call> Argument<'call> for Vec<Element> {
     const PASSED: Passed = Passed::Value(Self::TYPE);
 
     unsafe fn read(runtime: *mut Runtime, next: &mut *const Slot) -> Result<Self, Stop> {

@@ -5,13 +5,13 @@ mod any;
 mod arguments;
 mod calls;
 mod closures;
+mod objects;
 mod outcomes;
 mod records;
 
 pub use any::*;
 pub use arguments::*;
 pub use calls::*;
-use chasm_types::formula::Formula;
 use chasm_types::{Effect, Signature, Slot};
 pub use closures::*;
 pub use outcomes::*;
@@ -24,20 +24,57 @@ use crate::{Runtime, Stop};
 /// The slots hold live values of the signature's types, and have room for its result.
 pub type Glue = unsafe extern "C" fn(*mut Runtime, *mut Slot) -> Option<Stop>;
 
-pub struct Builtin {
+/// Only [`builtins!`](crate::builtins) makes one, and its parts can only be read, so they always agree.
+///
+/// ```compile_fail,E0594
+/// fn pair(mut one: chasm_runtime::Builtin, other: &chasm_runtime::Builtin) {
+///     one.glue = other.glue;
+/// }
+/// ```
+///
+/// ```compile_fail,E0133
+/// use chasm_runtime::{Builtin, chasm_types::Signature};
+///
+/// fn pair(signature: Signature, other: &Builtin) -> Builtin {
+///     Builtin::new(signature, other.glue)
+/// }
+/// ```
+pub struct Builtin(Parts);
+
+pub struct Parts {
     pub signature: Signature,
     pub glue: Glue,
     /// A quicker way in for machine code. A builtin of one float ignores the second.
     pub on_floats: Option<extern "C" fn(f64, f64) -> f64>,
 }
 
+impl std::ops::Deref for Builtin {
+    type Target = Parts;
+
+    #[inline(always)]
+    fn deref(&self) -> &Parts {
+        &self.0
+    }
+}
+
 impl Builtin {
+    /// # Safety
+    /// The glue, and the signature's formula, take and give what the signature says.
     #[doc(hidden)]
-    pub const fn from_formula(signature: Signature, formula: Formula) -> Builtin {
-        extern "C" fn refuse(_: *mut Runtime, _: *mut Slot) -> Option<Stop> {
-            Some(Stop::internal("a formula was called"))
-        }
-        Builtin { signature: signature.with_formula(formula), glue: refuse, on_floats: None }
+    pub const unsafe fn new(signature: Signature, glue: Glue) -> Builtin {
+        Builtin(Parts { signature, glue, on_floats: None })
+    }
+
+    /// # Safety
+    /// It takes one or two floats, and gives one.
+    #[doc(hidden)]
+    pub const unsafe fn with_on_floats(self, on_floats: extern "C" fn(f64, f64) -> f64) -> Builtin {
+        Builtin(Parts { on_floats: Some(on_floats), ..self.0 })
+    }
+
+    #[doc(hidden)]
+    pub extern "C" fn glue_of_formula(_: *mut Runtime, _: *mut Slot) -> Option<Stop> {
+        Some(Stop::internal("a formula was called"))
     }
 }
 
@@ -48,6 +85,8 @@ impl Builtin {
 ///
 /// With `formula` in place of `fn`, it takes and gives [terms](chasm_types::formula), and a call costs nothing. With
 /// `maths`, it takes one or two floats, gives one and cannot panic, and machine code passes them in registers.
+///
+/// `#[role(..)]`, after the documentation, gives it a [`Role`](chasm_types::Role).
 ///
 /// ```
 /// use chasm_runtime::chasm_types::formula::Int;
@@ -67,12 +106,36 @@ impl Builtin {
 /// }
 /// assert_eq!(DICE[0].signature.name(), "average_roll");
 /// ```
+///
+/// What a builtin borrows, it cannot keep:
+///
+/// ```compile_fail,E0597
+/// chasm_runtime::builtins! {
+///     static KEEPERS;
+///
+///     /// Would outlive the string.
+///     fn keep(bytes: &'static [u8]) {}
+/// }
+/// ```
+///
+/// Nor can it claim a role that is for other types:
+///
+/// ```compile_fail,E0080
+/// chasm_runtime::builtins! {
+///     static PRETENDERS;
+///
+///     /// Would read a string's length from an int.
+///     #[role(TextLength)]
+///     fn length(number: i64) -> i64 { number }
+/// }
+/// ```
 #[macro_export]
 macro_rules! builtins {
     (
         $(#[$list_doc:meta])* $visibility:vis static $list:ident;
         $(
             $(#[doc = $doc:literal])+
+            $(#[role($role:ident $(($($detail:literal),+))?)])?
             $kind:ident $function:ident($($parameter:ident: $ty:ty),* $(,)?) $(-> $result:ty)? $(as $($name:literal)+)? $body:block
         )*
     ) => {
@@ -87,10 +150,10 @@ macro_rules! builtins {
         $visibility static $list: &[$crate::Builtin] = &[$(
             $crate::builtins!(@$kind $function($($parameter: $ty),*) -> $crate::builtins!(@result $($result)?), [
                 $crate::builtins!(@names $function $($($name)+)?), concat!($($doc, "\n"),+), stringify!($list)
-            ])
+            ] $(, $crate::chasm_types::Role::$role $(($($detail),+))?)?)
         ),*];
     };
-    (@fn $function:ident($($parameter:ident: $ty:ty),*) -> $result:ty, [$($description:expr),+]) => {{
+    (@fn $function:ident($($parameter:ident: $ty:ty),*) -> $result:ty, [$($description:expr),+] $(, $role:expr)?) => {{
         const SIGNATURE: $crate::chasm_types::Signature = $crate::chasm_types::Signature::new(
             $($description,)+
             &[$($crate::chasm_types::Parameter {
@@ -99,37 +162,60 @@ macro_rules! builtins {
             }),*],
             <$result as $crate::Outcome>::RESULT,
             <$result as $crate::Outcome>::CAN_FAULT,
-        );
+        )$(.with_role($role))?;
         unsafe extern "C" fn glue(runtime: *mut $crate::Runtime, slots: *mut $crate::chasm_types::Slot) -> Option<$crate::Stop> {
+            // Named out here, where only a safe function can be.
+            let (function, _call) = (|$($parameter),*| $function($($parameter),*), ());
             // SAFETY: the signature above comes from the same types, and back ends pass what it says.
             unsafe {
-                $crate::run_builtin(SIGNATURE.effect, runtime, slots, |_next| {
-                    Ok($function($(<$ty as $crate::Argument>::read(runtime, _next)?),*))
+                $crate::run_builtin::<$result>(SIGNATURE.effect, runtime, slots, |_next| {
+                    Ok(function($($crate::lend::<$ty>(&_call, runtime, _next)?),*))
                 })
             }
         }
-        $crate::Builtin { signature: SIGNATURE, glue, on_floats: None }
+        // SAFETY: likewise.
+        unsafe { $crate::Builtin::new(SIGNATURE, glue) }
     }};
-    (@maths $function:ident($a:ident: $a_type:ty $(, $b:ident: $b_type:ty)?) $($rest:tt)+) => {{
+    (@maths $function:ident($a:ident: $a_type:ty $(, $b:ident: $b_type:ty)?) -> $result:ty, $($rest:tt)+) => {{
         extern "C" fn on_floats($a: f64, _second: f64) -> f64 {
             $(let $b = _second;)?
             $function($a $(, $b)?)
         }
-        $crate::Builtin {
-            on_floats: Some(on_floats),
-            ..$crate::builtins!(@fn $function($a: $a_type $(, $b: $b_type)?) $($rest)+)
-        }
+        const PLAIN: $crate::Builtin = $crate::builtins!(@fn $function($a: $a_type $(, $b: $b_type)?) -> $result, $($rest)+);
+        // SAFETY: it calls the same function, which takes and gives floats.
+        unsafe { PLAIN.with_on_floats(on_floats) }
     }};
-    (@formula $function:ident($($parameter:ident: $ty:ty),*) -> $result:ty, [$($description:expr),+]) => {{
-        use $crate::chasm_types::{Parameter, Passed, Signature, formula::Formula};
+    (@formula $function:ident($($parameter:ident: $ty:ty),*) -> $result:ty, [$($description:expr),+] $(, $role:expr)?) => {{
+        use $crate::chasm_types::{Parameter, Passed, Signature, formula::{Formula, Term}};
         const PARAMETERS: &[Parameter] = &[$(Parameter { name: stringify!($parameter), passed: Passed::Value(<$ty>::TYPE) }),*];
-        let signature = Signature::new($($description,)+ PARAMETERS, <$result>::TYPE, false);
-        $crate::Builtin::from_formula(signature, Formula(|| $function($(<$ty>::argument()),*).position()))
+        let formula = Formula(|| {
+            $(let $parameter: $ty = Term::argument();)*
+            let result: $result = $function($($parameter),*);
+            Term::position(result)
+        });
+        let signature = Signature::new($($description,)+ PARAMETERS, <$result>::TYPE, false)$(.with_role($role))?;
+        // SAFETY: the signature comes from the same terms.
+        unsafe { $crate::Builtin::new(signature.with_formula(formula), $crate::Builtin::glue_of_formula) }
     }};
     (@names $function:ident) => { &[stringify!($function)] };
     (@names $function:ident $($name:literal)+) => { &[$($name),+] };
     (@result) => { () };
     (@result $result:ty) => { $result };
+}
+
+/// Reads an argument that borrows for no longer than the glue's own variable lives.
+///
+/// # Safety
+/// As for [`Argument::read`].
+#[doc(hidden)]
+#[inline(always)]
+pub unsafe fn lend<'call, Taken: Argument<'call>>(
+    _: &'call (),
+    runtime: *mut Runtime,
+    next: &mut *const Slot,
+) -> Result<Taken, Stop> {
+    // SAFETY: the caller's promise.
+    unsafe { Taken::read(runtime, next) }
 }
 
 /// The body of a [`Glue`].
@@ -146,9 +232,9 @@ pub unsafe fn run_builtin<Given: Outcome>(
 ) -> Option<Stop> {
     // SAFETY: the caller's promise. The borrow of the runtime that `call` may have made is over when it returns.
     unsafe {
-        let changed = (effect == Effect::ChangesTilemap).then(|| *slots);
+        let changed = (effect == Effect::ChangesObject).then(|| *slots);
         let stop = Stop::guard(|| call(&mut slots.cast_const())?.give(&mut *runtime, &mut { slots }));
-        let refused = changed.and_then(|map| (*runtime).heap.tilemap_changed(map).err());
+        let refused = changed.and_then(|object| (*runtime).heap.object_changed(object));
         stop.or(refused)
     }
 }

@@ -3,10 +3,9 @@
 use std::convert::Infallible;
 use std::marker::PhantomData;
 
-use chasm_tilemap::Tilemap;
 use chasm_types::{Declared, Slot, Type};
 
-use crate::heap::{Array, Heap, Text};
+use crate::heap::{Array, Heap, HeapId, Text};
 use crate::{Runtime, Stop};
 
 /// A type that a builtin can return.
@@ -48,8 +47,28 @@ pub struct Counted<Value>(pub Value);
 /// A new `strbuild`.
 pub(crate) struct NewBuilder(pub Array);
 
+impl NewBuilder {
+    pub fn new(heap: &mut Heap) -> Result<NewBuilder, Stop> {
+        heap.new_array(Type::BUILDER, 64, false).map(NewBuilder)
+    }
+}
+
 /// A new array.
-pub struct List<Element>(Array, PhantomData<Element>);
+pub struct List<Element>(Array, HeapId, PhantomData<Element>);
+
+/// A new string.
+pub struct NewString(Slot, HeapId);
+
+impl NewString {
+    pub fn new(heap: &mut Heap, bytes: &[u8]) -> Result<NewString, Stop> {
+        Ok(NewString(heap.new_text(bytes)?.into_slot(), heap.id))
+    }
+
+    /// With its one count.
+    pub fn into_slot(self) -> Slot {
+        self.0
+    }
+}
 
 impl<Element: Stored> List<Element> {
     #[inline]
@@ -66,7 +85,7 @@ impl<Element: Stored> List<Element> {
                 array.set_len(array.len() + 1);
             }
         }
-        Ok(List(array, PhantomData))
+        Ok(List(array, heap.id, PhantomData))
     }
 }
 
@@ -105,9 +124,9 @@ stored! {
     [] &[u8], Text::TYPE, |bytes, heap| heap.new_text(bytes)?.into_slot();
     [] &str, Text::TYPE, |text, heap| heap.new_text(text.as_bytes())?.into_slot();
     [] String, Text::TYPE, |text, heap| heap.new_text(text.as_bytes())?.into_slot();
+    [] NewString, Text::TYPE, |text, heap| heap.require_own(text.1).map(|()| text.0)?;
     [] NewBuilder, Declared::Plain(Type::BUILDER), |builder, _| builder.0.slot();
-    [] Tilemap, Declared::Plain(Type::TILEMAP), |map, heap| heap.new_tilemap(map)?;
-    [Element: Stored] List<Element>, Declared::Array(&Element::TYPE), |list, _| list.0.slot();
+    [Element: Stored] List<Element>, Declared::Array(&Element::TYPE), |list, heap| heap.require_own(list.1).map(|()| list.0.slot())?;
 }
 
 macro_rules! outcomes {

@@ -55,11 +55,13 @@ macro_rules! records {
             }
         }
 
+        const _: () = assert!(<$name as $crate::Stored>::SLOTS <= $crate::chasm_types::MAX_VALUE_SLOTS, "too large");
+
         // SAFETY: so is each of its fields.
         unsafe impl $crate::Owned for $name where $($ty: $crate::Owned),+ {}
 
         // SAFETY: as for `Stored`.
-        unsafe impl $crate::Argument for $name {
+        unsafe impl $crate::Argument<'_> for $name {
             const PASSED: $crate::chasm_types::Passed = $crate::chasm_types::Passed::Value(<$name as $crate::Stored>::TYPE);
 
             #[inline(always)]

@@ -1,4 +1,4 @@
-//! Strings, arrays, maps, builders and tilemaps: counted objects, most of them in pooled blocks.
+//! Strings, arrays, maps, builders and host objects: counted objects, most of them in pooled blocks.
 //!
 //! A slot that refers to an object holds its address. The compiler decides where counts change, and the checker's
 //! types guarantee what an address points to, so the handles here are unchecked: making one from a slot is the
@@ -7,18 +7,20 @@
 mod array;
 mod chunks;
 mod map;
+mod object;
 mod pool;
 mod sliding;
 mod text;
-mod tilemap;
+
+use std::sync::atomic::{AtomicU64, Ordering};
 
 pub use array::{Array, ArrayObject};
-use chasm_types::{Declared, MAP_ENTRY_PREFIX, Slot, SlotKind, Type, TypeKind, Types};
+use chasm_types::{Declared, MAP_ENTRY_PREFIX, ObjectType, Slot, SlotKind, Type, TypeKind, Types};
 pub use map::{EMPTY_BUCKET, Map, MapObject};
+pub use object::{LayerView, NO_LAYER, Object};
 use pool::Pool;
-pub(crate) use text::copy_bytes;
-pub use text::{Reuse, TEXT_BYTES_OFFSET, Text, bytes_of, same_text};
-pub use tilemap::{LayerView, NO_LAYER, TilemapObject};
+pub use text::{Reuse, TEXT_BYTES_OFFSET, bytes_of, same_text};
+pub(crate) use text::{Text, copy_bytes};
 
 use crate::Stop;
 
@@ -34,7 +36,17 @@ pub struct Header {
     pub capacity: usize,
 }
 
+/// Tells heaps apart, also one that takes the address of an earlier one.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct HeapId(u64);
+
+/// A string that is being built cannot leave the runtime:
+///
+/// ```compile_fail,E0603
+/// thread_local!(static KEPT: std::cell::Cell<Option<chasm_runtime::heap::Text>> = Default::default());
+/// ```
 pub struct Heap {
+    pub(crate) id: HeapId,
     pool: Pool,
     shapes: Vec<Shape>,
     letters: text::Letters,
@@ -42,8 +54,8 @@ pub struct Heap {
     word_seed: u64,
     /// Containers whose count has reached zero. A list, not recursion, so that a long chain cannot overflow the stack.
     dying: Vec<Slot>,
-    /// These are not in the pool, so the heap has to free them one by one.
-    tilemaps: ahash::AHashSet<Slot>,
+    /// Host objects are not in the pool, so the heap has to free them one by one.
+    objects: ahash::AHashSet<Slot>,
     /// The arrays that builtins can make, by their elements.
     declared_arrays: Vec<(Declared, Type)>,
 }
@@ -52,6 +64,7 @@ pub struct Heap {
 #[derive(Default)]
 struct Shape {
     is_map: bool,
+    object: Option<&'static ObjectType>,
     /// Slots per element or entry, and the same in bytes. A builder's elements are single bytes.
     stride: usize,
     element_bytes: usize,
@@ -71,10 +84,11 @@ impl Shape {
                 let prefix = std::iter::repeat_n(false, MAP_ENTRY_PREFIX as usize);
                 (is_reference(key).collect(), prefix.chain(is_reference(key)).chain(is_reference(value)).collect())
             }
-            _ => return Shape::default(),
+            _ => return Shape { object: types.as_object(ty), ..Shape::default() },
         };
         Shape {
             is_map: matches!(types.kind(ty), TypeKind::Map(..)),
+            object: None,
             stride: slots.len(),
             element_bytes: slots.len() * size_of::<Slot>(),
             references: (0..slots.len()).filter(|&slot| slots[slot]).collect(),
@@ -119,16 +133,24 @@ impl Header {
 
 impl Heap {
     pub(crate) fn new(limit: usize, debug: bool) -> Heap {
+        static HEAPS: AtomicU64 = AtomicU64::new(0);
         Heap {
+            id: HeapId(HEAPS.fetch_add(1, Ordering::Relaxed)),
             pool: Pool::new(limit, debug),
             shapes: Vec::new(),
             letters: text::Letters::new(),
             hasher: ahash::RandomState::new(),
             word_seed: ahash::RandomState::new().hash_one(0),
             dying: Vec::new(),
-            tilemaps: Default::default(),
+            objects: Default::default(),
             declared_arrays: Vec::new(),
         }
+    }
+
+    /// A builtin can keep what it has made, and give it in a later call.
+    #[inline(always)]
+    pub(crate) fn require_own(&self, maker: HeapId) -> Result<(), Stop> {
+        if maker == self.id { Ok(()) } else { Err(Stop::fault("a builtin gave a value that it made in another heap")) }
     }
 
     /// Takes in the types that have been added since the last time.
@@ -148,7 +170,7 @@ impl Heap {
             let elements = || Array::from_slot(object).block_length() * shape.element_bytes;
             match header.ty {
                 Type::STRING => TEXT_BYTES_OFFSET + header.capacity,
-                Type::TILEMAP => TilemapObject::from_slot(object).map.memory(),
+                _ if shape.object.is_some() => Object::value(object).memory(),
                 _ if shape.is_map => size_of::<MapObject>() + elements() + Map::from_slot(object).bucket_bytes(),
                 _ => size_of::<ArrayObject>() + elements(),
             }
@@ -189,7 +211,7 @@ impl Heap {
 
     /// Known only in debug mode.
     pub fn live_blocks(&self) -> usize {
-        self.pool.live_blocks() + self.tilemaps.len()
+        self.pool.live_blocks() + self.objects.len()
     }
 
     /// # Safety
@@ -226,12 +248,12 @@ impl Heap {
             // SAFETY: the container is dead but intact, and each of its references holds a count.
             unsafe {
                 let array = Array::from_slot(object);
-                if array.ty() == Type::TILEMAP {
-                    self.free_tilemap(object);
+                let shape = &self.shapes[array.ty().index()];
+                if shape.object.is_some() {
+                    self.free_object(object);
                     next = self.dying.pop();
                     continue;
                 }
-                let shape = &self.shapes[array.ty().index()];
                 shape.for_each_reference(array, |place| {
                     let child = *place;
                     if !drop_count(child) {
@@ -261,9 +283,9 @@ impl Heap {
 
     /// A new container with the same contents. The references in it have not been counted yet.
     pub(crate) fn duplicate(&mut self, container: Array) -> Result<Array, Stop> {
-        if container.ty() == Type::TILEMAP {
-            // SAFETY: the type says what it is. A tilemap starts like an array, and holds no references.
-            unsafe { Ok(Array::from_slot(self.new_tilemap(TilemapObject::from_slot(container.slot()).map.clone())?)) }
+        if let Some(kind) = self.shapes[container.ty().index()].object {
+            // SAFETY: the shape says what it is. A host object starts like an array, and holds no references.
+            unsafe { Ok(Array::from_slot(self.new_object((kind.copy)(Object::value(container.slot())))?)) }
         } else if self.shapes[container.ty().index()].is_map {
             // SAFETY: the shape says that it is a map.
             self.duplicate_map(unsafe { Map::from_slot(container.slot()) }).map(Map::entries)

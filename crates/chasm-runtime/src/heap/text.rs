@@ -13,8 +13,10 @@ pub const TEXT_BYTES_OFFSET: usize = size_of::<Header>();
 
 /// One count on a string. Until it becomes a slot nothing else can see the string, so it may still be appended to.
 /// One from `Heap::finished_text` may be shared, and its bytes must stay as they are.
+///
+/// Nothing ties it to its heap, so it stays within this crate. Others have `NewString`, which cannot be read.
 #[must_use]
-pub struct Text(*mut Header);
+pub(crate) struct Text(*mut Header);
 
 /// The string of each single byte. The table's own count keeps it from being freed or extended.
 pub(super) struct Letters(Box<[UnsafeCell<Letter>]>);
@@ -104,11 +106,11 @@ pub(crate) unsafe fn copy_bytes(bytes: &[u8], to: *mut u8) {
 }
 
 impl Text {
-    pub fn into_slot(self) -> Slot {
+    pub(crate) fn into_slot(self) -> Slot {
         self.0 as Slot
     }
 
-    pub fn bytes(&self) -> &[u8] {
+    pub(crate) fn bytes(&self) -> &[u8] {
         // SAFETY: this handle keeps the string alive.
         unsafe { bytes_of(self.0 as Slot) }
     }
@@ -139,7 +141,7 @@ impl Text {
 impl Heap {
     /// An empty string with room for at least `capacity` bytes.
     #[inline(always)]
-    pub fn text_with_capacity(&mut self, capacity: usize) -> Result<Text, Stop> {
+    pub(crate) fn text_with_capacity(&mut self, capacity: usize) -> Result<Text, Stop> {
         let size = capacity.saturating_add(TEXT_BYTES_OFFSET);
         let block = self.pool.allocate(size)?.cast::<Header>();
         let capacity = pool::rounded(size) - TEXT_BYTES_OFFSET;
@@ -149,7 +151,7 @@ impl Heap {
     }
 
     #[inline(always)]
-    pub fn new_text(&mut self, bytes: &[u8]) -> Result<Text, Stop> {
+    pub(crate) fn new_text(&mut self, bytes: &[u8]) -> Result<Text, Stop> {
         let mut text = self.text_with_capacity(bytes.len())?;
         // SAFETY: just made with that much room.
         unsafe { text.append_unchecked(bytes) };
@@ -167,7 +169,7 @@ impl Heap {
     }
 
     #[inline]
-    pub fn append(&mut self, text: &mut Text, bytes: &[u8]) -> Result<(), Stop> {
+    pub(crate) fn append(&mut self, text: &mut Text, bytes: &[u8]) -> Result<(), Stop> {
         if text.room() < bytes.len() {
             self.grow_text(text, bytes.len())?;
         }

@@ -62,6 +62,6 @@ fn gradient(x: f64, y: f64) -> (f64, f64) {
 }
 
 fn unix_time(runtime: &mut Runtime) -> Duration {
-    let hosts = runtime.host.as_mut().and_then(|host| host.unix_time());
+    let hosts = runtime.hosts.iter_mut().find_map(|host| host.unix_time());
     hosts.unwrap_or_else(|| SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default())
 }

@@ -55,6 +55,7 @@ crate::builtins! {
     pub(super) static COLORS;
 
     /// The int for a colour atom such as `:sky_blue`.
+    #[role(Identity)]
     fn color(c: Color) -> i64 {
         c.0
     }

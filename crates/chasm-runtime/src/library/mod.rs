@@ -2,15 +2,13 @@
 
 mod chance;
 pub mod color;
+mod grids;
 mod motion;
 mod numbers;
 mod strings;
 mod system;
-mod tiles;
 
 pub use system::replace_file;
-pub use tiles::cell_of;
-pub(crate) use tiles::set_tile;
 
 use crate::Builtin;
 
@@ -22,7 +20,7 @@ pub fn core() -> impl Iterator<Item = &'static Builtin> {
         motion::MOTION,
         color::COLORS,
         chance::CHANCE,
-        tiles::TILES,
+        grids::GRIDS,
         system::SYSTEM,
     ];
     lists.into_iter().flatten()

@@ -39,6 +39,7 @@ crate::builtins! {
     }
 
     /// The size of an int, without its sign.
+    #[role(Limited)]
     formula int_abs(x: Int) -> Int as "abs" {
         x.abs()
     }
@@ -49,6 +50,7 @@ crate::builtins! {
     }
 
     /// The smaller of two ints.
+    #[role(Limited)]
     formula int_min(a: Int, b: Int) -> Int as "min" {
         a.min(b)
     }
@@ -59,6 +61,7 @@ crate::builtins! {
     }
 
     /// The larger of two ints.
+    #[role(Limited)]
     formula int_max(a: Int, b: Int) -> Int as "max" {
         a.max(b)
     }
@@ -69,6 +72,7 @@ crate::builtins! {
     }
 
     /// `x`, kept between `lo` and `hi`.
+    #[role(Limited)]
     formula int_clamp(x: Int, lo: Int, hi: Int) -> Int as "clamp" {
         x.clamp(lo, hi)
     }
@@ -84,6 +88,7 @@ crate::builtins! {
     }
 
     /// `base` to the power `exponent`.
+    #[role(Power)]
     maths pow(base: f64, exponent: f64) -> f64 {
         if exponent == 2.0 { base * base } else { base.powf(exponent) }
     }
@@ -129,16 +134,19 @@ crate::builtins! {
     }
 
     /// Rounds down. The result is accepted as an int.
+    #[role(Rounded)]
     formula floor(x: Float) -> Float {
         x.floor()
     }
 
     /// Rounds up. The result is accepted as an int.
+    #[role(Rounded)]
     formula ceil(x: Float) -> Float {
         x.ceil()
     }
 
     /// Rounds to the nearest whole number, halves away from zero. The result is accepted as an int.
+    #[role(Rounded)]
     formula round(x: Float) -> Float {
         x.round()
     }

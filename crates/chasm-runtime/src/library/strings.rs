@@ -1,7 +1,6 @@
 use std::io::Write;
 use std::str::FromStr;
 
-use chasm_types::Type;
 use memchr::memmem;
 
 use crate::builtin::{AtomNumber, List, NewBuilder};
@@ -17,11 +16,13 @@ crate::builtins! {
     pub static STRINGS;
 
     /// The length in bytes.
+    #[role(TextLength)]
     fn str_len(s: &[u8]) -> i64 {
         s.len() as i64
     }
 
     /// The byte at an index, as `s[index]` gives it. An index out of range is a fault.
+    #[role(TextByte)]
     fn str_char_at(s: &[u8], index: i64) -> Result<i64, Stop> {
         let byte = usize::try_from(index).ok().and_then(|index| s.get(index));
         byte.map(|&byte| byte.into()).ok_or_else(|| Stop::string_index(index, s.len()))
@@ -33,6 +34,7 @@ crate::builtins! {
     }
 
     /// `a + b`.
+    #[role(Join)]
     fn str_concat(heap: &mut Heap, a: &[u8], b: &[u8]) -> Result<Text, Stop> {
         joined(heap, [a, b].into_iter(), b"")
     }
@@ -77,6 +79,7 @@ crate::builtins! {
     }
 
     /// `a == b`.
+    #[role(TextEqual)]
     fn str_eq(a: &[u8], b: &[u8]) -> bool {
         a == b
     }
@@ -125,11 +128,13 @@ crate::builtins! {
     }
 
     /// The int in decimal.
+    #[role(Join)]
     fn int_to_str(heap: &mut Heap, x: i64) -> Result<Text, Stop> {
         heap.new_text(itoa::Buffer::new().format(x).as_bytes())
     }
 
     /// The float as `print` shows it.
+    #[role(Join)]
     fn float_to_str(heap: &mut Heap, x: f64) -> Result<Text, Stop> {
         heap.new_text(&number_text::general(x))
     }
@@ -180,7 +185,7 @@ crate::builtins! {
 
     /// An empty string builder.
     fn str_builder_new(heap: &mut Heap) -> Result<NewBuilder, Stop> {
-        heap.new_array(Type::BUILDER, 64, false).map(NewBuilder)
+        NewBuilder::new(heap)
     }
 
     /// Adds one byte.

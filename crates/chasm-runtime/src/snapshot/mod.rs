@@ -8,8 +8,7 @@ mod take;
 
 use std::rc::Rc;
 
-use chasm_tilemap::Tilemap;
-use chasm_types::{Slot, Type};
+use chasm_types::{HostObject, Slot, Type};
 pub use restore::{Defaults, Restoration};
 use smol_str::SmolStr;
 
@@ -48,7 +47,10 @@ pub enum Container {
     /// An array of ints, floats or bools as its slots, because those are the large ones.
     Scalars(Room, Type, Vec<Slot>),
     Map(Vec<[Saved; 2]>),
-    Tilemap(Box<Tilemap>),
+    /// A host object, after the name of its type.
+    Object(&'static str, Box<dyn HostObject>),
+    /// The name of a host object's type, and what [`HostObject::save`] gave.
+    SavedObject(String, String),
 }
 
 /// What an array has besides its elements.

@@ -6,7 +6,6 @@
 use std::collections::BTreeSet;
 
 use ahash::AHashMap;
-use chasm_tilemap::Tilemap;
 use chasm_types::{Enum, Slot, SlotKind, Struct, Type, TypeKind, Types};
 use indexmap::IndexSet;
 
@@ -55,7 +54,10 @@ impl Snapshot {
             (Saved::Variant(names, _), &TypeKind::Enum(index)) => is_named(names, &types.enums[index].name),
             (&Saved::Container(index), kind) => match (&self.containers[index], kind) {
                 (Container::String(_), TypeKind::String) | (Container::Builder(_), TypeKind::Builder) => true,
-                (Container::Tilemap(_), TypeKind::Tilemap) => true,
+                (Container::Object(_, object), TypeKind::Object(kind)) => kind.has(&**object),
+                (Container::SavedObject(name, text), TypeKind::Object(kind)) => {
+                    name == kind.name && (kind.load)(text).is_some()
+                }
                 (Container::Scalars(_, held, slots), &TypeKind::Array(element)) => {
                     slots.is_empty() || self.is_of_type(&Saved::scalar(*held, 0), element, types, passed)
                 }
@@ -149,7 +151,7 @@ impl Restoring<'_, '_> {
             (_, TypeKind::String) => self.runtime.heap.new_text(b"")?.into_slot(),
             (_, TypeKind::Array(_) | TypeKind::Builder) => self.runtime.heap.new_array(ty, 0, false)?.slot(),
             (_, TypeKind::Map(..)) => self.runtime.heap.new_map(ty, 0)?.entries().slot(),
-            (_, TypeKind::Tilemap) => self.runtime.heap.new_empty_tilemap()?,
+            (_, TypeKind::Object(kind)) => self.runtime.heap.new_object((kind.zero)())?,
             _ => 0,
         };
         slots.push(slot);
@@ -236,7 +238,7 @@ impl Restoring<'_, '_> {
 
     /// With a count for the caller. An array or map is still empty.
     fn container(&mut self, index: usize, ty: Type) -> Result<Slot, Stop> {
-        let heap = &mut self.runtime.heap;
+        let (heap, kind) = (&mut self.runtime.heap, || self.runtime.types.as_object(ty).expect("it fits"));
         let mut array = |room: &Room, length: usize| heap.new_array(ty, room.capacity.max(length), room.is_fixed);
         let object = match (self.state.made.get(&(index, ty)), &self.state.snapshot.containers[index]) {
             (Some(&object), _) => object,
@@ -245,7 +247,8 @@ impl Restoring<'_, '_> {
             (_, Container::Builder(bytes)) => array(&Room::default(), bytes.len())?.slot(),
             (_, Container::String(bytes)) => heap.new_text(bytes)?.into_slot(),
             (_, Container::Map(entries)) => heap.new_map(ty, entries.len())?.entries().slot(),
-            (_, Container::Tilemap(map)) => heap.new_tilemap(Tilemap::clone(map))?,
+            (_, Container::Object(_, object)) => heap.new_object((kind().copy)(&**object))?,
+            (_, Container::SavedObject(_, text)) => heap.new_object((kind().load)(text).unwrap_or_else(kind().zero))?,
         };
         if self.state.made.insert((index, ty), object).is_none() {
             self.state.unfilled.push((index, ty, object));
@@ -279,7 +282,7 @@ impl Restoring<'_, '_> {
                         .try_for_each(|entry| self.insert(Map::from_slot(object), entry, [key, element]));
                 }
                 Container::Builder(bytes) => return Builder::of(array).append(&mut self.runtime.heap, bytes),
-                Container::String(_) | Container::Tilemap(_) => return Ok(()),
+                Container::String(_) | Container::Object(..) | Container::SavedObject(..) => return Ok(()),
             };
             array.element(0, 0).copy_from_nonoverlapping(slots.as_ptr(), slots.len());
             array.set_len(length);

@@ -7,7 +7,7 @@ use chasm_types::{MAP_ENTRY_PREFIX, Slot, Type, TypeKind, Types};
 use smol_str::SmolStr;
 
 use super::{Container, Names, Room, Saved, Snapshot};
-use crate::heap::{Array, Map, TilemapObject, bytes_of};
+use crate::heap::{Array, Map, Object, bytes_of};
 
 struct Taking<'a> {
     types: &'a Types,
@@ -75,7 +75,7 @@ impl Taking<'_> {
             match self.types.kind(ty) {
                 TypeKind::String => Container::String(bytes_of(object).into()),
                 TypeKind::Builder => Container::Builder(array.view().into()),
-                TypeKind::Tilemap => Container::Tilemap(Box::new(TilemapObject::from_slot(object).map.clone())),
+                TypeKind::Object(kind) => Container::Object(kind.name, (kind.copy)(Object::value(object))),
                 TypeKind::Map(..) => {
                     let entry = |entry| {
                         let pair = &slots(entry)[MAP_ENTRY_PREFIX as usize..];

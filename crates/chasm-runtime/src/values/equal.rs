@@ -1,7 +1,7 @@
 use chasm_types::{MAP_ENTRY_PREFIX, Slot, Type, TypeKind};
 
 use crate::Runtime;
-use crate::heap::{Array, Map, TilemapObject, header, same_text};
+use crate::heap::{Array, Map, Object, header, same_text};
 
 impl Runtime {
     /// Whether two values have the same contents. The order of a map's entries does not count.
@@ -68,7 +68,7 @@ impl Runtime {
                             }
                         })
                 }
-                TypeKind::Tilemap => a == b || TilemapObject::from_slot(a).has_same_tiles(TilemapObject::from_slot(b)),
+                TypeKind::Object(object) => a == b || (object.equals)(Object::value(a), Object::value(b)),
                 _ => left.view::<u8>() == right.view::<u8>(),
             }
         }

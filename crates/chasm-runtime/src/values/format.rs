@@ -1,6 +1,6 @@
 use chasm_types::{MAP_ENTRY_PREFIX, Slot, Type, TypeKind};
 
-use crate::heap::{Array, Heap, Map, Text, TilemapObject, bytes_of};
+use crate::heap::{Array, Heap, Map, Object, Text, bytes_of};
 use crate::{Runtime, Stop, number_text};
 
 /// What is still to be written, last first.
@@ -56,15 +56,15 @@ impl Runtime {
         }
     }
 
-    /// A value as a person looks at it: a string is quoted, a tilemap is a grid, and what is long is cut short.
+    /// A value as a person looks at it: a string is quoted, a host object shows its insides, and what is long is cut short.
     ///
     /// # Safety
     /// `value` points to a value of this type.
     pub unsafe fn format_briefly(&mut self, ty: Type, value: *const Slot) -> Result<String, Stop> {
         // SAFETY: the caller's promise.
         unsafe {
-            if ty == Type::TILEMAP {
-                return Ok(super::grid::grid(&TilemapObject::from_slot(*value).map));
+            if self.types.as_object(ty).is_some() {
+                return Ok(Object::value(*value).inspect());
             }
             let text = self.format_within(ty, value, BRIEF)?;
             let brief = String::from_utf8_lossy(text.bytes()).into();
@@ -118,11 +118,8 @@ impl Runtime {
             TypeKind::String => append_quoted(heap, text, unsafe { bytes_of(first) }, limits),
             // SAFETY: likewise.
             TypeKind::Builder => append_quoted(heap, text, unsafe { Array::from_slot(first).view() }, limits),
-            TypeKind::Tilemap => {
-                // SAFETY: likewise.
-                let map = unsafe { &TilemapObject::from_slot(first).map };
-                heap.append(text, format!("Tilemap({} x {})", map.width, map.height).as_bytes())
-            }
+            // SAFETY: likewise.
+            TypeKind::Object(_) => heap.append(text, unsafe { Object::value(first) }.to_string().as_bytes()),
             kind @ (TypeKind::Array(_) | TypeKind::Map(..)) => {
                 let (open, close) = if matches!(kind, TypeKind::Array(_)) { ("[", "]") } else { ("{", "}") };
                 let is_open = scratch.met.insert((first, 0), 0).is_some();

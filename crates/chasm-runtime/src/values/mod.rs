@@ -6,7 +6,6 @@
 mod copy;
 mod equal;
 mod format;
-mod grid;
 mod measure;
 mod sort;
 

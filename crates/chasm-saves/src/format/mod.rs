@@ -25,6 +25,7 @@ mod tag {
     pub const FIXED: &str = "$fixed";
     pub const FLOAT: &str = "$float";
     pub const MAP: &str = "$map";
+    pub const OBJECT: &str = "$object";
     pub const SHARED: &str = "$shared";
     pub const TILEMAP: &str = "$tilemap";
     pub const VARIANT: &str = "$variant";

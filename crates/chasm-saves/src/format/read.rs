@@ -173,8 +173,9 @@ impl Reader<'_> {
             tag::TILEMAP => {
                 let repath = |path: &Path| self.assets.join(tidy_path(path));
                 let map = fields.next_value::<Packed>()?.unpack(&repath, &mut self.tilemap_cells);
-                return Ok(self.add(Container::Tilemap(map.map_err(Error::custom)?.into())));
+                return Ok(self.add(Container::Object("Tilemap", Box::new(map.map_err(Error::custom)?))));
             }
+            tag::OBJECT => return fields.next_value().map(|(name, text)| self.add(Container::SavedObject(name, text))),
             tag::FLOAT => (fields.next_value::<String>()?.parse().ok().map(Saved::Float), "nan, inf or -inf"),
             tag::BYTES => {
                 let bytes = BASE64.decode(fields.next_value::<String>()?).ok();

@@ -5,7 +5,7 @@ use std::path::Path;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
 use chasm_runtime::snapshot::{Container, Room, Saved, Snapshot};
-use chasm_tilemap::Packed;
+use chasm_tilemap::{Packed, Tilemap};
 use serde::Serialize;
 
 use super::{MAX_BYTES, VERSION, tag};
@@ -43,7 +43,7 @@ pub fn write(snapshot: &Snapshot, assets: &Path) -> Result<String, String> {
     writer.check_size()?;
     let json = String::from_utf8(writer.json).map_err(|error| error.to_string())?;
     // A map has limits of its own, and what cannot be read back must not replace what can.
-    if snapshot.containers.iter().any(|container| matches!(container, Container::Tilemap(_))) {
+    if snapshot.containers.iter().any(|container| matches!(container, Container::Object(..))) {
         super::read(&json, assets).map_err(|cause| format!("its file could not be loaded again, since {cause}"))?;
     }
     Ok(json)
@@ -142,9 +142,14 @@ impl Writer<'_> {
             Container::Map(entries) => self.tagged(tag::MAP, |writer| {
                 writer.list("[]", true, entries, |writer, entry| writer.list("[]", false, entry, Self::value))
             }),
-            Container::Tilemap(map) => {
-                let packed =
-                    Packed::new((**map).clone(), &|path| chasm_map_files::relative_path(self.assets, path).into());
+            Container::SavedObject(name, text) => self.tagged(tag::OBJECT, |writer| writer.plain(&(name, text))),
+            Container::Object(name, object) => {
+                // A map's paths lead from the game's folder, and its cells count against a limit for the whole file.
+                let Some(map) = object.downcast::<Tilemap>() else {
+                    let text = object.save().ok_or_else(|| format!("a `{name}` cannot be saved"))?;
+                    return self.tagged(tag::OBJECT, |writer| writer.plain(&(name, text)));
+                };
+                let packed = Packed::new(map.clone(), &|path| chasm_map_files::relative_path(self.assets, path).into());
                 self.tagged(tag::TILEMAP, |writer| writer.plain(&packed))
             }
         }

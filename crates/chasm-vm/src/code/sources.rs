@@ -1,9 +1,9 @@
 //! The ways to come by a value.
 
-use chasm_runtime::heap::{Array, LayerView, Map, NO_LAYER, TilemapObject, bytes_of, header, same_text};
+use chasm_runtime::heap::{Array, LayerView, Map, NO_LAYER, Object, bytes_of, header, same_text};
 use chasm_runtime::{Runtime, Stop};
-use chasm_tilemap::FlatGrid;
 use chasm_types::arithmetic::{Binary, Comparison, Unary, reciprocal};
+use chasm_types::grid::FlatGrid;
 use chasm_types::{Slot, Type};
 
 use super::operands::{Constant, Fixed, Operand, Operands, Out, Register, Staged};
@@ -93,25 +93,25 @@ declare! {
         machine.heap().find(Map::from_slot(map.get(machine)), key.store(machine)) as Slot
     };
 
-    /// `tile_lookup(tiles, width, x, y, outside)`
-    Source TileLookup { arguments: [Register; 5] } |machine| {
-        let (grid, x, y, outside) = tile_arguments(arguments, machine);
-        grid.lookup(x, y, outside) as Slot
+    /// `(array, width, x, y, outside)`
+    Source FlatCell { arguments: [Register; 5] } |machine| {
+        let (grid, x, y, outside) = flat_arguments(arguments, machine);
+        grid.cell(x, y, outside) as Slot
     };
 
-    /// `autotile_mask(tiles, width, x, y, id)`
-    Source AutotileMask { arguments: [Register; 5] } |machine| {
-        let (grid, x, y, id) = tile_arguments(arguments, machine);
-        grid.autotile_mask(x, y, id) as Slot
+    /// `(array, width, x, y, id)`
+    Source FlatNeighbours { arguments: [Register; 5] } |machine| {
+        let (grid, x, y, id) = flat_arguments(arguments, machine);
+        grid.neighbours(x, y, id) as Slot
     };
 
-    /// The address of the view of a tilemap's layer, whose name has this type.
+    /// The address of the view of a host object's layer, whose name has this type.
     Source ViewLayer<N: Source> { map: Register, ty: Type, name: N } |machine| {
-        TilemapObject::from_slot(map.get(machine)).view(*ty, name.read(machine)?, &machine.runtime().types) as Slot
+        Object::from_slot(map.get(machine)).view(*ty, name.read(machine)?, machine.runtime().types()) as Slot
     };
 
-    /// `map.get(name, x, y)`, and then the layer's view.
-    Source GetTile { ty: Type, arguments: [Register; 5] } |machine| {
+    /// `(object, name, x, y, view)`
+    Source GetCell { ty: Type, arguments: [Register; 5] } |machine| {
         let [map, name, x, y, view] = arguments;
         let view = &*(view.get(machine) as *const LayerView);
         match view.get(x.get(machine), y.get(machine)) {
@@ -127,17 +127,17 @@ declare! {
 #[cold]
 #[inline(never)]
 unsafe fn no_layer(runtime: &Runtime, map: Slot, ty: Type, name: Slot) -> Stop {
-    // SAFETY: the caller has a tilemap, and a name of this type.
-    let found = unsafe { TilemapObject::from_slot(map).layer_index(ty, name, &runtime.types) };
+    // SAFETY: the caller has a host object, and a name of this type.
+    let found = unsafe { Object::from_slot(map).layer_index(ty, name, runtime.types()) };
     found.err().unwrap_or_else(|| Stop::internal("a layer has no view"))
 }
 
 #[inline(always)]
-unsafe fn tile_arguments<'a>(arguments: &[Register; 5], machine: &Machine) -> (FlatGrid<'a>, i64, i64, i64) {
+unsafe fn flat_arguments<'a>(arguments: &[Register; 5], machine: &Machine) -> (FlatGrid<'a>, i64, i64, i64) {
     // SAFETY: the first is an array of ints.
     unsafe {
         let int = |index: usize| arguments[index].get(machine) as i64;
-        (FlatGrid { tiles: Array::from_slot(arguments[0].get(machine)).view(), width: int(1) }, int(2), int(3), int(4))
+        (FlatGrid { cells: Array::from_slot(arguments[0].get(machine)).view(), width: int(1) }, int(2), int(3), int(4))
     }
 }
 

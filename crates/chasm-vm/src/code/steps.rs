@@ -77,12 +77,12 @@ declare! {
         element.iter().enumerate().for_each(|(offset, to)| to.set(machine, *end.add(offset)));
     };
 
-    /// `map.set(name, x, y, id)`, where the name has this type.
-    Step SetTile { ty: Type, arguments: Staged<[Register; 5]>, view: Register } |machine| {
+    /// `(object, name, x, y, value)`, where the name has this type.
+    Step SetCell { ty: Type, arguments: Staged<[Register; 5]>, view: Register } |machine| {
         machine.forget_last();
         let [_, _, x, y, id] = arguments.0;
         if !(*(view.get(machine) as *const LayerView)).set(x.get(machine), y.get(machine), id.get(machine)) {
-            Runner::of(Routine::SetTile).call(machine.runtime(), *ty, arguments.store(machine))?;
+            Runner::of(Routine::SetCell).call(machine.runtime(), *ty, arguments.store(machine))?;
         }
     };
 

@@ -155,11 +155,11 @@ impl Selector<'_> {
                 list!(outs(instruction), [1, 2, 3, 4], |element| self.emit(steps::Pop { array, element }));
             }
             Op::FindEntry(ty) => self.find(result, ty, arguments[0], &arguments[1..]),
-            Op::TileLookup | Op::AutotileMask => {
+            Op::FlatCell | Op::FlatNeighbours => {
                 let arguments = std::array::from_fn(|index| self.register(arguments[index]));
                 match instruction.op {
-                    Op::TileLookup => self.set_int(result, sources::TileLookup { arguments }),
-                    _ => self.set_int(result, sources::AutotileMask { arguments }),
+                    Op::FlatCell => self.set_int(result, sources::FlatCell { arguments }),
+                    _ => self.set_int(result, sources::FlatNeighbours { arguments }),
                 }
             }
             Op::ViewLayer(ty) => {
@@ -167,14 +167,14 @@ impl Selector<'_> {
                 source!(self, arguments[1], [constant], |name| self
                     .set_int(result, sources::ViewLayer { map, ty, name }));
             }
-            Op::GetTile(ty) => {
+            Op::GetCell(ty) => {
                 let arguments = std::array::from_fn(|index| self.register(arguments[index]));
-                self.set_int(result, sources::GetTile { ty, arguments });
+                self.set_int(result, sources::GetCell { ty, arguments });
             }
-            Op::SetTile(ty) => {
+            Op::SetCell(ty) => {
                 let (view, arguments) =
                     (self.register(arguments[5]), std::array::from_fn(|index| self.register(arguments[index])));
-                self.emit_calling(steps::SetTile { ty, arguments: Staged(arguments), view });
+                self.emit_calling(steps::SetCell { ty, arguments: Staged(arguments), view });
             }
             Op::TextEqual | Op::TextLess => {
                 let (a, b) = (self.register(arguments[0]), self.register(arguments[1]));

@@ -154,7 +154,7 @@ impl Session {
         let attributes = self.live().into_iter().map(|index| &self.instance.program.attributes[index]);
         let describe = |attribute: &Attribute| Variable {
             name: attribute.name.to_string(),
-            type_name: self.instance.runtime.types.name(attribute.ty),
+            type_name: self.instance.runtime.types().name(attribute.ty),
             lifetime: (!attribute.is_variable()).then_some(attribute.lifetime),
         };
         attributes.filter(|attribute| !attribute.is_standard).map(describe).collect()
@@ -196,7 +196,7 @@ impl Session {
     }
 
     pub(crate) fn past<'a>(&'a self, step: &'a Step, export: Option<&'a str>) -> Past<'a> {
-        Past { types: &self.instance.runtime.types, attributes: &step.attributes, redeclares: step.redeclares, export }
+        Past { types: self.instance.runtime.types(), attributes: &step.attributes, redeclares: step.redeclares, export }
     }
 
     fn compile(&self, step: &Step, export: Option<&str>) -> Result<Program, Report> {
@@ -245,7 +245,7 @@ fn inherited(next: &Program, step: &Step) -> Vec<(usize, usize)> {
 /// Marks the variables whose declarations the top level has come past, and says how far that is.
 fn note_variables(instance: &mut Instance) -> usize {
     let Some(counter) = instance.program.continuation.progress else { return 0 };
-    let progress = instance.runtime.globals[instance.program.slots(counter.index()).start] as usize;
+    let progress = instance.runtime.globals()[instance.program.slots(counter.index()).start] as usize;
     (counter.index()..progress)
         .for_each(|index| instance.ready[index] = instance.program.attributes[index].is_variable());
     progress

@@ -69,7 +69,7 @@ chasm_runtime::builtins! {
 
 /// For builtins that need the heap as well.
 pub fn assets_of(runtime: &mut Runtime) -> Assets {
-    let game = runtime.host.as_mut().and_then(|host| host.find::<Game>());
+    let game = runtime.host::<Game>();
     game.map(|game| game.canvas.assets.clone()).unwrap_or_default()
 }
 

@@ -4,8 +4,7 @@ use std::borrow::Cow;
 use std::path::Path;
 
 use chasm_map_files::{color_text, parse_color, relative_path};
-use chasm_runtime::heap::Text;
-use chasm_runtime::{Builtin, LayerIndex, Name, Runtime, Stop, quoted};
+use chasm_runtime::{Builtin, LayerIndex, Name, NewString, Runtime, Stop, quoted};
 use chasm_tilemap::{Properties, Property, Tile, Tilemap, find_property};
 
 use super::loading::assets_of;
@@ -51,7 +50,7 @@ readers! {
     ints: i64 => i64, as_int;
     floats: f64 => f64, as_float;
     bools: bool => bool, as_bool;
-    strings: &[u8] => Text, as_string;
+    strings: &[u8] => NewString, as_string;
 }
 
 chasm_runtime::builtins! {
@@ -150,13 +149,13 @@ fn as_bool(_: &mut Runtime, found: Option<&Property>, name: &Name, default: bool
     })
 }
 
-fn as_string(runtime: &mut Runtime, found: Option<&Property>, name: &Name, default: &[u8]) -> Result<Text, Stop> {
+fn as_string(runtime: &mut Runtime, found: Option<&Property>, name: &Name, default: &[u8]) -> Result<NewString, Stop> {
     let text = match found {
-        None => return runtime.heap.new_text(default),
+        None => return NewString::new(&mut runtime.heap, default),
         Some(Property::File(path)) => relative_path(&assets_of(runtime).locate(b""), Path::new(path)).into(),
         Some(property) => shown(property).ok_or_else(|| mismatch(property, name, "a string"))?,
     };
-    runtime.heap.new_text(text.as_bytes())
+    NewString::new(&mut runtime.heap, text.as_bytes())
 }
 
 fn shown(property: &Property) -> Option<Cow<'_, str>> {

@@ -1,8 +1,8 @@
 //! Making maps, and reading and writing their layers.
 
 use chasm_runtime::heap::Heap;
-use chasm_runtime::library::cell_of;
 use chasm_runtime::{LayerIndex, List, Name, Stop};
+use chasm_tilemap::cell_of;
 use chasm_tilemap::{Cell, Tilemap};
 
 use super::{Tile, ints, tile_id, tiles};

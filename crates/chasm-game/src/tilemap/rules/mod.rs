@@ -7,8 +7,8 @@ mod kinds;
 mod searches;
 
 use chasm_runtime::heap::Heap;
-use chasm_runtime::library::cell_of;
 use chasm_runtime::{Builtin, List, Stop};
+use chasm_tilemap::cell_of;
 use chasm_tilemap::rules::Place;
 
 pub fn builtins() -> impl Iterator<Item = &'static Builtin> {

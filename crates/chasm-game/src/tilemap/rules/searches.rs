@@ -3,9 +3,9 @@
 use std::iter;
 
 use chasm_runtime::heap::Heap;
-use chasm_runtime::library::cell_of;
 use chasm_runtime::{Items, LayerIndex, List, Name, Stop};
 use chasm_tilemap::Tilemap;
+use chasm_tilemap::cell_of;
 use chasm_tilemap::rules::{Place, Route, Ways};
 
 use super::{Tile, tiles};
@@ -21,6 +21,7 @@ chasm_runtime::builtins! {
     }
 
     /// Whether no opaque tile lies between two points in world pixels.
+    #[role(Units("cells", "pixels"))]
     fn sees_point(map: &Tilemap, from_x: f64, from_y: f64, to_x: f64, to_y: f64) -> Result<bool, Stop>
         as "tilemap_line_of_sight"
     {

@@ -109,9 +109,9 @@ impl Simplifier<'_> {
                 Op::Compare(_) | Op::TextEqual | Op::TextLess => between(0, 1),
                 Op::Length(_) => between(0, i64::MAX),
                 Op::FindEntry(_) => between(-1, u32::MAX.into()),
-                Op::GetTile(_) => between(0, u32::MAX.into()),
+                Op::GetCell(_) => between(0, u32::MAX.into()),
                 Op::LoadByte => between(0, 255),
-                Op::AutotileMask => between(0, 15),
+                Op::FlatNeighbours => between(0, 15),
                 _ => Range::FULL,
             };
         };

@@ -1,10 +1,10 @@
-//! A tilemap's cells, as inline loads and stores through a `LayerView`.
+//! A host object's cells, as inline loads and stores through a `LayerView`.
 
 use std::mem::offset_of;
 
 use chasm_ir::Instruction;
-use chasm_runtime::heap::{LayerView, NO_LAYER, TilemapObject};
-use chasm_tilemap::Cell;
+use chasm_runtime::heap::{LayerView, NO_LAYER, Object};
+use chasm_types::grid::MAX_CELL;
 use chasm_types::{Routine, Type};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
@@ -15,7 +15,7 @@ use super::{SLOT_BYTES, Translator};
 use crate::support;
 
 impl Translator<'_, '_> {
-    /// `TilemapObject::view`, without a call for an atom that has been asked for before.
+    /// `Object::view`, without a call for an atom that has been asked for before.
     pub(super) fn view_layer(&mut self, ty: Type, map: Value, name: Value) -> Value {
         let (search, arguments) = (support::view_layer as *const (), [map, self.int(ty.0.into()), name]);
         if ty != Type::ATOM {
@@ -25,7 +25,7 @@ impl Translator<'_, '_> {
             |this, slow| {
                 let known = this.builder.ins().load(I64, this.regions.shapes, map, LENGTH);
                 this.require_below(name, known, slow);
-                let table = offset_of!(TilemapObject, views_by_atom) as i32;
+                let table = offset_of!(Object, views_by_atom) as i32;
                 let table = this.builder.ins().load(I64, this.regions.shapes, map, table);
                 let entry = this.indexed(table, name, SLOT_BYTES.into());
                 let (view, null) = (this.builder.ins().load(I64, this.regions.shapes, entry, 0), this.int(0));
@@ -37,11 +37,11 @@ impl Translator<'_, '_> {
     }
 
     /// `LayerView::get`.
-    pub(super) fn get_tile(&mut self, ty: Type, arguments: &[Value], instruction: &Instruction) -> Value {
+    pub(super) fn get_cell(&mut self, ty: Type, arguments: &[Value], instruction: &Instruction) -> Value {
         let &[map, name, x, y, view] = arguments else { unreachable!("it has five arguments") };
         self.quick_or_slow(
             |this, slow| {
-                let (cell, mask) = (this.cell(view, x, y, slow), this.int(Cell::MAX_ID.into()));
+                let (cell, mask) = (this.cell(view, x, y, slow), this.int(MAX_CELL.into()));
                 let cell = this.builder.ins().uload32(this.regions.elements, cell, 0);
                 this.builder.ins().band(cell, mask)
             },
@@ -57,17 +57,17 @@ impl Translator<'_, '_> {
     }
 
     /// `LayerView::set`.
-    pub(super) fn set_tile(&mut self, ty: Type, arguments: &[Value], instruction: &Instruction) {
+    pub(super) fn set_cell(&mut self, ty: Type, arguments: &[Value], instruction: &Instruction) {
         let &[_, _, x, y, id, view] = arguments else { unreachable!("it has six arguments") };
         self.quick_or_slow(
             |this, slow| {
-                let (cell, ids) = (this.cell(view, x, y, slow), this.int(i64::from(Cell::MAX_ID) + 1));
+                let (cell, ids) = (this.cell(view, x, y, slow), this.int(i64::from(MAX_CELL) + 1));
                 this.require_below(id, ids, slow);
                 this.builder.ins().istore32(this.regions.elements, id, cell, 0);
                 id
             },
             |this| {
-                this.call_routine(Self::call_rarely, Routine::SetTile, ty, &arguments[..5], instruction);
+                this.call_routine(Self::call_rarely, Routine::SetCell, ty, &arguments[..5], instruction);
                 id
             },
         );
@@ -81,7 +81,7 @@ impl Translator<'_, '_> {
         self.require_below(x, width, outside);
         self.require_below(y, height, outside);
         let before = self.builder.ins().imul(y, width);
-        let row = self.indexed(cells, before, size_of::<Cell>() as i64);
-        self.indexed(row, x, size_of::<Cell>() as i64)
+        let row = self.indexed(cells, before, size_of::<u32>() as i64);
+        self.indexed(row, x, size_of::<u32>() as i64)
     }
 }

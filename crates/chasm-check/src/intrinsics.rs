@@ -1,4 +1,4 @@
-//! The builtin functions whose types depend on their arguments.
+//! The functions that the checker provides itself, since no signature could give their types.
 
 use chasm_syntax::tree::{self, ExpressionKind, Lifetime, Operator};
 use chasm_types::{Routine, Type, TypeKind};
@@ -20,7 +20,7 @@ pub const NAMES: [&str; 8] = [
 ];
 
 impl<'a> Checker<'a> {
-    pub(crate) fn call_generic(&mut self, name: &str, site: Site<'a, '_>) -> Expression {
+    pub(crate) fn call_intrinsic(&mut self, name: &str, site: Site<'a, '_>) -> Expression {
         let Site { receiver, arguments: mut written, want, span, .. } = site;
         let given = usize::from(receiver.is_some()) + written.len();
         let mut element = self.wanted_element(want);
