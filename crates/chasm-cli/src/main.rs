@@ -23,8 +23,8 @@ use chasm::{Backend, Color, Exposure, Options, Program, Report, Sources};
 
 /// The compiler makes many small allocations, and with the system's allocator spends a fifth of its time on them.
 #[global_allocator]
-static ALLOCATOR: chasm_runtime::ProcessAllocator<mimalloc::MiMalloc> =
-    chasm_runtime::ProcessAllocator(mimalloc::MiMalloc);
+static ALLOCATOR: chasm_allocator::ProcessAllocator<mimalloc::MiMalloc> =
+    chasm_allocator::ProcessAllocator(mimalloc::MiMalloc);
 
 /// The command has said what went wrong, and ends with this code.
 struct Failed(u8);

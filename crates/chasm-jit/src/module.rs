@@ -7,6 +7,7 @@ use chasm_ir::entries::Entry;
 use chasm_ir::{BlockId, CallGraph, Function, FunctionId, Program};
 use chasm_runtime::Builtin;
 use chasm_types::MAX_CALL_DEPTH;
+use corosensei::stack::DefaultStack;
 use cranelift_codegen::ir::{self, types};
 use cranelift_codegen::isa::{OwnedTargetIsa, TargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
@@ -14,8 +15,9 @@ use cranelift_frontend::FunctionBuilderContext;
 use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{FuncId, Module, ModuleReloc};
 
+use crate::compiled::{Compiled, EntryPoint, Memory};
 use crate::near_memory::NearMemory;
-use crate::{Compiled, Effort, EntryPoint, WORKER_STACK_BYTES, translate};
+use crate::translate::{self, KEEPERS, Unit};
 
 /// In IR instructions. Beyond this, register allocation can take minutes.
 const LARGEST_FUNCTION: usize = 40_000;
@@ -28,26 +30,14 @@ const LARGEST_STACK_BYTES: usize = 1 << 30;
 /// The return address, the frame pointer and alignment.
 const FRAME_OVERHEAD_BYTES: usize = 32;
 
-/// Owns the executable memory. The lock only serves to make it `Sync`.
-pub struct Memory(Mutex<Option<JITModule>>);
+/// What a thread that compiles needs.
+pub const WORKER_STACK_BYTES: usize = 16 << 20;
 
-impl Drop for Memory {
-    fn drop(&mut self) {
-        if let Some(module) = self.0.get_mut().ok().and_then(Option::take) {
-            // SAFETY: the entry points are dropped with this, and a running call borrows them.
-            unsafe { module.free_memory() };
-        }
-    }
-}
-
-/// What translating a function needs to know about the others.
-pub struct Unit<'a> {
-    pub module: &'a mut JITModule,
-    pub program: &'a Program,
-    pub builtins: &'a [&'static Builtin],
-    pub ids: Vec<Option<FuncId>>,
-    /// See [`translate::keeper`].
-    pub keeper: FuncId,
+pub struct Effort<'a> {
+    /// The most to use, the caller's included.
+    pub threads: usize,
+    /// Asked before each function.
+    pub is_wanted: &'a (dyn Fn() -> bool + Sync),
 }
 
 /// One function to compile.
@@ -64,9 +54,11 @@ enum Role {
     /// Not the function itself, but the `EntryPoint` that calls it under this id.
     Trampoline(FuncId),
     /// Not the function at all, but [`translate::keeper`].
-    Keeper,
+    Keeper(usize),
 }
 
+/// Compiles the entries and all that they call. Gives `None` if that is no longer wanted, or if that cannot
+/// be done here: the processor is unknown, executable memory is refused, or a function is enormous.
 pub fn compile(
     program: &Program,
     builtins: &[&'static Builtin],
@@ -78,8 +70,9 @@ pub fn compile(
     builder.memory_provider(Box::new(NearMemory::for_program(program)));
     let mut memory = Memory(Mutex::new(Some(JITModule::new(builder))));
     let module = memory.0.get_mut().ok()?.as_mut()?;
-    let keeper = module.declare_anonymous_function(&translate::keeper_signature()).ok()?;
-    let mut unit = Unit { module, program, builtins, ids: vec![None; program.functions.len()], keeper };
+    let declare_keeper = |_| module.declare_anonymous_function(&translate::keeper_signature()).ok();
+    let keepers = (0..KEEPERS).map(declare_keeper).collect::<Option<_>>()?;
+    let mut unit = Unit { module, program, builtins, ids: vec![None; program.functions.len()], keepers };
     let (mut jobs, trampolines) = unit.declare(entries)?;
     // Workers take from the end, and finish together if the large jobs go first.
     jobs.sort_by_cached_key(Job::size);
@@ -102,6 +95,8 @@ pub fn compile(
         Some(SPARE_STACK_BYTES + frames.iter().map(|frame| frame.0).sum::<usize>() + deepest * MAX_CALL_DEPTH as usize)
     });
     let stack_bytes = stack_bytes.filter(|&bytes| bytes <= LARGEST_STACK_BYTES)?;
+    // Under a limit on address space there may be no room for the stack, and the VM needs none.
+    DefaultStack::new(stack_bytes).ok()?;
     module.finalize_definitions().ok()?;
     // SAFETY: a trampoline has this signature.
     let entry_point = |id| unsafe { std::mem::transmute::<*const u8, EntryPoint>(module.get_finalized_function(id)) };
@@ -153,14 +148,15 @@ impl<'a> Unit<'a> {
             add(rest, Role::Trampoline(id))
         };
         let trampolines = entries.iter().map(trampoline).collect::<Option<_>>()?;
-        jobs.push(Job { id: self.keeper, function: Cow::Owned(Function::default()), role: Role::Keeper });
+        let keeper = |(index, &id)| Job { id, function: Cow::Owned(Function::default()), role: Role::Keeper(index) };
+        jobs.extend(self.keepers.iter().enumerate().map(keeper));
         Some((jobs, trampolines))
     }
 }
 
 impl Job<'_> {
     fn size(&self) -> usize {
-        if let Role::Trampoline(_) | Role::Keeper = self.role { 1 } else { self.function.size() }
+        if let Role::Trampoline(_) | Role::Keeper(_) = self.role { 1 } else { self.function.size() }
     }
 }
 
@@ -169,7 +165,7 @@ fn signature(function: &Function, role: Role, module: &JITModule) -> ir::Signatu
         Role::Trampoline(_) => {
             ir::Signature { params: vec![ir::AbiParam::new(types::I64); 3], ..module.make_signature() }
         }
-        Role::Keeper => translate::keeper_signature(),
+        Role::Keeper(_) => translate::keeper_signature(),
         Role::Plain | Role::Recursive => translate::signature(function),
     }
 }
@@ -192,7 +188,7 @@ fn work(
             Role::Trampoline(callee) => {
                 translate::trampoline(locked.module, callee, &function, &mut context.func, &mut builder_context)
             }
-            Role::Keeper => translate::keeper(locked.module, &mut context.func, &mut builder_context),
+            Role::Keeper(index) => translate::keeper(locked.module, index, &mut context.func, &mut builder_context),
             _ => translate::translate(
                 &mut locked,
                 &function,

@@ -1,9 +1,9 @@
 //! What a running Chasm program stands on: the counted heap, faults, and the core builtins.
 //! Knows nothing of syntax or of how code is executed.
 
-mod allocator;
 mod assets;
 mod builtin;
+pub mod calls;
 pub mod heap;
 pub mod library;
 mod number_text;
@@ -18,7 +18,6 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-pub use allocator::ProcessAllocator;
 pub use assets::{Assets, MAX_ASSET_BYTES, tidy_path};
 pub use builtin::{
     Argument, Arguments, Atom, AtomName, Builder, Builtin, Coded, Codes, Counted, Glue, Host, HostFunction,

@@ -2,53 +2,19 @@
 
 mod code;
 mod compile;
+mod handover;
 mod link;
 mod machine;
 mod verify;
 
-use std::sync::OnceLock;
-use std::sync::atomic::AtomicU32;
-
+use chasm_ir::FunctionId;
 use chasm_ir::entries::Entry;
-use chasm_ir::{FunctionId, SiteId};
-use chasm_runtime::{Builtin, Runtime, Stop};
+use chasm_runtime::{Builtin, Runtime};
 use chasm_types::Slot;
+pub use handover::{Handover, Native};
 pub use link::Code;
 use machine::Context;
-
-/// A script that stopped early, and its calls from the innermost outwards.
-#[derive(Debug)]
-pub struct Stopped {
-    pub stop: Stop,
-    pub sites: Vec<SiteId>,
-}
-
-/// Machine code for one of a program's entries.
-///
-/// # Safety
-/// It is for the entry in whose place it is put.
-pub unsafe trait Native: Send + Sync {
-    /// Runs a function from the entry to its end, `depth` calls deep, and leaves its results in `slots`. After a fault
-    /// `sites` has its calls from the innermost outwards.
-    ///
-    /// # Safety
-    /// The runtime is the program's, and `slots` holds the entry's values and has room for the results.
-    unsafe fn run(
-        &self,
-        runtime: &mut Runtime,
-        depth: u64,
-        slots: *mut Slot,
-        sites: &mut Vec<SiteId>,
-    ) -> Result<(), Stop>;
-}
-
-/// Where the VM and whatever makes machine code meet, perhaps on different threads.
-pub struct Handover {
-    /// For each entry. One may stay empty.
-    pub entries: Box<[OnceLock<Box<dyn Native>>]>,
-    /// The entry that the VM last found empty, if any. Looking now and then shows where its time goes.
-    pub last_missed: AtomicU32,
-}
+pub use machine::Stopped;
 
 /// A call stack, and the space that calls need. It is kept from call to call, so that calling allocates nothing.
 #[derive(Default)]
@@ -91,8 +57,8 @@ impl Vm {
         arguments: &[Slot],
     ) -> Result<(), Stopped> {
         self.scratch.resize(self.scratch.len().max(code.scratch_slots), 0);
-        let mut context = Context::new(runtime, &mut self.scratch, &mut self.stack, code);
+        let mut context = Context::new(runtime, &mut self.scratch, &mut self.stack, code.largest_frame, &code.handover);
         // SAFETY: the caller's promise, and the code has been verified.
-        unsafe { context.run(function, arguments) }
+        unsafe { context.run(code.entry(function), code.finish(), arguments, |word| code.site_at(word)) }
     }
 }

@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use chasm_ir::{FunctionId, SiteId};
 
-use crate::Handover;
 use crate::code::operands::Operand;
 use crate::code::steps::Finish;
 use crate::code::{Instruction, for_each_operand};
 use crate::compile::Compiled;
-use crate::machine::Word;
-use crate::verify::{function_frame, verify};
+use crate::handover::Handover;
+use crate::machine::{Word, function_frame};
+use crate::verify::verify;
 
 /// A program that is ready to run. It holds no address in any heap, so it can serve several runtimes.
 pub struct Code {
@@ -69,11 +69,13 @@ impl Code {
         Code { words, functions, entries, sites, largest_frame, scratch_slots, handover }
     }
 
+    #[inline]
     pub(crate) fn entry(&self, function: FunctionId) -> *const Word {
         assert!(!self.functions[function.index()].instructions.is_empty(), "only entry points can be called");
         self.words.as_ptr().wrapping_add(self.entries[function.index()])
     }
 
+    #[inline]
     pub(crate) fn finish(&self) -> *const Word {
         self.words.as_ptr()
     }

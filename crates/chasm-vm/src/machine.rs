@@ -12,13 +12,12 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use chasm_ir::{FunctionId, SiteId};
+use chasm_ir::SiteId;
 use chasm_runtime::heap::Heap;
 use chasm_runtime::{Runtime, Stop};
 use chasm_types::Slot;
 
-use crate::code::Step;
-use crate::{Code, Handover, Native, Stopped};
+use crate::handover::{Handover, Native};
 
 pub type Word = u64;
 pub type Handler = unsafe fn(*const Word, *mut Slot, *mut Context, Slot, f64);
@@ -44,7 +43,12 @@ pub struct Link {
     pub result: u32,
 }
 
-pub const HEADER_SLOTS: usize = size_of::<FrameHeader>().div_ceil(size_of::<Slot>());
+const HEADER_SLOTS: usize = size_of::<FrameHeader>().div_ceil(size_of::<Slot>());
+
+/// The slots from a function's first register to that of a function that it calls.
+pub fn function_frame(registers: u32) -> usize {
+    registers as usize + HEADER_SLOTS
+}
 
 /// What a handler has in processor registers.
 #[derive(Clone, Copy)]
@@ -56,6 +60,23 @@ pub struct Machine {
     /// The latest results. Reading one here does not have to wait for the store to its register.
     pub last_int: Slot,
     pub last_float: f64,
+}
+
+/// A script that stopped early, and its calls from the innermost outwards.
+#[derive(Debug)]
+pub struct Stopped {
+    pub stop: Stop,
+    pub sites: Vec<SiteId>,
+}
+
+/// What an instruction does.
+pub trait Step {
+    /// Whether the next instruction is never reached from this one.
+    const DIVERGES: bool = false;
+
+    /// # Safety
+    /// The machine is running verified code, and has come to this instruction.
+    unsafe fn run(&self, machine: &mut Machine) -> Result<(), Halt>;
 }
 
 /// Why a handler does not go on to the next.
@@ -85,7 +106,7 @@ pub struct Context {
     /// A frame that starts at or below this fits on the stack.
     pub stack_limit: *mut Slot,
     stack: *mut Vec<Slot>,
-    code: *const Code,
+    largest_frame: usize,
     pub handover: *const Handover,
     /// After a fault in machine code, its calls, which stand in for the innermost frame.
     native_sites: Vec<SiteId>,
@@ -188,7 +209,13 @@ impl Machine {
 
 impl Context {
     #[inline]
-    pub fn new(runtime: &mut Runtime, scratch: &mut [Slot], stack: &mut Vec<Slot>, code: &Code) -> Context {
+    pub fn new(
+        runtime: &mut Runtime,
+        scratch: &mut [Slot],
+        stack: &mut Vec<Slot>,
+        largest_frame: usize,
+        handover: &Handover,
+    ) -> Context {
         let nowhere = std::ptr::null_mut();
         Context {
             // SAFETY: only the program writes through it.
@@ -198,8 +225,8 @@ impl Context {
             scratch: scratch.as_mut_ptr(),
             stack_limit: nowhere,
             stack,
-            code,
-            handover: &*code.handover,
+            largest_frame,
+            handover,
             native_sites: Vec::new(),
             paused: Machine {
                 next: nowhere,
@@ -219,19 +246,26 @@ impl Context {
         std::mem::forget(self.halt.replace(halt));
     }
 
+    /// Runs a function's code, which returns to `finish`.
+    ///
     /// # Safety
     /// See `Vm::call`.
-    pub unsafe fn run(&mut self, function: FunctionId, arguments: &[Slot]) -> Result<(), Stopped> {
+    pub unsafe fn run(
+        &mut self,
+        entry: *const Word,
+        finish: *const Word,
+        arguments: &[Slot],
+        site_at: impl Fn(*const Word) -> Option<SiteId>,
+    ) -> Result<(), Stopped> {
         let context: *mut Context = self;
         // SAFETY: the borrows behind the pointers are still held, and the stack has room for any one frame.
         unsafe {
-            let code = &*(*context).code;
             // The slot below the first header takes the function's result.
             let first_frame = 1 + HEADER_SLOTS;
             let registers = (*context).fit_stack(first_frame).map_err(|stop| Stopped { stop, sites: Vec::new() })?;
-            let mut machine = Machine { next: code.entry(function), registers, context, last_int: 0, last_float: 0.0 };
+            let mut machine = Machine { next: entry, registers, context, last_int: 0, last_float: 0.0 };
             let link = Link { distance: first_frame as u32, result: 0 };
-            machine.header().write(FrameHeader { return_to: code.finish(), link, depth: 1 });
+            machine.header().write(FrameHeader { return_to: finish, link, depth: 1 });
             registers.copy_from_nonoverlapping(arguments.as_ptr(), arguments.len());
             let stop = loop {
                 machine.dispatch();
@@ -252,10 +286,10 @@ impl Context {
             };
             let mut sites = std::mem::take(&mut (*context).native_sites);
             if sites.is_empty() {
-                sites.extend(code.site_at(machine.next));
+                sites.extend(site_at(machine.next));
             }
-            while (*machine.header()).return_to != code.finish() {
-                sites.extend(code.site_at((*machine.header()).return_to.sub(1)));
+            while (*machine.header()).return_to != finish {
+                sites.extend(site_at((*machine.header()).return_to.sub(1)));
                 machine.registers = machine.registers.sub((*machine.header()).link.distance as usize);
             }
             Err(Stopped { stop, sites })
@@ -272,7 +306,7 @@ impl Context {
     /// Makes room for the frame at this offset and any that it calls, and returns where it now is.
     unsafe fn fit_stack(&mut self, offset: usize) -> Result<*mut Slot, Stop> {
         // SAFETY: no handler is running.
-        let (stack, runtime, largest) = unsafe { (&mut *self.stack, &mut *self.runtime, (*self.code).largest_frame) };
+        let (stack, runtime, largest) = unsafe { (&mut *self.stack, &mut *self.runtime, self.largest_frame) };
         let needed = offset + 2 * largest;
         if stack.len() < needed {
             let length = needed.max(stack.len() * 2).max(FIRST_STACK_SLOTS);

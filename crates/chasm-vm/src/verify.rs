@@ -3,6 +3,7 @@
 use crate::code::for_each_operand;
 use crate::code::operands::Operand;
 use crate::compile::Compiled;
+use crate::machine::function_frame;
 
 /// Returns how many scratch slots the code needs.
 pub fn verify(functions: &mut [Compiled], globals: usize) -> usize {
@@ -25,11 +26,6 @@ pub fn verify(functions: &mut [Compiled], globals: usize) -> usize {
         assert!(is_sound, "internal error: the bytecode of `{}` is malformed", function.name);
     }
     scratch_slots
-}
-
-/// The slots from a function's first register to that of a function that it calls.
-pub fn function_frame(registers: u32) -> usize {
-    registers as usize + crate::machine::HEADER_SLOTS
 }
 
 #[cfg(test)]

@@ -14,7 +14,7 @@ use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{Block, BlockArg, InstBuilder, MemFlagsData, Value};
 
 use super::Translator;
-use crate::support::Context;
+use crate::context::Context;
 
 #[derive(Default)]
 pub struct Accumulators {

@@ -1,5 +1,6 @@
 //! The operations of `chasm_types::arithmetic` as instructions. Cranelift neither fuses nor reorders floats.
 
+use chasm_runtime::calls::{Call, Helper};
 use chasm_types::Slot;
 use chasm_types::arithmetic::{Binary, Comparison, Unary, reciprocal};
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
@@ -8,7 +9,7 @@ use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Value};
 use cranelift_module::Module;
 
 use super::Translator;
-use crate::support::{self, Trap};
+use crate::context::Trap;
 
 impl Translator<'_, '_> {
     pub(super) fn unary(&mut self, operation: Unary, a: Value) -> Value {
@@ -91,9 +92,9 @@ impl Translator<'_, '_> {
     /// to, a rest within the divisor is the exact one.
     fn float_remainder(&mut self, a: Value, b: Value) -> Value {
         let cast = |this: &mut Self, ty, value| this.builder.ins().bitcast(ty, MemFlagsData::new(), value);
-        let exact = |this: &mut Self, call: fn(&mut Self, *const (), &[Value]) -> Value| {
+        let exact = |this: &mut Self, call: fn(&mut Self, Call, &[Value]) -> Value| {
             let bits = [a, b].map(|float| cast(this, I64, float));
-            let rest = call(this, support::float_remainder as *const (), &bits);
+            let rest = call(this, Helper::FloatRemainder.into(), &bits);
             cast(this, F64, rest)
         };
         if !self.unit.module.isa().has_native_fma() {

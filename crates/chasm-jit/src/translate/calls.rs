@@ -5,34 +5,31 @@ use std::mem::offset_of;
 use ahash::AHashMap;
 use chasm_ir::{FunctionId, Instruction};
 use chasm_runtime::Runner;
+use chasm_runtime::calls::{Call, Helper, Piece, Word};
 use chasm_types::{BuiltinId, MAX_CALL_DEPTH, Part, Routine, Type};
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::{I8, I64};
+use cranelift_codegen::ir::types::{F64, I8, I64};
 use cranelift_codegen::ir::{
-    self, AbiParam, FuncRef, InstBuilder, MemFlagsData, SigRef, Signature, StackSlot, StackSlotData, StackSlotKind,
-    Value,
+    AbiParam, FuncRef, InstBuilder, MemFlagsData, SigRef, Signature, StackSlot, StackSlotData, StackSlotKind, Value,
 };
 use cranelift_module::{FuncId, Module};
 
 use super::{SLOT_BYTES, Translator};
-use crate::support::{self, Context, Piece, Trap};
+use crate::context::{Context, Trap};
 
 #[derive(Default)]
 pub struct Calls {
     functions: AHashMap<FuncId, FuncRef>,
-    /// By the type and the number of the arguments.
-    signatures: AHashMap<(ir::Type, usize), SigRef>,
+    signatures: AHashMap<(&'static [Word], Option<Word>), SigRef>,
     /// Where arguments and results pass, as large as the largest use.
     buffer: Option<StackSlot>,
 }
 
-/// Of an `extern "C"` function whose arguments and result are of one type.
-pub fn support_signature(module: &impl Module, ty: ir::Type, arguments: usize) -> Signature {
-    Signature {
-        params: vec![AbiParam::new(ty); arguments],
-        returns: vec![AbiParam::new(ty)],
-        ..module.make_signature()
-    }
+pub fn native_signature(module: &impl Module, parameters: &[Word], result: Option<Word>) -> Signature {
+    // The JIT is only used where an address has 64 bits.
+    let passed = |&word: &Word| AbiParam::new(if word == Word::Float { F64 } else { I64 });
+    let (params, returns) = (parameters.iter().map(passed).collect(), result.iter().map(passed).collect());
+    Signature { params, returns, ..module.make_signature() }
 }
 
 impl Translator<'_, '_> {
@@ -53,21 +50,24 @@ impl Translator<'_, '_> {
         *self.calls.functions.entry(id).or_insert_with(|| self.unit.module.declare_func_in_func(id, self.builder.func))
     }
 
-    /// Calls an `extern "C"` function whose arguments and result are all ints or all floats. If it has no result, the
-    /// value means nothing.
-    pub(super) fn call_support(&mut self, function: *const (), arguments: &[Value]) -> Value {
-        let ty = self.builder.func.dfg.value_type(arguments[0]);
+    pub(super) fn call_native(&mut self, function: Call, arguments: &[Value]) -> Option<Value> {
+        let Call { address, parameters, result } = function;
         let signature =
-            *self.calls.signatures.entry((ty, arguments.len())).or_insert_with(|| {
-                self.builder.import_signature(support_signature(self.unit.module, ty, arguments.len()))
+            *self.calls.signatures.entry((parameters, result)).or_insert_with(|| {
+                self.builder.import_signature(native_signature(self.unit.module, parameters, result))
             });
-        let address = self.int(function.expose_provenance() as i64);
+        let address = self.int(address.expose_provenance() as i64);
         let call = self.builder.ins().call_indirect(signature, address, arguments);
-        self.builder.inst_results(call)[0]
+        self.builder.inst_results(call).first().copied()
+    }
+
+    /// For a function that has a result.
+    pub(super) fn call_support(&mut self, function: Call, arguments: &[Value]) -> Value {
+        self.call_native(function, arguments).expect("the function has a result")
     }
 
     /// The same, with the runtime as the first argument.
-    pub(super) fn call_runtime(&mut self, function: *const (), arguments: &[Value]) -> Value {
+    pub(super) fn call_runtime(&mut self, function: Call, arguments: &[Value]) -> Value {
         let runtime = self.fresh_context_field(offset_of!(Context, runtime));
         self.call_support(function, &[&[runtime], arguments].concat())
     }
@@ -92,24 +92,24 @@ impl Translator<'_, '_> {
 
     pub(super) fn call_builtin(&mut self, id: BuiltinId, arguments: &[Value], instruction: &Instruction) {
         let builtin = self.unit.builtins[id.index()];
-        if let Some(function) = builtin.on_floats {
+        if let Some(function) = builtin.call_on_floats() {
             let floats = [arguments[0], arguments[arguments.len() - 1]];
-            self.values[instruction.result().index()] = Some(self.call_support(function as *const (), &floats));
+            self.values[instruction.result().index()] = Some(self.call_support(function, &floats));
             return;
         }
-        self.call_staged(arguments, instruction, |this, slots| this.call_runtime(builtin.glue as *const (), &[slots]));
+        self.call_staged(arguments, instruction, |this, slots| this.call_runtime(builtin.call(), &[slots]));
     }
 
     /// `call` is `call_runtime` or `call_rarely`.
     pub(super) fn call_routine(
         &mut self,
-        call: fn(&mut Self, *const (), &[Value]) -> Value,
+        call: fn(&mut Self, Call, &[Value]) -> Value,
         routine: Routine,
         ty: Type,
         arguments: &[Value],
         instruction: &Instruction,
     ) {
-        let (run, number, ty) = (Runner::of(routine).run as *const (), self.int(routine as i64), self.int(ty.0.into()));
+        let (run, number, ty) = (Runner::of(routine).into(), self.int(routine as i64), self.int(ty.0.into()));
         self.call_staged(arguments, instruction, |this, slots| call(this, run, &[number, ty, slots]));
     }
 
@@ -142,7 +142,7 @@ impl Translator<'_, '_> {
             None => self.int(0),
         };
         let count = self.int(parts.len() as i64);
-        let stop = self.call_runtime(support::concatenate as *const (), &[pieces, count, departing_holders]);
+        let stop = self.call_runtime(Helper::Concatenate.into(), &[pieces, count, departing_holders]);
         self.fault_on(stop);
         self.builder.ins().load(I64, MemFlagsData::trusted(), pieces, offset_of!(Piece, value) as i32)
     }

@@ -6,7 +6,7 @@ use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{Block, InstBuilder, MemFlagsData, Value};
 
 use super::{SLOT_BYTES, Translator};
-use crate::support::{self, Context, Trap};
+use crate::context::{Context, Trap, fault_code, record_fault};
 
 #[derive(Default)]
 pub struct Faults {
@@ -21,7 +21,7 @@ impl Translator<'_, '_> {
         self.builder.switch_to_block(next);
         self.faults.pending.push((
             cold,
-            support::fault_code(trap, self.site),
+            fault_code(trap, self.site),
             [values.first().copied(), values.get(1).copied()],
         ));
     }
@@ -54,7 +54,7 @@ impl Translator<'_, '_> {
         self.builder.set_cold_block(common);
         self.builder.switch_to_block(common);
         let context = self.builder.ins().get_pinned_reg(I64);
-        self.call_support(support::record_fault as *const (), &[context]);
+        self.call_native(chasm_runtime::call_of!(record_fault, (&mut Context)), &[context]);
         let mut results = vec![self.builder.ins().iconst(I32, 1)];
         results.extend(self.function.results.iter().map(|&kind| self.constant(kind, 0)));
         self.builder.ins().return_(&results);

@@ -3,6 +3,7 @@
 use std::mem::offset_of;
 
 use chasm_ir::Instruction;
+use chasm_runtime::calls::Helper;
 use chasm_runtime::heap::{LayerView, NO_LAYER, Object};
 use chasm_types::grid::MAX_CELL;
 use chasm_types::{Routine, Type};
@@ -12,12 +13,11 @@ use cranelift_codegen::ir::{Block, InstBuilder, Value};
 
 use super::memory::{LENGTH, UNCHANGING};
 use super::{SLOT_BYTES, Translator};
-use crate::support;
 
 impl Translator<'_, '_> {
     /// `Object::view`, without a call for an atom that has been asked for before.
     pub(super) fn view_layer(&mut self, ty: Type, map: Value, name: Value) -> Value {
-        let (search, arguments) = (support::view_layer as *const (), [map, self.int(ty.0.into()), name]);
+        let (search, arguments) = (Helper::ViewLayer.into(), [map, self.int(ty.0.into()), name]);
         if ty != Type::ATOM {
             return self.call_runtime(search, &arguments);
         }

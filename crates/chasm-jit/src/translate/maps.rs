@@ -3,6 +3,7 @@
 use std::mem::offset_of;
 
 use chasm_ir::Place;
+use chasm_runtime::calls::Helper;
 use chasm_runtime::heap::{EMPTY_BUCKET, Header, MapObject};
 use chasm_types::{MAP_ENTRY_PREFIX, SlotKind, Type};
 use cranelift_codegen::ir::condcodes::IntCC;
@@ -10,7 +11,6 @@ use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{InstBuilder, Value};
 
 use super::{SLOT_BYTES, Translator};
-use crate::support;
 
 impl Translator<'_, '_> {
     pub(super) fn find(&mut self, ty: Type, sources: &[chasm_ir::Value], arguments: &[Value]) -> Value {
@@ -52,10 +52,10 @@ impl Translator<'_, '_> {
     fn search(&mut self, ty: Type, map: Value, key: &[Value], is_text: bool) -> Value {
         let &[only] = key else {
             let key = self.stage(key, 0);
-            return self.call_runtime(support::find as *const (), &[map, key]);
+            return self.call_runtime(Helper::Find.into(), &[map, key]);
         };
         let stride = self.int(self.unit.program.types.stride(ty) as i64);
-        let find = if is_text { support::find_text as *const () } else { support::find_word as *const () };
+        let find = if is_text { Helper::FindText.into() } else { Helper::FindWord.into() };
         self.call_runtime(find, &[map, stride, only])
     }
 

@@ -3,6 +3,7 @@
 use std::mem::offset_of;
 
 use chasm_ir::{Instruction, Object, Place};
+use chasm_runtime::calls::Helper;
 use chasm_runtime::heap::{ArrayObject, Header, TEXT_BYTES_OFFSET};
 use chasm_types::{SlotKind, Type};
 use cranelift_codegen::ir::condcodes::IntCC;
@@ -10,7 +11,7 @@ use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{self, AliasRegionData, InstBuilder, MemFlagsData, Value};
 
 use super::{SLOT_BYTES, Translator, machine_type};
-use crate::support::{self, Context, Trap};
+use crate::context::{Context, Trap};
 
 const COUNT: i32 = offset_of!(Header, count) as i32;
 pub const LENGTH: i32 = offset_of!(Header, length) as i32;
@@ -163,7 +164,7 @@ impl Translator<'_, '_> {
             this.require(same_start, done, no);
             let is_longer = this.builder.ins().icmp(IntCC::NotEqual, length_b, yes);
             this.require(is_longer, done, yes);
-            this.call_support(support::text_equal as *const (), &[a, b])
+            this.call_support(Helper::TextEqual.into(), &[a, b])
         })
     }
 
@@ -172,7 +173,7 @@ impl Translator<'_, '_> {
         let capacity = self.builder.ins().load(I64, self.regions.shapes, object, CAPACITY);
         let is_full = self.builder.ins().icmp(IntCC::Equal, length, capacity);
         self.rarely(is_full, |this| {
-            let stop = this.call_rarely(support::make_room as *const (), &[object]);
+            let stop = this.call_rarely(Helper::MakeRoom.into(), &[object]);
             this.fault_on(stop);
         });
         let end = self.element(ty, array, length);
@@ -256,6 +257,9 @@ impl Translator<'_, '_> {
     pub(super) fn release(&mut self, object: Value) {
         let (count, zero) = (self.count(object, -1), self.int(0));
         let was_last = self.builder.ins().icmp(IntCC::Equal, count, zero);
-        self.rarely(was_last, |this| _ = this.call_runtime(support::destroy as *const (), &[object]));
+        self.rarely(was_last, |this| {
+            let runtime = this.fresh_context_field(offset_of!(Context, runtime));
+            this.call_native(Helper::Destroy.into(), &[runtime, object]);
+        });
     }
 }

@@ -14,7 +14,9 @@ use std::mem::offset_of;
 
 use ahash::AHashMap;
 use chasm_ir::flow::Flow;
-use chasm_ir::{BlockId, Constant, Edge, Exit, ExitKind, Function, Instruction, Op, SiteId};
+use chasm_ir::{BlockId, Constant, Edge, Exit, ExitKind, Function, Instruction, Op, Program, SiteId};
+use chasm_runtime::Builtin;
+use chasm_runtime::calls::Helper;
 use chasm_types::SlotKind;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{F64, I8, I32, I64};
@@ -23,12 +25,21 @@ use cranelift_codegen::isa::CallConv;
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use cranelift_jit::JITModule;
 use cranelift_module::{FuncId, Module};
-pub use keeper::{keeper, keeper_signature};
+pub use keeper::{KEEPERS, keeper, keeper_signature};
 
-use crate::module::Unit;
-use crate::support::{Context, Trap};
+use crate::context::{Context, Trap};
 
 const SLOT_BYTES: i32 = 8;
+
+/// What translating a function needs to know about the others.
+pub struct Unit<'a> {
+    pub module: &'a mut JITModule,
+    pub program: &'a Program,
+    pub builtins: &'a [&'static Builtin],
+    pub ids: Vec<Option<FuncId>>,
+    /// See [`keeper`].
+    pub keepers: Vec<FuncId>,
+}
 
 struct Translator<'a, 'u> {
     unit: &'a mut Unit<'u>,
@@ -197,7 +208,7 @@ impl Translator<'_, '_> {
             Op::GetCell(ty) => self.get_cell(ty, &arguments, instruction),
             Op::SetCell(ty) => return self.set_cell(ty, &arguments, instruction),
             Op::TextEqual => self.text_equal(sources[0], sources[1]),
-            Op::TextLess => self.call_support(crate::support::text_less as *const (), &arguments),
+            Op::TextLess => self.call_support(Helper::TextLess.into(), &arguments),
             Op::Concatenate => self.concatenate(sources, None),
             Op::Append { is_owned } => self.concatenate(&sources[1..], Some((arguments[0], is_owned))),
             Op::Call(callee) => return self.call(callee, &arguments, instruction),

@@ -9,6 +9,7 @@ mod chunks;
 mod map;
 mod object;
 mod pool;
+mod refusal;
 mod sliding;
 mod text;
 
@@ -19,6 +20,7 @@ use chasm_types::{Declared, MAP_ENTRY_PREFIX, ObjectType, Slot, SlotKind, Type, 
 pub use map::{EMPTY_BUCKET, Map, MapObject};
 pub use object::{LayerView, NO_LAYER, Object};
 use pool::Pool;
+pub use refusal::expects_refusal;
 pub use text::{Reuse, TEXT_BYTES_OFFSET, bytes_of, same_text};
 pub(crate) use text::{Text, copy_bytes};
 

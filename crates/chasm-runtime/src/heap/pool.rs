@@ -266,7 +266,7 @@ impl Pool {
     fn take_from_system(&mut self, size: usize) -> Result<*mut u8, Stop> {
         self.make_room(size)?;
         // SAFETY: the size is positive.
-        let block = crate::allocator::allowing_refusal(|| unsafe { alloc::alloc(layout(size)) });
+        let block = super::refusal::allowing_refusal(|| unsafe { alloc::alloc(layout(size)) });
         if block.is_null() {
             return Err(Stop::fault(format!("out of memory: the system refused {size} bytes")));
         }

@@ -12,21 +12,12 @@ pub mod steps;
 use chasm_types::Slot;
 use operands::{Operand, Operands, Target};
 
-use crate::machine::{Halt, Handler, Machine, Word, handle, words_of};
+use crate::machine::{Halt, Handler, Machine, Step, Word, handle, words_of};
 
 pub trait Source: Operands + Clone + 'static {
     /// # Safety
     /// As for [`Step::run`].
     unsafe fn read(&self, machine: &Machine) -> Result<Slot, Halt>;
-}
-
-pub trait Step: Operands + Clone + 'static {
-    /// Whether the next instruction is never reached from this one.
-    const DIVERGES: bool = false;
-
-    /// # Safety
-    /// The machine is running verified code, and has come to this instruction.
-    unsafe fn run(&self, machine: &mut Machine) -> Result<(), Halt>;
 }
 
 /// A step whose type has been forgotten, as the compiler handles it.
@@ -43,7 +34,7 @@ pub trait Condition: Operands {
     fn jump_if(&self, holds: bool, target: Target) -> Box<dyn Instruction>;
 }
 
-impl<S: Step> Instruction for S {
+impl<S: Step + Operands + Clone + 'static> Instruction for S {
     fn words(&self) -> usize {
         words_of::<S>()
     }

@@ -6,8 +6,8 @@ use chasm_types::{MAX_CALL_DEPTH, Part, Routine, Slot, Type};
 
 use super::operands::{Callee, Constant, Global, List, Operand, Operands, Out, Register, Reserved, Staged, Target};
 use super::sources::Address;
-use super::{Source, Step, declare};
-use crate::machine::{FrameHeader, Halt, Link, Machine};
+use super::{Source, declare};
+use crate::machine::{FrameHeader, Halt, Link, Machine, Step};
 
 declare! {
     /// Computes an int or a reference, which becomes `LastInt`.

@@ -14,8 +14,9 @@ use chasm_ir::{BlockId, Function, Program, SiteId};
 use chasm_runtime::Builtin;
 use smallvec::SmallVec;
 
-use crate::code::operands::{Constant, Global, Register};
-use crate::code::{Condition, Instruction};
+use crate::code::operands::{Constant, Global, Operand, Register};
+use crate::code::{Condition, Instruction, for_each_operand};
+use crate::machine::function_frame;
 
 /// An instruction, and where in the source it can fault.
 pub type Located = (Box<dyn Instruction>, Option<SiteId>);
@@ -81,9 +82,9 @@ pub fn compile(
     // One more, for breaking cycles of moves.
     let mut instructions = layout::lay_out(blocks, &order, registers);
     for (instruction, _) in &mut instructions {
-        crate::code::for_each_operand(&mut **instruction, |operand| {
-            if let crate::code::operands::Operand::Frame(distance) = operand {
-                *distance = crate::verify::function_frame(registers + 1) as u32;
+        for_each_operand(&mut **instruction, |operand| {
+            if let Operand::Frame(distance) = operand {
+                *distance = function_frame(registers + 1) as u32;
             }
         });
     }

@@ -1,12 +1,7 @@
 //! The global allocator of a process that only runs scripts.
 
 use std::alloc::{GlobalAlloc, Layout};
-use std::cell::Cell;
 use std::io::Write;
-
-thread_local! {
-    static MAY_REFUSE: Cell<bool> = const { Cell::new(false) };
-}
 
 const HUGE_PAGE: usize = 2 << 20;
 
@@ -15,7 +10,7 @@ const HUGE_PAGE: usize = 2 << 20;
 /// into a fault.
 pub struct ProcessAllocator<Inner>(pub Inner);
 
-// SAFETY: it gives what the inner allocator gives, or does not return. Neither its flag nor its message allocates.
+// SAFETY: it gives what the inner allocator gives, or does not return. Neither the heap's flag nor its message allocates.
 unsafe impl<Inner: GlobalAlloc> GlobalAlloc for ProcessAllocator<Inner> {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
@@ -40,14 +35,6 @@ unsafe impl<Inner: GlobalAlloc> GlobalAlloc for ProcessAllocator<Inner> {
         // SAFETY: the caller's promise.
         unsafe { self.0.dealloc(block, layout) }
     }
-}
-
-/// For an allocation whose caller deals with a null result.
-pub(crate) fn allowing_refusal(allocate: impl FnOnce() -> *mut u8) -> *mut u8 {
-    MAY_REFUSE.set(true);
-    let block = allocate();
-    MAY_REFUSE.set(false);
-    block
 }
 
 #[inline(always)]
@@ -77,7 +64,7 @@ fn use_huge_pages(block: *mut u8, size: usize) {
 #[cold]
 #[inline(never)]
 fn refused(size: usize) -> *mut u8 {
-    if !MAY_REFUSE.get() {
+    if !chasm_runtime::heap::expects_refusal() {
         _ = writeln!(std::io::stderr(), "chasm: out of memory: the system refused {size} bytes");
         std::process::exit(1);
     }

@@ -1,0 +1,81 @@
+//! What machine code shares with its caller, and how it reports a fault there.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use chasm_ir::SiteId;
+use chasm_runtime::{Runtime, Stop};
+use chasm_types::Slot;
+
+/// What one call from the host shares. The pointers come from borrows that last as long.
+#[repr(C)]
+pub struct Context {
+    pub globals: *mut Slot,
+    pub interrupt: *const AtomicBool,
+    pub runtime: *mut Runtime,
+    /// A fault's code and its two values, for [`record_fault`].
+    pub fault: [u64; 3],
+    /// For the keeper: a function and its arguments. The result replaces the function.
+    pub rare_call: [u64; 4],
+    sites: *mut Vec<SiteId>,
+    pub stop: Option<Stop>,
+}
+
+/// The faults that machine code detects itself, each with up to two values.
+#[derive(Clone, Copy)]
+#[repr(u64)]
+pub enum Trap {
+    /// A callee has recorded its own.
+    InCallee,
+    /// The first value is a `Stop` that a call returned.
+    Returned,
+    ArrayIndex,
+    StringIndex,
+    EmptyPop,
+    DivisionByZero,
+    TooDeep,
+    Interrupted,
+    Unreachable,
+}
+
+impl Context {
+    pub fn new(runtime: &mut Runtime, sites: &mut Vec<SiteId>) -> Context {
+        Context {
+            // SAFETY: only the program writes through it.
+            globals: unsafe { runtime.globals_mut() }.as_mut_ptr(),
+            interrupt: Arc::as_ptr(runtime.interrupt()),
+            runtime,
+            fault: [0; 3],
+            rare_call: [0; 4],
+            sites,
+            stop: None,
+        }
+    }
+}
+
+/// The fault's kind and its site are packed into one word, which keeps each cold block small.
+pub fn fault_code(trap: Trap, site: SiteId) -> i64 {
+    i64::from(site.0) << 8 | trap as i64
+}
+
+/// # Safety
+/// Machine code has put a fault in the context.
+pub unsafe extern "C" fn record_fault(context: &mut Context) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        let [code, a, b] = context.fault;
+        let stop = match std::mem::transmute::<u64, Trap>(code & 0xff) {
+            Trap::InCallee => context.stop.take(),
+            Trap::Returned => std::mem::transmute::<Slot, Option<Stop>>(a),
+            Trap::ArrayIndex => Some(Stop::array_index(a as i64, b as usize)),
+            Trap::StringIndex => Some(Stop::string_index(a as i64, b as usize)),
+            Trap::EmptyPop => Some(Stop::empty_pop()),
+            Trap::DivisionByZero => Some(Stop::division_by_zero(a as i64)),
+            Trap::TooDeep => Some(Stop::too_deep()),
+            Trap::Interrupted => Some(Stop::interrupted()),
+            Trap::Unreachable => Some(Stop::internal("unreachable code ran")),
+        };
+        context.stop = stop;
+        (*context.sites).push(SiteId((code >> 8) as u32));
+    }
+}
