@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use chasm_tilemap::{Cell, Tilemap};
 
 use crate::error::quoted;
-use crate::terrain_map;
+use crate::terrain::terrain_map;
 
 /// Each character's tile is its first place in `legend`. Short rows are padded with 0.
 pub fn parse_ascii(text: &str, legend: &str, tile_size: i64) -> Result<Tilemap, String> {

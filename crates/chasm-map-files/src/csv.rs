@@ -3,27 +3,20 @@
 use chasm_tilemap::{Cell, Tilemap};
 
 use crate::error::{Outcome, quoted};
-use crate::terrain_map;
+use crate::terrain::terrain_map;
 
 pub fn read(text: &str, tile_size: i64) -> Outcome<Tilemap> {
-    let table = Table { text, separator: [';', ',', '\t', '|'].into_iter().find(|&mark| text.contains(mark)) };
-    let (mut width, mut filled_rows, mut bare_rows, mut has_blank_cells) = (0, 0, 0, false);
-    for (_, row) in table.rows() {
-        let (mut length, mut filled) = (0, 0);
-        for (index, _) in table.fields(row).enumerate().filter(|(_, field)| !field.is_empty()) {
-            (length, filled) = (index + 1, filled + 1);
-        }
-        *(if filled == 0 { &mut bare_rows } else { &mut filled_rows }) += 1;
-        has_blank_cells |= filled < length;
-        width = width.max(length);
-    }
-    if filled_rows == 0 {
-        return Err("the file has no tiles".into());
-    }
-    // A row of nothing but separators is part of the level only where blanks are how empty cells are written.
-    let is_kept = |row| has_blank_cells || table.fields(row).any(|field| !field.is_empty());
-    terrain_map([width, filled_rows + if has_blank_cells { bare_rows } else { 0 }], tile_size, |grid| {
-        for (y, (line, row)) in table.rows().filter(|(_, row)| is_kept(row)).enumerate() {
+    let separator = [';', ',', '\t', '|'].into_iter().find(|&mark| text.contains(mark));
+    let is_one_column = separator.is_none() && !text.lines().any(|line| line.trim().contains(' '));
+    let table = Table { text: if is_one_column { text.trim_end() } else { text }, separator, is_one_column };
+    let lengths = || table.rows().map(|(_, row)| table.fields(row).count());
+    let (height, last_length) = (lengths().count(), lengths().last().ok_or("the file has no tiles")?);
+    // In a TMX file's cells, a comma also stands between one row and the next.
+    let is_continued = |(_, row)| table.fields(row).last() == Some("") && table.fields(row).count() == last_length + 1;
+    let is_one_list = table.rows().take(height - 1).all(is_continued);
+    let width = if is_one_list { last_length } else { lengths().max().unwrap_or(0) };
+    terrain_map([width, height], tile_size, |grid| {
+        for (y, (line, row)) in table.rows().enumerate() {
             for (x, field) in table.fields(row).enumerate().filter(|(_, field)| !field.is_empty()) {
                 let cell = cell(field).ok_or_else(|| {
                     let rule = "each value is a whole number, or -1 for empty, and there is no heading";
@@ -42,19 +35,21 @@ struct Table<'a> {
     text: &'a str,
     /// Without one, spaces separate.
     separator: Option<char>,
+    /// Only then does a spreadsheet write a blank row as a blank line.
+    is_one_column: bool,
 }
 
 impl<'a> Table<'a> {
-    /// Each with its line number. Blank lines and Excel's `sep=;` are left out.
+    /// Each with its line number. Excel's `sep=;` is left out, and so are blank lines that are not rows.
     fn rows(&self) -> impl Iterator<Item = (usize, &'a str)> {
-        let lines = self.text.lines().flat_map(|line| line.split('\r'));
+        let lines = self.text.lines().flat_map(|line| line.trim_end_matches('\r').split('\r'));
         let is_blank = move |line: &str| line.chars().all(|mark| mark.is_whitespace() && Some(mark) != self.separator);
-        (1..).zip(lines).filter(move |(_, line)| !is_blank(line) && !line.starts_with("sep="))
+        (1..).zip(lines).filter(move |(_, line)| (self.is_one_column || !is_blank(line)) && !line.starts_with("sep="))
     }
 
     fn fields(&self, row: &'a str) -> impl Iterator<Item = &'a str> {
-        let fields = row.split([self.separator.unwrap_or(' ')]).map(str::trim);
-        let fields = fields.filter(|field| self.separator.is_some() || !field.is_empty());
+        let fields = row.trim_matches(' ').split([self.separator.unwrap_or(' ')]).map(str::trim);
+        let fields = fields.filter(|field| self.separator.is_some() || self.is_one_column || !field.is_empty());
         fields.map(|field| field.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).map_or(field, str::trim))
     }
 }

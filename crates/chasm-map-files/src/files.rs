@@ -9,7 +9,7 @@ use chasm_tilemap::Image;
 use crate::error::{Outcome, Within};
 use crate::limits::Budget;
 use crate::tree::{self, Value};
-use crate::{embedded, paths, tiled};
+use crate::{paths, pictures, text};
 
 type Read<'a> = dyn Fn(&Path) -> io::Result<Vec<u8>> + 'a;
 type List<'a> = dyn Fn(&Path) -> Vec<String> + 'a;
@@ -32,7 +32,7 @@ impl<'a> Source<'a> {
 
 pub struct Files<'a> {
     source: &'a Source<'a>,
-    image_sizes: HashMap<PathBuf, [u32; 2]>,
+    image_sizes: HashMap<PathBuf, Outcome<[u32; 2]>>,
     pub budget: Budget,
 }
 
@@ -56,9 +56,8 @@ impl<'a> Files<'a> {
         names
     }
 
-    /// UTF-8, or what a byte-order mark says.
     pub fn text(&self, path: &Path) -> Outcome<String> {
-        Ok(encoding_rs::UTF_8.decode(&self.bytes(path)?).0.into_owned())
+        text::decode(&self.bytes(path)?)
     }
 
     /// An XML or JSON file, whatever its name says.
@@ -66,7 +65,7 @@ impl<'a> Files<'a> {
         let text = self.text(path)?;
         self.budget.spend(text.len())?;
         match text.trim_start().chars().next() {
-            Some('<') => tiled::parse_xml(&text, &mut self.budget),
+            Some('<') => tree::parse_xml(&text, &mut self.budget),
             Some('{') => tree::parse_json(&text, &mut self.budget),
             Some(_) => Err("it holds neither XML nor a JSON object".into()),
             None => Err("the file is empty".into()),
@@ -75,22 +74,13 @@ impl<'a> Files<'a> {
 
     /// The picture that the file `holder` names or holds, with the size that its header gives.
     pub fn image(&mut self, holder: &Path, written: &str) -> Outcome<Image> {
-        if embedded::is_picture(written) {
-            return embedded::read(holder, written).within(|| "embedded image".into());
+        if pictures::is_embedded(written) {
+            return pictures::read_embedded(holder, written).within(|| "embedded image".into());
         }
         let path = paths::beside(holder, written);
-        let size = match self.image_sizes.get(&path) {
-            Some(&size) => size,
-            None => {
-                self.bytes(&path).and_then(|bytes| measure(&bytes)).within(|| format!("image {}", path.display()))?
-            }
-        };
-        self.image_sizes.insert(path.clone(), size);
+        let size = self.image_sizes.get(&path).cloned().unwrap_or_else(|| pictures::measure(&self.bytes(&path)?));
+        self.image_sizes.insert(path.clone(), size.clone());
+        let size = size.within(|| format!("image {}", path.display()))?;
         Ok(Image { path, size, ..Image::default() })
     }
-}
-
-pub fn measure(picture: &[u8]) -> Outcome<[u32; 2]> {
-    let size = imagesize::blob_size(picture).map_err(|_| "it is not a picture that can be read")?;
-    Ok([size.width as u32, size.height as u32])
 }

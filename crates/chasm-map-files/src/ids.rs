@@ -54,9 +54,12 @@ impl KnownIds<'_> {
                 }
             };
             match tileset.atlas {
+                Some(_) if tileset.broken_picture(0).is_some() => {}
                 Some(_) => add(0, id_count(tileset)),
                 None if is_placeholder(tileset) => add(0, u32::MAX),
-                None => tileset.tiles.keys().for_each(|&id| add(id, 1)),
+                None => {
+                    tileset.tiles.keys().filter(|&&id| tileset.broken_picture(id).is_none()).for_each(|&id| add(id, 1))
+                }
             }
         }
         ranges.push(current);
@@ -87,6 +90,9 @@ pub fn unknown_id(tilesets: &[Tileset], id: u32) -> String {
         return format!("tile {id} belongs to no tileset");
     };
     let (name, count, first) = (quoted(&tileset.name), id_count(tileset), tileset.first_id);
+    if let Some(cause) = tileset.broken_picture(id - first) {
+        return format!("tile {id}: tileset {name}: {cause}");
+    }
     match &tileset.atlas {
         Some(atlas) => format!(
             "tile {id} is past the end of tileset {name}, whose image {} holds {count} tiles from id {first}",

@@ -3,7 +3,6 @@
 mod ascii;
 mod color;
 mod csv;
-mod embedded;
 mod error;
 mod files;
 mod ids;
@@ -11,12 +10,16 @@ mod ldtk;
 mod levels;
 mod limits;
 mod paths;
+mod pictures;
+mod terrain;
+mod text;
 mod tiled;
 mod tree;
+mod world;
 
 use std::path::Path;
 
-use chasm_tilemap::{Grid, Tilemap};
+use chasm_tilemap::Tilemap;
 
 pub use ascii::parse_ascii;
 pub use color::{color_text, parse_color};
@@ -25,7 +28,6 @@ use error::Outcome;
 use files::Files;
 pub use files::Source;
 pub use paths::relative_path;
-use tiled::world;
 
 #[derive(Clone, Debug, Default)]
 pub struct LoadOptions {
@@ -38,7 +40,9 @@ pub fn load(path: &Path, options: &LoadOptions, source: &Source) -> Result<Tilem
     match (is_table(path), options.level.as_deref()) {
         (true, None) => load_csv(path, 16, source),
         (true, Some(_)) => Err(Error::new(path, NO_LEVELS.into())),
-        (false, level) => finish(path, read_editors_map(path, level, &mut Files::new(source))),
+        (false, level) => {
+            read_editors_map(path, level, &mut Files::new(source)).map_err(|cause| Error::new(path, cause))
+        }
     }
 }
 
@@ -47,14 +51,15 @@ pub fn load_csv(path: &Path, tile_size: i64, source: &Source) -> Result<Tilemap,
     if !is_table(path) {
         return Err(Error::new(path, "only a CSV map takes a tile size; a level is chosen by its name".into()));
     }
-    finish(path, Files::new(source).text(path).and_then(|text| csv::read(&text, tile_size)))
+    Files::new(source).text(path).and_then(|text| csv::read(&text, tile_size)).map_err(|cause| Error::new(path, cause))
 }
 
 /// The names of the levels of an LDtk project or a Tiled world, as [`LoadOptions::level`] takes them.
 pub fn levels(path: &Path, source: &Source) -> Result<Vec<String>, Error> {
-    let names = Files::new(source).tree(path).and_then(|document| match document {
+    let mut files = Files::new(source);
+    let names = files.tree(path).and_then(|document| match document {
         _ if ldtk::is_project(&document) => ldtk::level_names(&document),
-        _ if world::is_world(&document) => world::level_names(&document),
+        _ if world::is_world(&document) => world::level_names(&document, path, &files),
         _ => Err(NO_LEVELS.into()),
     });
     names.map_err(|cause| Error::new(path, cause))
@@ -72,12 +77,6 @@ fn is_table(path: &Path) -> bool {
     path.extension().is_some_and(|found| found.eq_ignore_ascii_case("csv") || found.eq_ignore_ascii_case("tsv"))
 }
 
-fn finish(path: &Path, map: Outcome<Tilemap>) -> Result<Tilemap, Error> {
-    let mut map = map.map_err(|cause| Error::new(path, cause))?;
-    map.read_rules();
-    Ok(map)
-}
-
 fn read_editors_map(path: &Path, level: Option<&str>, files: &mut Files) -> Outcome<Tilemap> {
     let document = files.tree(path)?;
     if ldtk::is_project(&document) {
@@ -91,12 +90,4 @@ fn read_editors_map(path: &Path, level: Option<&str>, files: &mut Files) -> Outc
     } else {
         tiled::read(document, path, files)
     }
-}
-
-/// A map of the standard layers, whose terrain `fill` writes once the size has passed the limits.
-fn terrain_map(size: [usize; 2], tile_size: i64, fill: impl FnOnce(&mut Grid) -> Outcome<()>) -> Outcome<Tilemap> {
-    let mut map = Tilemap::with_standard_layers(size[0] as i64, size[1] as i64, [tile_size; 2])?;
-    let terrain = map.layer_index("terrain").expect("it is a standard layer");
-    fill(&mut map.layers[terrain].grid)?;
-    Ok(map)
 }

@@ -77,9 +77,11 @@ impl Painter for PicturePainter<'_> {
         let [x_axis, y_axis, origin] = sprite.placement(around, [width, height]);
         let to_picture = Transform { x_axis, y_axis, origin }.then(&self.to_picture);
         let corners = Bounds::new(0.0, 0.0, width, height).corners().map(|corner| to_picture.apply(corner));
-        let to_texels = to_picture.inverse();
-        let (step, last) =
-            (to_texels.x_axis.map(|step| (step * ONE) as i64), [width, height].map(|side| side as i64 - 1));
+        // A cropped tile can start within a texel.
+        let into_part = Transform { origin: part.min.map(f64::fract), ..Transform::IDENTITY };
+        let to_texels = to_picture.inverse().then(&into_part);
+        let step = to_texels.x_axis.map(|step| (step * ONE) as i64);
+        let last = [0, 1].map(|axis| (part.max[axis].ceil() - part.min[axis].floor()) as i64 - 1);
         let (opacity, tint) = (f32::from(tint[3]) / 255.0, tinted([tint[0], tint[1], tint[2], 255], self.layer_tint));
         self.picture.fill(corners, |[x, y], row| {
             for (number, pixels) in row.chunks_mut(STRETCH).enumerate() {

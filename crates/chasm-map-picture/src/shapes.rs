@@ -24,6 +24,8 @@ pub fn outline_all(picture: &mut Picture, map: &Tilemap, layer: &Layer, corner: 
         } else if let (Shape::Ellipse, &[a, b, c, d]) = (&object.shape, &points[..]) {
             let half_way = |to: Point| [0, 1].map(|axis| (to[axis] - a[axis]) / 2.0);
             points = ellipse([0, 1].map(|axis| a[axis] + half_way(c)[axis]), [half_way(b), half_way(d)]);
+        } else if let (Shape::Capsule, &[a, b, _, d]) = (&object.shape, &points[..]) {
+            points = capsule(a, [b, d], object.size);
         } else if !matches!(object.shape, Shape::Polyline(_)) {
             points.push(first);
         }
@@ -31,7 +33,7 @@ pub fn outline_all(picture: &mut Picture, map: &Tilemap, layer: &Layer, corner: 
             for ends in points.windows(2) {
                 let ends = [ends[0], ends[1]].map(|[x, y]| [x - corner[0], y - corner[1] + drop]);
                 picture.fill(line(ends), |_, row| {
-                    row.iter_mut().for_each(|pixel| blend(pixel, color, layer.opacity as f32));
+                    row.iter_mut().for_each(|pixel| blend(pixel, color, (layer.opacity * object.opacity) as f32));
                 })?;
             }
         }
@@ -44,6 +46,19 @@ fn ellipse(centre: Point, [first, second]: [Point; 2]) -> Vec<Point> {
     let point =
         |(sine, cosine): (f64, f64)| [0, 1].map(|axis| centre[axis] + first[axis] * cosine + second[axis] * sine);
     (0..=64).map(|step| point((f64::from(step) * TAU / 64.0).sin_cos())).collect()
+}
+
+/// In the rectangle of this size that has a corner, and two others next to that.
+fn capsule(corner: Point, [right, below]: [Point; 2], size: Point) -> Vec<Point> {
+    let radius = size.map(|side| if side == 0.0 { 0.0 } else { size[0].abs().min(size[1].abs()) / 2.0 / side.abs() });
+    let quarters = [[1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0], [1.0, -1.0]].into_iter().zip(0..);
+    let arcs = quarters.flat_map(|(toward, quarter)| (0..=16).map(move |step| (toward, quarter * 16 + step)));
+    let point = |(toward, step): (Point, i32)| {
+        let (sine, cosine) = (f64::from(step) * TAU / 64.0).sin_cos();
+        let [x, y] = [0, 1].map(|axis| 0.5 + toward[axis] * (0.5 - radius[axis]) + [cosine, sine][axis] * radius[axis]);
+        [0, 1].map(|axis| corner[axis] + (right[axis] - corner[axis]) * x + (below[axis] - corner[axis]) * y)
+    };
+    arcs.chain([([1.0, 1.0], 0)]).map(point).collect()
 }
 
 /// Two pixels wide, with square ends.

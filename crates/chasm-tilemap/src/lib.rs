@@ -9,6 +9,6 @@ mod script;
 pub mod view;
 
 pub use model::*;
-pub use packed::Packed;
+pub use packed::{LayerNote, MapNote, Packed};
 #[cfg(feature = "script")]
 pub use script::cell_of;

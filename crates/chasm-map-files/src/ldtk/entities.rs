@@ -1,8 +1,8 @@
 //! Entities, and the fields of entities and levels.
 
-use chasm_tilemap::{Cell, Object, Properties, Property, Shape};
+use chasm_tilemap::{Cell, Fit, Object, Properties, Property, Shape};
 
-use super::{Reader, class, definition_of};
+use super::reader::{Reader, class, definition_of};
 use crate::color::parse_color;
 use crate::error::{Outcome, Within, quoted};
 use crate::paths;
@@ -24,10 +24,12 @@ impl Reader<'_, '_> {
         let pivot = node.numbers("__pivot")?.unwrap_or(definition.pair(["pivotX", "pivotY"], [0.0; 2])?);
         let [x, y] = node.need_numbers("px")?;
         let [left, top] = [x - pivot[0] * size[0], y - pivot[1] * size[1]];
-        let (shape, position) = match node.field("__tile").map_or(Ok(None), |tile| self.tile_id(tile))? {
-            Some(id) => (Shape::Tile(Cell(id)), [left, top + size[1]]),
-            None => (Shape::Rectangle, [left, top]),
-        };
+        let mut object = Object { position: [left, top], size, ..Object::default() };
+        if let Some((id, tile_size)) = node.field("__tile").map_or(Ok(None), |tile| self.tile(tile))? {
+            (object.shape, object.position) = (Shape::Tile(Cell(id)), [left, top + size[1]]);
+            object.fit = fit(definition, pivot, [0, 1].map(|axis| size[axis] / tile_size[axis].max(1.0)))?;
+            object.opacity = definition.or("tileOpacity", 1.0_f64)?.clamp(0.0, 1.0);
+        }
         let mut properties = Properties::default();
         for (key, property) in [("iid", "iid"), ("__tags", "tags")] {
             if let Some(value) = node.field(key) {
@@ -37,17 +39,17 @@ impl Reader<'_, '_> {
         properties.extend(self.fields(node)?);
         self.entity_count += 1;
         let (id, name, class) = (self.entity_count, name.into(), name.into());
-        Ok(Object { id, name, class, position, size, shape, properties, ..Object::default() })
+        Ok(Object { id, name, class, properties, ..object })
     }
 
-    /// `None` for one of LDtk's own icons.
-    fn tile_id(&mut self, tile: &Value) -> Outcome<Option<u32>> {
+    /// Its id and size, or `None` for one of LDtk's own icons.
+    fn tile(&mut self, tile: &Value) -> Outcome<Option<(u32, [f64; 2])>> {
         let Some(tileset) = self.tilesets.find(tile.need("tilesetUid")?)? else { return Ok(None) };
         let rectangle = match tile.numbers("srcRect")? {
             Some(before_version_1) => before_version_1,
             None => [tile.need("x")?, tile.need("y")?, tile.need("w")?, tile.need("h")?],
         };
-        self.tilesets.id_at(tileset, rectangle).map(Some)
+        Ok(Some((self.tilesets.id_at(tileset, rectangle)?, [rectangle[2], rectangle[3]])))
     }
 
     /// A field that is null is left out, so that a script's default applies.
@@ -79,7 +81,7 @@ impl Reader<'_, '_> {
             (Value::List(items), _) => {
                 Property::List(items.iter().map(|item| self.field_value(item, kind)).collect::<Outcome<_>>()?)
             }
-            (Value::Node(_), "Tile") => Property::Int(self.tile_id(value)?.unwrap_or(0).into()),
+            (Value::Node(_), "Tile") => Property::Int(self.tile(value)?.map_or(0, |(id, _)| id.into())),
             (Value::Node(_), "EntityRef") => {
                 let iid = value.string("entityIid")?;
                 let id = Property::Int(self.entity_ids.get(iid).copied().unwrap_or(0).into());
@@ -90,4 +92,23 @@ impl Reader<'_, '_> {
             }
         })
     }
+}
+
+/// `stretch` is how many times as wide and as high as its tile the entity is.
+fn fit(definition: &Value, pivot: [f64; 2], stretch: [f64; 2]) -> Outcome<Fit> {
+    let aligned = |scale, is_cropped| Fit::Aligned { scale, pivot, is_cropped };
+    Ok(match definition.or("tileRenderMode", "FitInside")? {
+        "Stretch" => Fit::Stretched,
+        "FitInside" | "Cover" | "Crop" if stretch[0] == stretch[1] => Fit::Stretched,
+        "FitInside" => aligned(stretch[0].min(stretch[1]), false),
+        "Cover" | "Crop" => aligned(stretch[0].max(stretch[1]), true),
+        "FullSizeCropped" => aligned(1.0, true),
+        "FullSizeUncropped" => aligned(1.0, false),
+        "Repeat" => Fit::Repeated { borders: [[0; 2]; 2] },
+        "NineSlice" => {
+            let [top, right, bottom, left] = definition.cells("nineSliceBorders")?.try_into().unwrap_or([2; 4]);
+            Fit::Repeated { borders: [[left, top], [right, bottom]] }
+        }
+        other => return Err(format!("{} is not a `tileRenderMode`", quoted(other))),
+    })
 }

@@ -1,14 +1,15 @@
 //! LDtk's layers.
 
+use chasm_tilemap::view::{Area, Point};
 use chasm_tilemap::{Cell, Content, Grid, Layer, MAX_TILE_SIZE, Object, PlacedTile, Property, Shape, Tilemap};
 
-use super::{Reader, definition_of, has_cells};
+use super::reader::{Reader, definition_of, has_cells};
 use crate::error::{Outcome, Within};
 use crate::limits::check_layer_size;
 use crate::tree::Value;
 
 impl Reader<'_, '_> {
-    pub fn layer(&mut self, node: &Value) -> Outcome<Layer> {
+    pub fn layer(&mut self, node: &Value, level_size: Point) -> Outcome<Layer> {
         let definition = definition_of(node, "layerDefUid", &self.layer_definitions)?;
         let grid_size = node.need("__gridSize")?;
         if !(1..=MAX_TILE_SIZE).contains(&grid_size) {
@@ -22,12 +23,16 @@ impl Reader<'_, '_> {
         let own_offset = node.pair(["pxOffsetX", "pxOffsetY"], [0.0; 2])?;
         layer.offset = node.pair(["__pxTotalOffsetX", "__pxTotalOffsetY"], own_offset)?;
         layer.parallax = definition.pair(["parallaxFactorX", "parallaxFactorY"], [0.0; 2])?.map(|factor| 1.0 - factor);
+        layer.scales_with_parallax = layer.parallax != [1.0; 2] && definition.or("parallaxScaling", true)?;
         if !has_cells(node) {
             layer.content = Content::Objects { objects: self.entities(node)?.into(), sorted_by_y: false };
             return Ok(layer);
         }
         let (tiles, tile_size) = self.placed_tiles(node, definition, grid_size)?;
         self.files.budget.spend(size_of_val(&*tiles))?;
+        let cells = Area::new([0.0; 2], size.map(|count| f64::from(count) * f64::from(grid_size)));
+        let areas = tiles.iter().map(|tile| Area::new(tile.position.map(f64::from), [tile_size.into(); 2]));
+        crop_to_level(&mut layer, level_size, areas.chain([cells]));
         if node.says("__type", "IntGrid") {
             self.files.budget.spend(definition.field("intGridValues").map_or(0, Value::memory))?;
             layer.grid = int_grid(node, size)?;
@@ -39,9 +44,14 @@ impl Reader<'_, '_> {
                     .properties
                     .extend(entry.get::<&str>("identifier")?.map(|name| (name.into(), Property::Int(value.into()))));
             }
-            layer.content = Content::Placed { tiles: tiles.into(), values: Some(values) };
-        } else if !mark_cells(&mut layer, &tiles) || tile_size != grid_size {
-            layer.content = Content::Placed { tiles: tiles.into(), values: None };
+            let hides_values =
+                tileset_uid(node, definition)?.is_some_and(|uid| matches!(self.tilesets.find(uid), Ok(Some(_))));
+            layer.content = Content::Placed { tiles: tiles.into(), values: Some(values), hides_values };
+            return Ok(layer);
+        }
+        layer.grid = layer.top_tiles(&tiles);
+        if tile_size != grid_size || !cells_show(&layer, &tiles) {
+            layer.content = Content::Placed { tiles: tiles.into(), values: None, hides_values: false };
         }
         Ok(layer)
     }
@@ -49,9 +59,7 @@ impl Reader<'_, '_> {
     /// Also gives their size.
     fn placed_tiles(&mut self, node: &Value, definition: &Value, grid_size: u32) -> Outcome<(Vec<PlacedTile>, u32)> {
         let nodes = node.list("autoLayerTiles")?.iter().chain(node.list("gridTiles")?);
-        let uids =
-            [node.get("__tilesetDefUid")?, definition.get("tilesetDefUid")?, definition.get("autoTilesetDefUid")?];
-        let uid = uids.into_iter().flatten().next().filter(|_| nodes.clone().next().is_some());
+        let uid = tileset_uid(node, definition)?.filter(|_| nodes.clone().next().is_some());
         let Some(tileset) = uid.map_or(Ok(None), |uid| self.tilesets.find(uid))? else {
             return Ok((Vec::new(), grid_size));
         };
@@ -81,15 +89,20 @@ impl Reader<'_, '_> {
         let repeats = level.says("bgPos", "Repeat");
         let mut layer = Layer::new("level_background", 0, 0, map.tile_size);
         layer.offset = placement.numbers("topLeftPx")?.unwrap_or_default();
+        if repeats {
+            // The whole picture repeats here, so it starts before the part that LDtk has cut from it.
+            layer.offset = [0, 1].map(|axis| layer.offset[axis] - f64::from(part[axis]));
+        }
+        let size = [0, 1].map(|axis| if repeats { f64::INFINITY } else { f64::from(part[axis + 2]) * scale[axis] });
+        crop_to_level(&mut layer, map.pixel_size(), [Area::new([0.0; 2], size)].into_iter());
         if repeats || (part == whole && scale == [1.0; 2]) {
             layer.content = Content::Image { image, repeat: [repeats; 2] };
         } else if scale == [1.0; 2] {
             let cropped =
                 PlacedTile { position: [0; 2], cell: Cell(self.tilesets.part_id(image, part)?), opacity: 1.0 };
-            layer.content = Content::Placed { tiles: [cropped].into(), values: None };
+            layer.content = Content::Placed { tiles: [cropped].into(), values: None, hides_values: false };
         } else {
             // An image layer cannot be scaled, but a tile object can.
-            let size = [0, 1].map(|axis| f64::from(part[axis + 2]) * scale[axis]);
             let shape = Shape::Tile(Cell(self.tilesets.part_id(image, part)?));
             let picture = Object { position: [0.0, size[1]], size, shape, ..Object::default() };
             layer.content = Content::Objects { objects: [picture].into(), sorted_by_y: false };
@@ -118,16 +131,19 @@ fn int_grid(node: &Value, [width, height]: [u32; 2]) -> Outcome<Grid> {
     }
 }
 
-/// Writes each cell's top tile, and says whether the cells then show all that the tiles do.
-fn mark_cells(layer: &mut Layer, tiles: &[PlacedTile]) -> bool {
-    let (grid, side) = (&mut layer.grid, i64::from(layer.cell_size[0]));
-    let mut is_plain = true;
-    for tile in tiles {
-        let pixel = tile.position.map(i64::from);
-        let [x, y] = pixel.map(|pixel| (pixel + side / 2).div_euclid(side));
-        let is_free = grid.index(x, y).is_some() && grid.get(x, y).id() == 0;
-        is_plain &= is_free && pixel == [x * side, y * side] && tile.opacity == 1.0;
-        grid.set(x, y, tile.cell);
-    }
-    is_plain
+fn tileset_uid(node: &Value, definition: &Value) -> Outcome<Option<i64>> {
+    Ok(node.get("__tilesetDefUid")?.or(definition.get("tilesetDefUid")?).or(definition.get("autoTilesetDefUid")?))
+}
+
+/// Crops a layer if any of the areas that it covers sticks out of the level.
+fn crop_to_level(layer: &mut Layer, level_size: Point, mut covered: impl Iterator<Item = Area>) {
+    let level = Area::new(layer.offset.map(|distance| 0.0 - distance), level_size);
+    layer.crop = covered.any(|area| area.within(level) != area).then_some(level);
+}
+
+/// Whether the cells, which hold the top tiles, show all that the tiles do.
+fn cells_show(layer: &Layer, tiles: &[PlacedTile]) -> bool {
+    let is_on_grid = |tile: &PlacedTile| tile.position.iter().all(|&pixel| pixel % layer.cell_size[0] as i32 == 0);
+    let filled = layer.grid.cells().iter().filter(|&&cell| cell != 0).count();
+    filled == tiles.len() && tiles.iter().all(|tile| is_on_grid(tile) && tile.opacity == 1.0)
 }

@@ -88,19 +88,12 @@ pub fn fit_extent(map: &mut Tilemap, layers: &[Vec<Patch>], corners: &[[i64; 2]]
 
 fn pixel_origin(map: &Tilemap, [left, top]: [f64; 2], declared_height: f64) -> [f64; 2] {
     let [width, height] = map.tile_size.map(f64::from);
-    let (stagger, side) = match map.orientation {
-        Orientation::Orthogonal => return [left * width, top * height],
+    if map.orientation == Orientation::Isometric {
         // The diamond's top corner is half the map's height from the left, so a new height moves it.
-        Orientation::Isometric => {
-            return [(left - top + declared_height - f64::from(map.height)) * width / 2.0, (left + top) * height / 2.0];
-        }
-        Orientation::Staggered(stagger) => (stagger, 0.0),
-        Orientation::Hexagonal { stagger, side } => (stagger, f64::from(side)),
-    };
-    let mut step = map.tile_size.map(|side| f64::from(side & !1));
-    let axis = usize::from(!stagger.columns);
-    step[axis] = ((step[axis] - side) / 2.0).trunc() + side;
-    [left * step[0], top * step[1]]
+        return [(left - top + declared_height - f64::from(map.height)) * width / 2.0, (left + top) * height / 2.0];
+    }
+    let [first, zero] = [[left as i64, top as i64], [0; 2]].map(|cell| map.cell_area(cell).min);
+    [first[0] - zero[0], first[1] - zero[1]]
 }
 
 /// One grid of the map's size for each layer. What lies outside the map is cut off.

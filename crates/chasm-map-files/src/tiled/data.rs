@@ -4,8 +4,8 @@ use std::io::Read;
 
 use chasm_tilemap::Grid;
 
-use crate::embedded::decode_base64;
 use crate::error::{Outcome, quoted};
+use crate::pictures::decode_base64;
 use crate::tree::{FromValue, Value};
 
 pub struct Encoding {

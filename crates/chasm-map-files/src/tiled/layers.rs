@@ -5,10 +5,9 @@ use std::sync::Arc;
 
 use chasm_tilemap::{Content, Layer, Orientation, Tilemap};
 
-use super::Reader;
 use super::cells::{Patch, assemble, declared_cells, fit_extent, take_patches};
-use super::notes::saved_extent;
-use super::properties::read_properties;
+use super::notes::{saved_extent, take_settings};
+use super::reader::Reader;
 use super::style::Style;
 use crate::error::{Outcome, Within, quoted};
 use crate::ids::KnownIds;
@@ -73,7 +72,8 @@ impl Reader<'_, '_> {
     fn layer(&mut self, node: &mut Value, layer: &mut Layer, flattened: &mut Flattened) -> Outcome<()> {
         layer.groups = flattened.open_groups.clone();
         layer.class = node.string("class")?.into();
-        layer.properties = read_properties(node, flattened.path)?;
+        self.layer_notes.push(take_settings(node)?);
+        layer.properties = self.properties(node, "layer", flattened.path)?;
         match node.or("type", "tilelayer")? {
             "tilelayer" => {
                 let map = &flattened.map;
@@ -86,6 +86,9 @@ impl Reader<'_, '_> {
             }
             "imagelayer" => {
                 if let Some(image) = self.image(node, flattened.path)? {
+                    if let Some(cause) = image.broken.as_deref().filter(|_| layer.visible) {
+                        return Err(cause.into());
+                    }
                     layer.content = Content::Image { image, repeat: node.pair(["repeatx", "repeaty"], [false; 2])? };
                 }
             }

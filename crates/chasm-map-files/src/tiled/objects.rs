@@ -4,19 +4,12 @@ use std::path::Path;
 
 use chasm_tilemap::{Cell, Object, Shape, Tileset};
 
-use super::Reader;
 use super::properties::{override_properties, read_class, read_properties};
+use super::reader::{Reader, Template};
 use crate::error::{Outcome, Within};
 use crate::ids::{is_placeholder, next_first_id, unknown_id};
 use crate::paths;
 use crate::tree::Value;
-
-pub struct Template {
-    /// Its tile has the id that the map knows it by.
-    object: Object,
-    /// Roughly what a copy costs.
-    bytes: usize,
-}
 
 impl Reader<'_, '_> {
     pub fn objects(&mut self, group: &Value, holder: &Path) -> Outcome<Vec<Object>> {
@@ -44,6 +37,7 @@ impl Reader<'_, '_> {
         object.position = node.pair(["x", "y"], [0.0; 2])?;
         object.rotation = node.or("rotation", object.rotation)?;
         object.visible = node.or("visible", object.visible)?;
+        object.opacity = node.or("opacity", object.opacity)?.clamp(0.0, 1.0);
         object.shape = shape(node)?.unwrap_or(object.shape);
         override_properties(&mut object.properties, read_properties(node, holder)?);
         Ok(object)
@@ -54,7 +48,8 @@ impl Reader<'_, '_> {
         let Shape::Tile(cell) = object.shape else { return Ok(object) };
         let below = self.tilesets.partition_point(|tileset| tileset.first_id <= cell.id());
         let tileset = self.tilesets[..below].last();
-        match tileset.and_then(|tileset| tileset.picture(cell.id() - tileset.first_id)) {
+        let unbroken = tileset.filter(|tileset| tileset.broken_picture(cell.id() - tileset.first_id).is_none());
+        match unbroken.and_then(|tileset| tileset.picture(cell.id() - tileset.first_id)) {
             Some((_, [.., width, height])) => object.size = or_if_zero(object.size, [width.into(), height.into()]),
             None if !tileset.map_or(self.tilesets.is_empty(), is_placeholder) => {
                 return Err(unknown_id(&self.tilesets, cell.id()));
@@ -116,6 +111,7 @@ fn shape(node: &Value) -> Outcome<Option<Shape>> {
         _ if node.has("polygon") => Shape::Polygon(points("polygon")?),
         _ if node.has("polyline") => Shape::Polyline(points("polyline")?),
         _ if node.or("ellipse", false)? => Shape::Ellipse,
+        _ if node.or("capsule", false)? => Shape::Capsule,
         _ if node.or("point", false)? => Shape::Point,
         _ => return Ok(None),
     }))

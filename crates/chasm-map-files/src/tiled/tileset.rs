@@ -4,12 +4,12 @@ use std::path::Path;
 
 use chasm_tilemap::{Cell, Frame, Image, Rgba, Tile, Tileset};
 
-use super::Reader;
 use super::properties::{read_class, read_properties};
+use super::reader::Reader;
 use crate::error::{Outcome, Within, quoted};
 use crate::limits::check_atlas;
-use crate::paths;
 use crate::tree::Value;
+use crate::{paths, pictures};
 
 /// Tiled's names for the point of a tile object that its position gives.
 pub const ALIGNMENTS: [(&str, [f64; 2]); 9] = [
@@ -54,7 +54,7 @@ impl Reader<'_, '_> {
             object_anchor: ALIGNMENTS.iter().find(|(name, _)| *name == alignment).map(|(_, anchor)| *anchor),
             fits_cell: node.says("tilerendersize", "grid"),
             keeps_aspect: node.says("fillmode", "preserve-aspect-fit"),
-            properties: read_properties(node, holder)?,
+            properties: self.properties(node, "tileset", holder)?,
             ..Tileset::default()
         };
         check_atlas(&tileset)?;
@@ -88,13 +88,18 @@ impl Reader<'_, '_> {
         })
     }
 
-    /// The picture of a tileset, tile or image layer, if it has one.
+    /// The picture of a tileset, tile or image layer, if it has one. One that is broken matters only where it is used.
     pub fn image(&mut self, node: &Value, holder: &Path) -> Outcome<Option<Image>> {
         let written = node.string("image")?;
         if written.is_empty() {
             return Ok(None);
         }
         let transparent = node.get::<Rgba>("transparentcolor")?.map(|[red, green, blue, _]| [red, green, blue]);
-        Ok(Some(Image { transparent, ..self.files.image(holder, written)? }))
+        let declared_size = node.pair(["imagewidth", "imageheight"], [1; 2]).unwrap_or([1; 2]).map(|side| side.max(1));
+        let image = self.files.image(holder, written).unwrap_or_else(|cause| {
+            let path = if pictures::is_embedded(written) { holder.into() } else { paths::beside(holder, written) };
+            Image { path, size: declared_size, broken: Some(cause.into()), ..Image::default() }
+        });
+        Ok(Some(Image { transparent, ..image }))
     }
 }

@@ -2,7 +2,7 @@
 
 use chasm_tilemap::Rgba;
 
-use super::Value;
+use super::value::Value;
 use crate::color::color_text;
 
 /// `node! { "name": name, "x": 0 }`

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
-use super::{Field, Value};
+use super::value::{Field, Value};
 use crate::error::Outcome;
 use crate::limits::Budget;
 

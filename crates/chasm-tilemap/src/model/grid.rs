@@ -1,9 +1,7 @@
 //! A layer's cells.
 
-use serde::{Deserialize, Serialize};
-
 /// A tile's id and its flips, in Tiled's encoding. 0 is empty.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Cell(pub u32);
 
 impl Cell {
@@ -29,11 +27,10 @@ impl Cell {
 /// Four bytes a cell, row by row, and no memory at all until one is written.
 ///
 /// Compiled scripts read and write the cells in place, so nothing may cache what follows from them.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Grid {
     width: u32,
     height: u32,
-    #[serde(skip)]
     cells: Vec<u32>,
 }
 

@@ -3,11 +3,9 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use crate::rules::Rules;
 use crate::view::Look;
-use crate::{Layer, Properties, Rgba, Tileset, packed};
+use crate::{Layer, Properties, Rgba, Tileset, names_collision};
 
 /// The most cells in one layer: 8192 x 8192, or 256 MB.
 pub const MAX_CELLS: u64 = 1 << 26;
@@ -17,7 +15,7 @@ pub const MAX_TOTAL_CELLS: u64 = 4 * MAX_CELLS;
 pub const MAX_TILE_SIZE: u32 = 1 << 14;
 
 /// Cells count from 0, 0 at the top left, even if the file's did not. To store one, use [`Packed`](crate::Packed).
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug)]
 pub struct Tilemap {
     pub width: u32,
     pub height: u32,
@@ -30,30 +28,27 @@ pub struct Tilemap {
     pub origin: Option<[i32; 2]>,
     /// For an infinite map, the editor's pixel that is 0, 0 here. It has been taken off the image layers' offsets.
     pub pixel_origin: [f64; 2],
+    /// What is in the middle of the view when the layers line up.
     pub parallax_origin: [f64; 2],
     pub background: Option<Rgba>,
     /// Whether its editor shows nothing beyond the cells, as LDtk does.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_cropped: bool,
+    /// How far the last column and row stick out of an LDtk level that is no whole number of cells.
+    pub overhang: [u32; 2],
     /// Bottom first.
     pub layers: Vec<Layer>,
     /// In order of their first ids.
-    #[serde(with = "packed::shared")]
     pub tilesets: Arc<[Tileset]>,
-    #[serde(with = "packed::pairs")]
     pub properties: Properties,
     /// Roughly what its objects, placed tiles, tilesets and document take. They never change, so the loader counts once.
-    #[serde(skip)]
     pub detail_bytes: usize,
     pub rules: Rules,
     pub look: Look,
     /// What the loader keeps of the file so that saving loses nothing, in a form of its own.
-    #[serde(skip)]
     pub document: Option<Arc<dyn Any + Send + Sync>>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Orientation {
     Orthogonal,
     Isometric,
@@ -62,7 +57,7 @@ pub enum Orientation {
 }
 
 /// Which rows or columns are shifted by half a cell.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Stagger {
     /// Tiled's stagger axis x. Otherwise rows are shifted.
     pub columns: bool,
@@ -91,6 +86,7 @@ impl Tilemap {
             parallax_origin: [0.0; 2],
             background: None,
             is_cropped: false,
+            overhang: [0; 2],
             layers: Vec::new(),
             tilesets: Arc::default(),
             properties: Properties::default(),
@@ -101,16 +97,18 @@ impl Tilemap {
         })
     }
 
-    /// A map with the empty layers `background`, `terrain`, `collision` and `foreground`.
+    /// A map with the empty layers `background`, `terrain`, `collision` and `foreground`. The middle two are solid.
     pub fn with_standard_layers(width: i64, height: i64, tile_size: [i64; 2]) -> Result<Tilemap, String> {
         let mut map = Tilemap::new(width, height, tile_size)?;
         let names = ["background", "terrain", "collision", "foreground"];
         map.layers = names.map(|name| Layer::new(name, map.width, map.height, map.tile_size)).into();
+        (map.rules.solid_layer, map.rules.also_solid) = (Some(1), vec![2]);
         Ok(map)
     }
 
     /// The lowest layer with this name or this `group/name` path. Failing that, letter case is ignored and spaces and
-    /// hyphens count as underscores, so that the atom `:tile_layer_1` finds "Tile Layer 1".
+    /// hyphens count as underscores, so that the atom `:tile_layer_1` finds "Tile Layer 1". Last, `collision` and
+    /// `collisions` stand for each other.
     pub fn layer_index(&self, name: &str) -> Option<usize> {
         fn loosely(name: &str) -> impl Iterator<Item = char> {
             name.chars()
@@ -122,6 +120,7 @@ impl Tilemap {
         (layers().position(|layer| layer.name == name))
             .or_else(|| layers().position(has_path))
             .or_else(|| layers().position(|layer| loosely(&layer.name).eq(loosely(name))))
+            .or_else(|| layers().position(|layer| names_collision(name) && names_collision(&layer.name)))
     }
 
     /// The index of the tileset that an id belongs to, and the local id there.

@@ -1,14 +1,12 @@
 //! Objects and properties.
 
 use indexmap::IndexMap;
-use serde::{Deserialize, Serialize};
 
-use crate::{Cell, Rgba, packed};
+use crate::{Cell, Rgba};
 
 pub type Properties = IndexMap<String, Property>;
 
-#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Property {
     Bool(bool),
     Int(i64),
@@ -20,14 +18,13 @@ pub enum Property {
     Object(u32),
     Class {
         name: String,
-        #[serde(with = "packed::pairs")]
         members: Properties,
     },
     List(Vec<Property>),
 }
 
 /// A Tiled object or an LDtk entity.
-#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Object {
     pub id: u32,
     pub name: String,
@@ -39,8 +36,9 @@ pub struct Object {
     /// Clockwise degrees about `position`.
     pub rotation: f64,
     pub visible: bool,
+    pub opacity: f64,
     pub shape: Shape,
-    #[serde(with = "packed::pairs")]
+    pub fit: Fit,
     pub properties: Properties,
 }
 
@@ -55,21 +53,40 @@ impl Default for Object {
             size: [0.0; 2],
             rotation: 0.0,
             visible: true,
+            opacity: 1.0,
             shape: Shape::Rectangle,
+            fit: Fit::Stretched,
             properties: Properties::default(),
         }
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Shape {
     Rectangle,
     Ellipse,
+    /// A rectangle whose shorter sides are half circles.
+    Capsule,
     Point,
     /// The points are relative to the object's position.
     Polygon(Vec<[f64; 2]>),
     Polyline(Vec<[f64; 2]>),
     Text(String),
     Tile(Cell),
+}
+
+/// How an object's tile fills its rectangle.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Fit {
+    Stretched,
+    /// The tile and the rectangle meet at the `pivot`, which is from 0 to 1 across and down each.
+    Aligned {
+        scale: f64,
+        pivot: [f64; 2],
+        is_cropped: bool,
+    },
+    /// The tile's middle repeats, and so do its borders between their corners: left and top, then right and bottom.
+    Repeated {
+        borders: [[u32; 2]; 2],
+    },
 }

@@ -4,24 +4,23 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use crate::{Object, Properties};
 
-use crate::{Object, Properties, packed};
-
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Image {
     /// Joined to the folder of the file that named it.
     pub path: PathBuf,
-    /// The picture's real width and height, whatever the map says.
+    /// The picture's real width and height.
     pub size: [u32; 2],
     /// A colour that stands for no pixel.
     pub transparent: Option<[u8; 3]>,
     /// The bytes of a picture that is inside the map's own file. Its path is then only a name for it.
-    #[serde(default, skip_serializing_if = "Option::is_none", with = "packed::bytes")]
     pub embedded: Option<Arc<[u8]>>,
+    /// Why it could not be read. Its size is then what the map says, and the map shows nothing of it.
+    pub broken: Option<Arc<str>>,
 }
 
-#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Tileset {
     pub name: String,
     /// The id in the map of its tile 0.
@@ -43,11 +42,10 @@ pub struct Tileset {
     pub keeps_aspect: bool,
     /// The tiles that have anything of their own, by local id.
     pub tiles: BTreeMap<u32, Tile>,
-    #[serde(with = "packed::pairs")]
     pub properties: Properties,
 }
 
-#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Tile {
     pub class: String,
     /// In a collection: the image, and the x, y, width and height of the part that is used.
@@ -55,11 +53,10 @@ pub struct Tile {
     pub animation: Vec<Frame>,
     /// The shapes from Tiled's collision editor.
     pub shapes: Vec<Object>,
-    #[serde(with = "packed::pairs")]
     pub properties: Properties,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Frame {
     /// A local id.
     pub tile: u32,
@@ -74,6 +71,15 @@ impl Tileset {
             let room = (u64::from(size[axis]) + u64::from(self.spacing)).saturating_sub(self.margin.into());
             room.checked_div(u64::from(self.tile_size[axis]) + u64::from(self.spacing)).unwrap_or(0) as u32
         })
+    }
+
+    /// Why the picture of a local id, or of one of its frames, could not be read.
+    pub fn broken_picture(&self, local_id: u32) -> Option<&str> {
+        if let Some(atlas) = &self.atlas {
+            return atlas.broken.as_deref();
+        }
+        let frames = self.tiles.get(&local_id)?.animation.iter().map(|frame| frame.tile);
+        frames.chain([local_id]).find_map(|id| self.picture(id)?.0.broken.as_deref())
     }
 
     /// The image that shows a local id, and the x, y, width and height of the tile in it.

@@ -1,8 +1,6 @@
 //! Autotiling: a cell is drawn as the tile that suits its neighbours. It is worked out on every read, so it is right
 //! after any edit.
 
-use serde::{Deserialize, Serialize};
-
 use crate::{Cell, Grid, Tilemap};
 
 /// Where the neighbours are, in the order of their bits in a mask of sides: north 1, west 2, east 4, south 8.
@@ -58,8 +56,8 @@ const BLOB_PLACES: [u8; 256] = {
 };
 
 /// How one id of one layer is autotiled.
-#[derive(Clone, Debug, Default, Deserialize, Serialize)]
-pub(super) struct Autotile {
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Autotile {
     pub id: u32,
     /// 16 or 47 tiles, or none if the script has only said what joins.
     pub sheet: Vec<u32>,
@@ -150,7 +148,7 @@ impl Tilemap {
     }
 
     #[inline]
-    pub(super) fn autotiles(&self, layer: usize) -> &[Autotile] {
+    pub(crate) fn autotiles(&self, layer: usize) -> &[Autotile] {
         self.rules.autotiles.get(layer).map_or(&[], Vec::as_slice)
     }
 

@@ -1,7 +1,7 @@
 //! Adding layers, and reading and writing many cells at once.
 
 use super::Place;
-use crate::{Cell, Content, Grid, Layer, Tilemap};
+use crate::{Cell, Content, Grid, Layer, Tilemap, names_collision};
 
 /// The most layers that a script can bring a map to.
 pub const MAX_LAYERS: usize = 1024;
@@ -14,6 +14,9 @@ impl Tilemap {
         }
         if self.layers.len() >= MAX_LAYERS {
             return Err(format!("a map cannot have more than {MAX_LAYERS} layers"));
+        }
+        if !self.rules.also_solid.is_empty() && names_collision(name) {
+            self.rules.also_solid.push(self.layers.len());
         }
         self.layers.push(Layer::new(name, self.width, self.height, self.tile_size));
         Ok(self.layers.len() - 1)

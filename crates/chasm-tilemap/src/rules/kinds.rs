@@ -2,8 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
-
 use crate::Cell;
 
 pub const MAX_COST: u8 = u8::MAX;
@@ -11,8 +9,7 @@ pub const MAX_COST: u8 = u8::MAX;
 const LISTED_IDS: usize = 1 << 14;
 
 /// What a tile is to a moving box.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Form {
     Passable,
     Solid,
@@ -45,18 +42,27 @@ impl Form {
     pub fn is_obstacle(self) -> bool {
         matches!(self, Form::Solid | Form::Slope { .. })
     }
+
+    /// Higher for what stops more.
+    pub(super) fn firmness(self) -> u8 {
+        match self {
+            Form::Passable => 0,
+            Form::OneWay => 1,
+            Form::Slope { .. } => 2,
+            Form::Solid => 3,
+        }
+    }
 }
 
 /// What has been said about one id. The rest follows from it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
-struct Kind {
-    form: Option<Form>,
-    opaque: Option<bool>,
-    cost: Option<u8>,
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Kind {
+    pub form: Option<Form>,
+    pub opaque: Option<bool>,
+    pub cost: Option<u8>,
 }
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
-#[serde(into = "Said", try_from = "Said")]
+#[derive(Clone, Debug)]
 pub struct Kinds {
     listed: Vec<Kind>,
     others: BTreeMap<u32, Kind>,
@@ -64,40 +70,6 @@ pub struct Kinds {
     has_slopes: bool,
     /// The costs of the smallest ids, ready for a search's inner loop.
     quick_costs: [u8; 256],
-}
-
-/// [`Kinds`] without what follows from the rest.
-#[derive(Deserialize, Serialize)]
-struct Said {
-    default_form: Form,
-    tiles: BTreeMap<u32, Kind>,
-}
-
-impl From<Kinds> for Said {
-    fn from(kinds: Kinds) -> Said {
-        let tiles = (0..).zip(kinds.listed).chain(kinds.others).filter(|(_, kind)| *kind != Kind::default());
-        Said { default_form: kinds.default_form, tiles: tiles.collect() }
-    }
-}
-
-impl TryFrom<Said> for Kinds {
-    type Error = &'static str;
-
-    fn try_from(said: Said) -> Result<Kinds, Self::Error> {
-        let checked = |form| match form {
-            Form::Slope { left, right } => Form::slope(left, right).ok_or("a slope's heights are from 0 to 1"),
-            _ => Ok(form),
-        };
-        let mut kinds = Kinds::default();
-        kinds.set_default_form(checked(said.default_form)?);
-        for (id, kind) in said.tiles {
-            kinds.change(id, |own| *own = kind);
-            if let Some(form) = kind.form {
-                kinds.set_form(id, checked(form)?);
-            }
-        }
-        Ok(kinds)
-    }
 }
 
 impl Default for Kinds {
@@ -157,6 +129,30 @@ impl Kinds {
         self.has_slopes |= matches!(form, Form::Slope { .. });
         self.default_form = form;
         self.quick_costs = std::array::from_fn(|id| self.work_out_cost(id as u32));
+    }
+
+    pub(crate) fn default_form(&self) -> Form {
+        self.default_form
+    }
+
+    /// The ids of which anything has been said.
+    pub(crate) fn said(&self) -> impl Iterator<Item = (u32, Kind)> {
+        let listed = self.listed.iter().zip(0..).map(|(&kind, id)| (id, kind));
+        listed.chain(self.others.iter().map(|(&id, &kind)| (id, kind))).filter(|(_, kind)| *kind != Kind::default())
+    }
+
+    pub(crate) fn kind(&self, id: u32) -> Kind {
+        self.get(id).copied().unwrap_or_default()
+    }
+
+    pub(crate) fn set_kind(&mut self, id: u32, kind: Kind) {
+        self.has_slopes |= matches!(kind.form, Some(Form::Slope { .. }));
+        self.change(id, |own| *own = kind);
+    }
+
+    pub(super) fn are_valid(&self) -> bool {
+        let mut forms = self.said().filter_map(|(_, kind)| kind.form).chain([self.default_form]);
+        forms.all(|form| !matches!(form, Form::Slope { left, right } if Form::slope(left, right).is_none()))
     }
 
     /// Whether any tile has ever been made a slope.

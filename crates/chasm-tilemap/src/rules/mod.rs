@@ -9,12 +9,11 @@ mod properties;
 mod search;
 mod terrain;
 
-use serde::{Deserialize, Serialize};
-
-use autotile::Autotile;
+pub(crate) use autotile::Autotile;
 pub use autotile::{BLOB_TILES, MASK_NAMES};
 pub use collision::{Hitbox, Move, RayHit};
 pub use editing::MAX_LAYERS;
+pub(crate) use kinds::Kind;
 pub use kinds::{Form, Kinds, MAX_COST};
 use search::Scratch;
 pub use search::{Field, MAX_FIELDS, Route, Ways};
@@ -23,29 +22,29 @@ pub use search::{Field, MAX_FIELDS, Route, Ways};
 pub type Place = [i64; 2];
 
 /// What a script has said about a map's tiles, and room for searches to work in.
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug)]
 pub struct Rules {
     pub kinds: Kinds,
     /// Whether all beyond an edge is solid: left and top, then right and bottom.
     pub solid_edges: [[bool; 2]; 2],
-    solid_layer: Option<usize>,
-    cost_layer: Option<usize>,
+    /// The layer whose offset and cell size collision goes by.
+    pub(crate) solid_layer: Option<usize>,
+    /// The collision layers of a map with the standard layers, until one solid layer is chosen.
+    pub(crate) also_solid: Vec<usize>,
+    pub(crate) cost_layer: Option<usize>,
     /// By layer, each sorted by id.
-    autotiles: Vec<Vec<Autotile>>,
-    #[serde(skip)]
-    fields: Vec<Field>,
-    #[serde(skip)]
-    scratch: Scratch,
+    pub(crate) autotiles: Vec<Vec<Autotile>>,
+    pub(crate) fields: Vec<Field>,
+    pub(crate) scratch: Scratch,
 }
 
 impl Default for Rules {
     fn default() -> Rules {
-        /// Where `terrain` is among the standard layers.
-        const TERRAIN: usize = 1;
         Rules {
             kinds: Kinds::default(),
             solid_edges: [[true; 2]; 2],
-            solid_layer: Some(TERRAIN),
+            solid_layer: None,
+            also_solid: Vec::new(),
             cost_layer: None,
             autotiles: Vec::new(),
             fields: Vec::new(),
@@ -62,7 +61,9 @@ impl Rules {
                 && sheet.iter().all(|&id| id <= crate::Cell::MAX_ID)
                 && other_ids.is_sorted()
         };
-        self.cost_layer.is_none_or(|layer| layer < layers)
+        self.kinds.are_valid()
+            && self.cost_layer.iter().chain(&self.also_solid).all(|&layer| layer < layers)
+            && self.also_solid.is_sorted_by(|a, b| a < b)
             && self.autotiles.iter().all(|layer| layer.is_sorted_by_key(|one| one.id) && layer.iter().all(is_valid))
     }
 

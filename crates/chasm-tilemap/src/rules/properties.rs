@@ -1,7 +1,7 @@
 //! The rules that a map's file states, in the spellings that people use.
 
 use super::{Form, Kinds, MAX_COST};
-use crate::{Content, Layer, Properties, Property, Tile, Tilemap};
+use crate::{Content, Layer, Properties, Property, Tile, Tilemap, is_one_of, names_collision};
 
 const SOLID: &[&str] = &["solid", "collides", "collide", "collision", "collidable", "blocked", "impassable"];
 const PASSABLE: &[&str] = &["passable", "walkable"];
@@ -12,26 +12,37 @@ const CLEAR: &[&str] = &["transparent", "seethrough"];
 const COST: &[&str] = &["cost", "pathcost", "movecost", "movementcost"];
 
 impl Tilemap {
-    /// Chooses the solid layer by its name, and takes tile kinds from the tilesets' properties. Loaders call it last.
+    /// Chooses the solid layer by its name, and takes tile kinds from the tilesets' properties. It is the last step of
+    /// loading an editor's map.
     pub fn read_rules(&mut self) {
+        (self.rules.solid_layer, self.rules.also_solid) = (self.likely_solid_layer(), Vec::new());
+        // An IntGrid's values are not the ids of any tileset.
+        if !self.rules.solid_layer.is_some_and(|layer| holds_values(&self.layers[layer])) {
+            self.rules.kinds = self.kinds_of_tilesets();
+        }
+    }
+
+    pub(crate) fn likely_solid_layer(&self) -> Option<usize> {
+        // A background, and an image layer without a picture, have a grid of no size.
+        let has_tiles = |layer: &Layer| layer.has_cells() && layer.grid.cell_count() > 0;
         let first =
-            |suits: &dyn Fn(&Layer) -> bool| self.layers.iter().position(|layer| layer.has_cells() && suits(layer));
+            |suits: &dyn Fn(&Layer) -> bool| self.layers.iter().position(|layer| has_tiles(layer) && suits(layer));
         let named = |names: &[&str]| first(&|layer| is_one_of(&layer.name, names));
-        let solid_layer = (named(&["collision", "collisions"]))
+        first(&|layer| names_collision(&layer.name))
             .or_else(|| named(&["terrain"]))
             .or_else(|| named(&["solid", "solids", "wall", "walls"]))
             .or_else(|| first(&holds_values))
-            .or_else(|| first(&|_| true));
-        self.rules.solid_layer = solid_layer;
-        // An IntGrid's values are not the ids of any tileset.
-        if solid_layer.is_some_and(|layer| holds_values(&self.layers[layer])) {
-            return;
-        }
+            .or_else(|| first(&|_| true))
+    }
+
+    pub(crate) fn kinds_of_tilesets(&self) -> Kinds {
+        let mut kinds = Kinds::default();
         for tileset in self.tilesets.iter() {
             for (&local_id, tile) in &tileset.tiles {
-                read_kind(&mut self.rules.kinds, tileset.first_id.saturating_add(local_id), tile, self.tile_size[1]);
+                read_kind(&mut kinds, tileset.first_id.saturating_add(local_id), tile, self.tile_size[1]);
             }
         }
+        kinds
     }
 }
 
@@ -76,14 +87,6 @@ fn named_form(name: &str) -> Option<Form> {
     let synonyms = [(SOLID, Form::Solid), (PASSABLE, Form::Passable), (ONE_WAY, Form::OneWay)];
     let by_synonym = synonyms.into_iter().find_map(|(names, form)| is_one_of(name, names).then_some(form));
     by_synonym.or_else(|| Form::NAMED.into_iter().find_map(|(known, form)| is_one_of(name, &[known]).then_some(form)))
-}
-
-/// Ignores letter case and all but letters and digits.
-fn is_one_of(name: &str, names: &[&str]) -> bool {
-    fn letters(name: &str) -> impl Iterator<Item = char> {
-        name.chars().filter(|letter| letter.is_alphanumeric()).map(|letter| letter.to_ascii_lowercase())
-    }
-    names.iter().any(|known| letters(name).eq(letters(known)))
 }
 
 /// The properties with one of these names, or with "is" before one.

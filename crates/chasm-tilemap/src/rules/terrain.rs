@@ -1,13 +1,16 @@
-//! The solid layer, as collision, sight and paths see it.
+//! The solid layers, as collision, sight and paths see them.
 
 use super::{Form, Kinds, Place};
 use crate::{Cell, Layer, Tilemap};
 
-/// The solid layer's cells with their kinds.
+/// The solid layers' cells with their kinds. Where several have a tile, a cell stops whatever any of those stops.
 #[derive(Clone, Copy)]
 pub(super) struct Terrain<'a> {
     /// Empty if nothing was ever written.
-    pub cells: &'a [u32],
+    cells: &'a [u32],
+    /// The other solid ones among `layers`, unless nothing was ever written to them.
+    others: &'a [usize],
+    layers: &'a [Layer],
     /// Columns and rows.
     pub size: [i64; 2],
     pub kinds: &'a Kinds,
@@ -20,9 +23,40 @@ impl Terrain<'_> {
         is_inside.then(|| (y * self.size[0] + x) as usize)
     }
 
+    /// The firmest tile there.
     #[inline]
     pub fn cell_at(&self, index: usize) -> Cell {
-        Cell(self.cells.get(index).copied().unwrap_or(0))
+        self.tile_with_most(index, |kinds, cell| kinds.form(cell.id()).firmness())
+    }
+
+    /// What a path pays to enter, or 0 if it may not.
+    #[inline(always)]
+    pub fn cost_at(&self, index: usize) -> u8 {
+        self.kinds.cost(self.tile_with_most(index, |kinds, cell| kinds.cost(cell).wrapping_sub(1)))
+    }
+
+    #[inline]
+    fn is_opaque_at(&self, index: usize) -> bool {
+        self.kinds.is_opaque(self.tile_with_most(index, |kinds, cell| kinds.is_opaque(cell.id()).into()).id())
+    }
+
+    #[inline(always)]
+    fn tile_with_most(&self, index: usize, measure: fn(&Kinds, Cell) -> u8) -> Cell {
+        let cell_of = |cells: &[u32]| Cell(cells.get(index).copied().unwrap_or(0));
+        let mut most = cell_of(self.cells);
+        for &layer in self.others {
+            let other = cell_of(self.layers[layer].grid.cells());
+            if other.id() != 0 && (most.id() == 0 || measure(self.kinds, other) > measure(self.kinds, most)) {
+                most = other;
+            }
+        }
+        most
+    }
+
+    /// Whether nothing was ever written.
+    #[inline]
+    pub fn is_blank(&self) -> bool {
+        self.cells.is_empty() && self.others.is_empty()
     }
 
     /// Empty beyond the edges.
@@ -42,14 +76,16 @@ impl Terrain<'_> {
 }
 
 impl Tilemap {
-    /// The index of the layer that collision, sight and paths go by. A map without tile layers has none.
+    /// The index of the main layer that collision, sight and paths go by. A map without tile layers has none.
     #[inline]
     pub fn solid_layer(&self) -> Option<usize> {
         self.rules.solid_layer.filter(|&layer| layer < self.layers.len())
     }
 
+    /// Makes it the only solid layer.
     pub fn set_solid_layer(&mut self, layer: usize) -> Result<(), String> {
         self.rules.solid_layer = Some(self.with_cells(layer)?);
+        self.rules.also_solid.clear();
         Ok(())
     }
 
@@ -74,12 +110,19 @@ impl Tilemap {
     #[inline]
     pub fn is_opaque(&self, place: Place) -> bool {
         let terrain = self.terrain();
-        terrain.index(place).is_none_or(|index| terrain.kinds.is_opaque(terrain.cell_at(index).id()))
+        terrain.index(place).is_none_or(|index| terrain.is_opaque_at(index))
     }
 
     #[inline]
     pub(super) fn terrain(&self) -> Terrain<'_> {
-        self.terrain_of(self.solid_layer())
+        let others = if self.other_solid_layers().next().is_some() { &self.rules.also_solid[..] } else { &[] };
+        Terrain { others, ..self.terrain_of(self.solid_layer()) }
+    }
+
+    /// Those besides the main one that have been written to.
+    #[inline]
+    pub(super) fn other_solid_layers(&self) -> impl Iterator<Item = &Layer> {
+        self.rules.also_solid.iter().map(|&layer| &self.layers[layer]).filter(|layer| !layer.grid.cells().is_empty())
     }
 
     /// Any layer seen the same way. Without one, the map is empty.
@@ -89,7 +132,7 @@ impl Tilemap {
             Some(Layer { grid, .. }) => (grid.cells(), [grid.width(), grid.height()]),
             None => (&[][..], [self.width, self.height]),
         };
-        Terrain { cells, size: size.map(i64::from), kinds: &self.rules.kinds }
+        Terrain { cells, others: &[], layers: &self.layers, size: size.map(i64::from), kinds: &self.rules.kinds }
     }
 
     fn with_cells(&self, layer: usize) -> Result<usize, String> {

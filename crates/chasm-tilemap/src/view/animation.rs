@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
-
 use super::{Point, Sprite};
 use crate::{Cell, Tilemap};
 
@@ -13,9 +11,9 @@ pub(super) type Span = Range<f64>;
 pub(super) const ALWAYS: Span = f64::NEG_INFINITY..f64::INFINITY;
 
 /// A script's own animation, which works with any tileset or none.
-#[derive(Clone, Debug, Deserialize, Serialize)]
-pub(super) struct Animation {
-    pub frames: Box<[u32]>,
+#[derive(Clone, Debug)]
+pub(crate) struct Animation {
+    pub frames: Vec<u32>,
     /// Of each frame.
     pub milliseconds: f64,
 }

@@ -39,6 +39,20 @@ impl Area {
         (0..2).all(|axis| self.min[axis] < other.max[axis] && other.min[axis] < self.max[axis])
     }
 
+    /// The part that is in both. It is inside out if none is.
+    #[inline]
+    pub fn within(self, other: Area) -> Area {
+        Area {
+            min: [0, 1].map(|axis| self.min[axis].max(other.min[axis])),
+            max: [0, 1].map(|axis| self.max[axis].min(other.max[axis])),
+        }
+    }
+
+    #[inline]
+    pub(super) fn is_empty(self) -> bool {
+        !self.overlaps(self)
+    }
+
     pub(super) fn union(self, other: Area) -> Area {
         Area {
             min: [0, 1].map(|axis| self.min[axis].min(other.min[axis])),

@@ -1,8 +1,8 @@
 //! Drawing a layer's cells.
 
-use super::draw::{Drawn, Pass};
 use super::flat_colors::flat_color;
 use super::lattice::{Lattice, Run};
+use super::pass::{Drawn, Pass};
 use super::sprite_cache::SpriteCache;
 use super::{Area, Painter, Point, Source, Sprite, tinted};
 use crate::{Cell, Rgba};
@@ -30,9 +30,12 @@ impl Lattice {
 }
 
 impl<P: Painter> Pass<'_, P> {
-    pub fn cells(&mut self, sprites: &mut SpriteCache) -> Drawn<P> {
+    pub fn cells(&mut self, sprites: &mut SpriteCache, is_wanted: impl Fn([i64; 2]) -> bool) -> Drawn<P> {
         let (map, time) = (self.map, self.view.milliseconds);
         self.visit_cells(sprites.reach, |pass, Visit { cell, place: [x, y], anchor, tint }| {
+            if !is_wanted([x, y]) {
+                return Ok(());
+            }
             match sprites.sprite(map, cell, time) {
                 Ok(Some(sprite)) => pass.paint(sprite, anchor, tint),
                 Ok(None) => Ok(()),
@@ -90,7 +93,7 @@ impl<P: Painter> Pass<'_, P> {
             blocks.count_in(corners)
         });
         let (blocks, drift, corners) = blocks_of(size);
-        self.painter.set_space(size, [self.shift[0] + drift, self.shift[1]]);
+        self.set_space(size, drift);
         let (has_autotiles, has_tints) = (map.has_autotiles(self.index), !map.look.tints.cells().is_empty());
         let (has_own_grid, layer_tint) = (layer.cell_size != map.tile_size, self.tint);
         blocks.runs(corners, |Run { first, stride, length, corner, advance }| {

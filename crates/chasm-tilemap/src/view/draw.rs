@@ -4,54 +4,13 @@ use super::animation::Missing;
 use super::flat_colors::flat_color;
 use super::lattice::multiples;
 use super::look::Caches;
+use super::pass::{DrawError, Drawn, Painter, Pass, View, faded};
 use super::sprite_cache::SpriteCache;
 use super::{Area, ImageId, Point, Source, Sprite};
-use crate::{Cell, Content, Image, Layer, Rgba, Tilemap};
+use crate::{Cell, Content, Image, Layer, Rgba, Tilemap, names_collision};
 
-/// What is being looked at.
-#[derive(Clone, Copy, Debug)]
-pub struct View {
-    /// The rectangle of the world around all that the screen shows.
-    pub area: Area,
-    /// The clock of the animations.
-    pub milliseconds: f64,
-    pub has_parallax: bool,
-    /// Where a layer has more cells than this in view, one tile is stretched over each block of them.
-    pub most_cells: usize,
-}
-
-/// Turns sprites into pixels.
-pub trait Painter {
-    type Error;
-
-    /// Says that the following sprites are to be scaled, then shifted, to give world pixels. Keeping that apart from
-    /// their positions means that neighbours' edges are the very same numbers.
-    fn set_space(&mut self, scale: f64, shift: Point);
-
-    fn paint(&mut self, sprite: &Sprite, around: Point, tint: Rgba) -> Result<(), Self::Error>;
-}
-
-#[derive(Debug, PartialEq)]
-pub enum DrawError<Error> {
-    /// A finished sentence on a tile that has no picture.
-    Tile(String),
-    Painter(Error),
-}
-
-pub(super) type Drawn<P> = Result<(), DrawError<<P as Painter>::Error>>;
-
-/// The drawing of one layer.
-pub(super) struct Pass<'a, P> {
-    pub map: &'a Tilemap,
-    pub index: usize,
-    pub layer: &'a Layer,
-    /// Its area is in the layer's own pixels.
-    pub view: View,
-    /// From the layer's pixels to the world's.
-    pub shift: Point,
-    pub tint: Rgba,
-    pub painter: &'a mut P,
-}
+/// How small LDtk lets parallax make a layer.
+const LEAST_SCALE: f64 = 0.01;
 
 impl Layer {
     /// Whether it is an object layer, other than the one that stands for an LDtk level's scaled background picture.
@@ -61,42 +20,52 @@ impl Layer {
 }
 
 impl Tilemap {
-    /// Whether a layer is drawn with the whole map in a game: it is neither hidden, nor objects, nor the layer called
-    /// `collision`. LDtk's tiles are art whatever their layer is called.
+    /// Whether a layer is drawn with the whole map in a game: it is neither hidden, nor objects, nor a collision
+    /// layer. LDtk's auto-tiles are art whatever their layer is called.
     pub fn is_scenery(&self, layer: usize) -> bool {
         let layer = &self.layers[layer];
         layer.visible
             && match &layer.content {
                 Content::Objects { .. } => !layer.holds_things(),
                 Content::Placed { tiles, .. } if !tiles.is_empty() => true,
-                _ => !layer.name.eq_ignore_ascii_case("collision"),
+                _ => !names_collision(&layer.name),
             }
     }
 
     /// Paints what is in view of a layer, even a hidden one.
     pub fn draw_layer<P: Painter>(&self, index: usize, view: View, painter: &mut P) -> Drawn<P> {
         let layer = &self.layers[index];
-        let eye = if self.look.parallax_from_corner {
-            view.area.min
-        } else {
-            [0, 1].map(|axis| view.area.centre()[axis] - self.parallax_origin[axis])
-        };
-        let lag = |axis: usize| if view.has_parallax { eye[axis] * (1.0 - layer.parallax[axis]) } else { 0.0 };
-        let shift = [0, 1].map(|axis| layer.offset[axis] + lag(axis));
-        let view = View { area: view.area.moved(shift.map(|distance| -distance)), ..view };
+        let (scale, lag) = if view.has_parallax { self.parallax_of(layer, view.area) } else { (1.0, [0.0; 2]) };
+        let shift = [0, 1].map(|axis| layer.offset[axis] * scale + lag[axis]);
+        let area = view.area.moved(shift.map(|distance| -distance)).divided(scale);
+        let view = View { area: layer.crop.map_or(area, |crop| area.within(crop)), ..view };
         let tint = faded(layer.tint, layer.opacity);
-        if tint[3] == 0 || !view.area.size().iter().all(|side| side.is_finite() && *side > 0.0) {
+        if tint[3] == 0 || view.area.is_empty() || !area.size().iter().all(|side| side.is_finite()) {
             return Ok(());
         }
-        let mut pass = Pass { map: self, index, layer, view, shift, tint, painter };
+        let mut pass = Pass { map: self, index, layer, view, scale, shift, crop: None, tint, painter };
         self.with_caches(|caches| match &layer.content {
             Content::Image { image, repeat } => pass.image(image, *repeat),
             Content::Objects { objects, sorted_by_y } => pass.objects(objects, *sorted_by_y, caches),
-            Content::Placed { tiles, values: Some(values) } if tiles.is_empty() => pass.values(values),
+            Content::Placed { tiles, values: Some(values), hides_values: false } if tiles.is_empty() => {
+                pass.values(values)
+            }
             Content::Placed { tiles, .. } => pass.placed(tiles, caches),
             Content::Cells if self.tilesets.is_empty() => pass.flat_cells(),
-            Content::Cells => pass.cells(&mut caches.sprites),
+            Content::Cells => pass.cells(&mut caches.sprites, |_| true),
         })
+    }
+
+    /// The scale of a layer, and how far it has fallen behind the world.
+    fn parallax_of(&self, layer: &Layer, view: Area) -> (f64, Point) {
+        let (scale, origin) = match layer.scales_with_parallax {
+            true => (layer.parallax[0].max(LEAST_SCALE), [0.0; 2]),
+            false => (1.0, self.parallax_origin),
+        };
+        let eye = |axis: usize| {
+            if self.look.parallax_from_corner { view.min[axis] } else { view.centre()[axis] - origin[axis] }
+        };
+        (scale, [0, 1].map(|axis| eye(axis) * (1.0 - layer.parallax[axis])))
     }
 
     /// Paints a tile as in a cell whose box has this top left. Tile 0 is nothing.
@@ -124,25 +93,6 @@ impl Tilemap {
 }
 
 impl<P: Painter> Pass<'_, P> {
-    /// How many cells along each side of a block make few enough blocks, given how many each size makes.
-    pub fn block_size(&self, blocks: impl Fn(f64) -> f64) -> f64 {
-        let mut size = 1.0;
-        while blocks(size) > self.view.most_cells.max(16) as f64 && size < f64::MAX / 2.0 {
-            size *= 2.0;
-        }
-        size
-    }
-
-    #[inline(always)]
-    pub fn paint(&mut self, sprite: &Sprite, around: Point, tint: Rgba) -> Drawn<P> {
-        self.painter.paint(sprite, around, tint).map_err(DrawError::Painter)
-    }
-
-    #[cold]
-    pub fn missing(&self, Missing(id): Missing, place: std::fmt::Arguments) -> DrawError<P::Error> {
-        DrawError::Tile(format!("cannot draw {place} of layer {:?}: {}", self.layer.name, self.map.why_no_picture(id)))
-    }
-
     fn image(&mut self, image: &Image, repeat: [bool; 2]) -> Drawn<P> {
         if image.size.contains(&0) {
             return Ok(());
@@ -163,7 +113,7 @@ impl<P: Painter> Pass<'_, P> {
             return Ok(());
         }
         let [columns, rows] = copies(scale);
-        self.painter.set_space(scale, self.shift);
+        self.set_space(scale, 0.0);
         for row in rows {
             for column in columns.clone() {
                 self.paint(&sprite, [column as f64 * size[0], row as f64 * size[1]], self.tint)?;
@@ -171,10 +121,4 @@ impl<P: Painter> Pass<'_, P> {
         }
         Ok(())
     }
-}
-
-/// The opacity is rounded down to 255ths as in Tiled, where that shows in the colours of overlapping layers.
-pub(super) fn faded([red, green, blue, alpha]: Rgba, opacity: f64) -> Rgba {
-    let opacity = ((opacity.clamp(0.0, 1.0) * 256.0) as u32 * 255) >> 8;
-    super::tinted([red, green, blue, alpha], [255, 255, 255, opacity as u8])
 }

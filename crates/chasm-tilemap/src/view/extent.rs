@@ -4,9 +4,10 @@ use super::{Area, Point};
 use crate::{Content, Orientation, Tilemap};
 
 impl Tilemap {
-    /// The width and height of all the cells together.
+    /// The width and height of all the cells together, or of an LDtk level.
     pub fn pixel_size(&self) -> Point {
-        self.own_lattice().size()
+        let size = self.own_lattice().size();
+        [0, 1].map(|axis| (size[axis] - f64::from(self.overhang[axis])).max(0.0))
     }
 
     /// What a picture of the whole map shows. Tiled makes room for the offset of every layer, even a hidden one; LDtk

@@ -53,7 +53,11 @@ impl Tilemap {
     pub(super) fn lattice(&self, count: [u32; 2], cell_size: [u32; 2]) -> Lattice {
         let cell = match self.orientation {
             Orientation::Orthogonal | Orientation::Isometric => cell_size,
-            Orientation::Staggered(_) | Orientation::Hexagonal { .. } => cell_size.map(|side| (side & !1).max(2)),
+            Orientation::Staggered(_) => cell_size.map(|length| with_whole_tips(length, 0)),
+            Orientation::Hexagonal { stagger, side } => {
+                let sides = if stagger.columns { [side, 0] } else { [0, side] };
+                [0, 1].map(|axis| with_whole_tips(cell_size[axis], sides[axis]))
+            }
         };
         let (orientation, backwards) = (self.orientation, self.draws_backwards);
         Lattice { orientation, count: count.map(i64::from), cell: cell.map(f64::from), backwards }
@@ -236,6 +240,14 @@ impl Lattice {
             visit(Run { first, stride, length, corner: self.corner(first), advance })?;
         }
         Ok(())
+    }
+}
+
+/// A cell's length along an axis: its flat side, and a tip of whole pixels at each end.
+fn with_whole_tips(length: u32, side: u32) -> u32 {
+    match (i64::from(length) - i64::from(side)) / 2 * 2 + i64::from(side) {
+        0 => 2,
+        length => length as u32,
     }
 }
 

@@ -3,34 +3,46 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
-
 use super::animation::Animation;
-use super::scattered::Scatter;
+use super::culling_tree::CullingTree;
 use super::sprite_cache::SpriteCache;
 use crate::{Cell, Frame, Grid, Image, Rgba, Tilemap, Tileset};
 
-#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Look {
     /// The painter's number for the atlas, if a script chose that. Such a texture need not have a file.
-    #[serde(skip)]
     pub atlas_texture: Option<i64>,
     /// Each colour with its bits inverted, so that the grid's 0 is white.
     pub(crate) tints: Grid,
-    pub(super) animations: BTreeMap<u32, Animation>,
+    pub(crate) animations: BTreeMap<u32, Animation>,
     /// Editors measure parallax from the middle of the view. A script expects its layers to line up when the camera is
     /// at 0, 0, which means measuring from the corner.
-    pub(super) parallax_from_corner: bool,
-    #[serde(skip)]
-    pub(super) caches: RefCell<Option<Caches>>,
+    pub(crate) parallax_from_corner: bool,
+    pub(crate) caches: RefCell<Option<Caches>>,
 }
 
 /// What follows from the tilesets and the animations. Made when the map is first drawn.
 #[derive(Clone, Debug)]
-pub(super) struct Caches {
-    pub sprites: SpriteCache,
+pub(crate) struct Caches {
+    pub(super) sprites: SpriteCache,
     /// By layer.
-    pub scatters: BTreeMap<usize, Scatter>,
+    pub(super) scatters: BTreeMap<usize, Scatter>,
+}
+
+/// Where the things of one layer are.
+#[derive(Clone, Debug)]
+pub(super) struct Scatter {
+    pub tree: CullingTree,
+    /// For objects, the index of each in painting order.
+    pub order: Box<[usize]>,
+    /// For placed tiles that the layer's cells stand for, those cells before any edit.
+    pub top_tiles: Option<Grid>,
+}
+
+impl Scatter {
+    fn memory(&self) -> usize {
+        self.tree.memory() + size_of_val(&*self.order) + self.top_tiles.as_ref().map_or(0, Grid::memory)
+    }
 }
 
 impl Look {

@@ -10,15 +10,17 @@ mod extent;
 mod flat_colors;
 mod lattice;
 mod look;
+mod pass;
 mod scattered;
 mod sprite;
 mod sprite_cache;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use animation::Animation;
 pub use area::{Area, Point};
-pub use draw::{DrawError, Painter, View};
 pub use look::Look;
+pub use pass::{DrawError, Painter, View};
 pub use sprite::{ImageId, Source, Sprite};
 
 use crate::Rgba;

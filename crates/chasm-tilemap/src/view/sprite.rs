@@ -65,6 +65,31 @@ impl Sprite {
         self.corners().into_iter().fold(Area::NOTHING, |area, corner| area.union(Area { min: corner, max: corner }))
     }
 
+    /// What is left of it within an area. One that is turned is left whole.
+    pub(super) fn cropped(mut self, area: Area) -> Option<Sprite> {
+        let (whole, kept) = (self.bounds, self.bounds.within(area));
+        if kept == whole || self.turn != 0.0 {
+            return Some(self);
+        }
+        if let Source::Picture { part, .. } = &mut self.source {
+            for axis in 0..2 {
+                let (along, cuts) = (
+                    axis ^ usize::from(self.transposed),
+                    [kept.min[axis] - whole.min[axis], whole.max[axis] - kept.max[axis]],
+                );
+                let cuts = cuts.map(|cut| cut * part.size()[along] / whole.size()[axis]);
+                part.min[along] += cuts[usize::from(self.flipped[axis])];
+                part.max[along] -= cuts[usize::from(!self.flipped[axis])];
+            }
+        }
+        (!kept.is_empty()).then_some(Sprite { bounds: kept, ..self })
+    }
+
+    /// The size of its picture before any stretching.
+    pub(super) fn natural_size(&self) -> Point {
+        if let Source::Picture { part, .. } = self.source { part.size() } else { self.bounds.size() }
+    }
+
     /// Turned clockwise about the point that it is placed around.
     pub(super) fn turned(self, degrees: f64) -> Sprite {
         if degrees == 0.0 {
@@ -123,11 +148,14 @@ impl Tilemap {
 
     /// Why an id cannot be drawn, as the end of a sentence.
     pub(super) fn why_no_picture(&self, id: u32) -> String {
-        let Some((index, _)) = self.tileset_of(id) else {
+        let Some((index, local_id)) = self.tileset_of(id) else {
             let first = self.tilesets.first().map_or(0, |tileset| tileset.first_id);
             return format!("tile {id} is in no tileset: the first begins at tile {first}");
         };
         let tileset = &self.tilesets[index];
+        if let Some(cause) = tileset.broken_picture(local_id) {
+            return format!("tile {id}: {cause}");
+        }
         let Some(atlas) = &tileset.atlas else {
             let file = tileset.source.as_ref().map_or(String::new(), |source| format!(" ({})", source.display()));
             return format!("tile {id} has no image in the tileset {:?}{file}", tileset.name);

@@ -66,7 +66,8 @@ fn random_map(random: &mut Rng, orientation: Orientation) -> Tilemap {
         let (position, shape) = (position.map(f64::from), Shape::Tile(Cell(*word)));
         objects.push(Object { position, size, rotation, shape, ..Object::default() });
     }
-    map.layers[1].content = Content::Placed { tiles: tiles.into(), values: None };
+    map.layers[1].grid = map.layers[1].top_tiles(&tiles);
+    map.layers[1].content = Content::Placed { tiles: tiles.into(), values: None, hides_values: false };
     map.layers[2].content = Content::Objects { objects: objects.into(), sorted_by_y: random.bool() };
     map.layers.iter_mut().for_each(|layer| layer.offset = [random.f64() * 40.0 - 20.0, random.f64() * 40.0 - 20.0]);
     map

@@ -40,7 +40,7 @@ fn the_solid_layer_is_chosen_by_name_and_then_by_sort() {
         for &name in names {
             let content = match name {
                 "collision" => Content::Objects { objects: [].into(), sorted_by_y: false },
-                "values" => Content::Placed { tiles: [].into(), values: Some(Vec::new()) },
+                "values" => Content::Placed { tiles: [].into(), values: Some(Vec::new()), hides_values: false },
                 _ => Content::Cells,
             };
             map.layers.push(Layer { content, ..Layer::new(name, 1, 1, [8, 8]) });

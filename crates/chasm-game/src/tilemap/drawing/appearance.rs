@@ -127,7 +127,7 @@ builtins! {
         as_int(map.layers[layer.0].tint)
     }
 
-    /// Draws a layer this many pixels right and down. Collision is not moved.
+    /// Moves a layer this many pixels right and down, with its objects and its collision.
     fn set_layer_offset(
         map: &mut Tilemap, layer: LayerIndex, x: f64, y: f64,
     ) -> Result<(), Stop> as "tilemap_set_layer_offset" {

@@ -17,7 +17,7 @@ const MOST_SHRUNKEN_CELLS: usize = 1 << 16;
 builtins! {
     pub static DRAWING;
 
-    /// Draws what is in view of the map, under the active camera. Skips hidden layers, object layers and `:collision`.
+    /// Draws what is in view of the map, under the active camera. Skips hidden, object and collision layers.
     fn draw(game: &mut Game, map: &Tilemap) -> Result<(), Stop> as "tilemap_draw" {
         draw_scrolled(game, map, 0.0, 0.0)
     }

@@ -21,7 +21,7 @@ chasm_runtime::records! {
         h: f64,
         /// Clockwise degrees.
         rotation: f64,
-        /// "rectangle", "ellipse", "point", "polygon", "polyline", "text" or "tile".
+        /// "rectangle", "ellipse", "capsule", "point", "polygon", "polyline", "text" or "tile".
         shape: String,
         /// The tile that it shows, or 0.
         tile: i64,
@@ -30,6 +30,8 @@ chasm_runtime::records! {
         /// What a text object says.
         text: String,
         visible: bool,
+        /// From 0 to 1, without its layer's.
+        opacity: f64,
         /// With `index`: where the map keeps it.
         layer_index: i64,
         index: i64,
@@ -118,6 +120,7 @@ impl<'a> Found<'a> {
         let shape = match object.shape {
             Shape::Rectangle => "rectangle",
             Shape::Ellipse => "ellipse",
+            Shape::Capsule => "capsule",
             Shape::Point => "point",
             Shape::Polygon(_) => "polygon",
             Shape::Polyline(_) => "polyline",
@@ -140,6 +143,7 @@ impl<'a> Found<'a> {
             flip_y: cell.has(Cell::FLIP_Y),
             text: if let Shape::Text(text) = &object.shape { text.clone() } else { String::new() },
             visible: object.visible,
+            opacity: object.opacity,
             layer_index: self.layer_index as i64,
             index: self.index as i64,
         }

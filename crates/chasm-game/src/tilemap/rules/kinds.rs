@@ -35,12 +35,13 @@ impl Codes for Edges {
 chasm_runtime::builtins! {
     pub static KINDS;
 
-    /// Chooses the layer that collision, sight and paths go by.
+    /// Chooses the one layer that collision, sight and paths go by.
     fn tilemap_set_solid_layer(map: &mut Tilemap, layer: LayerIndex) -> Result<(), Stop> {
         map.set_solid_layer(layer.0).map_err(Stop::fault)
     }
 
-    /// The name of the layer that collision, sight and paths go by, or "" if the map has no tile layer.
+    /// The name of the layer that collision, sight and paths go by, or "" if the map has no tile layer. It is "terrain"
+    /// while `:collision` is solid too.
     fn tilemap_solid_layer(map: &Tilemap) -> String {
         map.solid_layer().map(|layer| map.layers[layer].name.clone()).unwrap_or_default()
     }

@@ -3,11 +3,11 @@
 use std::io::Write;
 
 use base64::Engine;
-use chasm_tilemap::{Cell, Grid};
+use chasm_tilemap::{Cell, Layer};
 use flate2::Compression;
 use flate2::write::ZlibEncoder;
 
-use super::Writer;
+use super::writer::Writer;
 use crate::tiled::cells::CHUNK_SIDE;
 use crate::tree::{Value, node};
 
@@ -15,8 +15,10 @@ use crate::tree::{Value, node};
 const MOST_PLAIN_CELLS: u64 = 1 << 20;
 
 impl Writer<'_> {
-    pub fn write_grid(&self, node: &mut Value, grid: &Grid) {
-        self.write_cells(node, |x, y| Some(grid.get(x, y)).filter(|cell| cell.id() != 0));
+    /// A grid that is not the map's is left to the layer's note.
+    pub fn write_grid(&self, node: &mut Value, layer: &Layer) {
+        let fits = layer.cell_size == self.map.tile_size;
+        self.write_cells(node, |x, y| Some(layer.grid.get(x, y)).filter(|cell| fits && cell.id() != 0));
     }
 
     /// Makes `node` a tile layer with these cells.

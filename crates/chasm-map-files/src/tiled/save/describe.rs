@@ -4,10 +4,10 @@ use std::path::Path;
 
 use chasm_tilemap::{Content, Image, Object, Orientation, Properties, Property, Shape, Stagger};
 
-use super::Writer;
+use super::writer::Writer;
 use crate::color::color_text;
-use crate::embedded::url_of;
-use crate::tree::{Value, node};
+use crate::pictures::url_of;
+use crate::tree::{FILE_MEMBERS, Value, node};
 
 impl Writer<'_> {
     pub fn header(&self) -> Value {
@@ -34,8 +34,8 @@ impl Writer<'_> {
             node.extend(node! { "staggeraxis": axis, "staggerindex": index });
         }
         node.set_unless("hexsidelength", side, 0);
-        node.set_unless("parallaxoriginx", map.parallax_origin[0], 0.0);
-        node.set_unless("parallaxoriginy", map.parallax_origin[1], 0.0);
+        node.set_unless("parallaxoriginx", -map.parallax_origin[0], 0.0);
+        node.set_unless("parallaxoriginy", -map.parallax_origin[1], 0.0);
         node.set_unless("backgroundcolor", map.background.unwrap_or_default(), [0; 4]);
         self.with_properties(node, &map.properties)
     }
@@ -61,10 +61,12 @@ impl Writer<'_> {
             "id": id, "name": &*object.name, "type": &*object.class,
             "x": x, "y": y, "width": width, "height": height, "rotation": rotation, "visible": visible,
         };
+        node.set_unless("opacity", object.opacity, 1.0);
         let list = |points: &[[f64; 2]]| points.iter().map(|&[x, y]| node! { "x": x, "y": y }).collect::<Vec<_>>();
         node.extend(match &object.shape {
             Shape::Rectangle => node! {},
             Shape::Ellipse => node! { "ellipse": true },
+            Shape::Capsule => node! { "capsule": true },
             Shape::Point => node! { "point": true },
             Shape::Polygon(points) => node! { "polygon": list(points) },
             Shape::Polyline(points) => node! { "polyline": list(points) },
@@ -86,7 +88,8 @@ impl Writer<'_> {
     fn typed(&self, property: &Property) -> Value {
         let (kind, value) = self.property(property);
         let mut node = node! { "type": kind, "value": value };
-        if let Property::Class { name, .. } = property {
+        if let Property::Class { name, members } = property {
+            node.set_unless(FILE_MEMBERS, file_members(members), node! {});
             node.set_unless("propertytype", &**name, "");
         }
         node
@@ -108,4 +111,15 @@ impl Writer<'_> {
             Property::List(items) => ("list", Value::List(items.iter().map(|item| self.typed(item)).collect())),
         }
     }
+}
+
+fn file_members(members: &Properties) -> Value {
+    let marks = members.iter().filter_map(|(name, member)| match member {
+        Property::File(_) => Some((name.into(), true.into())),
+        Property::Class { members, .. } => {
+            Some((name.into(), file_members(members))).filter(|(_, marks)| *marks != node! {})
+        }
+        _ => None,
+    });
+    Value::Node(marks.collect())
 }

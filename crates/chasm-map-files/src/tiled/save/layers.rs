@@ -1,11 +1,11 @@
 //! A saved map's layers.
 
-use chasm_tilemap::{Content, Layer};
+use chasm_tilemap::{Content, Layer, LayerNote};
 
-use super::{Writer, note};
-use crate::error::{Outcome, Within, quoted};
+use super::writer::Writer;
+use crate::error::Outcome;
 use crate::limits::check_total_cells;
-use crate::tiled::notes::PREVIEW;
+use crate::tiled::notes::{PREVIEW, add_settings, flag};
 use crate::tiled::style::Style;
 use crate::tree::{Value, node};
 
@@ -23,9 +23,7 @@ impl Writer<'_> {
             let is_restyled = self.is_restyled(&node, Style::PLAIN, &mut { next })?;
             self.update(node, is_restyled, &mut next, &mut nodes)?;
         }
-        for (index, layer) in map.layers.iter().enumerate().skip(next) {
-            self.describe(index, &mut nodes).within(|| format!("layer {}", quoted(&layer.name)))?;
-        }
+        (next..map.layers.len()).for_each(|index| self.describe(index, &mut nodes));
         tree.set("layers", nodes.into());
         let mut last_id = last_layer_id(tree).max(i64::from(tree.or("nextlayerid", 1_u32).unwrap_or(1)) - 1);
         number_layers(tree, &mut last_id);
@@ -66,6 +64,7 @@ impl Writer<'_> {
             if is_restyled {
                 self.style(layer).write(&mut node);
             }
+            add_settings(&mut node, &LayerNote::of(self.map, *next));
             match node.or("type", "tilelayer")? {
                 "tilelayer" => self.tile_layer(node, *next, nodes),
                 _ => nodes.push(node),
@@ -75,24 +74,21 @@ impl Writer<'_> {
         Ok(())
     }
 
-    fn describe(&self, index: usize, nodes: &mut Vec<Value>) -> Outcome<()> {
+    fn describe(&self, index: usize, nodes: &mut Vec<Value>) {
         let layer = &self.map.layers[index];
         let mut node = self.with_properties(node! { "name": &*layer.name }, &layer.properties);
         self.style(layer).write(&mut node);
+        add_settings(&mut node, &LayerNote::of(self.map, index));
         match &layer.content {
             Content::Objects { objects, sorted_by_y } => node.extend(self.object_group(objects, *sorted_by_y)),
             Content::Image { image, repeat } => {
                 node.extend(node! { "type": "imagelayer", "repeatx": repeat[0], "repeaty": repeat[1] });
                 node.extend(self.image(image));
             }
-            Content::Cells if layer.cell_size == self.map.tile_size => {
-                self.tile_layer(node, index, nodes);
-                return Ok(());
-            }
+            Content::Cells if layer.cell_size == self.map.tile_size => return self.tile_layer(node, index, nodes),
             Content::Cells | Content::Placed { .. } => return self.scattered_layer(node, layer, nodes),
         }
         nodes.push(node);
-        Ok(())
     }
 
     fn tile_layer(&self, mut node: Value, index: usize, nodes: &mut Vec<Value>) {
@@ -100,12 +96,12 @@ impl Writer<'_> {
         let mut preview = self.map.has_autotiles(index).then(|| node.clone());
         if let Some(preview) = &mut preview {
             preview.remove("id");
-            let (name, properties) = (format!("{} (autotiled)", layer.name), vec![note(PREVIEW)]);
+            let (name, properties) = (format!("{} (autotiled)", layer.name), vec![flag(PREVIEW)]);
             preview.extend(node! { "name": name, "locked": true, "properties": properties });
             self.write_cells(preview, |x, y| self.map.drawn_cell(index, x, y));
             node.set("visible", false.into());
         }
-        self.write_grid(&mut node, &layer.grid);
+        self.write_grid(&mut node, layer);
         nodes.extend([node].into_iter().chain(preview));
     }
 }

@@ -6,17 +6,17 @@ mod describe;
 mod layers;
 mod sheets;
 mod tilesets;
+mod writer;
 
 use std::path::Path;
 
-use chasm_tilemap::Tilemap;
+use chasm_tilemap::{MapNote, Tilemap};
 
-use super::Document;
-use super::notes::{EXTENT, RAISED_IDS};
-use crate::embedded;
+use super::document::Document;
+use super::notes::{EXTENT, PROJECT, RAISED_IDS, add_settings, flag};
 use crate::error::Outcome;
-use crate::paths::{beside, relative_path};
 use crate::tree::{Value, node};
+use writer::Writer;
 
 pub fn write(map: &Tilemap, path: &Path) -> Outcome<Value> {
     let document = map.document.as_ref().and_then(|document| document.downcast_ref::<Document>());
@@ -39,54 +39,15 @@ pub fn write(map: &Tilemap, path: &Path) -> Outcome<Value> {
     tree.set("tilesets", tilesets.into());
     writer.layers(&mut tree)?;
     if id_offset != 0 {
-        tree.push("properties", note(RAISED_IDS));
+        tree.push("properties", flag(RAISED_IDS));
     }
+    if let Some(project) = document.and_then(|document| document.project.as_ref()) {
+        tree.push("properties", node! { "name": PROJECT, "type": "file", "value": writer.path_to(project) });
+    }
+    add_settings(&mut tree, &MapNote::of(map));
     if let Some([left, top]) = map.origin {
         let corners = [left, top, left + map.width as i32 - 1, top + map.height as i32 - 1];
         tree.set(EXTENT, Value::List(corners.map(Value::from).into()));
     }
     Ok(tree)
-}
-
-struct Writer<'a> {
-    map: &'a Tilemap,
-    /// Where the file will be.
-    folder: &'a Path,
-    /// How much higher the file's ids are than the map's.
-    id_offset: u32,
-}
-
-fn note(name: &str) -> Value {
-    node! { "name": name, "type": "bool", "value": true }
-}
-
-impl Writer<'_> {
-    fn path_to(&self, file: &Path) -> Value {
-        relative_path(self.folder, file).into()
-    }
-
-    /// Makes a loaded document's paths lead from the new file, and its objects' ids agree with the new tilesets.
-    fn rebase(&self, value: &mut Value, document: &Document) {
-        let (is_file, is_list) = (value.says("type", "file"), value.says("type", "list"));
-        match value {
-            Value::List(items) => items.iter_mut().for_each(|item| self.rebase(item, document)),
-            Value::Node(fields) => {
-                for (key, value) in fields {
-                    let is_path =
-                        matches!(&**key, "source" | "image" | "template" | "target") || is_file && key == "value";
-                    match value {
-                        Value::Text(path) if is_path && !path.is_empty() && !embedded::is_picture(path) => {
-                            *value = self.path_to(&beside(&document.path, path))
-                        }
-                        Value::Int(id @ 1..) if key == "gid" => {
-                            *id += i64::from(self.id_offset) - i64::from(document.id_offset)
-                        }
-                        _ if key != "value" || is_list => self.rebase(value, document),
-                        _ => {}
-                    }
-                }
-            }
-            _ => {}
-        }
-    }
 }

@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use chasm_tilemap::{Cell, Content, Layer, Object, PlacedTile, Shape};
+use chasm_tilemap::{Cell, Layer, LayerNote, Object, PlacedTile, Shape};
 
-use super::Writer;
-use crate::error::Outcome;
+use super::writer::Writer;
+use crate::tiled::notes::add_settings;
 use crate::tiled::style::Style;
 use crate::tree::{Value, node};
 
@@ -23,19 +23,16 @@ struct Sheet {
 
 impl Writer<'_> {
     /// First a hidden layer of what `get` gives, then the tiles.
-    pub fn scattered_layer(&self, mut node: Value, layer: &Layer, nodes: &mut Vec<Value>) -> Outcome<()> {
-        let is_int_grid = matches!(layer.content, Content::Placed { values: Some(_), .. });
-        if layer.cell_size == self.map.tile_size {
-            node.set("visible", (layer.visible && self.map.tilesets.is_empty()).into());
-            self.write_grid(&mut node, &layer.grid);
-            nodes.push(node);
-        } else if is_int_grid {
-            return Err("Tiled cannot hold an IntGrid whose grid size differs from the map's".into());
-        }
+    pub fn scattered_layer(&self, mut node: Value, layer: &Layer, nodes: &mut Vec<Value>) {
+        node.set("visible", (layer.visible && self.map.tilesets.is_empty()).into());
+        self.write_grid(&mut node, layer);
+        nodes.push(node);
         let (sheets, objects) = self.deal(layer.tiles());
         for (sheet, number) in sheets.iter().zip(1..) {
             let mut node = node! { "name": format!("{} (tiles {number})", layer.name) };
-            Style::of(layer).moved(sheet.offset.map(|pixels| pixels as f64)).write(&mut node);
+            let offset = sheet.offset.map(|pixels| pixels as f64);
+            Style::of(layer).moved(offset).write(&mut node);
+            add_settings(&mut node, &LayerNote::of_look(layer, offset));
             node.set("opacity", (layer.opacity * f64::from(sheet.opacity)).into());
             self.write_cells(&mut node, |x, y| sheet.cells.get(&[x, y]).copied());
             nodes.push(node);
@@ -43,10 +40,10 @@ impl Writer<'_> {
         if !objects.is_empty() {
             let mut node = node! { "name": format!("{} (other tiles)", layer.name) };
             Style::of(layer).write(&mut node);
+            add_settings(&mut node, &LayerNote::of_look(layer, [0.0; 2]));
             node.extend(self.object_group(&objects, false));
             nodes.push(node);
         }
-        Ok(())
     }
 
     /// Each tile goes to the lowest sheet that is above all the earlier tiles that it touches.
@@ -73,7 +70,13 @@ impl Writer<'_> {
             let index = (lowest..sheets.len()).find(|&index| suits(&sheets[index])).unwrap_or(sheets.len());
             if index == most_sheets {
                 let (position, size) = ([left as f64, (top + height) as f64], [width as f64, height as f64]);
-                objects.push(Object { position, size, shape: Shape::Tile(cell), ..Object::default() });
+                objects.push(Object {
+                    position,
+                    size,
+                    opacity: opacity.into(),
+                    shape: Shape::Tile(cell),
+                    ..Object::default()
+                });
             } else {
                 sheets.extend((index == sheets.len()).then(|| Sheet { offset, opacity, cells: HashMap::new() }));
                 sheets[index].cells.insert(place, cell);

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 
 use chasm_tilemap::{Cell, Tile, Tileset};
 
-use super::Writer;
+use super::writer::Writer;
 use crate::error::{Outcome, Within, quoted};
 use crate::ids::{KnownIds, PLACEHOLDER, id_count, next_first_id};
-use crate::tiled::Document;
+use crate::tiled::document::Document;
 use crate::tiled::tileset::ALIGNMENTS;
 use crate::tree::{Value, node};
 
@@ -66,6 +66,8 @@ impl Writer<'_> {
         node.set_unless("tileoffset", node! { "x": x, "y": y }, node! { "x": 0, "y": 0 });
         let alignment = ALIGNMENTS.iter().find(|(_, anchor)| Some(*anchor) == tileset.object_anchor);
         node.set_unless("objectalignment", alignment.map_or("", |(name, _)| name), "");
+        node.set_unless("tilerendersize", if tileset.fits_cell { "grid" } else { "" }, "");
+        node.set_unless("fillmode", if tileset.keeps_aspect { "preserve-aspect-fit" } else { "" }, "");
         for (&id, tile) in &tileset.tiles {
             node.push("tiles", self.tile(id, tile));
         }

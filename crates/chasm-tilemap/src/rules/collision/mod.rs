@@ -79,6 +79,20 @@ impl Tilemap {
         Ok(Space { terrain, origin, cell_size, solid_edges: self.rules.solid_edges, skin })
     }
 
+    /// The solid layers together, which have to lie in one place.
+    #[inline]
+    fn solid_space(&self) -> Result<Space<'_>, String> {
+        let mut space = self.space(self.solid_layer())?;
+        let mut is_placed = !space.terrain.is_blank();
+        for layer in self.other_solid_layers() {
+            if is_placed && layer.offset != space.origin {
+                return Err(apart(&layer.name));
+            }
+            (space.origin, is_placed) = (layer.offset, true);
+        }
+        Ok(Space { terrain: self.terrain(), ..space })
+    }
+
     #[cold]
     pub(super) fn wrong_orientation(&self, need: &str) -> String {
         let name = match self.orientation {
@@ -172,4 +186,12 @@ fn check_move(by: [f64; 2]) -> Result<(), String> {
 #[cold]
 fn shown([x, y]: [f64; 2], between: &str) -> String {
     format!("{x:?}{between}{y:?}").to_lowercase()
+}
+
+#[cold]
+fn apart(layer: &str) -> String {
+    format!(
+        "the layer `{layer}` is solid too, but has another offset: give the solid layers the same one, or choose one of \
+         them with `set_solid_layer`"
+    )
 }

@@ -32,7 +32,7 @@ struct Stretch {
 impl Tilemap {
     /// The first solid tile, slope or solid edge between two points.
     pub fn raycast(&self, from: [f64; 2], to: [f64; 2]) -> Result<Option<RayHit>, String> {
-        let (space, ray) = (self.space(self.solid_layer())?, Ray::between(from, to)?);
+        let (space, ray) = (self.solid_space()?, Ray::between(from, to)?);
         Ok(ray
             .first_tile(&space, |place| space.obstacle(place))
             .into_iter()
@@ -42,7 +42,7 @@ impl Tilemap {
 
     /// Whether no opaque tile lies between two points.
     pub fn sees_point(&self, from: [f64; 2], to: [f64; 2]) -> Result<bool, String> {
-        let (space, ray) = (self.space(self.solid_layer())?, Ray::between(from, to)?);
+        let (space, ray) = (self.solid_space()?, Ray::between(from, to)?);
         let opaque_part = |place| self.is_opaque(place).then(|| Piece::new(&space, place, space.terrain.form(place)));
         Ok(ray.first_tile(&space, opaque_part).is_none())
     }

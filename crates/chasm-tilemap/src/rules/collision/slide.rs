@@ -26,7 +26,7 @@ impl Tilemap {
     /// Moves a box along x and then y, as far as the solid layer lets it. With `drops_through`, one-way tiles are air.
     pub fn move_and_slide(&self, hitbox: Hitbox, [dx, dy]: [f64; 2], drops_through: bool) -> Result<Move, String> {
         check_move([dx, dy])?;
-        let space = self.space(self.solid_layer())?;
+        let space = self.solid_space()?;
         let mut body = Body { space: &space, hitbox: space.checked(hitbox)?, drops_through };
         let target = hitbox.position[0] + dx;
         let on_wall = if self.rules.kinds.has_slopes() {

@@ -94,7 +94,7 @@ impl Body<'_> {
         let (from, to) = (start[side][axis], covered[side][axis]);
         let mut lines = if side == 1 { space.indices(axis, from, to) } else { space.indices(axis, to, from) };
         let lanes = space.indices(1 - axis, start[0][1 - axis], start[1][1 - axis]);
-        if lanes.is_empty() || space.terrain.cells.is_empty() {
+        if lanes.is_empty() || space.terrain.is_blank() {
             return None;
         }
         while let Some(line) = if side == 1 { lines.next() } else { lines.next_back() } {

@@ -9,7 +9,7 @@ use crate::rules::Place;
 impl Tilemap {
     /// Whether a box overlaps a solid tile, the solid part of a slope, or anything beyond a solid edge.
     pub fn overlaps(&self, hitbox: Hitbox) -> Result<bool, String> {
-        let space = self.space(self.solid_layer())?;
+        let space = self.solid_space()?;
         Ok(space.overlaps(space.checked(hitbox)?))
     }
 

@@ -23,7 +23,7 @@ use crate::{Orientation, Tilemap};
 
 /// Room for searches, made by the first.
 #[derive(Debug, Default)]
-pub(super) struct Scratch(Option<Box<Room>>);
+pub(crate) struct Scratch(Option<Box<Room>>);
 
 #[derive(Debug, Default)]
 struct Room {

@@ -53,7 +53,7 @@ impl Costs<'_> {
     #[inline(always)]
     pub fn at(&self, index: usize) -> u8 {
         let Costs { terrain, cost_layer } = self;
-        let cost = terrain.kinds.cost(terrain.cell_at(index));
+        let cost = terrain.cost_at(index);
         match cost_layer.map(|layer| layer.cell_at(index).id()) {
             Some(id @ 1..) if cost != 0 => terrain.kinds.given_cost(id).unwrap_or(cost),
             _ => cost,

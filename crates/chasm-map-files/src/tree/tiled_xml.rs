@@ -4,10 +4,14 @@ use quick_xml::XmlVersion;
 use quick_xml::events::{BytesStart, Event};
 use smol_str::SmolStr;
 
-use crate::embedded;
+use super::value::{Field, FromValue, Value};
 use crate::error::{Outcome, Within, quoted};
 use crate::limits::{Budget, MAX_DEPTH};
-use crate::tree::{Field, FromValue, Value};
+use crate::pictures;
+
+/// A field of a class property that says which members are files, as `{"art": true, "door": {"sound": true}}`. Tiled's
+/// JSON leaves that to the project's file.
+pub const FILE_MEMBERS: &str = "chasmfiles";
 
 /// The root's name becomes its `type`.
 pub fn parse_xml(text: &str, budget: &mut Budget) -> Outcome<Value> {
@@ -89,8 +93,10 @@ fn start(tag: &BytesStart) -> Outcome<Element> {
 /// An attribute, with the type that JSON gives it.
 fn typed(key: &str, text: &str) -> Value {
     match key {
-        "name" | "type" | "class" | "source" | "template" | "value" | "propertytype" | "version" | "tiledversion"
-        | "trans" | "color" | "tintcolor" | "backgroundcolor" | "fontfamily" | "points" | "target" => Value::text(text),
+        "name" | "type" | "class" | "source" | "template" | "value" | "default" | "propertytype" | "version"
+        | "tiledversion" | "trans" | "color" | "tintcolor" | "backgroundcolor" | "fontfamily" | "points" | "target" => {
+            Value::text(text)
+        }
         "visible"
         | "infinite"
         | "locked"
@@ -131,7 +137,7 @@ fn attach(element: Element, parent: &mut Element, budget: &mut Budget) -> Outcom
             node.set("type", Value::text(if name == "layer" { "tilelayer" } else { &name }));
             target.push("layers", node);
         }
-        (_, "tileset" | "tile" | "object" | "frame" | "terrain" | "wangset" | "wangtile") => {
+        (_, "tileset" | "tile" | "object" | "frame" | "terrain" | "wangset" | "wangtile" | "objecttype") => {
             target.push(&format!("{name}s"), node);
         }
         (_, "wangcolor") => target.push("colors", node),
@@ -142,7 +148,7 @@ fn attach(element: Element, parent: &mut Element, budget: &mut Budget) -> Outcom
         (_, "animation") => lift(&mut node, target, &[("frames", "animation")]),
         (_, "terraintypes") => lift(&mut node, target, &[("terrains", "terrains")]),
         (_, "wangsets") => lift(&mut node, target, &[("wangsets", "wangsets")]),
-        ("image", "data") => target.set("source", Value::text(embedded::url(&text))),
+        ("image", "data") => target.set("source", Value::text(pictures::url(&text))),
         (_, "data" | "chunk") => {
             if !cells.is_empty() {
                 node.set("data", Value::Cells(cells));
@@ -187,7 +193,13 @@ fn lift(child: &mut Value, parent: &mut Value, keys: &[(&str, &str)]) {
 
 fn property(mut node: Value, inner_text: &str) -> Value {
     let members = if let Some(Value::List(members)) = node.remove("properties") { members } else { Vec::new() };
-    let text = node.or("value", inner_text).unwrap_or_default();
+    let file_mark = |member: &Value| {
+        let mark = if member.says("type", "file") { Value::Bool(true) } else { member.field(FILE_MEMBERS)?.clone() };
+        Some((member.string("name").ok()?.into(), mark))
+    };
+    node.set_unless(FILE_MEMBERS, Value::Node(members.iter().filter_map(file_mark).collect()), Value::Node(Vec::new()));
+    // An object type's property has a default in place of a value.
+    let text = node.or("default", inner_text).and_then(|text| node.or("value", text)).unwrap_or_default();
     let kind = SmolStr::new(node.or("type", "string").unwrap_or_default());
     let value = match &*kind {
         "int" | "object" => number(text),

@@ -1,4 +1,4 @@
-//! Pictures inside a map's own file. The tree holds each as a `data:` URL, in place of a path.
+//! Pictures' sizes, and pictures inside a map's own file. The tree holds each of those as a `data:` URL, in place of a path.
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::Path;
@@ -8,9 +8,13 @@ use base64::engine::general_purpose::{STANDARD, STANDARD_PAD_INDIFFERENT};
 use chasm_tilemap::Image;
 
 use crate::error::Outcome;
-use crate::files::measure;
 
-pub fn is_picture(written: &str) -> bool {
+pub fn measure(picture: &[u8]) -> Outcome<[u32; 2]> {
+    let size = imagesize::blob_size(picture).map_err(|_| "it is not a picture that can be read")?;
+    Ok([size.width as u32, size.height as u32])
+}
+
+pub fn is_embedded(written: &str) -> bool {
     written.starts_with("data:")
 }
 
@@ -23,12 +27,12 @@ pub fn url_of(bytes: &[u8]) -> String {
     url(&STANDARD.encode(bytes))
 }
 
-pub fn read(holder: &Path, url: &str) -> Outcome<Image> {
+pub fn read_embedded(holder: &Path, url: &str) -> Outcome<Image> {
     let bytes = decode_base64(url.split_once(";base64,").ok_or("it is not in base64")?.1)?;
     // Textures are shared by path, so a changed picture needs a new one.
     let mut name = holder.as_os_str().to_owned();
     name.push(format!("#{:016x}", BuildHasherDefault::<DefaultHasher>::new().hash_one(&bytes)));
-    Ok(Image { path: name.into(), size: measure(&bytes)?, transparent: None, embedded: Some(bytes.into()) })
+    Ok(Image { path: name.into(), size: measure(&bytes)?, embedded: Some(bytes.into()), ..Image::default() })
 }
 
 pub fn decode_base64(text: &str) -> Outcome<Vec<u8>> {

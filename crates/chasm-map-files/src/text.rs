@@ -1,0 +1,29 @@
+//! A file's bytes as text.
+
+use encoding_rs::{Encoding, UTF_8};
+
+use crate::error::{Outcome, quoted};
+
+/// In the encoding that a byte-order mark or an XML declaration gives, or else UTF-8.
+pub fn decode(bytes: &[u8]) -> Outcome<String> {
+    let (text, encoding, is_malformed) = declared_encoding(bytes)?.decode(bytes);
+    if text.chars().take(2).any(|letter| letter == '\0') {
+        return Err("it is not text, or is in UTF-32 or in UTF-16 without a byte-order mark: save it as UTF-8".into());
+    }
+    if is_malformed {
+        let line = text.lines().take_while(|line| !line.contains(char::REPLACEMENT_CHARACTER)).count() + 1;
+        return Err(format!("line {line} is not valid {}: save the file as UTF-8", encoding.name()));
+    }
+    Ok(text.into_owned())
+}
+
+fn declared_encoding(bytes: &[u8]) -> Outcome<&'static Encoding> {
+    let start = bytes.trim_ascii_start();
+    let declaration = start.split_inclusive(|&byte| byte == b'>').next().filter(|tag| tag.starts_with(b"<?xml"));
+    let declaration = String::from_utf8_lossy(declaration.unwrap_or_default());
+    let label = declaration.split_once("encoding").and_then(|(_, rest)| rest.split(['"', '\'']).nth(1));
+    let Some(label) = label else { return Ok(UTF_8) };
+    // A file that says UTF-16 in single bytes is not.
+    let known = Encoding::for_label_no_replacement(label.as_bytes()).map(Encoding::output_encoding);
+    known.ok_or_else(|| format!("its encoding {} cannot be read: save it as UTF-8", quoted(label)))
+}
