@@ -89,3 +89,30 @@ fn bitmap<'a>(format: &str, decoder: ImageResult<impl ImageDecoder<'a>>) -> Resu
     decoder.read_image(&mut image.pixels.as_flattened_mut()[..length]).map_err(damaged)?;
     Ok((image, channels))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn bmp_and_gif_are_read_and_no_damage_panics() {
+        // Each is orange, but for its first pixel.
+        let pictures: [(&[u8], _); 3] = [
+            (include_bytes!("tests/images/true_color.bmp"), [0, 0, 255, 255]),
+            (include_bytes!("tests/images/palette.bmp"), [0, 0, 255, 255]),
+            (include_bytes!("tests/images/transparent.gif"), [0; 4]),
+        ];
+        let mut random = fastrand::Rng::with_seed(1);
+        for (whole, first) in pictures {
+            let image = decode(whole, None).unwrap();
+            assert_eq!((image.size, image.pixels[0]), (Size { width: 19, height: 9 }, first));
+            assert!(image.pixels[1..].iter().all(|&pixel| pixel == [200, 100, 50, 255]));
+            assert!(decode(&whole[..whole.len() / 2], None).is_err());
+            for _ in 0..300 {
+                let mut bytes = whole.to_vec();
+                bytes[random.usize(..whole.len().min(60))] = random.u8(..);
+                _ = decode(&bytes, None);
+            }
+        }
+    }
+}

@@ -210,6 +210,7 @@ fn image_layers_and_tile_objects() {
     check_objects(r#"<object gid="2" x="0" y="2" width="4" height="2"/>"#, "RRGG BBYY");
     check_objects(r#"<object gid="2" x="1" y="0" width="2" height="2" rotation="90"/>"#, ".BR. .YG.");
     check_objects(r#"<object gid="3" x="1" y="3"/><object gid="2" x="0" y="2"/>"#, "RG.. BCC.");
+    check_objects(r#"<object gid="3" x="0" y="2" opacity="0.5"/>"#, "cc.. cc..");
     let sky = r#"<imagelayer offsetx="2" repeatx="1"><image source="atlas.png"/></imagelayer>"#;
     check_both(TWO_CELLS, sky, "MMWWRG MMWWBY");
 
@@ -236,6 +237,97 @@ fn an_ldtk_levels_background() {
         check_game(&workspace, "tilemap_load(\"world.ldtk\")", "clear(m.background_color); m.draw()", expected);
         let rendered = pixels(&workspace, &["render", "world.ldtk", "-o", "out.png"]);
         assert_eq!(letters(rendered), expected.replace('M', "."));
+    }
+}
+
+/// A level of 6 x 4 pixels whose one layer has a grid of 2.
+fn ldtk(definition: &str, level: &str, layer: &str) -> Workspace {
+    let workspace = with_atlas();
+    let definitions = format!(
+        r#""tilesets":[{{"uid":1,"relPath":"atlas.png","tileGridSize":2}}],"layers":[{{"uid":2{definition}}}],"entities":[{{"uid":3{definition}}}]"#
+    );
+    let layer = format!(r#""layerDefUid":2,"__gridSize":2,"__cWid":3,"__cHei":2,{layer}"#);
+    let level = format!(r#""pxWid":6,"pxHei":4,"layerInstances":[{{{layer}}}]{level}"#);
+    workspace.write("world.ldtk", format!(r#"{{"defs":{{{definitions}}},"levels":[{{{level}}}]}}"#));
+    workspace
+}
+
+/// The level shows this, and so does what `m.save` and `save_value` make of it.
+#[track_caller]
+fn check_ldtk(workspace: &Workspace, code: &str, expected: &str) {
+    for before in ["", r#"m.save("a.tmj"); m = tilemap_load("a.tmj");"#, "save_value(:m, m); m = load_value(:m, m);"] {
+        check_game(workspace, "tilemap_load(\"world.ldtk\")", &format!("{before} {code}"), expected);
+    }
+}
+
+#[test]
+fn an_entitys_tile_fills_it_as_its_mode_says() {
+    for (mode, tile, pivot, expected) in [
+        ("Stretch", [2, 2], 0.0, "RRGG.. BBYY.. ......"),
+        ("FitInside", [2, 2], 1.0, "..RG.. ..BY.. ......"),
+        ("Cover", [2, 2], 1.0, "BBYY.. BBYY.. ......"),
+        ("Repeat", [1, 3], 0.5, "WRGW.. WBYW.. ......"),
+        ("FullSizeCropped", [0, 6], 0.5, "WRGC.. WBYC.. ......"),
+        ("FullSizeUncropped", [0, 6], 0.0, "WWRGCC WWBYCC ......"),
+        ("NineSlice", [1, 3], 0.0, "WRRG.. WBBY.. ......"),
+    ] {
+        let entity = format!(
+            r#""defUid":3,"px":[{},{}],"__pivot":[{pivot},{pivot}],"width":4,"height":2,"__tile":{{"tilesetUid":1,"x":{},"y":0,"w":{},"h":2}}"#,
+            4.0 * pivot,
+            2.0 * pivot,
+            tile[0],
+            tile[1]
+        );
+        let definition = format!(r#","tileRenderMode":"{mode}","nineSliceBorders":[1,1,0,1]"#);
+        let workspace = ldtk(&definition, "", &format!(r#""__type":"Entities","entityInstances":[{{{entity}}}]"#));
+        check_ldtk(&workspace, "m.draw_layer(0)", expected);
+        let rendered = pixels(&workspace, &["render", "world.ldtk", "--objects", "-o", "out.png"]);
+        assert_eq!(letters(rendered), format!("{expected} ......"), "{mode}");
+    }
+}
+
+fn ldtk_tiles(tiles: &str) -> String {
+    format!(r#""__type":"Tiles","__tilesetDefUid":1,"gridTiles":[{tiles}]"#)
+}
+
+#[test]
+fn parallax_is_measured_as_each_editor_does() {
+    let tile = ldtk_tiles(r#"{"px":[2,0],"src":[4,0]}"#);
+    let flat = ldtk(r#","parallaxFactorX":0.5,"parallaxScaling":false"#, "", &tile);
+    check_ldtk(&flat, "m.draw()", "..CC.. ..CC..");
+    check_ldtk(&flat, "m.draw(2, 0)", ".CC... .CC...");
+    check_ldtk(&ldtk(r#","parallaxFactorX":0.5"#, "", &tile), "m.draw()", "...C.... ........");
+    let workspace = with_atlas();
+    workspace.write("map.tmx", tmx(&format!("{TWO_CELLS} parallaxoriginx='2'"), &row_of("3,0", "parallaxx='0.5'")));
+    check_game(&workspace, "tilemap_load(\"map.tmx\")", "m.draw()", "..CC ..CC");
+}
+
+#[test]
+fn an_ldtk_level_shows_nothing_beyond_its_edges() {
+    let tiles = ldtk_tiles(r#"{"px":[-1,-1],"src":[2,0]},{"px":[5,2],"src":[2,0],"f":1},{"px":[6,0],"src":[0,0]}"#);
+    check_ldtk(&ldtk("", "", &tiles), "m.draw(-1, -1)", "........ .Y...... ........ ......G. ......Y. ........");
+    let repeated = r#","bgRelPath":"atlas.png","bgPos":"Repeat","__bgPos":{"topLeftPx":[0,0],"cropRect":[2,0,6,2]}"#;
+    check_ldtk(&ldtk("", repeated, &ldtk_tiles("")), "m.draw(-1, 2)", ".RGCCMM. .BYCCMM. ........");
+}
+
+#[test]
+fn an_edit_replaces_the_tiles_that_stack_in_a_cell() {
+    let stack = |x| format!(r#"{{"px":[{x},0],"src":[0,0]}},{{"px":[{x},0],"src":[4,0]}}"#);
+    let workspace = ldtk("", "", &ldtk_tiles(&[0, 2, 4].map(stack).join(",")));
+    for after in ["", r#"m.save("a.tmj"); m = tilemap_load("a.tmj");"#] {
+        let code = format!("m.set(0, 0, 0, 0); m.set(0, 1, 0, 2); {after} m.draw()");
+        check_game(&workspace, "tilemap_load(\"world.ldtk\")", &code, "..RGCC ..BYCC");
+    }
+}
+
+#[test]
+fn values_show_unless_they_have_a_tileset_or_are_collisions() {
+    let colors = r##","intGridValues":[{"value":1,"color":"#ff0000"}]"##;
+    for (layer, expected) in
+        [(r#""a":0"#, "RR.."), (r#""__tilesetDefUid":1"#, "...."), (r#""__identifier":"Collisions""#, "....")]
+    {
+        let workspace = ldtk(colors, "", &format!(r#""__type":"IntGrid","intGridCsv":[1,0,0,0,0,0],{layer}"#));
+        check_game(&workspace, "tilemap_load(\"world.ldtk\")", "m.draw()", expected);
     }
 }
 

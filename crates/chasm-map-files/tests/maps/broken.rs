@@ -24,7 +24,13 @@ fn errors_name_the_place_and_the_cause() {
     body("<layer><data encoding='base64' compression='lzma'>AAAA</data></layer>", r#"compression "lzma" is not"#);
     body("<tileset firstgid='30' source='gone.tsx'/>", "tileset gone.tsx: there is no such file");
     body("<tileset firstgid='30' source='a.tmx'/>", r#"it holds a "map", not a Tiled tileset"#);
-    body(&TILESET.replace("tiles.png", "bad.png"), "image bad.png: it is not a picture");
+    let bad = TILESET.replace("tiles.png", "bad.png").replace("firstgid=\"1\"", "firstgid='30'");
+    body(
+        &(bad.clone() + &csv_layer("", "1,30,1,1")),
+        r#"cell 1, 0: tile 30: tileset "t": image bad.png: it is not a picture"#,
+    );
+    body(&(bad + "<objectgroup><object gid='31'/></objectgroup>"), "image bad.png: it is not a picture");
+    body("<imagelayer><image source='gone.png'/></imagelayer>", "image gone.png: there is no such file");
     body(&TILESET.replace("tilewidth=\"8\"", "tilewidth='0'"), "a tile cannot be 0 x 8");
     body("<objectgroup><object id='7' gid='21'/></objectgroup>", "object 7: tile 21 is past the end");
     body("<objectgroup><object template='loop.tx'/></objectgroup>", "template loop.tx: it refers to itself");
@@ -32,7 +38,9 @@ fn errors_name_the_place_and_the_cause() {
     check("", "the file is empty");
     check(r#"{"maps":[{"fileName":"gone.tmx"}]}"#, "map gone.tmx: there is no such file");
     check(r#"{"type":"world","maps":[{"fileName":"a.tmx"}]}"#, r#"it holds a "world", not a Tiled map"#);
-    check(r#"{"patterns":[{"regexp":"a"}]}"#, "list them under `maps`");
+    check(r#"{"patterns":[{"regexp":"a"}]}"#, r#"pattern "a": it needs two groups"#);
+    check(r#"{"patterns":[{"regexp":"(b)(c)"}]}"#, "no file in its folder matches");
+    check(r#"{"patterns":[{"regexp":"(?=a)"}]}"#, "look-around");
     check("{}", "not a Tiled map: `tilewidth` is missing");
     check("{\n\"width\": ", "line 2: the file is cut short");
 }
@@ -77,4 +85,17 @@ fn a_map_that_is_cut_short_is_refused_and_no_damage_panics() {
             }
         }
     }
+}
+
+#[test]
+fn a_broken_picture_matters_only_where_it_is_used() {
+    let unused = "<tileset firstgid='30' tilewidth='8' tileheight='8'><image source='gone.png'/></tileset>
+        <tileset firstgid='40' tilewidth='8' tileheight='8'><tile id='0'><image source='tiles.png'/></tile>
+        <tile id='1'><image><data encoding='base64'/></image></tile>
+        <tile id='2'><image source='tiles.png'/><animation><frame tileid='1' duration='5'/></animation></tile></tileset>
+        <imagelayer visible='0'><image source='gone.png'/></imagelayer>";
+    let with = |cells| tmx("", &(unused.to_owned() + &csv_layer("", cells)));
+    assert_eq!(saved_with(&load("a.tmx", &with("1,40,0,0")), &[]).1.layers[1].grid.cells(), [1, 40, 0, 0]);
+    check(&with("1,41,0,0"), "embedded image: it is not a picture");
+    check(&with("1,42,0,0"), "embedded image: it is not a picture");
 }

@@ -95,3 +95,30 @@ fn levels_of_several_worlds_are_told_apart() {
     assert_eq!([width("L"), width("B/L")], [Ok(1), Ok(2)]);
     assert_eq!(width("M").unwrap_err(), r#"a.ldtk: there is no level "M"; the levels are "A/L", "B/L""#);
 }
+
+#[test]
+fn the_levels_of_a_linear_world_follow_each_other() {
+    for (layout, expected) in [("LinearHorizontal", [148, 0, 2]), ("LinearVertical", [0, 78, 2]), ("Free", [-1, -1, 2])]
+    {
+        let level = |name| {
+            format!(
+                r#"{{"identifier":"{name}","pxWid":100,"pxHei":30,"worldX":-1,"worldY":-1,"worldDepth":2,"layerInstances":[]}}"#
+            )
+        };
+        let project = format!(r#"{{"defs":{{}},"worldLayout":"{layout}","levels":[{},{}]}}"#, level("A"), level("B"));
+        let source = Source::new(|_| Ok(project.clone().into()), |_| Vec::new());
+        let map =
+            chasm_map_files::load(Path::new("a.ldtk"), &LoadOptions { level: Some("B".into()) }, &source).unwrap();
+        let found = ["world_x", "world_y", "world_depth"].map(|name| map.properties[name].clone());
+        assert_eq!((found, map.pixel_size()), (expected.map(chasm_tilemap::Property::Int), [100.0, 30.0]));
+    }
+}
+
+#[test]
+fn a_cropped_background_is_not_the_solid_layer() {
+    let level = r#","bgRelPath":"tiles.png","__bgPos":{"cropRect":[0,0,16,7]}"#;
+    assert!(
+        load("a.ldtk", &project("", level, r#""__type":"Tiles","gridTiles":[{"px":[0,0],"src":[0,0]}]"#))
+            .is_solid([0, 0])
+    );
+}

@@ -1,6 +1,7 @@
 //! Small maps of our own, read from memory.
 
 mod broken;
+mod classes;
 mod ldtk;
 mod saving;
 mod text;
@@ -63,6 +64,13 @@ fn zlib(bytes: &[u8]) -> Vec<u8> {
     let mut encoder = flate2::write::ZlibEncoder::new(Vec::new(), flate2::Compression::fast());
     encoder.write_all(bytes).unwrap();
     encoder.finish().unwrap()
+}
+
+/// Saves into another folder, and gives the text and what it loads as.
+fn saved_with(map: &Tilemap, others: &[(&str, &str)]) -> (String, Tilemap) {
+    let text = String::from_utf8(chasm_map_files::to_tiled_json(map, Path::new("out/b.tmj")).unwrap()).unwrap();
+    let loaded = try_load(&[&[("out/b.tmj", &*text)], others].concat()).unwrap();
+    (text, loaded)
 }
 
 fn objects(map: &Tilemap, layer: usize) -> &[Object] {

@@ -1,12 +1,10 @@
-use chasm_tilemap::{Cell, Image};
+use chasm_tilemap::rules::{Form, Hitbox};
+use chasm_tilemap::{Cell, Image, Packed};
 
 use super::*;
 
-/// Saves into another folder, and gives the text and what it loads as.
 fn saved(map: &Tilemap) -> (String, Tilemap) {
-    let text = String::from_utf8(chasm_map_files::to_tiled_json(map, Path::new("out/b.tmj")).unwrap()).unwrap();
-    let loaded = try_load(&[("out/b.tmj", &text)]).unwrap();
-    (text, loaded)
+    saved_with(map, &[])
 }
 
 /// Twice over, since a saved map is loaded and saved again.
@@ -92,6 +90,7 @@ fn tiled_sees_autotiles_and_scripts_get_their_cells_back() {
     let mut map = load("a.tmx", &tmx("", &csv_layer("", "1,1,0,0")));
     map.set_autotile(0, 1, (2..18).collect()).unwrap();
     assert!(check_same(&map).contains("6,4,"));
+    assert_eq!(saved(&map).1.drawn_tile(0, 0, 0), 6);
 }
 
 #[test]
@@ -123,4 +122,89 @@ fn an_embedded_picture_is_read_and_kept() {
         assert_eq!((atlas.size, atlas.embedded.as_deref()), ([32, 40], Some(&bytes[..])));
     }
     assert!(try_load(&[("a.tmx", text("AAAA"))]).unwrap_err().contains("embedded image: it is not a picture"));
+}
+
+/// All that walking on a map can tell, in each cell of its solid layer and around them.
+fn walked(map: &Tilemap) -> Vec<String> {
+    let cell = |place: [i64; 2]| {
+        let position = map.tile_to_world(map.solid_layer(), place).unwrap().map(|pixel| pixel + 1.0);
+        let moves = [[99.0, 0.0], [-99.0, 0.0], [0.0, 99.0]]
+            .map(|by| map.move_and_slide(Hitbox { position, size: [2.0; 2] }, by, false));
+        format!("{:?}", (map.is_solid(place), map.is_opaque(place), map.path_cost(place), moves))
+    };
+    (-1..5).flat_map(|y| (-1..7).map(move |x| [x, y])).map(cell).collect()
+}
+
+#[test]
+fn a_saved_map_is_walked_on_as_it_was() {
+    let int_grid = |name, size, [width, height]: [u32; 2], values| {
+        format!(
+            r#"{{"__identifier":"{name}","__type":"IntGrid","__gridSize":{size},"__cWid":{width},"__cHei":{height},"intGridCsv":{values}}}"#
+        )
+    };
+    let layers = [int_grid("Top", 8, [2, 1], "[0,1]"), int_grid("Fine", 4, [4, 2], "[0,0,2,0,1,1,0,3]")].join(",");
+    let tags =
+        r#"{"uid":1,"relPath":"tiles.png","tileGridSize":8,"enumTags":[{"enumValueId":"passable","tileIds":[0]}]}"#;
+    let ldtk = format!(
+        r#"{{"defs":{{"tilesets":[{tags}]}},"levels":[{{"pxWid":16,"pxHei":8,"layerInstances":[{layers}]}}]}}"#
+    );
+    let tiled = tmx("", &[csv_layer("", "0,1,2,3"), csv_layer("", "3,0,0,1")].concat())
+        .replace("</tileset>", "<tile id='1' type='one_way'/></tileset>");
+    let text = chasm_map_files::parse_ascii("0000\n0230\n1141", "01234", 8).unwrap();
+    let mut random = fastrand::Rng::with_seed(13);
+    for original in [text, load("a.csv", "0,2\n1,3"), load("a.ldtk", &ldtk), load("a.tmx", &tiled)] {
+        for changes in 0..30 {
+            let mut map = original.clone();
+            for _ in 0..changes / 3 {
+                let (id, layer, form) =
+                    (random.u32(1..5), random.usize(..map.layers.len()), Form::NAMED[random.usize(..5)].1);
+                match random.u32(..9) {
+                    0 => map.rules.kinds.set_form(id, form),
+                    1 => map.rules.kinds.set_form(id, Form::slope(random.f64(), random.f64()).unwrap()),
+                    2 => map.rules.kinds.set_default_form(form),
+                    3 => map.rules.kinds.set_cost(id - 1, random.u8(..4)),
+                    4 => map.rules.kinds.set_opaque(id, random.bool()),
+                    5 => map.rules.solid_edges[random.usize(..2)][random.usize(..2)] = false,
+                    6 => map.set_solid_layer(layer).unwrap(),
+                    7 => map.set_cost_layer(layer).unwrap(),
+                    _ => map.layers[layer].grid.set(random.i64(0..2), 0, Cell(id)),
+                }
+            }
+            let (text, loaded) = saved(&map);
+            assert_eq!(walked(&loaded), walked(&map), "{text}");
+            assert_eq!(walked(&saved(&loaded).1), walked(&map), "{text}");
+            assert_eq!(loaded.properties, map.properties);
+        }
+    }
+}
+
+#[test]
+fn only_what_tiled_cannot_say_is_noted_and_a_bad_note_is_refused() {
+    assert!(!saved(&load("a.tmx", &tmx("", &csv_layer("", "1,1,0,0")))).0.contains("chasm"));
+    let noted = |note: &str| {
+        format!(
+            "<layer><properties><property name='chasm_settings' value='{note}'/></properties><data encoding='csv'>0,0,0,0</data></layer>"
+        )
+    };
+    for note in [
+        "{",
+        r#"{"own_grid":[[0,0],{"width":1,"height":1},[]]}"#,
+        r#"{"own_grid":[[1,1],{"width":1,"height":1},[9,1]]}"#,
+    ] {
+        let error = try_load(&[("a.tmx", tmx("", &noted(note)))]).unwrap_err();
+        assert!(error.contains("property \"chasm_settings\""), "{error}");
+    }
+}
+
+#[test]
+fn the_maps_of_a_version_1_save_are_packed_again_as_they_were() {
+    let save = std::fs::read_to_string(fixtures().join("../../saves/version_1/maps.json")).unwrap();
+    let maps: Vec<_> = save.lines().filter_map(|line| line.split_once("{\"$tilemap\": ")).collect();
+    assert_eq!(maps.len(), 5);
+    for (_, rest) in maps {
+        let packed: Packed = serde_json::Deserializer::from_str(rest).into_iter().next().unwrap().unwrap();
+        let map = packed.unpack(&Path::to_owned, &mut 0).unwrap();
+        let again = serde_json::to_string(&Packed::new(map, &Path::to_owned)).unwrap();
+        assert!(rest.starts_with(&again), "{again}");
+    }
 }

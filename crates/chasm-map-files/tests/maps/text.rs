@@ -16,7 +16,9 @@ fn untidy_csv_loads_as_the_clean_file_does() {
         "sep=;\n1;0;3\n4;0;0\n",
         " 1  0  3 \n 4  0  0\n",
         "\"1\", \"0\", \"3\"\n4E+00, 0, 0.0\n",
-        "\n1,0,3,\n \n,,,\n4,0,0,,\n\n",
+        "\n1,0,3\n \n4,0,0\n\n",
+        "1,0,3\r\r\n4,0,0\r\r\n",
+        "1,0,3,\n4,0,0\n",
         "1,-1,3\n4\n",
         "1,,3\n4,,\n",
     ];
@@ -26,8 +28,13 @@ fn untidy_csv_loads_as_the_clean_file_does() {
 }
 
 #[test]
-fn where_blanks_are_empty_cells_a_row_of_them_is_kept() {
+fn a_spreadsheets_blank_rows_and_columns_are_empty_cells() {
     assert_eq!(terrain(&load("a.csv", ",1\n,\n2,")), (2, &[0, 1, 0, 0, 2, 0][..]));
+    assert_eq!(terrain(&load("a.csv", ";;\n1;1;\n;;\n")), (3, &[0, 0, 0, 1, 1, 0, 0, 0, 0][..]));
+    assert_eq!(terrain(&load("a.tsv", "\t\n1\t2\n")), (2, &[0, 0, 1, 2][..]));
+    assert_eq!(terrain(&load("a.csv", "\n1\n\n2\n\"\"\n\n")), (1, &[0, 1, 0, 2, 0][..]));
+    let blank = load("a.csv", ",,\n,,\n");
+    assert_eq!((blank.width, blank.height), (3, 2));
 }
 
 #[test]
@@ -41,8 +48,8 @@ fn bad_csv_is_refused() {
     for bad in ["x", "1.5", "1.000", "nan", "-2", "4294967296"] {
         assert!(error(&format!("1,2\n\n3,{bad}")).starts_with(&format!("a.csv: line 3, column 2: \"{bad}\" is not")));
     }
-    assert_eq!(error("\n,,\n"), "a.csv: the file has no tiles");
-    assert!(error(&("1,".repeat(9000) + &"\n1".repeat(9000))).contains("cannot be 9000 x 9001"));
+    assert_eq!(error("\n \n"), "a.csv: the file has no tiles");
+    assert!(error(&("1,".repeat(9000) + &"\n1".repeat(9000))).contains("cannot be 9001 x 9001"));
 }
 
 #[test]

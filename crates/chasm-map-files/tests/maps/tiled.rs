@@ -173,3 +173,73 @@ fn keywords_are_read_in_any_letter_case() {
     assert_eq!((map.orientation, map.draws_backwards), (clean.orientation, [true; 2]));
     assert_eq!(map.layers[0].grid.cells(), [3]);
 }
+
+#[test]
+fn a_file_is_read_in_the_encoding_that_it_declares() {
+    let name = |declaration: &str, name: &[u8]| {
+        let text = declaration.to_owned() + &tmx("", "<objectgroup name='*'/>");
+        let (before, after) = text.split_once('*').unwrap();
+        try_load(&[("a.tmx", [before.as_bytes(), name, after.as_bytes()].concat())])
+            .map(|map| map.layers[0].name.clone())
+    };
+    let declared = |label: &str, bytes| name(&format!("<?xml version='1.0' encoding = \"{label}\"?>\n"), bytes);
+    assert_eq!(declared("ISO-8859-1", b"caf\xe9").unwrap(), "café");
+    assert_eq!(declared("windows-1251", b"\xe4\xe0").unwrap(), "да");
+    assert_eq!(declared("utf-16", "café".as_bytes()).unwrap(), "café");
+    assert!(declared("IBM437", b"a").unwrap_err().contains("its encoding \"IBM437\" cannot be read"));
+    assert!(name("\n", b"caf\xe9").unwrap_err().contains("line 2 is not valid UTF-8"));
+    let unmarked: Vec<u8> = tmx("", "").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert!(try_load(&[("a.tmx", unmarked)]).unwrap_err().contains("UTF-16 without a byte-order mark"));
+}
+
+#[test]
+fn a_hexagons_tips_are_whole_pixels() {
+    for (attributes, far_cell, size) in [
+        ("tilewidth='25' tileheight='27' hexsidelength='13'", [492.0, 420.0], [60.0, 47.0]),
+        ("tilewidth='24' tileheight='28' hexsidelength='13'", [492.0, 420.0], [60.0, 47.0]),
+        ("tilewidth='27' tileheight='24' hexsidelength='13' staggeraxis='x'", [400.0, 504.0], [47.0, 60.0]),
+    ] {
+        let map = load("a.tmx", &tmx(&format!("orientation='hexagonal' {attributes}"), ""));
+        let area = map.cell_area([20, 21]);
+        assert_eq!((area.min, map.pixel_size(), map.cell_at(area.centre())), (far_cell, size, [20, 21]));
+    }
+}
+
+#[test]
+fn objects_have_an_opacity_and_can_be_capsules() {
+    let body = "<objectgroup><object template='a.tx'/><object template='a.tx' opacity='1'/></objectgroup>";
+    let template = ("a.tx", "<template><object opacity='0.25'><capsule/></object></template>");
+    let mut map = try_load(&[("a.tmx", &*tmx("", body)), template]).unwrap();
+    map.document = None;
+    for map in [&map, &saved_with(&map, &[]).1] {
+        assert!(
+            objects(map, 0)
+                .iter()
+                .map(|object| (&object.shape, object.opacity))
+                .eq([(&Shape::Capsule, 0.25), (&Shape::Capsule, 1.0)])
+        );
+    }
+}
+
+#[test]
+fn a_world_finds_maps_by_its_patterns() {
+    let world = r#"{"maps":[{"fileName":"./r_1_1.tmx","x":5}],
+        "patterns":[{"regexp":"r_(-?\\d+)_(\\d+)\\.tmx","multiplierX":16,"offsetY":-7}]}"#;
+    let read = |path: &Path| match path.extension().unwrap().to_str() {
+        Some("world") => Ok(world.into()),
+        _ => Ok(tmx("", "").replace(TILESET, "").into_bytes()),
+    };
+    let names = |folder: &Path| {
+        assert_eq!(folder, Path::new("maps"));
+        ["r_1_1.tmx", "r_0_0.tmx", "other.tmx", "r_-2_30.tmx"].map(String::from).into()
+    };
+    let (source, path) = (Source::new(read, names), Path::new("maps/a.world"));
+    assert_eq!(chasm_map_files::levels(path, &source).unwrap(), ["./r_1_1", "r_-2_30", "r_0_0"]);
+    let map = chasm_map_files::load(path, &LoadOptions { level: Some("r_-2_30".into()) }, &source).unwrap();
+    assert_eq!([&map.properties["world_x"], &map.properties["world_y"]], [&Property::Int(-32), &Property::Int(23)]);
+}
+
+#[test]
+fn an_image_layer_without_a_picture_is_not_the_solid_layer() {
+    assert_eq!(load("a.tmx", &tmx("", &format!("<imagelayer/>{}", csv_layer("", "1,1,1,1")))).solid_layer(), Some(1));
+}
