@@ -192,10 +192,14 @@ impl<'a> Checker<'a> {
     pub(crate) fn call_chosen(&mut self, id: BuiltinId, arguments: Vec<Expression>, span: Span) -> Expression {
         let signature = self.builtins[id.index()];
         let template = signature.parameters().zip(&arguments).find(|pair| matches!(pair.0.passed, Passed::Template));
-        let result = template.map_or(self.types.declared(signature.result), |(_, template)| template.ty);
+        let template = template.map(|pair| pair.1.ty).filter(|_| signature.result == Declared::Plain(Type::UNKNOWN));
         let arguments =
             signature.parameters().zip(arguments).map(|(parameter, argument)| self.pass(parameter, argument));
-        Expression::new(Kind::Builtin(id, arguments.collect()), result, span)
+        let call = Kind::Builtin(id, arguments.collect());
+        match template {
+            Some(ty) => self.finish_loading(call, ty, span),
+            None => Expression::new(call, self.types.declared(signature.result), span),
+        }
     }
 
     /// Refuses rounded floats, which are accepted as ints elsewhere, where ints would mean something else.
@@ -275,7 +279,9 @@ impl<'a> Checker<'a> {
                 let (ty, span) = (argument.ty, argument.span);
                 let mut parts = vec![Expression::int(ty.0.into(), span), argument];
                 if let Passed::Template = parameter.passed {
-                    parts.extend(self.types.structs_within(ty).into_iter().map(|within| self.zero(within, span)));
+                    let fields = self.fields_with_defaults(ty);
+                    let numbers = [fields.len() as i64].into_iter().chain(fields.iter().map(|field| field.0));
+                    parts.extend(numbers.map(|number| Expression::int(number, span)));
                 }
                 self.tuple(parts, span)
             }

@@ -10,6 +10,7 @@ pub mod index;
 mod inference;
 mod intrinsics;
 mod lifetimes;
+mod loading;
 mod matching;
 mod methods;
 mod mismatches;

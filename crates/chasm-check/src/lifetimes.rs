@@ -40,7 +40,9 @@ impl Checker<'_> {
         match &value.kind {
             Kind::Scalar(_) | Kind::String(_) | Kind::Array(_) | Kind::Record(None, _) | Kind::Error => forever,
             Kind::Variant(_, payload) if payload.is_empty() => forever,
-            Kind::Routine(Routine::ArrayNew | Routine::ArrayFilled | Routine::MapNew, ..) => forever,
+            Kind::Routine(Routine::ArrayNew | Routine::ArrayFilled | Routine::MapNew | Routine::FinishLoading, ..) => {
+                forever
+            }
             Kind::Copy(lifetime, _) => Some(Life { lifetime: *lifetime, cause: value.span }),
             Kind::Local(id) => self.scope.locals[id.index()].life,
             Kind::Attribute(id) => {

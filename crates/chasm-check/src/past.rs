@@ -37,7 +37,7 @@ impl<'a> Checker<'a> {
         self.modules[module].generation < self.generation
     }
 
-    /// Drops the definitions that later ones replace, and goes on from the past's types if none of those is defined anew.
+    /// Drops the definitions that later ones replace, and goes on from the past's types if none is gone or defined anew.
     pub(crate) fn follow(&mut self, past: &Past, items: &mut Vec<(usize, &'a Item)>) {
         let key = |module: &Module, item| {
             defined_name(item).map(|(is_type, name)| (module.is_standard, is_type, name.text.as_str()))
@@ -53,13 +53,21 @@ impl<'a> Checker<'a> {
         items.retain(|&(module, item)| {
             key(&self.modules[module], item).is_none_or(|key| latest[&key] == self.modules[module].generation)
         });
-        let is_known = |name: &Name| {
+        let old_names = || {
             let structs = past.types.structs.iter().map(|definition| &definition.name);
-            let mut names = structs.chain(past.types.enums.iter().map(|definition| &definition.name));
-            names.any(|known| *known == name.text) || self.find_type(&name.text).is_some()
+            structs.chain(past.types.enums.iter().map(|definition| &definition.name))
         };
+        let is_known =
+            |name: &Name| old_names().any(|known| *known == name.text) || self.find_type(&name.text).is_some();
+        // Only reading a file again can take a definition away.
+        let is_gone = |name: &str| {
+            [false, true].iter().all(|&is_standard| !latest.contains_key(&(is_standard, true, name)))
+                && past.types.declared_names().all(|declared| declared.0 != name)
+        };
+        let has_lost_type = past.redeclares && old_names().any(|name| is_gone(name));
         let new_names = items.iter().filter(|item| !self.has_run(item.0)).filter_map(|item| defined_name(item.1));
-        self.extends_types = !new_names.filter(|(is_type, _)| *is_type).any(|(_, name)| is_known(name));
+        self.extends_types =
+            !has_lost_type && !new_names.filter(|(is_type, _)| *is_type).any(|(_, name)| is_known(name));
         if self.extends_types {
             self.types = past.types.clone();
         }
@@ -75,6 +83,22 @@ impl<'a> Checker<'a> {
         }
     }
 
+    /// The one new type that has the same fields or variants.
+    fn renamed_type(&self, ty: Type, old: &Types) -> Option<Type> {
+        let members = |types: &Types, ty| match *types.kind(ty) {
+            TypeKind::Struct(index) => {
+                Some((true, types.structs[index].fields.iter().map(|one| one.name.clone()).collect::<Vec<_>>()))
+            }
+            TypeKind::Enum(index) => {
+                Some((false, types.enums[index].variants.iter().map(|one| one.name.clone()).collect()))
+            }
+            _ => None,
+        };
+        let is_new = |&new: &Type| old.all().all(|other| old.name(other) != self.types.name(new));
+        let mut alike = self.types.all().filter(|&new| members(&self.types, new) == members(old, ty)).filter(is_new);
+        alike.next().filter(|_| alike.next().is_none())
+    }
+
     fn same_named_type(&mut self, ty: Type, old: &Types) -> Option<Type> {
         let kind = match *old.kind(ty) {
             TypeKind::Array(element) => TypeKind::Array(self.same_named_type(element, old)?),
@@ -82,7 +106,9 @@ impl<'a> Checker<'a> {
                 let key = self.same_named_type(key, old).filter(|&key| self.can_be_key(key))?;
                 TypeKind::Map(key, self.same_named_type(value, old)?)
             }
-            TypeKind::Struct(_) | TypeKind::Enum(_) => return self.find_type(&old.name(ty)),
+            TypeKind::Struct(_) | TypeKind::Enum(_) => {
+                return self.find_type(&old.name(ty)).or_else(|| self.renamed_type(ty, old));
+            }
             _ => return Some(ty),
         };
         Some(self.types.intern(kind))

@@ -96,14 +96,14 @@ impl<'a> Checker<'a> {
             parts.extend(
                 (0..given.len())
                     .filter(|&position| given[position].is_none())
-                    .map(|position| self.default(index, position, span)),
+                    .map(|position| self.field_default(index, position, span)),
             );
         }
         Expression::new(Kind::Record(base, parts), ty, span)
     }
 
     /// The offset and the value of a field that was left out.
-    fn default(&mut self, index: usize, position: usize, span: Span) -> (usize, Expression) {
+    pub(crate) fn field_default(&mut self, index: usize, position: usize, span: Span) -> (usize, Expression) {
         let field = &self.types.structs[index].fields[position];
         let (offset, ty) = (field.offset, field.ty);
         let Some(source) = self.definitions.structs.get(&index) else { return (offset, self.zero(ty, span)) };
@@ -135,7 +135,7 @@ impl<'a> Checker<'a> {
             TypeKind::Struct(_) | TypeKind::Enum(_) if self.types.size(ty) == 0 => Kind::Record(None, Vec::new()),
             TypeKind::Struct(index) => {
                 let count = self.types.structs[index].fields.len();
-                Kind::Record(None, (0..count).map(|position| self.default(index, position, span)).collect())
+                Kind::Record(None, (0..count).map(|position| self.field_default(index, position, span)).collect())
             }
             TypeKind::Enum(index) => {
                 let payload = self.types.enums[index].variants[0].payload.clone();

@@ -96,6 +96,45 @@ fn imports_are_followed_however_they_are_saved() {
     assert_eq!(running.stdout.next(), "4");
     workspace.write(file, rules(5));
     assert_eq!(running.stdout.next(), "5");
+
+    for (number, folder, fresh) in [(6, "lib/deep", "new/rules.chasm"), (8, "lib", "new/deep/rules.chasm")] {
+        workspace.write(fresh, rules(number));
+        rename(folder, &format!("old{number}"));
+        rename("new", folder);
+        assert_eq!(running.stdout.next(), number.to_string());
+        workspace.write(file, rules(number + 1));
+        assert_eq!(running.stdout.next(), (number + 1).to_string());
+    }
+}
+
+#[test]
+fn a_file_that_is_empty_for_a_moment_loses_nothing() {
+    let version = |number: u8| game(&format!("@first :: persistent = {number}"), &format!("[@first, {number}]"));
+    let workspace = Workspace::with_main(&version(1));
+    let running = watch(&workspace, &[]);
+    running.stdout.until("[1, 1]");
+    workspace.write("main.chasm", "");
+    running.stderr.until("main.chasm is empty");
+    workspace.write("main.chasm", version(2));
+    assert_eq!(running.stdout.next(), "[1, 2]");
+}
+
+#[test]
+fn a_map_that_a_persistent_attribute_keeps_is_not_said_to_be_reloaded() {
+    for holder in [
+        "@map :: persistent = tilemap_load(\"level.csv\")",
+        "@map :: persistent = tilemap_new(1, 1, 1)  def on_init() do @map = tilemap_load(\"level.csv\") end",
+    ] {
+        let workspace = Workspace::with_main(&game(holder, "@map.width"));
+        workspace.write("level.csv", "1,2\n");
+        let running = watch(&workspace, &[]);
+        running.stdout.until("2");
+        workspace.write("level.csv", "1,2,3\n");
+        assert!(running.stderr.next().starts_with("Note: level.csv has changed, but "));
+        workspace.write("main.chasm", game(holder, "[@map.width]"));
+        assert!(running.stderr.until("Reloaded").starts_with("Reloaded main.chasm in"));
+        assert_eq!(running.stdout.next(), "[2]");
+    }
 }
 
 #[cfg(unix)]

@@ -149,6 +149,12 @@ impl Runtime {
                     return Err(Stop::fault(format!("assertion failed: {left} is not equal to {right}")));
                 }
                 Routine::FailMatch => return Err(Stop::fault(format!("no arm matches {}", self.describe(ty, slots)?))),
+                Routine::WantedDefault => *slots = self.wanted_default(),
+                Routine::GiveDefault => self.give_default(ty, std::slice::from_raw_parts(slots, self.types.size(ty))),
+                Routine::FinishLoading => {
+                    let value = self.finish_loading(ty)?;
+                    slots.copy_from_nonoverlapping(value.as_ptr(), value.len());
+                }
                 Routine::CallHost => {
                     // The index comes last, so that the results can start where the arguments do.
                     let index = *slots.add(self.types.size(ty)) as usize;

@@ -97,19 +97,25 @@ impl Saves {
     }
 
     /// Reports what of a save did not fit its type, and keeps a copy, since the next save will lack that.
-    pub fn report_losses(&mut self, key: &Key, loaded: &Loaded, losses: &[String]) -> Result<(), String> {
+    pub fn report_losses(&mut self, key: &Key, file: &str, losses: &[String]) -> Result<(), String> {
         let path = self.path(key);
         let name = path.as_ref().map_or(format!("the save `{key}`"), |path| path.display().to_string());
         losses.iter().for_each(|loss| self.report(format!("{name}: {loss}")));
         if let (Some(path), false) = (path, losses.is_empty()) {
-            let copy = aside(&path, "old", loaded.file.as_bytes());
-            if !copy.exists() {
-                let copied = replace_file(&copy, loaded.file.as_bytes());
-                copied.map_err(|error| format!("cannot keep a copy of {name}: {error}"))?;
-            }
-            self.report(format!("{name}: a whole copy is kept as {}", file_name(&copy)));
+            self.report(keep_copy(&path, file.as_bytes())?);
         }
         Ok(())
+    }
+
+    /// Keeps a copy of each file that has been loaded or saved, and gives a sentence on each.
+    pub fn copy_used(&self) -> Result<Vec<String>, String> {
+        let mut sentences = Vec::new();
+        for path in self.sound.keys().filter_map(|key| self.path(key)) {
+            let contents =
+                read_file(&path).map_err(|error| format!("cannot keep a copy of {}: {error}", path.display()))?;
+            sentences.extend(contents.map(|contents| keep_copy(&path, &contents)).transpose()?);
+        }
+        Ok(sentences)
     }
 
     /// Saves the snapshot's first value.
@@ -179,6 +185,15 @@ fn understand(bytes: &[u8], assets: &Path) -> Result<Loaded, Unreadable> {
         return Err(Unreadable::Damaged("it is not UTF-8".into()));
     }
     Ok(Loaded { snapshot: format::read(&file, assets)?, file: file.into() })
+}
+
+/// Gives a sentence that says so.
+fn keep_copy(path: &Path, contents: &[u8]) -> Result<String, String> {
+    let (copy, name) = (aside(path, "old", contents), path.display());
+    if !copy.exists() {
+        replace_file(&copy, contents).map_err(|error| format!("cannot keep a copy of {name}: {error}"))?;
+    }
+    Ok(format!("{name}: a whole copy is kept as {}", file_name(&copy)))
 }
 
 /// Named after the contents, so that no copy replaces another and none is made twice.

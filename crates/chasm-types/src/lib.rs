@@ -14,7 +14,7 @@ mod types;
 pub use declared::{Declared, Record, RecordField};
 pub use object::{HostObject, Layer, ObjectType};
 pub use role::Role;
-pub use routine::{Part, Routine};
+pub use routine::{Part, Routine, field_number};
 pub use signature::{AtomSet, BuiltinId, Effect, ExternSignature, Parameter, Passed, Signature};
 pub use types::{Enum, Field, MAX_VALUE_SLOTS, SlotKind, Struct, Type, TypeKind, Types, Variant};
 

@@ -1,6 +1,6 @@
 //! Operations that work on any type. The runtime implements them and both back ends call them like builtins.
 
-use crate::SlotKind;
+use crate::{Slot, SlotKind, Type};
 
 /// Each routine is given a type, then its arguments flattened into slots. It borrows the arguments, and the caller
 /// owns the results. For the array and map routines the type is the container's.
@@ -66,6 +66,12 @@ pub enum Routine {
     FailAssertEqual,
     /// `(value)`: faults, because no arm matches the value.
     FailMatch,
+    /// `() -> int`: the [`field_number`] of the next default that the value being loaded needs, or -1.
+    WantedDefault,
+    /// `(value)`: gives it that default.
+    GiveDefault,
+    /// `() -> value`: the result of the last builtin that took a template.
+    FinishLoading,
     /// `(argument.., index) -> result..`: calls a function of the host's. The type is a tuple of the arguments.
     CallHost,
     /// `(atom, set) -> int`, where the set is an index into the program's atom sets.
@@ -83,6 +89,11 @@ impl Routine {
         use Routine::*;
         matches!(self, ArrayClear | ArrayInsert | ArrayRemove | ArraySwapRemove | MapInsert | MapRemove | MapClear)
     }
+}
+
+/// Names a struct's field in one slot.
+pub fn field_number(owner: Type, position: usize) -> Slot {
+    Slot::from(owner.0) << 32 | position as Slot
 }
 
 /// How one operand of a string concatenation is written.

@@ -52,7 +52,7 @@ pub enum Passed {
     Shown,
     /// A value of any type: the type's number, and then its slots.
     Any,
-    /// The same, followed by the zero of each of [`Types::structs_within`](crate::Types::structs_within) that type.
+    /// The same, followed by a count and the rising [numbers](crate::field_number) of the fields within it that have defaults.
     /// The builtin's result has that type too, and is declared as `Type::UNKNOWN`.
     Template,
     /// An int, which a script may also give as one of the set's atoms.

@@ -292,7 +292,7 @@ fn first_globals(ir: &chasm_ir::Program, heap: &mut Heap) -> Result<Vec<Slot>, S
 }
 
 /// The objects come after the attributes.
-fn is_reference(program: &Program, global: usize) -> bool {
+pub(crate) fn is_reference(program: &Program, global: usize) -> bool {
     program.ir.globals.get(global).is_none_or(|&kind| kind == SlotKind::Reference)
 }
 

@@ -6,10 +6,11 @@ use std::rc::Rc;
 
 use ahash::AHashMap;
 use chasm_check::typed::Attribute;
-use chasm_runtime::snapshot::{Restoration, Snapshot};
+use chasm_runtime::snapshot::{Loss, Rehearsal, Restoration, Snapshot};
 use chasm_runtime::{Runtime, Stop};
-use chasm_types::{Slot, Type};
+use chasm_types::Slot;
 
+use crate::instance::is_reference;
 use crate::{Color, Error, Exposure, Instance, Lifetime, Options, Program, Report, Sources, Stopped};
 
 /// After a fault, the heap is copied once it has grown by this and by an eighth, so that many faults stay cheap.
@@ -29,9 +30,15 @@ pub struct Remarks {
     pub warnings: Report,
     /// A sentence on each kind of value that could not be kept.
     pub losses: Vec<String>,
+    /// The kept attributes that `on_init` or the top level gave a new host object, such as a tilemap, in vain.
+    pub kept_maps: Vec<String>,
 }
 
 impl Remarks {
+    pub fn of_warnings(warnings: Report) -> Remarks {
+        Remarks { warnings, losses: Vec::new(), kept_maps: Vec::new() }
+    }
+
     /// Whole lines; empty if there is nothing to say.
     pub fn render(&self, color: Color) -> String {
         self.warnings.render(color) + &self.losses.iter().map(|loss| format!("Note: {loss}\n")).collect::<String>()
@@ -43,7 +50,8 @@ pub(crate) struct Heritage {
     snapshot: Snapshot,
     /// For each attribute of the new program, its value in the snapshot.
     values: Vec<Option<usize>>,
-    losses: Vec<String>,
+    losses: Vec<Loss>,
+    kept_maps: Vec<String>,
 }
 
 impl Instance {
@@ -55,8 +63,23 @@ impl Instance {
         let needed = if keep == Keep::State { Exposure::Everything } else { Exposure::Reload };
         let options = Options { exposure: self.program.options.exposure.max(needed), ..self.program.options.clone() };
         let program = Rc::new(crate::compile(sources, &options)?);
+        self.refuse_emptied_files(&program)?;
         let kept = self.kept_by_name(&program, keep);
         Ok(self.hand_over(program, &kept, |next, heritage| next.resume(heritage, keep))?)
+    }
+
+    /// Many programs empty a file before they write it, and a reload at that moment would drop all that it declares.
+    pub(crate) fn refuse_emptied_files(&self, program: &Program) -> Result<(), Error> {
+        let (old, new) = (&self.program.report.sources, &program.report.sources);
+        let had_text = |path| old.files().any(|file| file.path == path && !file.text.trim().is_empty());
+        let mut empty = new.files().filter(|file| file.text.trim().is_empty()).map(|file| file.path);
+        match empty.find(|&path| had_text(path) && new.paths().any(|read| read == path)) {
+            Some(path) => Err(Error::Refused(format!(
+                "{} is empty, so it is not reloaded; if that is meant, put a comment in it",
+                path.display()
+            ))),
+            None => Ok(()),
+        }
     }
 
     /// Each attribute that a reload keeps, with its place in the new program.
@@ -88,16 +111,35 @@ impl Instance {
         kept: &[(usize, usize)],
         then: impl FnOnce(&mut Instance, &mut Heritage) -> Result<(), Stopped>,
     ) -> Result<Remarks, Stopped> {
-        let warnings = program.report.clone();
-        let losses = self.succeed(program, kept, |next, heritage| {
-            if !next.inherit(heritage, true)? {
-                // A default was needed before the attributes that it uses had their values.
-                next.inherit(heritage, false)?;
-            }
+        let (mut remarks, dropped) = (Remarks::of_warnings(program.report.clone()), self.dropped_attributes(kept));
+        self.succeed(program, kept, |next, heritage| {
+            next.inherit(heritage, true)?;
+            heritage.losses.extend(dropped);
+            remarks.losses = next.spare_saves(std::mem::take(&mut heritage.losses))?;
             next.is_prepared = true;
-            then(next, heritage)
-        });
-        Ok(Remarks { warnings, losses: losses? })
+            then(next, heritage).map(|()| remarks.kept_maps.append(&mut heritage.kept_maps))
+        })?;
+        Ok(remarks)
+    }
+
+    fn dropped_attributes(&self, kept: &[(usize, usize)]) -> Vec<Loss> {
+        let attributes = &self.program.attributes;
+        let kept: ahash::AHashSet<_> = kept.iter().map(|&(old, _)| &attributes[old].name).collect();
+        let is_dropped = |one: &&Attribute| {
+            one.lifetime == Lifetime::Persistent && one.name.starts_with('@') && !kept.contains(&one.name)
+        };
+        let ready = attributes.iter().zip(&self.ready).filter_map(|(one, &is_ready)| is_ready.then_some(one));
+        let loss = |one: &Attribute| Loss { sentence: format!("`{}` is no longer kept", one.name), is_removal: true };
+        ready.filter(is_dropped).map(loss).collect()
+    }
+
+    /// Any value may have come from a save, which the next `save_value` would replace with what is left. So in a program
+    /// that uses saves, those are copied, and removals are told of too.
+    fn spare_saves(&mut self, losses: Vec<Loss>) -> Result<Vec<String>, Stopped> {
+        let copies = if losses.is_empty() { Ok(Vec::new()) } else { self.runtime.copy_saves() };
+        let copies = copies.map_err(|cause| self.program.stopped(Stop::fault(cause), &[]))?;
+        let told = losses.into_iter().filter(|loss| !loss.is_removal || !copies.is_empty()).map(|loss| loss.sentence);
+        Ok([told.collect(), copies].concat())
     }
 
     fn succeed(
@@ -105,13 +147,18 @@ impl Instance {
         program: Rc<Program>,
         kept: &[(usize, usize)],
         fill: impl FnOnce(&mut Instance, &mut Heritage) -> Result<(), Stopped>,
-    ) -> Result<Vec<String>, Stopped> {
+    ) -> Result<(), Stopped> {
         let value = |&(old, _): &(usize, usize)| {
             (self.program.attributes[old].ty, &self.runtime.globals()[self.program.slots(old)])
         };
         // SAFETY: kept attributes are ready.
         let snapshot = unsafe { Snapshot::take(self.runtime.types(), kept.iter().map(value)) };
-        let mut heritage = Heritage { snapshot, values: vec![None; program.attributes.len()], losses: Vec::new() };
+        let mut heritage = Heritage {
+            snapshot,
+            values: vec![None; program.attributes.len()],
+            losses: Vec::new(),
+            kept_maps: Vec::new(),
+        };
         kept.iter().enumerate().for_each(|(value, &(_, new))| heritage.values[new] = Some(value));
 
         // SAFETY: a running program would have borrowed the instance.
@@ -124,7 +171,7 @@ impl Instance {
         }
         next.clean_bytes = next.runtime.heap.used_bytes();
         *self = next;
-        Ok(heritage.losses)
+        Ok(())
     }
 
     /// A fault abandons the references that its calls held, so those objects would never be freed.
@@ -135,63 +182,60 @@ impl Instance {
             let kept: Vec<_> =
                 (0..self.ready.len()).filter(|&index| self.ready[index]).map(|index| (index, index)).collect();
             // If there is no room for a copy, the old heap serves on.
-            _ = self.succeed(self.program.clone(), &kept, |next, heritage| next.inherit(heritage, false).map(drop));
+            _ = self.succeed(self.program.clone(), &kept, |next, heritage| next.inherit(heritage, false));
         }
     }
 
-    /// Gives the kept attributes their values, in order, and if asked the others theirs. Says whether every default
-    /// that was needed could be had.
-    fn inherit(&mut self, heritage: &mut Heritage, initialises: bool) -> Result<bool, Stopped> {
+    /// Gives the kept attributes their values, in order, and if asked the others theirs.
+    fn inherit(&mut self, heritage: &mut Heritage, initialises: bool) -> Result<(), Stopped> {
         let (program, mut restoration) = (self.program.clone(), Restoration::new(&heritage.snapshot));
-        let mut had_defaults = true;
+        let (mut had_defaults, mut restored) = (true, Vec::new());
         for (index, attribute) in program.attributes.iter().enumerate() {
             if let Some(value) = heritage.values[index] {
                 let fits = heritage.snapshot.fits(&heritage.snapshot.values[value], attribute.ty, self.runtime.types());
                 if !fits {
                     let (name, ty) = (&attribute.name, self.runtime.types().name(attribute.ty));
-                    heritage
-                        .losses
-                        .push(format!("`{name}` is initialised afresh, since its old value does not fit `{ty}`"));
+                    let sentence = format!("`{name}` is initialised afresh, since its old value does not fit `{ty}`");
+                    heritage.losses.push(Loss { sentence, is_removal: false });
                     heritage.values[index] = None;
                 }
                 // Without an initialiser, a zero has to do.
                 if fits || attribute.inherited.is_some() {
                     let available = if initialises { index } else { usize::MAX };
-                    let slots = self.restore(
-                        &mut restoration,
-                        heritage.values[index],
-                        attribute.ty,
-                        available,
-                        &mut had_defaults,
-                    )?;
-                    // SAFETY: those are a new value of the attribute's type.
-                    unsafe { self.replace(index, &slots) };
+                    had_defaults &= self.restore(&mut restoration, heritage.values[index], index, available)?;
+                    restored.push(index);
                 }
             }
             if initialises {
                 self.initialise(index)?;
             }
         }
+        if !had_defaults {
+            // A default was needed before the attributes that it uses had their values.
+            restoration.start_over();
+            for index in restored {
+                self.restore(&mut restoration, heritage.values[index], index, usize::MAX)?;
+            }
+        }
         // SAFETY: it has only been used with this runtime.
-        let notes = unsafe { restoration.finish(&mut self.runtime) };
-        heritage.losses.extend(notes.filter(|_| initialises));
-        Ok(had_defaults)
+        heritage.losses.extend(unsafe { restoration.finish(&mut self.runtime) });
+        Ok(())
     }
 
-    /// The first `available` attributes have their values.
+    /// Gives an attribute its value, while the first `available` have theirs. Says whether every default that was needed
+    /// could be had.
     fn restore(
         &mut self,
         restoration: &mut Restoration,
         value: Option<usize>,
-        ty: Type,
+        attribute: usize,
         available: usize,
-        had_defaults: &mut bool,
-    ) -> Result<Vec<Slot>, Stopped> {
-        let (Instance { program, runtime, machine, .. }, mut stopped) = (self, None);
+    ) -> Result<bool, Stopped> {
+        let (Instance { program, runtime, machine, .. }, mut stopped, mut had_defaults) = (&mut *self, None, true);
         let mut defaults = |runtime: &mut Runtime, owner, position, slots: &mut Vec<Slot>| {
             let Some(default) = program.defaults.get(&(owner, position)) else { return Ok(false) };
             if default.attributes_needed > available {
-                *had_defaults = false;
+                had_defaults = false;
                 return Ok(false);
             }
             // SAFETY: it takes nothing, and the attributes that it uses are ready.
@@ -203,8 +247,11 @@ impl Instance {
             Ok(true)
         };
         // SAFETY: the caller keeps to one runtime, and a default has its field's type.
-        let restored = unsafe { restoration.restore(value, ty, runtime, &mut defaults) };
-        restored.map_err(|stop| stopped.unwrap_or_else(|| program.stopped(stop, &[])))
+        let restored = unsafe { restoration.restore(value, program.attributes[attribute].ty, runtime, &mut defaults) };
+        let slots = restored.map_err(|stop| stopped.unwrap_or_else(|| program.stopped(stop, &[])))?;
+        // SAFETY: those are a new value of the attribute's type.
+        unsafe { self.replace(attribute, &slots) };
+        Ok(had_defaults)
     }
 
     /// # Safety
@@ -231,17 +278,29 @@ impl Instance {
         if again == [None; 2] {
             return self.flush();
         }
-        // The hooks work on copies. The values themselves wait here, since initialisers may have shared them.
+        // The hooks work on copies. The values themselves wait here.
         let program = self.program.clone();
         let kept = (0..heritage.values.len()).filter(|&index| heritage.values[index].is_some());
         let kept = kept.filter(|&index| !program.attributes[index].is_variable());
         let waiting: Vec<_> =
             kept.map(|index| (index, self.runtime.globals()[program.slots(index)].to_vec())).collect();
-        // SAFETY: each is its attribute's value, and gets a count of its own that goes back to the attribute.
+        let is_reference = |&global: &usize| is_reference(&program, global);
+        let globals = (0..self.runtime.globals().len()).filter(is_reference).collect();
+        let kept: Vec<_> = waiting.iter().flat_map(|&(index, _)| program.slots(index)).filter(is_reference).collect();
+        // SAFETY: each is its attribute's value, and gets a count of its own that goes back to the attribute. Kept
+        // attributes are exposed.
         unsafe {
             waiting.iter().for_each(|(index, slots)| self.runtime.retain(program.attributes[*index].ty, slots));
-            self.inherit(heritage, false)?;
+            let rehearsal =
+                Rehearsal::begin(&mut self.runtime, globals, &kept).map_err(|stop| program.stopped(stop, &[]))?;
             again.into_iter().try_for_each(|hook| self.hook(hook, 0))?;
+            for &(index, _) in &waiting {
+                let references = program.slots(index).filter(is_reference).map(|global| self.runtime.globals()[global]);
+                if rehearsal.reaches_new_object(&self.runtime, references) {
+                    heritage.kept_maps.push(program.attributes[index].name.to_string());
+                }
+            }
+            rehearsal.end(&mut self.runtime);
             waiting.iter().for_each(|(index, slots)| self.replace(*index, slots));
         }
         self.flush()

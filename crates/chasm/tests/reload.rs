@@ -102,8 +102,50 @@ fn an_incompatible_container_or_struct_starts_afresh() {
     let shown = |declaration| format!("{declaration}  def on_draw() do print(@x) end");
     let afresh = ["initialised afresh"];
     check("@x :: persistent = [[1]]", &shown("@x :: persistent = [[\"a\"]]"), Keep::Persistent, r#"[["a"]]"#, &afresh);
-    let other = shown("defstruct B do n :: int end  @x :: persistent = B{ n: 2 }");
+    let other = shown("defstruct A do n :: int end  defstruct B do n :: int end  @x :: persistent = B{ n: 2 }");
     check("defstruct A do n :: int end  @x :: persistent = A{ n: 1 }", &other, Keep::Persistent, "B{n: 2}", &afresh);
+}
+
+#[test]
+fn a_renamed_type_keeps_its_values() {
+    let before =
+        "enum E { X, Y(int) }  defstruct A do n :: float  e :: []E end  @x :: persistent = [A{ n: 1, e: [E.Y(2)] }]";
+    let after = |fields| {
+        format!(
+            "enum F {{ Y(int) }}  defstruct B do {fields} end  @x :: persistent []B = []  def on_draw() do print(@x) end"
+        )
+    };
+    check(before, &after("n :: int  e :: []F"), Keep::Persistent, "[B{n: 1, e: [Y(2)]}]", &[]);
+    check(before, &after("other :: int"), Keep::Persistent, "[]", &["initialised afresh"]);
+}
+
+#[test]
+fn what_on_init_aliased_is_the_kept_value() {
+    for init in [
+        "@here = @world.floors[0]  @here[0] = 50",
+        "@world.floors = [[50]]  @here = @world.floors[0]",
+        "@world = World{}  @here = @world.floors[0]",
+        "@world.floors.insert(0, [50])  @here = @world.floors.pop()  @world.floors = [@here]",
+        "@world.named[:a] = [50]  @here = @world.named[:a]  @world.floors = [@here]",
+        "@here = @first  @first.clear()  @first.push(50)",
+    ] {
+        let source = format!(
+            "defstruct World do floors :: [][]int = [[0]]  named :: map[atom][]int end
+            @world :: persistent = World{{}}  @first = @world.floors[0]  @here = [0]  @all = [[0]]
+            def on_init() do {init}  @all = [@here] end
+            def on_tick() do @here[0] = 1 end
+            def on_draw() do @here.push(2)  @all[0].push(3)  @first.push(4)  print(@world.floors) end"
+        );
+        check(&source, &source, Keep::Persistent, "[[1, 2, 3, 4]]", &[]);
+    }
+}
+
+#[test]
+fn copies_of_a_cycle_are_freed() {
+    let source = "defstruct Node do next :: []Node end  @ring :: persistent = Node{}  @alias = Node{}
+        def on_init() do @alias = @ring end  def on_tick() do @ring.next.push(@ring) end
+        def on_draw() do @alias.next.clear()  print(@ring) end";
+    check(source, source, Keep::Persistent, "Node{next: []}", &[]);
 }
 
 #[test]
@@ -133,8 +175,8 @@ fn a_long_chain_and_a_cycle_survive() {
 #[test]
 fn each_element_gets_its_own_default_even_from_a_later_attribute() {
     let after =
-        "defstruct P do x :: int  speed :: int = @speed  bag :: []int end  @all :: persistent []P = []  @speed = 7
-        def on_draw() do @all[0].bag.push(1)  print(@all) end";
+        "defstruct P do x :: int  speed :: int = @speed  bag :: []int end  @all :: persistent []P = []  @view = @all
+        @speed = 7  def on_draw() do @view[0].bag.push(1)  print(@all) end";
     let expected = "[P{x: 1, speed: 7, bag: [1]}, P{x: 2, speed: 7, bag: []}]";
     check(
         "defstruct P do x :: int end  @all :: persistent = [P{ x: 1 }, P{ x: 2 }]",

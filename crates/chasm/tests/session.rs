@@ -216,6 +216,22 @@ fn types_and_bytecode_are_shown_without_running() {
 }
 
 #[test]
+fn a_variable_follows_a_renamed_type_and_is_not_dropped_in_silence() {
+    let (folder, printed) = (tempfile::tempdir().unwrap(), Capture::default());
+    let (path, mut session) = (folder.path().join("types.chasm"), session(Options::default(), &printed));
+    let load = |session: &mut Session, text: &str| {
+        std::fs::write(&path, text).unwrap();
+        session.load(&path).map(|remarks| remarks.losses)
+    };
+    load(&mut session, "defstruct A do n :: int end").unwrap();
+    converse(&mut session, &printed, "all = [A{ n: 4 }]");
+    load(&mut session, "\n").unwrap_err();
+    assert_eq!(load(&mut session, "defstruct B do n :: int end").unwrap(), [""; 0]);
+    converse(&mut session, &printed, "all => [B{n: 4}]");
+    assert_eq!(load(&mut session, "# Nothing.").unwrap(), ["`all` is dropped, since its type is gone"]);
+}
+
+#[test]
 fn a_console_changes_a_running_game() {
     let folder = tempfile::tempdir().unwrap();
     let write = |name: &str, text: &str| std::fs::write(folder.path().join(name), text).unwrap();

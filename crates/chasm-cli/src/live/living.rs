@@ -51,7 +51,7 @@ impl Living for Instance {
         let warnings = program.report.clone();
         self.replace(Instance::new(program, surroundings.settings())?, surroundings);
         Instance::start(self)?;
-        Ok(Remarks { warnings, losses: Vec::new() })
+        Ok(Remarks::of_warnings(warnings))
     }
 
     fn reload(&mut self, file: &Path, keep: Keep) -> Result<Remarks, Error> {

@@ -27,6 +27,8 @@ pub struct Stage<Code> {
     pub pace: Duration,
     /// How much longer the next frame does.
     pub lull: Duration,
+    /// The persistent attributes that the last reload did not give the maps that it loaded for them.
+    kept_maps: Vec<String>,
     has_input_ended: bool,
     /// Whether this frame has been interrupted. The rest of it might be just as endless.
     is_frame_abandoned: bool,
@@ -55,6 +57,7 @@ impl<Code: Living> Stage<Code> {
             is_quitting: false,
             pace: Duration::ZERO,
             lull: Duration::ZERO,
+            kept_maps: Vec::new(),
             has_input_ended: false,
             is_frame_abandoned: false,
             surroundings,
@@ -105,6 +108,7 @@ impl<Code: Living> Stage<Code> {
     fn reload_running(&mut self, file: &Path, keep: Keep) -> Result<(), Error> {
         let remarks = self.code.reload(file, keep)?;
         self.surroundings.terminal.tell(&remarks.render(color()));
+        self.kept_maps = remarks.kept_maps;
         Ok(())
     }
 
@@ -112,7 +116,7 @@ impl<Code: Living> Stage<Code> {
         let began = Instant::now();
         let changes = self.surroundings.changes(paths.clone());
         let mut keep = changes.has_source.then_some(self.surroundings.keep);
-        let mut has_changed = false;
+        let (mut has_changed, mut loaded_by_code) = (false, Vec::new());
         for path in &changes.assets {
             let game = self.game();
             let outcome = game.canvas.reload(path).and_then(|is_drawn| Ok(is_drawn | game.audio.reload(path)?));
@@ -120,16 +124,38 @@ impl<Code: Living> Stage<Code> {
             match outcome {
                 Ok(true) => has_changed = true,
                 // Anything else, such as a map, is seen only by the code that loads it, which must run again.
-                Ok(false) => keep = Some(Keep::Persistent),
+                Ok(false) => loaded_by_code.push(path),
                 Err(message) => self.troubles.asset = Some(self.surroundings.survive(Error::Refused(message))?),
             }
         }
-        if keep.map_or(Ok(has_changed), |keep| self.reload(keep))? {
-            let names: Vec<_> = paths.iter().map(|path| path.display().to_string()).collect();
+        if !loaded_by_code.is_empty() {
+            keep = Some(Keep::Persistent);
+        }
+        self.kept_maps.clear();
+        if !keep.map_or(Ok(has_changed), |keep| self.reload(keep))? {
+            return Ok(());
+        }
+        let mut reloaded = Vec::new();
+        for path in &paths {
+            match loaded_by_code.contains(&path).then(|| self.why_not_reloaded(path)).flatten() {
+                Some(why) => {
+                    self.surroundings.terminal.tell(&format!("Note: {} has changed, but {why}\n", path.display()))
+                }
+                None => reloaded.push(path.display().to_string()),
+            }
+        }
+        if !reloaded.is_empty() {
             let milliseconds = began.elapsed().as_millis().max(1);
-            self.surroundings.terminal.tell(&format!("Reloaded {} in {milliseconds} ms\n", names.join(", ")));
+            self.surroundings.terminal.tell(&format!("Reloaded {} in {milliseconds} ms\n", reloaded.join(", ")));
         }
         Ok(())
+    }
+
+    fn why_not_reloaded(&self, asset: &Path) -> Option<String> {
+        if self.surroundings.watcher.as_ref()?.borrow().is_unread(asset) {
+            return Some("nothing has loaded it again: a persistent attribute keeps the map that it has".into());
+        }
+        self.kept_maps.first().map(|name| format!("`{name}` is persistent, and keeps the map that it has"))
     }
 
     /// A fault holds the game still. Only the first is shown, since the others follow from it.

@@ -1,6 +1,7 @@
 //! Noticing that files have been saved.
 //!
 //! Folders are watched rather than files, because many editors save by putting a new file in the old one's place.
+//! So is each folder on the way to a file, because any of them may be swapped for another.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
@@ -24,6 +25,8 @@ pub struct Watcher {
     system: notify::RecommendedWatcher,
     followed: Arc<Mutex<Followed>>,
     folders: BTreeSet<PathBuf>,
+    /// The assets that the program has not read since they changed.
+    unread: BTreeSet<PathBuf>,
 }
 
 #[derive(Default)]
@@ -32,6 +35,8 @@ struct Followed {
     files: BTreeMap<PathBuf, Role>,
     /// For each path that the system may report, the files that it affects.
     places: HashMap<PathBuf, BTreeSet<PathBuf>>,
+    /// The same for the folders on the way, of which only coming and going matter.
+    ways: HashMap<PathBuf, BTreeSet<PathBuf>>,
     /// How long a script may go on after its source has been saved.
     patience: Duration,
 }
@@ -58,7 +63,7 @@ impl Watcher {
         let followed = Arc::<Mutex<Followed>>::default();
         let shared = followed.clone();
         std::thread::Builder::new().name("watcher".into()).spawn(move || gather(&received, &shared, &sender))?;
-        Ok(Watcher { system, followed, folders: BTreeSet::new() })
+        Ok(Watcher { system, followed, folders: BTreeSet::new(), unread: BTreeSet::new() })
     }
 
     pub fn set_patience(&self, patience: Duration) {
@@ -70,7 +75,12 @@ impl Watcher {
     }
 
     pub fn follow_asset(&mut self, path: &Path, contents: Option<&[u8]>) -> notify::Result<()> {
+        self.unread.remove(path);
         self.follow(path, Role::Asset(contents.map(digest)))
+    }
+
+    pub fn is_unread(&self, asset: &Path) -> bool {
+        self.unread.contains(asset)
     }
 
     /// Takes a [`Request::Changed`]. What the program has written itself is no change.
@@ -85,6 +95,7 @@ impl Watcher {
             let role = self.followed.lock().files[&path];
             changes.has_source |= role == Role::Source;
             if role != Role::Source && self.note_contents(&path) != role {
+                self.unread.insert(path.clone());
                 changes.assets.push(path);
             }
         }
@@ -109,13 +120,35 @@ impl Watcher {
     }
 
     fn watch(&mut self, file: &Path) -> notify::Result<()> {
-        for place in places(file) {
-            self.followed.lock().places.entry(place.clone()).or_default().insert(file.to_owned());
-            if let Some(folder) = place.parent().filter(|&folder| self.folders.insert(folder.to_owned())) {
-                self.system.watch(folder, RecursiveMode::NonRecursive)?;
+        let target = file.canonicalize().ok().filter(|target| target.is_file());
+        for route in std::path::absolute(file).into_iter().chain(target) {
+            for (depth, place) in places(&route).enumerate() {
+                let mut followed = self.followed.lock();
+                let files = if depth == 0 { &mut followed.places } else { &mut followed.ways };
+                files.entry(place.clone()).or_default().insert(file.to_owned());
+                drop(followed);
+                if let Some(folder) = place.parent().filter(|&folder| self.folders.insert(folder.to_owned())) {
+                    // A folder further up may well be someone else's.
+                    let outcome = self.system.watch(folder, RecursiveMode::NonRecursive);
+                    outcome.or_else(|error| if depth == 0 { Err(error) } else { Ok(()) })?;
+                }
             }
         }
         Ok(())
+    }
+}
+
+impl Followed {
+    /// The files that an event may have changed. When the system has lost events, that is all of them.
+    fn affected_by(&self, event: &Event) -> Vec<PathBuf> {
+        if event.need_rescan() {
+            return self.files.keys().cloned().collect();
+        }
+        let is_move =
+            matches!(event.kind, EventKind::Create(_) | EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_)));
+        let files =
+            event.paths.iter().flat_map(|path| [self.places.get(path), self.ways.get(path).filter(|_| is_move)]);
+        files.flatten().flatten().cloned().collect()
     }
 }
 
@@ -123,11 +156,10 @@ fn digest(contents: &[u8]) -> u64 {
     ahash::RandomState::with_seeds(0, 0, 0, 0).hash_one(contents)
 }
 
-/// The file's name, or that of the first missing folder on the way to it; and where a link leads.
-fn places(file: &Path) -> impl Iterator<Item = PathBuf> {
-    let absolute = std::path::absolute(file).unwrap_or_default();
-    let named = absolute.ancestors().find_map(|path| Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?)));
-    named.into_iter().chain(file.canonicalize().ok().filter(|target| target.is_file()))
+/// As the system reports them: the file's name, or that of the first missing folder on the way to it, and then the folders
+/// that hold that.
+fn places(absolute: &Path) -> impl Iterator<Item = PathBuf> {
+    absolute.ancestors().filter_map(|path| Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?)))
 }
 
 /// Turns the system's events into one request for each batch of saves.
@@ -138,9 +170,8 @@ fn gather(events: &mpsc::Receiver<notify::Result<Event>>, followed: &Mutex<Follo
         match events.recv_timeout(wait) {
             Ok(Ok(event)) => {
                 let Some(pause) = pause_after(event.kind) else { continue };
-                let followed = followed.lock();
-                let files = event.paths.iter().filter_map(|place| followed.places.get(place)).flatten();
-                settling.extend(files.map(|file| (file.clone(), Instant::now() + pause)));
+                let files = followed.lock().affected_by(&event);
+                settling.extend(files.into_iter().map(|file| (file, Instant::now() + pause)));
             }
             Ok(Err(_)) => {}
             Err(mpsc::RecvTimeoutError::Timeout) => {
@@ -166,5 +197,21 @@ fn pause_after(kind: EventKind) -> Option<Duration> {
         | EventKind::Modify(ModifyKind::Name(RenameMode::To)) => Some(AFTER_FINISHED),
         EventKind::Access(_) | EventKind::Modify(ModifyKind::Metadata(_) | ModifyKind::Name(RenameMode::Both)) => None,
         _ => Some(AFTER_UNFINISHED),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn after_lost_events_any_file_may_have_changed() {
+        let files = [("a.chasm".into(), Role::Source), ("b.png".into(), Role::Asset(None))].into();
+        let (followed, event) = (Followed { files, ..Followed::default() }, Event::new(EventKind::Other));
+        assert!(pause_after(event.kind).is_some() && followed.affected_by(&event).is_empty());
+        assert_eq!(
+            followed.affected_by(&event.set_flag(notify::event::Flag::Rescan)),
+            ["a.chasm", "b.png"].map(PathBuf::from)
+        );
     }
 }

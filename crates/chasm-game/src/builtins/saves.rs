@@ -27,8 +27,8 @@ chasm_runtime::builtins! {
         let loaded = game.saves_in_use().load(&key, &assets).map_err(Stop::fault)?;
         game.record_load(&key, loaded.as_ref().map(|loaded| &*loaded.file));
         let Some(loaded) = loaded else { return Ok(default.keep(runtime)) };
-        let (value, losses) = default.restore(runtime, &loaded.snapshot)?;
-        game_and_assets(runtime)?.0.saves_in_use().report_losses(&key, &loaded, &losses).map_err(Stop::fault)?;
+        let (value, losses) = default.restore(runtime, loaded.snapshot)?;
+        game_and_assets(runtime)?.0.saves_in_use().report_losses(&key, &loaded.file, &losses).map_err(Stop::fault)?;
         Ok(value)
     }
 }

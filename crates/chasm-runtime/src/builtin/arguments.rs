@@ -35,6 +35,12 @@ pub trait Host: Any {
         0
     }
 
+    /// Is asked before a reload drops any data, to keep a copy of each save that the data may have come from. Gives a
+    /// sentence on each copy. An error stops the reload.
+    fn copy_saves(&mut self) -> Result<Vec<String>, String> {
+        Ok(Vec::new())
+    }
+
     /// The time since 1970, if the host has a calendar clock of its own.
     fn unix_time(&mut self) -> Option<Duration> {
         None

@@ -3,13 +3,18 @@
 //! Hot reload, going on after a fault, and saved games all pass through here, so they match fields, variants and atoms
 //! in the same way. Containers lie in one flat list, which keeps sharing and cycles and needs no recursion.
 
+mod fit;
+mod loading;
+mod rehearsal;
 mod restore;
 mod take;
 
 use std::rc::Rc;
 
 use chasm_types::{HostObject, Slot, Type};
-pub use restore::{Defaults, Restoration};
+pub(crate) use loading::Loading;
+pub use rehearsal::Rehearsal;
+pub use restore::{Defaults, Loss, Restoration};
 use smol_str::SmolStr;
 
 #[derive(Debug, Default)]
@@ -34,7 +39,7 @@ pub enum Saved {
 
 #[derive(Debug)]
 pub struct Names {
-    /// Without one, the value fits a struct or enum of any name.
+    /// Without one, the value fits a struct or enum of any name. It does too once no type has this name.
     pub of_type: Option<SmolStr>,
     pub members: Vec<SmolStr>,
 }

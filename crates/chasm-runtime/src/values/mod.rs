@@ -24,6 +24,8 @@ pub struct Scratch {
     met: AHashMap<(Slot, Slot), Slot>,
     sort_keys: Vec<(Slot, usize)>,
     slots: Vec<Slot>,
+    /// The innermost is last: a default may load a save too.
+    pub(crate) loadings: Vec<crate::snapshot::Loading>,
 }
 
 impl Scratch {

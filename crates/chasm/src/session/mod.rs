@@ -117,11 +117,16 @@ impl Session {
         step.attributes.iter_mut().filter(|one| !is_from_line(one.span)).for_each(|one| one.span = Span::default());
         step.sources.read_again().map_err(|(path, error)| Error::unreadable(&path, error))?;
         let program = Rc::new(self.compile(&step, None)?);
+        self.instance.refuse_emptied_files(&program)?;
         let kept = [inherited(&program, &step), self.instance.kept_by_name(&program, keep)].concat();
-        let remarks = self.instance.hand_over(program, &kept, |next, heritage| {
+        let names: AHashSet<_> = program.attributes.iter().map(|one| &one.name).collect();
+        let gone = step.attributes.iter().filter(|one| !one.name.is_empty() && !names.contains(&one.name));
+        let gone: Vec<_> = gone.map(|one| format!("`{}` is dropped, since its type is gone", one.name)).collect();
+        let mut remarks = self.instance.hand_over(program, &kept, |next, heritage| {
             next.has_started[0] = true;
             next.resume(heritage, keep).map(|()| _ = note_variables(next))
         })?;
+        remarks.losses.splice(..0, gone);
         self.undecided.settle("", true);
         Ok(remarks)
     }
@@ -222,7 +227,7 @@ impl Session {
                 _ = self.instance.link(Rc::new(again), &kept);
             }
         })?;
-        Ok(Remarks { warnings, losses: Vec::new() })
+        Ok(Remarks::of_warnings(warnings))
     }
 
     fn run_statements(&mut self) -> Result<Option<String>, Error> {
