@@ -122,6 +122,11 @@ impl<'a> Checker<'a> {
         self.inference.variables[index].bound_at
     }
 
+    /// Whether the expression here makes an empty container without saying what it holds.
+    pub(crate) fn has_type_variable(&self, creation: Span) -> bool {
+        self.inference.by_place.contains_key(&(creation, 0))
+    }
+
     /// Whether nothing can be said about a value of this type, either yet or after an error.
     pub(crate) fn is_vague(&self, ty: Type) -> bool {
         matches!(self.types.kind(ty), TypeKind::Unknown | TypeKind::Variable(_))

@@ -33,7 +33,7 @@ use chasm_syntax::{Diagnostic, Parsed, Severity, Span};
 use chasm_types::{AtomSet, BuiltinId, ExternSignature, Signature, Types};
 pub use intrinsics::NAMES as INTRINSICS;
 pub use methods::container_method_names;
-pub use past::Past;
+pub use past::{Past, Redeclaration};
 use smol_str::SmolStr;
 
 /// How many values all of a program's expressions may give. Compiling takes about 200 bytes for each.
@@ -74,6 +74,15 @@ pub enum Exposure {
 /// Checks a program whose main file is the first module. It can be run only if none of the diagnostics, nor any of
 /// the parser's, is an error.
 pub fn check(modules: &[Module], environment: &Environment) -> (typed::Program, Vec<Diagnostic>) {
+    let first = check_once(modules, environment);
+    let is_mismatched = first.1.iter().any(|diagnostic| diagnostic.code == chasm_syntax::Code::TypeMismatch);
+    let past = environment.past.filter(|past| past.redeclares == Redeclaration::Mismatched && is_mismatched);
+    let past = past.map(|past| Past { redeclares: Redeclaration::Always, ..past });
+    let second = past.map(|_| check_once(modules, &Environment { past, ..*environment }));
+    second.filter(|second| second.1.iter().all(|one| one.severity() == Severity::Warning)).unwrap_or(first)
+}
+
+fn check_once(modules: &[Module], environment: &Environment) -> (typed::Program, Vec<Diagnostic>) {
     let (mut checker, program) = run(modules, environment, None);
     let mut diagnostics = std::mem::take(&mut checker.diagnostics);
     diagnostics.retain_mut(|diagnostic| {
@@ -114,7 +123,7 @@ fn run<'a>(
     checker.declare_builtins();
     checker.define_types(&items);
     past.iter().for_each(|past| checker.inherit_attributes(past));
-    checker.declare(&items, past.as_ref().is_some_and(|past| past.redeclares));
+    checker.declare(&items, past.as_ref().is_some_and(|past| past.redeclares == Redeclaration::Always));
     if checker.index.is_some() {
         checker.note_definitions(&items);
     }

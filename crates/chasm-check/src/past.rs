@@ -5,20 +5,30 @@
 //! keeps a line quick after thousands of others. Their attributes and top-level variables come from the [`Past`].
 
 use ahash::AHashMap;
-use chasm_syntax::tree::{Item, Name};
+use chasm_syntax::tree::{ExpressionKind, Item, Name, Statement, StatementKind};
 use chasm_types::{Type, TypeKind, Types};
 
 use crate::declarations::Attribute;
 use crate::{Checker, Module, typed};
 
+#[derive(Clone, Copy)]
 pub struct Past<'a> {
     pub types: &'a Types,
     /// Those that hold values, variables included. They become the new program's first attributes.
     pub attributes: &'a [typed::Attribute],
-    /// Whether `@x = e` at the top level declares `@x` anew, as it always does with an annotation.
-    pub redeclares: bool,
+    pub redeclares: Redeclaration,
     /// A function to compile even if nothing new reaches it.
     pub export: Option<&'a str>,
+}
+
+/// When `@x = e` at the top level declares one of the past's attributes anew.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Redeclaration {
+    /// Only with an annotation.
+    Annotated,
+    /// Also if that mends a mismatch of types.
+    Mismatched,
+    Always,
 }
 
 /// With whether it is a type, since functions have names of their own.
@@ -64,13 +74,26 @@ impl<'a> Checker<'a> {
             [false, true].iter().all(|&is_standard| !latest.contains_key(&(is_standard, true, name)))
                 && past.types.declared_names().all(|declared| declared.0 != name)
         };
-        let has_lost_type = past.redeclares && old_names().any(|name| is_gone(name));
+        let has_lost_type = past.redeclares == Redeclaration::Always && old_names().any(|name| is_gone(name));
         let new_names = items.iter().filter(|item| !self.has_run(item.0)).filter_map(|item| defined_name(item.1));
         self.extends_types =
             !has_lost_type && !new_names.filter(|(is_type, _)| *is_type).any(|(_, name)| is_known(name));
         if self.extends_types {
             self.types = past.types.clone();
         }
+    }
+
+    /// See [`typed::Continuation::is_undecided`].
+    pub(crate) fn is_undecided(&self) -> bool {
+        let last = self.modules.last().filter(|_| self.is_continuing).map(|module| &module.parsed.items[..]);
+        let Some([Item::Statement(Statement { kind: StatementKind::Assign(assignment), .. })]) = last else {
+            return false;
+        };
+        let is_constant = match &assignment.value.kind {
+            ExpressionKind::Call(call) => call.arguments.iter().all(|one| matches!(one.kind, ExpressionKind::Int(_))),
+            _ => true,
+        };
+        is_constant && assignment.annotation.ty.is_none() && self.has_type_variable(assignment.value.span)
     }
 
     /// One whose type is gone is left out.

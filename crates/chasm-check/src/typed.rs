@@ -44,6 +44,8 @@ pub struct Continuation {
     pub progress: Option<AttributeId>,
     /// The value of the top level's last expression.
     pub result: Option<AttributeId>,
+    /// Whether the last module only assigns an empty container, whose type a later use should decide.
+    pub is_undecided: bool,
 }
 
 /// The functions that a host calls. Only `on_tick` may have a parameter.

@@ -36,7 +36,8 @@ impl<'a> Checker<'a> {
         }
         let Globals { hooks, progress, result, .. } = self.globals;
         let (types, atom_sets) = (std::mem::take(&mut self.types), std::mem::take(&mut self.atom_sets));
-        let continuation = Continuation { extends_types: self.extends_types, progress, result };
+        let continuation =
+            Continuation { extends_types: self.extends_types, progress, result, is_undecided: self.is_undecided() };
         Program { types, functions, attributes, atom_sets, hooks, exports, defaults, continuation }
     }
 

@@ -173,7 +173,7 @@ impl Runtime {
 
     unsafe fn describe(&mut self, ty: Type, value: *const Slot) -> Result<String, Stop> {
         // SAFETY: the caller has a value of this type.
-        Ok(shortened(unsafe { self.format_briefly(ty, value)? }.as_bytes()))
+        Ok(shortened(unsafe { self.format_in_pieces(ty, value)? }.concat().as_bytes()))
     }
 
     unsafe fn filled_array(

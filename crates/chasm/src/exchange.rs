@@ -87,16 +87,18 @@ impl Instance {
     pub fn show(&mut self, name: &str) -> Result<String, Error> {
         let index = self.attribute(name)?;
         // SAFETY: the attribute is ready.
-        unsafe { self.show_attribute(index) }
+        Ok(unsafe { self.show_attribute(index)? }.concat())
     }
 
+    /// In the pieces of `Runtime::format_in_pieces`.
+    ///
     /// # Safety
     /// The attribute has been given a value.
-    pub(crate) unsafe fn show_attribute(&mut self, index: usize) -> Result<String, Error> {
+    pub(crate) unsafe fn show_attribute(&mut self, index: usize) -> Result<Vec<String>, Error> {
         let (ty, value) =
             (self.program.attributes[index].ty, self.runtime.globals()[self.program.slots(index)].as_ptr());
         // SAFETY: the caller's promise.
-        Ok(unsafe { self.runtime.format_briefly(ty, value) }.map_err(|stop| self.program.stopped(stop, &[]))?)
+        Ok(unsafe { self.runtime.format_in_pieces(ty, value) }.map_err(|stop| self.program.stopped(stop, &[]))?)
     }
 
     /// A function's position among the exports.

@@ -140,6 +140,14 @@ fn an_empty_container_takes_its_type_from_a_later_line() {
         a = []
         b = a
         b.push(1)
+        c = array_new(4)
+        d = map_new()
+        "c and d" => "c and d"
+        c = ["kept"]
+        d[c[0]] = c
+        @e = []
+        @e = ["e"]
+        "#{c} #{d} #{@e}" => "[\"kept\"] {\"kept\": [\"kept\"]} [\"e\"]"
         "#{names} #{@seen} #{a}" => "[\"a\"] {\"x\": true} [1]"
         "##,
     );

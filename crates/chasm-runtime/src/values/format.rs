@@ -11,6 +11,8 @@ pub enum Step {
     Label(Type, usize),
     /// The elements or entries of a container from this index on, and how many came before.
     Rest(Type, Slot, usize, usize),
+    /// How many are left out.
+    More(usize),
 }
 
 /// The elements of one container, and the bytes of one string or of the whole, after which the rest is left out.
@@ -51,35 +53,57 @@ impl Runtime {
             if ty == Type::BUILDER {
                 self.heap.new_text(Array::from_slot(*value).view())
             } else {
-                self.format_within(ty, value, WHOLE)
+                self.format_within(ty, value, WHOLE, |_| ())
             }
         }
     }
 
     /// A value as a person looks at it: a string is quoted, a host object shows its insides, and what is long is cut short.
+    /// One that has parts comes as its opening, its parts with the separators between them, and its closing.
     ///
     /// # Safety
     /// `value` points to a value of this type.
-    pub unsafe fn format_briefly(&mut self, ty: Type, value: *const Slot) -> Result<String, Stop> {
+    pub unsafe fn format_in_pieces(&mut self, ty: Type, value: *const Slot) -> Result<Vec<String>, Stop> {
         // SAFETY: the caller's promise.
         unsafe {
             if self.types.as_object(ty).is_some() {
-                return Ok(Object::value(*value).inspect());
+                return Ok(vec![Object::value(*value).inspect()]);
             }
-            let text = self.format_within(ty, value, BRIEF)?;
-            let brief = String::from_utf8_lossy(text.bytes()).into();
+            let (mut cuts, is_tuple) = (vec![0], matches!(self.types.kind(ty), TypeKind::Tuple(_)));
+            let text = self.format_within(ty, value, BRIEF, |cut| cuts.extend((!is_tuple).then_some(cut)))?;
+            cuts.push(text.bytes().len());
+            cuts.dedup();
+            let pieces =
+                cuts.windows(2).map(|ends| String::from_utf8_lossy(&text.bytes()[ends[0]..ends[1]]).into()).collect();
             self.heap.discard(text);
-            Ok(brief)
+            Ok(pieces)
         }
     }
 
-    unsafe fn format_within(&mut self, ty: Type, value: *const Slot, limits: Limits) -> Result<Text, Stop> {
+    /// Tells `cut` where the outermost value's punctuation starts and ends.
+    unsafe fn format_within(
+        &mut self,
+        ty: Type,
+        value: *const Slot,
+        limits: Limits,
+        mut cut: impl FnMut(usize),
+    ) -> Result<Text, Stop> {
         let mut text = self.heap.text_with_capacity(16)?;
         self.scratch.forget_containers();
         self.scratch.slots.clear();
         self.scratch.to_format.clear();
-        self.scratch.to_format.push(Step::Value(ty, Source::At(value)));
+        // SAFETY: the caller's promise.
+        unsafe { self.start_value(&mut text, ty, Source::At(value), limits)? };
+        cut(text.bytes().len());
+        // The steps from this position on belong to a part.
+        let mut inner = usize::MAX;
         while let Some(step) = self.scratch.to_format.pop() {
+            if self.scratch.to_format.len() < inner {
+                inner = if let Step::Value(..) = step { self.scratch.to_format.len() } else { usize::MAX };
+                if let Step::Literal(mark @ (", " | "]" | "}" | ")")) = step {
+                    [0, mark.len()].into_iter().for_each(|offset| cut(text.bytes().len() + offset));
+                }
+            }
             // SAFETY: each step refers to a part of the value, with that part's type.
             unsafe {
                 match step {
@@ -92,8 +116,9 @@ impl Runtime {
                     Step::Rest(ty, container, _, shown)
                         if shown >= limits.elements || text.bytes().len() > limits.bytes =>
                     {
-                        self.leave_out_rest(&mut text, ty, container, shown)?
+                        self.leave_out_rest(ty, container, shown)
                     }
+                    Step::More(count) => self.heap.append(&mut text, format!("... {count} more").as_bytes())?,
                     Step::Rest(ty, container, index, shown) => self.next_element(ty, container, index, shown),
                 }
             }
@@ -168,13 +193,13 @@ impl Runtime {
         }
     }
 
-    unsafe fn leave_out_rest(&mut self, text: &mut Text, ty: Type, container: Slot, shown: usize) -> Result<(), Stop> {
+    unsafe fn leave_out_rest(&mut self, ty: Type, container: Slot, shown: usize) {
         // SAFETY: the caller has a container of this type.
         let (array, map) = unsafe { (Array::from_slot(container), Map::from_slot(container)) };
         self.scratch.met.remove(&(container, 0));
         match if matches!(self.types.kind(ty), TypeKind::Map(..)) { map.count() } else { array.len() } - shown {
-            0 => Ok(()),
-            more => self.heap.append(text, format!("{}... {more} more", if shown > 0 { ", " } else { "" }).as_bytes()),
+            0 => {}
+            more => self.scratch.to_format.extend([Step::More(more), Step::Literal(if shown > 0 { ", " } else { "" })]),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use chasm_syntax::FileId;
 
-use super::Session;
+use super::{Session, Step};
 use crate::assist::{Analysis, Completions, Description, Draft, analyse_after};
 use crate::on_compiler_stack;
 
@@ -33,10 +33,13 @@ impl Session {
         analysis.definition(name.trim()).map(|symbol| analysis.describe(symbol))
     }
 
-    /// With the file that the text has become.
     fn analyse(&self, text: &str) -> (Analysis, FileId) {
-        let step = self.step(text);
-        let (options, past) = (&self.instance.program.options, self.past(&step, None));
+        self.analyse_step(&self.step(text))
+    }
+
+    /// With the file that the line has become.
+    pub(super) fn analyse_step(&self, step: &Step) -> (Analysis, FileId) {
+        let (options, past) = (&self.instance.program.options, self.past(step, None));
         (analyse_after(&mut step.sources.clone(), options, Some(past)), FileId(step.sources.len() as u32 - 1))
     }
 }

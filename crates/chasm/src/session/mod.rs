@@ -11,9 +11,10 @@ use std::path::Path;
 use std::rc::Rc;
 
 use ahash::AHashSet;
-use chasm_check::Past;
 use chasm_check::typed::Attribute;
-use chasm_syntax::{Code, Span};
+use chasm_check::{Past, Redeclaration};
+use chasm_syntax::Span;
+use smol_str::SmolStr;
 
 use crate::program::{analyse, compile_after, on_compiler_stack};
 use crate::{Error, Exposure, Instance, Keep, Lifetime, Options, Program, Remarks, Report, Settings, Sources, Stopped};
@@ -49,20 +50,21 @@ pub struct Variable {
 }
 
 /// More code, and the state that it goes on from.
-#[derive(Clone)]
 pub(crate) struct Step {
     pub sources: Sources,
     /// Which of the running program's attributes, and what they are.
     inherited: Vec<usize>,
     attributes: Vec<Attribute>,
-    redeclares: bool,
+    redeclares: Redeclaration,
+    /// What stays so after it.
+    undecided: Undecided,
 }
 
 impl Session {
     /// With [`Settings::system_access`], lines can import files from the working directory.
     pub fn new(options: Options, settings: Settings) -> Result<Session, Error> {
         let (sources, types) = (Sources::for_session(settings.system_access), Default::default());
-        let past = Past { types: &types, attributes: &[], redeclares: false, export: None };
+        let past = Past { types: &types, attributes: &[], redeclares: Redeclaration::Annotated, export: None };
         let program = compile_after(sources, &Options { exposure: Exposure::Everything, ..options }, Some(past))?;
         Ok(Session { instance: Instance::new(program, settings)?, undecided: Undecided::default(), lines: 0 })
     }
@@ -79,20 +81,20 @@ impl Session {
     /// definitions and whatever the statements have done so far remain.
     pub fn evaluate(&mut self, text: &str) -> Result<Evaluated, Error> {
         self.lines += 1;
-        let (step, known) = (self.step(text), self.live().len());
-        let program = self.compile(&step, None).or_else(|report| {
-            // An assignment of another type to an attribute declares it anew.
-            let is_mismatch = report.diagnostics.iter().any(|diagnostic| diagnostic.code == Code::TypeMismatch);
-            let again = (is_mismatch && text.contains('@'))
-                .then(|| self.compile(&Step { redeclares: true, ..step.clone() }, None));
-            again.and_then(Result::ok).ok_or(report)
-        })?;
-        let has_imported = program.report.sources.len() > step.sources.len();
+        let (step, known) = (Step { redeclares: Redeclaration::Mismatched, ..self.step(text) }, self.live().len());
+        let program = self.compile(&step, None)?;
+        let (has_imported, is_undecided) =
+            (program.report.sources.len() > step.sources.len(), program.continuation.is_undecided);
         let remarks = self.take_on(program, &step)?;
-        self.undecided.settle(text, has_imported);
+        self.undecided = step.undecided;
+        if has_imported {
+            self.undecided.settle_attributes();
+        }
         let value = self.run_statements()?;
-        let is_new = self.live().len() > known;
-        self.undecided.note(text, is_new);
+        // A name that is not new already has its type.
+        if let (true, Some(&new)) = (is_undecided, self.live().get(known)) {
+            self.undecided.0.push((self.instance.program.attributes[new].name.clone(), text.into()));
+        }
         Ok(Evaluated { value, remarks })
     }
 
@@ -101,10 +103,10 @@ impl Session {
         if self.sources().has_loaded(path) {
             return self.reload(Keep::Persistent);
         }
-        let mut step = Step { redeclares: true, ..self.next_step(|_| true) };
+        let mut step = Step { redeclares: Redeclaration::Always, ..self.next_step(|_| true) };
         step.sources.load(path).map_err(|error| Error::unreadable(path, error))?;
         let remarks = self.take_on(self.compile(&step, None)?, &step)?;
-        self.undecided.settle("", true);
+        self.undecided.settle_attributes();
         self.run_statements()?;
         Ok(remarks)
     }
@@ -113,7 +115,10 @@ impl Session {
     /// lines'; the lines' other definitions, their attributes and the variables stay.
     pub fn reload(&mut self, keep: Keep) -> Result<Remarks, Error> {
         let is_from_line = |span: Span| self.sources().is_line(span.file);
-        let mut step = Step { redeclares: true, ..self.next_step(|one| one.is_variable() || is_from_line(one.span)) };
+        let mut step = Step {
+            redeclares: Redeclaration::Always,
+            ..self.next_step(|one| one.is_variable() || is_from_line(one.span))
+        };
         step.attributes.iter_mut().filter(|one| !is_from_line(one.span)).for_each(|one| one.span = Span::default());
         step.sources.read_again().map_err(|(path, error)| Error::unreadable(&path, error))?;
         let program = Rc::new(self.compile(&step, None)?);
@@ -127,7 +132,7 @@ impl Session {
             next.resume(heritage, keep).map(|()| _ = note_variables(next))
         })?;
         remarks.losses.splice(..0, gone);
-        self.undecided.settle("", true);
+        self.undecided.settle_attributes();
         Ok(remarks)
     }
 
@@ -186,18 +191,27 @@ impl Session {
         let (all, mut inherited) = (&self.instance.program.attributes, self.live());
         inherited.retain(|&index| is_inherited(&all[index]));
         let attributes = inherited.iter().map(|&index| all[index].clone()).collect();
-        Step { sources: self.sources().next_generation(), inherited, attributes, redeclares: false }
+        let (sources, undecided) = (self.sources().next_generation(), self.undecided.clone());
+        Step { sources, inherited, attributes, redeclares: Redeclaration::Annotated, undecided }
     }
 
     /// The step that evaluates a line.
     pub(crate) fn step(&self, text: &str) -> Step {
-        let declarations = self.undecided.used_by(text);
-        let mut step = self.next_step(|attribute| !declarations.iter().any(|(name, _)| *name == attribute.name));
-        for (name, declaration) in declarations {
-            step.sources.add_line(&format!("<{name}>"), declaration);
+        let (mut undecided, mut declarations) = (self.undecided.clone(), Vec::<(SmolStr, String)>::new());
+        loop {
+            let mut step = self.next_step(|attribute| !declarations.iter().any(|(name, _)| *name == attribute.name));
+            declarations
+                .iter()
+                .for_each(|(name, declaration)| step.sources.add_line(&format!("<{name}>"), declaration));
+            step.sources.add_line(&format!("<line {}>", self.lines), text);
+            // Once one has its type, the checker may get further into the line.
+            let analysis = (!undecided.0.is_empty()).then(|| self.analyse_step(&step));
+            let used = analysis.map(|(analysis, line)| undecided.take_used(&analysis, line)).unwrap_or_default();
+            if used.is_empty() {
+                return Step { undecided, ..step };
+            }
+            declarations.extend(used);
         }
-        step.sources.add_line(&format!("<line {}>", self.lines), text);
-        step
     }
 
     pub(crate) fn past<'a>(&'a self, step: &'a Step, export: Option<&'a str>) -> Past<'a> {
@@ -237,7 +251,9 @@ impl Session {
         let result =
             self.instance.program.continuation.result.map(|result| result.index()).filter(|&result| result < progress);
         // SAFETY: the top level has come past its assignment.
-        result.map(|result| Ok(layout::broken_into_lines(unsafe { self.instance.show_attribute(result)? }))).transpose()
+        result
+            .map(|result| Ok(layout::broken_into_lines(&unsafe { self.instance.show_attribute(result)? })))
+            .transpose()
     }
 }
 
