@@ -8,7 +8,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use chasm::{AtomName, Exposure, Instance, Keep, Options, Settings, Sources, Stop};
-use support::{Capture, instance, on_each_back_end, sources};
+use support::{Capture, assert_says, instance, on_each_back_end, sources};
 
 chasm::records! {
     #[derive(Debug, PartialEq)]
@@ -19,12 +19,6 @@ const FOE: &str = "defstruct Foe do name :: string  hp :: float  loot :: []int e
 
 fn bat() -> Foe {
     Foe { name: "bat".into(), hp: 2.5, loot: vec![1, 2] }
-}
-
-#[track_caller]
-fn assert_says<Value, Error: ToString>(outcome: Result<Value, Error>, part: &str) {
-    let message = outcome.err().expect("it should fail").to_string();
-    assert!(message.contains(part), "{message}");
 }
 
 #[test]

@@ -164,8 +164,9 @@ macro_rules! builtins {
             <$result as $crate::Outcome>::CAN_FAULT,
         )$(.with_role($role))?;
         unsafe extern "C" fn glue(runtime: *mut $crate::Runtime, slots: *mut $crate::chasm_types::Slot) -> Option<$crate::Stop> {
-            // Named out here, where only a safe function can be.
-            let (function, _call) = (|$($parameter),*| $function($($parameter),*), ());
+            let (named, _call) = ($function, ());
+            // Called out here, where only a safe function can be.
+            let function = |$($parameter),*| named($($parameter),*);
             // SAFETY: the signature above comes from the same types, and back ends pass what it says.
             unsafe {
                 $crate::run_builtin::<$result>(SIGNATURE.effect, runtime, slots, |_next| {
@@ -189,8 +190,9 @@ macro_rules! builtins {
         use $crate::chasm_types::{Parameter, Passed, Signature, formula::{Formula, Term}};
         const PARAMETERS: &[Parameter] = &[$(Parameter { name: stringify!($parameter), passed: Passed::Value(<$ty>::TYPE) }),*];
         let formula = Formula(|| {
+            let named = $function;
             $(let $parameter: $ty = Term::argument();)*
-            let result: $result = $function($($parameter),*);
+            let result: $result = named($($parameter),*);
             Term::position(result)
         });
         let signature = Signature::new($($description,)+ PARAMETERS, <$result>::TYPE, false)$(.with_role($role))?;

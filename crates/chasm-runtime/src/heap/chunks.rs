@@ -8,7 +8,7 @@ use std::ptr;
 
 use ahash::AHashMap;
 
-use super::pool::{ALIGNMENT, LARGEST_SMALL, SMALL_CLASSES, class_of};
+use super::classes::{ALIGNMENT, LARGEST_SMALL, SMALL_CLASSES, class_of};
 
 pub const CHUNK: usize = 64 << 10;
 const GRANULES: usize = CHUNK / ALIGNMENT;

@@ -6,6 +6,7 @@
 
 mod array;
 mod chunks;
+mod classes;
 mod map;
 mod object;
 mod pool;

@@ -4,7 +4,8 @@ use std::cell::UnsafeCell;
 
 use chasm_types::{Part, Slot, Type};
 
-use super::pool::{self, Pool};
+use super::classes::rounded;
+use super::pool::Pool;
 use super::{Header, Heap, header, retain};
 use crate::Stop;
 use crate::number_text::{self, LONGEST_NUMBER};
@@ -144,7 +145,7 @@ impl Heap {
     pub(crate) fn text_with_capacity(&mut self, capacity: usize) -> Result<Text, Stop> {
         let size = capacity.saturating_add(TEXT_BYTES_OFFSET);
         let block = self.pool.allocate(size)?.cast::<Header>();
-        let capacity = pool::rounded(size) - TEXT_BYTES_OFFSET;
+        let capacity = rounded(size) - TEXT_BYTES_OFFSET;
         // SAFETY: the block is new and large enough.
         unsafe { block.write(Header { count: 1, ty: Type::STRING, extra: 0, length: 0, capacity }) };
         Ok(Text(block))

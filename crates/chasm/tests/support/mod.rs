@@ -50,6 +50,12 @@ pub fn instance(text: &str, options: &Options, settings: Settings) -> Instance {
     Instance::new(program, settings).unwrap()
 }
 
+#[track_caller]
+pub fn assert_says<Value, Error: ToString>(outcome: Result<Value, Error>, part: &str) {
+    let message = outcome.err().expect("it should fail").to_string();
+    assert!(message.contains(part), "{message}");
+}
+
 pub fn on_each_back_end(test: impl Fn(Options)) {
     BACK_ENDS.iter().for_each(|&backend| test(Options { backend, ..Options::default() }));
 }
