@@ -45,7 +45,7 @@ impl Image {
         }
         stream.finish()?;
         writer.finish()?;
-        std::fs::write(path, bytes)
+        chasm_platform::files::write(path, &bytes)
     }
 
     pub(crate) fn paste(&mut self, other: &Image, [left, top]: [usize; 2]) {

@@ -1,6 +1,8 @@
 //! The command line.
 
 use std::ffi::OsString;
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use chasm::Optimisation;
@@ -15,7 +17,7 @@ use crate::render::Render;
 use crate::run_flags::{Repl, Run};
 use crate::test::Tests;
 
-/// Runs Chasm scripts and games. `chasm FILE` is short for `chasm run FILE`, and `chasm` alone starts the REPL.
+/// Runs Chasm scripts and games. `chasm FILE` and `chasm DIR` are short for `chasm run`, and `chasm` alone starts the REPL.
 #[derive(Parser)]
 #[command(name = "chasm", version, arg_required_else_help = true)]
 struct CommandLine {
@@ -48,6 +50,12 @@ pub enum Command {
         #[arg(value_name = "DIR")]
         folder: PathBuf,
     },
+    /// Give an existing game a chasm.toml, keeping its saves
+    Init {
+        /// The game's folder, or its main script
+        #[arg(value_name = "DIR", default_value = ".")]
+        folder: PathBuf,
+    },
     /// Run each `test_` function in fresh state
     Test(Tests),
     /// Describe a function, method, keyword, topic or standard module
@@ -75,7 +83,8 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Compilation {
-    /// The program's main file
+    /// The program's main file, or its folder
+    #[arg(default_value = ".")]
     pub file: PathBuf,
     /// Turn the optimiser off
     #[arg(long)]
@@ -91,19 +100,80 @@ impl Compilation {
 /// Exits with code 2 on wrong usage.
 pub fn parse() -> Command {
     let mut words: Vec<OsString> = std::env::args_os().collect();
-    let names_file = |word: &OsString| Path::new(word).extension().is_some() || Path::new(word).is_file();
-    let is_subcommand =
-        |word: &OsString| word.to_str().is_some_and(|word| word == "help" || Command::has_subcommand(word));
-    let starts_with_flag =
-        |word: &OsString| word.as_encoded_bytes().starts_with(b"--") && words[2..].iter().any(names_file);
-    let is_repl_flag =
-        |word: &OsString| word.as_encoded_bytes().starts_with(b"--") && word != "--help" && word != "--version";
-    if words.get(1).is_some_and(|first| !is_subcommand(first) && (names_file(first) || starts_with_flag(first))) {
-        words.insert(1, "run".into());
-    } else if words.get(1).is_none_or(is_repl_flag) {
-        words.insert(1, "repl".into());
+    let mut rest = words.split_off(words.len().min(1));
+    let commands = CommandLine::command();
+    let run = commands.find_subcommand("run").expect("there is such a command");
+    let first = rest.first().map(|word| word.to_string_lossy()).unwrap_or_default();
+    if first != "help" && !Command::has_subcommand(&first) {
+        let names_file = |word: &OsString| {
+            let path = Path::new(word);
+            path.extension().is_some() || path.exists() || path.components().count() > 1
+        };
+        if rest.get(leading_flags(run, &rest)).is_some_and(|word| names_file(word) && !is_flag(word)) {
+            rest.insert(0, "run".into());
+        } else if rest.is_empty() || first.starts_with("--") && first != "--help" && first != "--version" {
+            rest.insert(0, "repl".into());
+        }
     }
-    CommandLine::parse_from(words).command
+    let takes_script = |word: &&OsString| ["run", "watch", "repl"].iter().any(|name| word == name);
+    if let Some(command) = rest.first().filter(takes_script).and_then(|name| commands.find_subcommand(name)) {
+        let file = 1 + leading_flags(command, &rest[1..]);
+        if rest.get(file).is_some_and(|word| !is_flag(word)) {
+            let after = rest.split_off(file + 1);
+            rest.extend(with_script_arguments_last(command, after, is_command_itself(Path::new(&rest[file]))));
+        }
+    }
+    CommandLine::parse_from([words, rest].concat()).command
+}
+
+/// Takes the words after a script's name, and puts those that are for the script behind a `--`.
+///
+/// The command keeps its own flags. An unknown one before any plain word is more likely a slip, and is left for it to
+/// refuse. A script that is a command itself gets everything from the first word that is not such a flag.
+pub fn with_script_arguments_last(command: &clap::Command, words: Vec<OsString>, is_command: bool) -> Vec<OsString> {
+    let (mut own, mut passed, mut rest) = (Vec::new(), Vec::new(), &words[..]);
+    loop {
+        let (flags, others) = rest.split_at(leading_flags(command, rest));
+        own.extend_from_slice(flags);
+        let Some((word, others)) = others.split_first() else { break };
+        if word == "--" || is_command {
+            passed.extend_from_slice(&rest[flags.len() + usize::from(word == "--")..]);
+            break;
+        }
+        let is_slip = passed.is_empty() && (word.as_encoded_bytes().starts_with(b"--") || word == "-h" || word == "-V");
+        if is_slip { &mut own } else { &mut passed }.push(word.clone());
+        rest = others;
+    }
+    let gap = Vec::from_iter(passed.first().map(|_| "--".into()));
+    [own, gap, passed].concat()
+}
+
+/// How many of the first words are the command's flags and their values.
+fn leading_flags(command: &clap::Command, words: &[OsString]) -> usize {
+    let length = |word: &OsString| {
+        let word = word.to_string_lossy();
+        let (name, value) = word.split_once('=').map_or((&*word, None), |(name, value)| (name, Some(value)));
+        let flag = command
+            .get_arguments()
+            .find(|flag| flag.get_long().is_some_and(|long| name.strip_prefix("--") == Some(long)))?;
+        Some(if flag.get_action().takes_values() && value.is_none() { 2 } else { 1 })
+    };
+    let mut count = 0;
+    while let Some(length) = words.get(count).and_then(length) {
+        count += length;
+    }
+    count.min(words.len())
+}
+
+fn is_flag(word: &OsString) -> bool {
+    word.as_encoded_bytes().starts_with(b"-")
+}
+
+/// Whether a script starts with `#!`.
+fn is_command_itself(script: &Path) -> bool {
+    let mut start = [0; 2];
+    // What is read from a pipe would be missing from the script.
+    script.is_file() && File::open(script).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == *b"#!"
 }
 
 pub fn completions(shell: Shell) -> String {

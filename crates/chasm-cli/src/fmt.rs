@@ -5,7 +5,7 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use chasm::Sources;
-use chasm_runtime::library::replace_file;
+use chasm_platform::files;
 use chasm_syntax::MAX_SOURCE_BYTES;
 use clap::Args;
 
@@ -45,7 +45,7 @@ impl Fmt {
         if formatted == source {
             return Ok(());
         }
-        replace_file(path, formatted.as_bytes()).map_err(|error| fail(&format!("cannot write {name}: {error}")))
+        files::write(path, formatted.as_bytes()).map_err(|error| fail(&format!("cannot write {name}: {error}")))
     }
 
     fn standard_input(&self) -> Result<(), Failed> {

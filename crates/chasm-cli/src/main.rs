@@ -5,21 +5,27 @@ mod build;
 mod check;
 mod doc;
 mod fmt;
+mod home;
+mod init;
 mod live;
 mod new;
+mod outputs;
+mod programs;
 mod render;
 mod run;
 mod run_flags;
 mod search;
 mod setup;
 mod test;
+mod uses;
 
 use std::io::{IsTerminal, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
-use arguments::{Command, Compilation};
-use chasm::{Backend, Color, Exposure, Options, Program, Report, Sources};
+use arguments::Command;
+use chasm::{Backend, Color, Exposure, Optimisation, Options, Program, Report, Sources};
+use home::Home;
 
 /// The compiler makes many small allocations, and with the system's allocator spends a fifth of its time on them.
 #[global_allocator]
@@ -41,10 +47,13 @@ fn obey(command: Command) -> Result<(), Failed> {
         Command::Repl(arguments) => live::repl(arguments),
         Command::Check(arguments) => arguments.run(),
         Command::Lsp { .. } => chasm_lsp::serve_standard_streams(options()).map_err(|message| fail(&message)),
-        Command::Dis { compilation, ir } => compile(&compilation, Backend::Vm)
-            .map(|program| print(&if ir { program.show_ir() } else { program.disassemble() })),
+        Command::Dis { compilation, ir } => {
+            compile(&Home::of(&compilation.file)?.file, compilation.optimisation(), Backend::Vm)
+                .map(|program| print(&if ir { program.show_ir() } else { program.disassemble() }))
+        }
         Command::Fmt(arguments) => arguments.run(),
         Command::New { folder } => new::new(&folder),
+        Command::Init { folder } => init::init(&folder),
         Command::Test(arguments) => arguments.run(),
         Command::Doc { name } => doc::doc(&name),
         Command::Build(arguments) => arguments.run(),
@@ -70,9 +79,8 @@ fn read(file: &Path) -> Result<Sources, Failed> {
     Sources::from_file(file).map_err(|error| fail(&format!("cannot read {}: {error}", file.display())))
 }
 
-fn compile(compilation: &Compilation, backend: Backend) -> Result<Program, Failed> {
-    let optimisation = compilation.optimisation();
-    reported(chasm::compile(read(&compilation.file)?, &Options { optimisation, backend, ..options() }))
+fn compile(file: &Path, optimisation: Optimisation, backend: Backend) -> Result<Program, Failed> {
+    reported(chasm::compile(read(file)?, &Options { optimisation, backend, ..options() }))
 }
 
 /// Shows the errors, or the warnings.

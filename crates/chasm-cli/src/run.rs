@@ -1,32 +1,39 @@
 //! `chasm run`: a script to its end, or a game in a window or headless.
 
-use std::path::Path;
-
 use chasm::{Assets, Instance, Program, Stopped};
 use chasm_game::{Failure, Game, Script};
 
+use crate::home::Home;
 use crate::run_flags::{Run, RunFlags};
 use crate::setup::{Setup, assets_beside, stats_lines, stopped};
 use crate::{Failed, compile, fail, tell};
 
 pub fn run(Run { compilation, flags, .. }: Run) -> Result<(), Failed> {
-    let program = compile(&compilation, flags.backend.into())?;
-    let file = &compilation.file;
-    launch(program, file, assets_beside(file), flags)
+    let home = Home::of(&compilation.file)?;
+    let program = compile(&home.file, compilation.optimisation(), flags.backend.into())?;
+    launch(program, &home, assets_beside(&home.file), None, flags)
 }
 
-/// Runs `program`, whose main file is `file`, to its end.
-pub fn launch(program: Program, file: &Path, assets: Assets, arguments: RunFlags) -> Result<(), Failed> {
+/// Runs a program to its end.
+pub fn launch(
+    program: Program,
+    home: &Home,
+    assets: Assets,
+    working_files: Option<Assets>,
+    mut arguments: RunFlags,
+) -> Result<(), Failed> {
+    let file = &home.file;
     let is_game = program.is_game() || arguments.engine.is_some();
     if !is_game && !program.has_script() {
         tell(&format!("chasm: {} has nothing to run: no top-level statements, `main` or `on_draw`\n", file.display()));
         return Ok(());
     }
     if !is_game {
-        mention_unused_flags(&arguments);
+        drop_unused_flags(&mut arguments);
     }
-    let setup = Setup::new(file, arguments)?;
+    let setup = Setup::new(home, || Some(program.report.sources().clone()), arguments)?;
     let mut script = GameScript(Instance::new(program, setup.settings(std::io::stdout())).map_err(stopped)?);
+    working_files.into_iter().for_each(|files| script.game().set_working_files(files));
     setup.equip(script.game(), assets);
     let outcome;
     if is_game {
@@ -43,11 +50,11 @@ pub fn launch(program: Program, file: &Path, assets: Assets, arguments: RunFlags
     }
 }
 
-fn mention_unused_flags(arguments: &RunFlags) {
+fn drop_unused_flags(arguments: &mut RunFlags) {
     let flags = [
-        (&arguments.screenshot, "no screenshot is taken"),
-        (&arguments.input, "no events are played"),
-        (&arguments.record, "nothing is recorded"),
+        (arguments.screenshot.take(), "no screenshot is taken"),
+        (arguments.input.clone(), "no events are played"),
+        (arguments.record.take(), "nothing is recorded"),
     ];
     for (_, outcome) in flags.iter().filter(|flag| flag.0.is_some()) {
         tell(&format!("chasm: {outcome}, since this is not a game: that defines `on_draw` and no `main`\n"));

@@ -21,7 +21,7 @@ pub struct Run {
 
 #[derive(Args)]
 pub struct Repl {
-    /// A script to load first, or a game to run
+    /// A script to load first, or a game to run, or the folder of either
     pub file: Option<PathBuf>,
     #[arg(long, help = KEEP_STATE)]
     pub keep_state: bool,
@@ -34,7 +34,7 @@ const KEEP_STATE: &str =
 
 #[derive(Args, Clone)]
 pub struct RunFlags {
-    /// What `args()` gives the program
+    /// What `args()` gives the program. The `--` is needed only before words that look like flags
     #[arg(last = true)]
     pub arguments: Vec<String>,
     /// What executes the program

@@ -6,25 +6,25 @@ use walkdir::{DirEntry, WalkDir};
 
 use crate::{Failed, fail};
 
-/// The main file of a project.
-pub const MAIN: &str = "main.chasm";
-
 /// The scripts in and below a folder, in order. Links to folders are not followed. What cannot be read is reported.
 pub fn scripts_in(folder: &Path) -> impl Iterator<Item = Result<PathBuf, Failed>> {
-    let entries = WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(|entry| !is_hidden(entry));
-    entries.filter_map(|entry| match entry {
-        Ok(entry) if is_script(entry.path()) => Some(Ok(entry.path().strip_prefix(".").unwrap_or(entry.path()).into())),
-        Ok(_) => None,
-        Err(error) => Some(Err(fail(&explain(&error)))),
-    })
+    search(folder).map(|script| script.map_err(|error| fail(&explain(&error))))
+}
+
+/// The same, passing over what cannot be read.
+pub fn readable_scripts_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    search(folder).flatten()
+}
+
+fn search(folder: &Path) -> impl Iterator<Item = walkdir::Result<PathBuf>> + use<> {
+    let entries = WalkDir::new(Path::new(".").join(folder)).sort_by_file_name().into_iter();
+    let paths = entries.filter_entry(|entry| !is_hidden(entry)).map(|entry| entry.map(DirEntry::into_path));
+    let scripts = paths.filter(|path| path.as_deref().map_or(true, is_script));
+    scripts.map(|path| path.map(|path| path.strip_prefix(".").unwrap_or(&path).into()))
 }
 
 pub fn is_script(path: &Path) -> bool {
     has_extension(path, &["chasm"]) && path.is_file()
-}
-
-pub fn is_same_file(a: &Path, b: &Path) -> bool {
-    a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
 }
 
 pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {

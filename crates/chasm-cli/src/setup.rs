@@ -3,11 +3,12 @@
 use std::io::{IsTerminal, Write};
 use std::path::Path;
 
-use chasm::{Assets, Instance, Output, Reason, Settings, Stopped};
-use chasm_game::{Failure, Game, InputFile, Recording, Saves, Script, game_id};
+use chasm::{Assets, Instance, Output, Reason, Settings, Sources, Stopped};
+use chasm_game::{Failure, Game, InputFile, Recording, Saves, Script};
 
+use crate::home::Home;
+use crate::outputs::Inputs;
 use crate::run_flags::RunFlags;
-use crate::search::is_same_file;
 use crate::{Failed, color, fail, tell};
 
 pub type Outcome = Result<(), Failure<Stopped>>;
@@ -23,16 +24,26 @@ pub struct Setup {
 }
 
 impl Setup {
-    /// `file` is the program's main file.
-    pub fn new(file: &Path, flags: RunFlags) -> Result<Setup, Failed> {
+    /// `sources` gives the program's, with its imports, if there is an output to keep away from them.
+    pub fn new(home: &Home, sources: impl FnOnce() -> Option<Sources>, mut flags: RunFlags) -> Result<Setup, Failed> {
+        if flags.screenshot.is_some() || flags.record.is_some() {
+            let inputs = sources().map(|sources| Inputs::of_program(home, &sources)).unwrap_or_default();
+            inputs.check_flags(&flags).map_err(|message| fail(&message))?;
+        }
         let input = flags.input.as_deref().map(InputFile::read).transpose().map_err(|message| fail(&message))?;
         let input = input.unwrap_or_default();
-        let seed = flags.seed.or(input.seed);
-        let recording = flags.record.as_deref().map(|path| recording(path, seed, file)).transpose()?;
-        let seed = recording.as_ref().map(|recording| recording.seed).or(seed);
-        let title = file.file_stem().unwrap_or_default().to_string_lossy().into();
-        let game = chasm_game::Options { frames: flags.frames, screenshot: flags.screenshot.clone(), title, recording };
-        Ok(Setup { flags, game, game_id: game_id(file), seed, input })
+        if input.has_saves() && !input.is_recording() && !flags.headless {
+            tell("chasm: the input file has saves of its own, so what this run saves is not kept\n");
+        }
+        if flags.arguments.is_empty() {
+            flags.arguments = input.arguments.clone();
+        }
+        let seed = flags.seed.or(input.seed).or_else(|| flags.record.as_ref().map(|_| fastrand::i64(0..)));
+        let recording = flags.record.clone().zip(seed);
+        let recording = recording.map(|(path, seed)| Recording { path, seed, arguments: flags.arguments.clone() });
+        let (screenshot, title) = (flags.screenshot.clone(), home.title.clone());
+        let game = chasm_game::Options { frames: flags.frames, screenshot, title, recording };
+        Ok(Setup { flags, game, game_id: home.id(), seed, input })
     }
 
     /// `stdout` leads to standard output.
@@ -98,11 +109,4 @@ pub fn stats_lines(instance: &Instance) -> Vec<String> {
     let memory = instance.memory().map(|(lifetime, bytes)| format!("{bytes} {}", lifetime.name()));
     let back_end = if instance.program().has_machine_code() { "jit" } else { "vm" };
     vec![format!("bytes held: {}", memory.join(", ")), format!("back end: {back_end}")]
-}
-
-fn recording(path: &Path, seed: Option<i64>, program: &Path) -> Result<Recording, Failed> {
-    if is_same_file(path, program) {
-        return Err(fail(&format!("cannot record to {}: that is the program itself", path.display())));
-    }
-    Ok(Recording { path: path.to_owned(), seed: seed.unwrap_or_else(|| fastrand::i64(0..)) })
 }

@@ -9,18 +9,11 @@ use support::{Finished, Workspace, repository};
 
 const PICTURE: &[u8] = include_bytes!("../template/assets/tiles.png");
 
-#[track_caller]
-fn succeed(workspace: &Workspace, arguments: &[&str]) -> String {
-    let finished = workspace.chasm(arguments);
-    assert_eq!((finished.code, finished.stderr.as_str()), (Some(0), ""), "{arguments:?}");
-    finished.stdout
-}
-
 /// A folder that holds nothing but the executable `game`, with the paths that were packed. The sources are deleted.
 #[track_caller]
 fn ship(sources: Workspace, main: &str) -> (Workspace, Vec<String>) {
     let elsewhere = Workspace::new();
-    let report = succeed(&sources, &["build", main, "-o", elsewhere.path("game").to_str().unwrap()]);
+    let report = sources.succeed(&["build", main, "-o", elsewhere.path("game").to_str().unwrap()]);
     let packed =
         report.lines().filter(|line| line.starts_with(' ')).map(|line| line.rsplit("  ").next().unwrap().into());
     (elsewhere, packed.collect())
@@ -39,7 +32,7 @@ fn assert_ships(sources: Workspace, main: &str) -> Vec<String> {
     const KEYS: &str = "0 down right\n20 down space";
     let flags = ["--headless", "--frames", "45", "--seed", "1", "--input", "keys.txt", "--screenshot", "shot.png"];
     sources.write("keys.txt", KEYS);
-    succeed(&sources, &[&["run", main], &flags[..]].concat());
+    sources.succeed(&[&["run", main], &flags[..]].concat());
     let expected = fs::read(sources.path("shot.png")).unwrap();
     let (elsewhere, packed) = ship(sources, main);
     play(&elsewhere, &["--headless", "--frames", "45", "--seed", "1", "--screenshot", "idle.png"]);
@@ -60,10 +53,10 @@ fn copy_folder(from: &Path, workspace: &Workspace) {
 #[test]
 fn from_new_to_shipped() {
     let workspace = Workspace::new();
-    succeed(&workspace, &["new", "games/my game"]);
-    succeed(&workspace, &["check", "games/my game/main.chasm", "games/my game/main_test.chasm"]);
-    succeed(&workspace, &["fmt", "--check"]);
-    assert!(succeed(&workspace, &["test"]).ends_with("\n3 passed, 0 failed\n"));
+    workspace.succeed(&["new", "games/my game"]);
+    workspace.succeed(&["check", "games/my game/main.chasm", "games/my game/main_test.chasm"]);
+    workspace.succeed(&["fmt", "--check"]);
+    assert!(workspace.succeed(&["test"]).ends_with("\n3 passed, 0 failed\n"));
     let packed = assert_ships(workspace, "games/my game/main.chasm");
     assert_eq!(packed, ["assets/level.tmx", "assets/tiles.png", "main.chasm"]);
 }
@@ -86,13 +79,13 @@ fn new_overwrites_nothing() {
     assert!(!workspace.path("main.chasm").exists());
 
     fs::rename(workspace.path("assets/tiles.png"), workspace.path("notes.txt")).unwrap();
-    succeed(&workspace, &["new", "."]);
+    workspace.succeed(&["new", "."]);
     assert_eq!(workspace.chasm(&["new", "notes.txt"]).code, Some(1));
 }
 
 #[test]
 fn only_scripts_assets_and_maps_are_packed() {
-    let workspace = Workspace::with_main("print(texture_w(load_texture(\"art/#{args()[0]}.PNG\")))");
+    let workspace = Workspace::with_main("print(texture_w(load_texture(args()[0].replace(\"?\", \"art/é 1.PNG\"))))");
     for picture in ["art/é 1.PNG", ".secret.png", ".git/a.png"] {
         workspace.write(picture, PICTURE);
     }
@@ -102,7 +95,7 @@ fn only_scripts_assets_and_maps_are_packed() {
     }
     let (elsewhere, packed) = ship(workspace, "main.chasm");
     assert_eq!(packed, ["art/é 1.PNG", "level.csv", "main.chasm"]);
-    assert_eq!(play(&elsewhere, &["--", "é 1"]), "64\n");
+    assert_eq!(play(&elsewhere, &["?"]), "64\n");
     let finished = Finished::of(&mut elsewhere.command_of(&elsewhere.path("game"), &["--", "absent"]));
     assert!(finished.code == Some(1) && finished.stderr.contains("not packed"), "{finished:?}");
     assert!(finished.stderr.contains("main.chasm:1:"));
@@ -127,6 +120,7 @@ fn what_is_named_outside_the_folder_comes_along() {
         m.draw()
         print("..")"#;
     workspace.write("game/main.chasm", main);
+    workspace.write("game/chasm.toml", "include = ['../art/hero*']");
     workspace.write("game/config.chasm", "@n = 1\ndef twice() do end");
     workspace.write("lib/a.chasm", "import \"../game/config\"");
     workspace.write(
@@ -151,6 +145,73 @@ fn what_is_named_outside_the_folder_comes_along() {
     assert_eq!(Finished::of(&mut command).stdout, "128\n..\n", "the working directory must not matter");
 }
 
+/// A game in `game`, with pictures in and around it.
+fn among_pictures(main: &str) -> Workspace {
+    let workspace = Workspace::new();
+    workspace.write("game/main.chasm", main);
+    for picture in ["art/hero", "art/foe", "holiday", "game/holiday", "game/art/a", "game/art/drafts/b"] {
+        workspace.write(&format!("{picture}.png"), PICTURE);
+    }
+    workspace
+}
+
+#[test]
+fn a_whole_path_is_followed_to_its_loader_and_no_other_string_is() {
+    let ways = [
+        r#"@path = "../art/hero.png"  t = load_texture(@path)"#,
+        r#"def pick() :: string do if true do "../art/" + "hero.png" else "" end end  t = pick() |> load_texture()"#,
+        r#"import "animation"  t = animation.sheet_load("../art/hero.png", 8, 8).texture"#,
+        r#"extern fn picture(path: str) -> int = "load_texture"  t = picture("..\\art\\hero.png")"#,
+        r#"defstruct Foe do look :: string = "../art/hero.png" end  t = load_texture(Foe{}.look)"#,
+        r#"paths = [""]  paths.push("../art/hero.png")  t = 0  for path in paths.slice(1, 2) do t = load_texture(path) end"#,
+    ];
+    for (index, way) in ways.into_iter().enumerate() {
+        let main =
+            format!("{way}\nothers = [\"../holiday.png\", \"../art\", \"..\"]\nprint(texture_w(t) + others.len)");
+        let (elsewhere, packed) = ship(among_pictures(&main), "game");
+        let inside = if index < 4 { "" } else { "art/a.png art/drafts/b.png holiday.png " };
+        assert_eq!(packed.join(" "), format!("../art/hero.png {inside}main.chasm"), "{way}");
+        assert_eq!(play(&elsewhere, &[]), "67\n");
+    }
+}
+
+#[test]
+fn a_computed_path_outside_the_folder_needs_include() {
+    let paths = [r##""../#{name}.png""##, r#"@ART + "/" + name.slice(4, 8) + ".png""#];
+    for path in paths {
+        let load = format!("def art(name :: string) :: int do load_texture({path}) end");
+        let workspace = among_pictures(&format!("@ART = \"../art\"\n{load}\nprint(texture_w(art(\"art/hero\")))"));
+        let fix = "Add to game/chasm.toml: include = [\"../art\"]\n";
+        assert!(workspace.refuse(&["build", "game", "-o", "out"], fix).starts_with("chasm: game/main.chasm:"));
+        workspace.write("game/chasm.toml", "include = ['art']");
+        workspace.refuse(&["build", "game", "-o", "out"], "Add to `include` in game/chasm.toml: \"../art\"");
+        assert!(!workspace.path("out").exists());
+        workspace
+            .write("game/chasm.toml", "include = ['../art']\nexclude = ['foe.*', 'drafts', 'a.png', 'holiday.png']");
+        let (elsewhere, packed) = ship(workspace, "game");
+        assert_eq!((packed.join(" "), play(&elsewhere, &[])), ("../art/hero.png main.chasm".into(), "64\n".into()));
+    }
+}
+
+#[test]
+fn a_projects_folder_is_the_games_wherever_its_main_script_is() {
+    let workspace = among_pictures("");
+    let main = r##"print(texture_w(load_texture("../art/#{args()[0]}.png")))  print(file_read("words.txt"))"##;
+    workspace.write("game/src/start.chasm", main);
+    workspace.write("game/src/words.txt", "packed");
+    let project = |rest: &str| workspace.write("game/chasm.toml", format!("main = 'src/start.chasm'\n{rest}"));
+    project("include = ['wrods.txt']");
+    workspace.refuse(&["build", "game", "-o", "out"], "`wrods.txt` is in `include`, but matches no file");
+    project("exclude = ['src']");
+    workspace.refuse(&["build", "game", "-o", "out"], "the game needs start.chasm");
+    project("include = ['**/*.txt']\nexclude = ['art/drafts/']");
+    let (elsewhere, packed) = ship(workspace, "game");
+    assert_eq!(packed, ["../art/a.png", "start.chasm", "words.txt"]);
+    assert_eq!(play(&elsewhere, &["a"]), "64\npacked\n");
+    elsewhere.write("words.txt", "the player's");
+    assert_eq!(play(&elsewhere, &["a", "--seed", "1"]), "64\nthe player's\n");
+}
+
 #[cfg(unix)]
 #[test]
 fn links_are_followed_but_not_in_circles() {
@@ -172,9 +233,11 @@ fn links_are_followed_but_not_in_circles() {
 fn a_built_game_keeps_the_maps_that_it_saves() {
     let workspace = Workspace::with_main("tilemap_new(2, 2, 8).save(\"maps/level.tmj\")");
     fs::create_dir(workspace.path("maps")).unwrap();
-    succeed(&workspace, &["main.chasm"]);
+    workspace.succeed(&["main.chasm"]);
     let main = "m = tilemap_load(\"maps/level.tmj\")\nprint(m.get(:terrain, 0, 0))\nm.set(:terrain, 0, 0, 5)";
     workspace.write("main.chasm", format!("{main}\nm.save(\"maps/level.tmj\")"));
+    workspace.refuse(&["build", "-o", "game"], "Run: chasm init main.chasm");
+    workspace.succeed(&["init"]);
     let (elsewhere, _) = ship(workspace, "main.chasm");
     assert_eq!([play(&elsewhere, &[]), play(&elsewhere, &[])], ["0\n", "5\n"]);
 }
@@ -182,12 +245,14 @@ fn a_built_game_keeps_the_maps_that_it_saves() {
 #[test]
 fn saves_outlast_a_new_build_and_a_move() {
     let workspace = Workspace::with_main("runs = load_value(:runs, 0) + 1\nsave_value(:runs, runs)\nprint(runs)");
-    succeed(&workspace, &["main.chasm"]);
-    succeed(&workspace, &["build", "main.chasm", "-o", "game"]);
+    workspace.succeed(&["main.chasm"]);
+    workspace.refuse(&["build", "main.chasm", "-o", "game"], "has no id");
+    workspace.succeed(&["init", "main.chasm"]);
+    workspace.succeed(&["build", "main.chasm", "-o", "game"]);
     assert_eq!(play(&workspace, &[]), "1\n");
-    succeed(&workspace, &["build", "main.chasm", "-o", "dist/new"]);
+    workspace.succeed(&["build", "main.chasm", "-o", "dist/new"]);
     assert_eq!(Finished::of(&mut workspace.command_of(&workspace.path("dist/new"), &[])).stdout, "2\n");
-    succeed(&workspace, &["build", "main.chasm", "-o", "game", "--id", "other"]);
+    workspace.succeed(&["build", "main.chasm", "-o", "game", "--id", "other"]);
     assert_eq!(play(&workspace, &[]), "1\n");
     assert_eq!(workspace.chasm(&["build", "main.chasm", "-o", "game", "--id", "../up"]).code, Some(2));
 }
@@ -198,12 +263,12 @@ fn the_output_replaces_an_earlier_build_but_no_source() {
     let workspace = Workspace::with_main(source);
     workspace.write("sprite", PICTURE);
     workspace.write("other.chasm", "# mine");
-    for output in ["main.chasm", "./sprite", "other.chasm", ".", "dist/", env!("CARGO_BIN_EXE_chasm")] {
+    for output in ["chasm.toml", "main.chasm", "./sprite", "other.chasm", ".", "dist/", env!("CARGO_BIN_EXE_chasm")] {
         let finished = workspace.chasm(&["build", "main.chasm", "-o", output]);
         assert!(finished.code == Some(1) && finished.stderr.contains("cannot write"), "{output}: {finished:?}");
     }
     assert_eq!(fs::read_to_string(workspace.path("main.chasm")).unwrap(), source);
-    let build = || succeed(&workspace, &["build", "main.chasm", "-o", "game"]);
+    let build = || workspace.succeed(&["build", "main.chasm", "-o", "game"]);
     assert_eq!(build(), build());
     assert_eq!(play(&workspace, &[]), "64\n");
 }

@@ -27,6 +27,22 @@ fn a_file_alone_is_run() {
 }
 
 #[test]
+fn words_after_the_script_are_its_arguments() {
+    let workspace = Workspace::with_main("print(args())");
+    workspace.write("tool", "#!/usr/bin/env chasm\nprint(args())");
+    for (line, expected) in [
+        ("main.chasm a b", "a b"),
+        ("run . a -n -5 --seed 1 --other -- --stats --", "a -n -5 --other --stats --"),
+        ("--seed=1 main.chasm test --backend vm run", "test run"),
+        ("tool --seed 1 --help a --seed -- b", "--help a --seed -- b"),
+    ] {
+        let expected = format!("{:?}\n", Vec::from_iter(expected.split(' ')));
+        assert_eq!(workspace.succeed(&Vec::from_iter(line.split(' '))), expected);
+    }
+    assert_fails(&workspace, &["main.chasm", "--sede", "1"], 2, "--seed");
+}
+
+#[test]
 fn version_is_shown() {
     assert_eq!(Workspace::new().chasm(&["version"]).stdout, format!("chasm {}\n", env!("CARGO_PKG_VERSION")));
 }
@@ -34,7 +50,7 @@ fn version_is_shown() {
 #[test]
 fn wrong_usage_exits_with_2() {
     let workspace = Workspace::with_main("print(1)");
-    assert_fails(&workspace, &["run"], 2, "<FILE>");
+    assert_fails(&Workspace::new(), &["run"], 2, "<FILE>");
     assert_fails(&workspace, &["chekc", "main.chasm"], 2, "check");
     assert_fails(&workspace, &["run", "main.chasm", "--frames", "many"], 2, "--frames");
 }

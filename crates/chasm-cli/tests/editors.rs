@@ -69,3 +69,33 @@ fn the_server_speaks_on_the_standard_streams() {
         assert!(said.starts_with("Content-Length: ") && said.contains("E001") && !said.contains("E005"), "{said}");
     }
 }
+
+#[test]
+fn the_server_answers_what_it_cannot_read_and_lives_on() {
+    let opening = r#"{"method": "textDocument/didOpen", "params": {"textDocument":
+        {"uri": "untitled:1", "languageId": "chasm", "version": 1, "text": "print(\"\ud83d \\\\ud83d \ud83d\ude00\" + x)"}}}"#;
+    let messages: [&[u8]; 10] = [
+        b"{not json",
+        br#"{"id": 1, "method": "initialize", "params": {"capabilities": {}}}"#,
+        br#"{"id": 2, "method": "textDocument/hover", "params": "\udc00"}"#,
+        b"\xff",
+        b"",
+        b"[1]",
+        br#"{"id": 1.5, "method": "shutdown"}"#,
+        opening.as_bytes(),
+        br#"{"id": 3, "method": "shutdown"}"#,
+        br#"{"method": "exit"}"#,
+    ];
+    let workspace = Workspace::new();
+    let framed = messages.map(|body| [format!("Content-Length: {}\r\n\r\n", body.len()).as_bytes(), body].concat());
+    workspace.write("input", framed.concat());
+    let input = std::fs::File::open(workspace.path("input")).unwrap();
+    let finished = support::Finished::of(workspace.command(&["lsp"]).stdin(input));
+    let bodies = finished.stdout.split("Content-Length: ").skip(1).map(|part| part.split_once("\r\n\r\n").unwrap().1);
+    let answers: Vec<Value> = bodies.map(|body| serde_json::from_str(body).unwrap()).collect();
+    let errors = answers.iter().filter_map(|answer| Some(format!("{} {}", answer["id"], answer.get("error")?["code"])));
+    let expected = "null -32700, 2 -32700, null -32700, null -32700, null -32600, null -32600, null -32700";
+    assert_eq!((errors.collect::<Vec<_>>().join(", ").as_str(), finished.code), (expected, Some(0)));
+    let unknown = answers.iter().find_map(|answer| answer.pointer("/params/diagnostics/0/range/start/character"));
+    assert_eq!(unknown, Some(&json!(23)));
+}

@@ -6,7 +6,7 @@ use std::fs;
 use std::io::{BufRead, BufReader, Read};
 use std::process::Stdio;
 
-use support::{BACK_ENDS, Finished, Workspace};
+use support::{BACK_ENDS, Finished, Workspace, repository};
 
 const GAME: &str = r##"
 @x = rand()
@@ -46,6 +46,64 @@ fn a_recording_replays_to_the_same_end_on_every_back_end() {
             assert_eq!(headless(&workspace, &[&["--input", "run.txt"], *back_end].concat()), original, "{ending}");
         }
     }
+}
+
+#[test]
+fn a_recording_of_the_first_release_still_replays() {
+    let [game, recording] =
+        ["main.chasm", "run.txt"].map(|name| repository().join(format!("tests/recordings/released/{name}")));
+    let workspace = Workspace::new();
+    let printed = workspace.succeed(&[game.to_str().unwrap(), "--headless", "--input", recording.to_str().unwrap()]);
+    assert_eq!(printed, "4506 é 4506 1798903256037 12\n");
+    assert_eq!(fs::read_dir(workspace.path("")).unwrap().count(), 0);
+}
+
+const WRITER: &str = r##"
+@map = if asset_exists("world.tmj") do tilemap_load("world.tmj") else tilemap_new(2, 1, 8) end
+
+def on_draw() do
+  @map.set(:terrain, 0, 0, @map.get(:terrain, 0, 0) + 1)
+  @map.save("world.tmj")
+  print("#{args()} #{file_exists("log")} #{file_read("log").len} #{file_read("./game/../game/world.tmj").len > 0}")
+  file_write("log", file_read("log") + "+")
+  file_write("game/level.csv", "#{@map.get(:terrain, 0, 0)}")
+  print(tilemap_load("level.csv").get(:terrain, 0, 0))
+  if time() > 0 do file_write("absent/fails", "") end
+end
+"##;
+
+#[test]
+fn a_replay_finds_files_as_they_were_and_changes_none() {
+    let workspace = Workspace::new();
+    workspace.write("game/main.chasm", WRITER);
+    let files = || ["log", "game/world.tmj", "game/level.csv"].map(|name| fs::read(workspace.path(name)).ok());
+    let record = |name| workspace.chasm(&["game", "a \"b\"", "--headless", "--record", name]);
+    let first = record("first");
+    workspace.write("log", b"\xff\r\n");
+    let second = record("second");
+    assert!(
+        first.stdout.starts_with("[\"a \\\"b\\\"\"] false 0 true\n1\n") && second.stdout.ends_with("true 4 true\n4\n"),
+        "{first:?} {second:?}"
+    );
+    assert!(first.stderr.contains("its folder does not exist"));
+    let before = files();
+    fs::create_dir(workspace.path("absent")).unwrap();
+    for (recording, original) in [("first", first), ("second", second)] {
+        assert_eq!(workspace.chasm(&["game", "--headless", "--input", recording, "--record", "copy"]), original);
+        assert_eq!(workspace.chasm(&["game", "--headless", "--input", "copy"]), original);
+        assert_eq!(files(), before);
+    }
+}
+
+#[test]
+fn a_replay_says_when_a_file_that_it_only_reads_has_changed() {
+    let workspace = Workspace::with_main("print(file_read(\"words\"))\ndef on_draw() do quit() end");
+    workspace.write("words", "secret");
+    let original = headless(&workspace, &["--record", "run.txt"]);
+    assert!(!workspace.read("run.txt").contains("secret"));
+    assert_eq!(headless(&workspace, &["--input", "run.txt"]), original);
+    workspace.write("words", "other");
+    assert!(headless(&workspace, &["--input", "run.txt"]).stderr.contains("words has changed since it was recorded"));
 }
 
 #[test]

@@ -1,16 +1,18 @@
 //! The state that the game builtins and a host share.
 
 use std::any::{Any, TypeId};
+use std::path::Path;
 use std::time::Duration;
 
 use chasm_audio::Audio;
 use chasm_canvas::{Canvas, Size};
+use chasm_runtime::library::WorkingFiles;
 use chasm_runtime::{Assets, Host, Stop};
 use chasm_saves::Saves;
 
 use crate::builtins::testing::Test;
 use crate::clock::Clock;
-use crate::events::Stream;
+use crate::events::{Origin, Stream};
 use crate::input::Input;
 use crate::{Event, Stats, WindowState};
 
@@ -25,6 +27,7 @@ pub struct Game {
     pub saves: Saves,
     /// Frames are measured if a host puts something here.
     pub stats: Option<Box<Stats>>,
+    pub(crate) working_files: Option<WorkingFiles>,
     pub(crate) input: Input,
     pub(crate) stream: Stream,
     pub(crate) clock: Clock,
@@ -37,6 +40,7 @@ impl Host for Game {
         match wanted {
             _ if wanted == TypeId::of::<Canvas>() => Some(&mut self.canvas),
             _ if wanted == TypeId::of::<Audio>() => Some(&mut self.audio),
+            _ if wanted == TypeId::of::<WorkingFiles>() => Some(self.working_files.as_mut()?),
             _ => None,
         }
     }
@@ -53,8 +57,14 @@ impl Host for Game {
 impl Game {
     /// Says where textures, fonts, sounds and maps come from.
     pub fn set_assets(&mut self, assets: Assets) {
+        let assets = self.stream.journalled(Origin::Asset, assets);
         self.audio.assets = assets.clone();
         self.canvas.assets = assets;
+    }
+
+    /// Has `file_read`, `file_exists` and `file_write` use these in place of the disk.
+    pub fn set_working_files(&mut self, files: Assets) {
+        self.working_files = Some(WorkingFiles(self.stream.journalled(Origin::File, files)));
     }
 
     /// The seconds from the start of the first frame to the start of this one.
@@ -70,6 +80,15 @@ impl Game {
     /// The window's size, as the next frame will find it.
     pub fn size(&self) -> Size {
         self.window.next_size.unwrap_or(self.canvas.window_size())
+    }
+
+    /// Saves the latest frame as a PNG, but not over a file that it has [noted](Game::note_files_read). An error is a
+    /// finished sentence.
+    pub fn save_screenshot(&self, path: &Path) -> Result<(), String> {
+        if self.stream.has_read(path) {
+            return Err(format!("cannot write the screenshot to {}: the game reads that file", path.display()));
+        }
+        chasm_canvas::screenshot::save(&self.canvas, path)
     }
 
     pub(crate) fn request_size(&mut self, width: i64, height: i64) -> Result<(), Stop> {

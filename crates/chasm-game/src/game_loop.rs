@@ -3,10 +3,8 @@
 //! A host calls [`start`], then does what [`between_frames`] says until that or an error stops it, and then calls
 //! [`finish`].
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
-
-use chasm_canvas::screenshot;
 
 use crate::Game;
 pub use crate::clock::FIXED_STEP;
@@ -68,6 +66,8 @@ pub struct Recording {
     pub path: PathBuf,
     /// What the program's random numbers start from.
     pub seed: i64,
+    /// What `args()` gives the program.
+    pub arguments: Vec<String>,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -79,8 +79,11 @@ pub enum Failure<E> {
 
 pub fn start<S: Script>(script: &mut S, options: &Options) -> Result<(), Failure<S::Error>> {
     let game = script.game();
-    if let Some(Recording { path, seed }) = &options.recording {
-        game.start_recording(path, *seed).map_err(Failure::Host)?;
+    if let Some(recording) = &options.recording {
+        game.start_recording(recording).map_err(Failure::Host)?;
+    }
+    if options.screenshot.as_deref().is_some_and(Path::exists) {
+        game.note_files_read();
     }
     game.window.set_title(options.title.as_bytes());
     game.deliver_due_events();
@@ -149,7 +152,7 @@ pub fn finish<S: Script>(
 
 fn unload<S: Script>(script: &mut S, options: &Options) -> Result<(), Failure<S::Error>> {
     // The picture comes first because `on_unload` may draw, but a bad path must not cost the player a saved game.
-    let saved = options.screenshot.as_ref().map_or(Ok(()), |path| screenshot::save(&script.game().canvas, path));
+    let saved = options.screenshot.as_ref().map_or(Ok(()), |path| script.game().save_screenshot(path));
     script.game().clock.advance();
     script.unload().map_err(Failure::Script)?;
     saved.map_err(Failure::Host)

@@ -16,8 +16,8 @@ pub mod tilemap;
 mod window;
 
 pub use builtins::builtins;
-pub use chasm_saves::{Saves, data_folder, game_id, saves_folder};
-pub use events::{Devices, Event, InputFile};
+pub use chasm_saves::{Saves, data_folder, game_id, named_id, saves_folder};
+pub use events::{Devices, Event, Found, InputFile, Origin};
 pub use game::Game;
 pub use game_loop::{Failure, Flow, Options, Recording, Script};
 pub use headless::run_headless;

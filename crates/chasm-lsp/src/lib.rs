@@ -12,6 +12,7 @@ mod navigation;
 mod program;
 mod renaming;
 mod server;
+mod streams;
 mod typing;
 mod uris;
 mod workspace;
@@ -22,9 +23,7 @@ use lsp_server::{Connection, ErrorCode, ResponseError};
 /// Serves the editor on standard input and output until it says to exit. It is an error if the editor has not asked
 /// for a shutdown by then.
 pub fn serve_standard_streams(options: Options) -> Result<(), String> {
-    let (connection, threads) = Connection::stdio();
-    let outcome = serve(connection, options);
-    threads.join().map_err(|error| format!("cannot talk to the editor: {error}")).and(outcome)
+    streams::connect(|connection| serve(connection, options))
 }
 
 /// Like [`serve_standard_streams`], over any connection.

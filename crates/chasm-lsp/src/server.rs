@@ -150,7 +150,7 @@ impl Server<'_> {
         let registration = json!({
             "id": "scripts",
             "method": "workspace/didChangeWatchedFiles",
-            "registerOptions": { "watchers": [{ "globPattern": "**/*.chasm" }] },
+            "registerOptions": { "watchers": [{ "globPattern": "**/*.chasm" }, { "globPattern": "**/chasm.toml" }] },
         });
         self.send(Request::new(
             0.into(),

@@ -1,13 +1,14 @@
 //! The open documents, and the programs that they are part of.
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
 use chasm::{Options, SourceFile, Sources};
+use chasm_project::Project;
 use lsp_types::{DidChangeTextDocumentParams, DidCloseTextDocumentParams, DidOpenTextDocumentParams, Uri};
 use tempfile::TempDir;
 
@@ -26,6 +27,8 @@ pub struct Workspace {
     pub documents: BTreeMap<PathBuf, Document>,
     pub importers: Importers,
     folders: Vec<PathBuf>,
+    /// The project of each open document that has one.
+    projects: BTreeMap<PathBuf, Project>,
     /// By main file, until one of their files changes.
     programs: RefCell<BTreeMap<PathBuf, Rc<Program>>>,
     /// Copies of the standard modules that the editor has been sent to.
@@ -34,8 +37,8 @@ pub struct Workspace {
 
 impl Workspace {
     pub fn new(options: Options, client: Client, folders: Vec<PathBuf>) -> Workspace {
-        let (documents, importers, programs, library) = Default::default();
-        Workspace { options, client, documents, importers, folders, programs, library }
+        let (documents, importers, projects, programs, library) = Default::default();
+        Workspace { options, client, documents, importers, folders, projects, programs, library }
     }
 
     pub fn open(&mut self, DidOpenTextDocumentParams { text_document: item }: DidOpenTextDocumentParams) {
@@ -63,12 +66,16 @@ impl Workspace {
         self.read_disk_again();
     }
 
-    /// Besides the editor's folders, it searches each document's own folder and the one above.
+    /// Besides the editor's folders, it searches each document's project, its own folder and the one above.
     pub fn read_disk_again(&mut self) {
+        let project = |path: &PathBuf| Some((path.clone(), Project::around(path.parent()?).ok()??));
+        self.projects = self.documents.keys().filter(|path| path.is_absolute()).filter_map(project).collect();
+        let whole: BTreeSet<&PathBuf> =
+            self.folders.iter().chain(self.projects.values().map(|one| &one.folder)).collect();
         let mut near: Vec<&Path> = self.documents.keys().flat_map(|path| path.ancestors().skip(1).take(2)).collect();
         near.sort();
         near.dedup();
-        let folders = self.folders.iter().map(|folder| (folder.as_path(), usize::MAX));
+        let folders = whole.into_iter().map(|folder| (folder.as_path(), usize::MAX));
         let folders = folders.chain(near.into_iter().map(|folder| (folder, 1)));
         self.importers.search(folders.filter(|(folder, _)| folder.is_absolute()));
         self.documents.iter().for_each(|(path, document)| self.importers.update(path, &document.text));
@@ -81,7 +88,12 @@ impl Workspace {
 
     /// The programs that a file is part of, the likeliest first.
     pub fn programs(&self, path: &Path) -> impl Iterator<Item = Rc<Program>> {
-        let programs = self.importers.main_files(path).into_iter().filter_map(|main| self.program_from(&main));
+        let mut mains = self.importers.main_files(path);
+        if let Some(main) = self.projects.get(path).map(|project| chasm_runtime::tidy_path(&project.main())) {
+            mains.retain(|other| *other != main);
+            mains.insert(0, main);
+        }
+        let programs = mains.into_iter().filter_map(|main| self.program_from(&main));
         programs.filter(move |program| program.file(path).is_some())
     }
 

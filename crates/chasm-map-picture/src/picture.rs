@@ -68,7 +68,7 @@ impl Picture {
     }
 
     pub fn save(&self, path: &Path) -> io::Result<()> {
-        let mut file = BufWriter::new(std::fs::File::create(path)?);
+        let mut file = BufWriter::new(chasm_platform::files::create(path)?);
         let mut encoder = png::Encoder::new(&mut file, self.size[0] as u32, self.size[1] as u32);
         encoder.set_color(png::ColorType::Rgba);
         encoder.set_compression(png::Compression::Fast);

@@ -1,9 +1,11 @@
 //! The files that a game loads: textures, fonts, sounds and maps.
 
 use std::cell::OnceCell;
-use std::io::{self, Read};
+use std::io;
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
+
+use chasm_platform::files;
 
 /// The most that one asset's file may hold.
 pub const MAX_ASSET_BYTES: u64 = 512 << 20;
@@ -19,6 +21,7 @@ type Sink = dyn Fn(&Path, &[u8]) -> io::Result<()>;
 
 struct Shared {
     root: PathBuf,
+    is_on_disk: bool,
     source: Box<Source>,
     sink: Box<Sink>,
     lister: OnceCell<Box<Lister>>,
@@ -28,12 +31,13 @@ struct Shared {
 impl Assets {
     /// Assets on disk, with relative paths starting from `root`.
     pub fn in_folder(root: impl Into<PathBuf>) -> Assets {
-        Assets::from_source(root, read_file).with_listing(list_files)
+        Assets::new(root.into(), true, |path| files::read(path, MAX_ASSET_BYTES), files::write)
+            .with_listing(files::list)
     }
 
     /// Assets that `source` gives for paths that [`Assets::locate`] has made.
     pub fn from_source(root: impl Into<PathBuf>, source: impl Fn(&Path) -> io::Result<Vec<u8>> + 'static) -> Assets {
-        Assets::from_source_and_sink(root, source, crate::library::replace_file)
+        Assets::from_source_and_sink(root, source, files::write)
     }
 
     /// The same, with the maps that a script saves going to `sink` instead of the disk.
@@ -42,9 +46,33 @@ impl Assets {
         source: impl Fn(&Path) -> io::Result<Vec<u8>> + 'static,
         sink: impl Fn(&Path, &[u8]) -> io::Result<()> + 'static,
     ) -> Assets {
+        Assets::new(root.into(), false, source, sink)
+    }
+
+    /// Assets in the same places as these, which go through `source` and `sink`. Each is given these to pass a call on to.
+    /// They have no listing yet.
+    pub fn through(
+        &self,
+        source: impl Fn(&Assets, &Path) -> io::Result<Vec<u8>> + 'static,
+        sink: impl Fn(&Assets, &Path, &[u8]) -> io::Result<()> + 'static,
+    ) -> Assets {
+        let Some(shared) = &self.0 else { return Assets::default() };
+        let (reading, writing) = (self.clone(), self.clone());
+        let (source, sink) =
+            (move |path: &Path| source(&reading, path), move |path: &Path, bytes: &[u8]| sink(&writing, path, bytes));
+        Assets::new(shared.root.clone(), shared.is_on_disk, source, sink)
+    }
+
+    fn new(
+        root: PathBuf,
+        is_on_disk: bool,
+        source: impl Fn(&Path) -> io::Result<Vec<u8>> + 'static,
+        sink: impl Fn(&Path, &[u8]) -> io::Result<()> + 'static,
+    ) -> Assets {
         let (source, sink) = (Box::new(source), Box::new(sink));
         Assets(Some(Rc::new(Shared {
-            root: root.into(),
+            root,
+            is_on_disk,
             source,
             sink,
             lister: OnceCell::new(),
@@ -56,6 +84,11 @@ impl Assets {
     pub fn with_listing(self, lister: impl Fn(&Path) -> Vec<String> + 'static) -> Assets {
         self.0.as_ref().map(|shared| shared.lister.set(Box::new(lister)));
         self
+    }
+
+    /// What is the same for all located paths that lead to one file: on disk, its real path.
+    pub fn identity(&self, path: &Path) -> PathBuf {
+        if self.0.as_ref().is_some_and(|shared| shared.is_on_disk) { files::real_path(path) } else { tidy_path(path) }
     }
 
     /// Where a script's path leads. Two spellings of one path give the same result, so it can key a cache.
@@ -118,26 +151,6 @@ pub fn tidy_path(path: &Path) -> PathBuf {
         }
     }
     tidied
-}
-
-fn list_files(folder: &Path) -> Vec<String> {
-    let entries = std::fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten();
-    let files = entries.filter(|entry| entry.file_type().is_ok_and(|kind| !kind.is_dir()));
-    files.filter_map(|entry| entry.file_name().into_string().ok()).collect()
-}
-
-fn read_file(path: &Path) -> io::Result<Vec<u8>> {
-    // Opening a pipe would wait for ever.
-    let metadata = std::fs::metadata(path)?;
-    if !metadata.is_file() {
-        return Err(io::Error::new(io::ErrorKind::InvalidInput, "it is not a file"));
-    }
-    if metadata.len() > MAX_ASSET_BYTES {
-        return Err(io::Error::other(format!("it is larger than the limit of {} MB", MAX_ASSET_BYTES >> 20)));
-    }
-    let mut bytes = Vec::with_capacity(metadata.len() as usize);
-    std::fs::File::open(path)?.take(MAX_ASSET_BYTES).read_to_end(&mut bytes)?;
-    Ok(bytes)
 }
 
 #[cfg(test)]

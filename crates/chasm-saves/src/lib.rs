@@ -6,5 +6,5 @@ mod names;
 mod store;
 
 pub use format::check;
-pub use names::{Key, data_folder, game_id, saves_folder};
+pub use names::{Key, data_folder, fingerprint, game_id, named_id, saves_folder};
 pub use store::{Loaded, Saves};

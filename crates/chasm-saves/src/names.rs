@@ -32,15 +32,19 @@ impl fmt::Display for Key {
     }
 }
 
-/// The name of the folder for the saves of the game with this main script. It follows from the script's real path.
+/// The name of the folder for the saves of a script that has no id of its own. It follows from its real path.
 pub fn game_id(script: &Path) -> String {
     let script = script.canonicalize().or_else(|_| std::path::absolute(script)).unwrap_or_else(|_| script.into());
     let name = match script.file_stem().unwrap_or_default() {
         stem if stem == "main" => script.parent().and_then(Path::file_name).unwrap_or(stem),
         stem => stem,
     };
-    let [name, path] = [name, script.as_os_str()].map(|text| text.as_encoded_bytes());
-    format!("{}-{}", simplified(name), fingerprint(path))
+    named_id(name.as_encoded_bytes(), script.as_os_str().as_encoded_bytes())
+}
+
+/// An id that shows a game's name, and differs for each `mark`.
+pub fn named_id(name: &[u8], mark: &[u8]) -> String {
+    format!("{}-{}", simplified(name), fingerprint(mark))
 }
 
 /// Chasm's part of the user's data folder, if the user has one.
@@ -61,7 +65,7 @@ pub fn saves_folder(id: &str) -> Option<PathBuf> {
 }
 
 /// The same in every release and on every machine.
-pub(crate) fn fingerprint(bytes: &[u8]) -> String {
+pub fn fingerprint(bytes: &[u8]) -> String {
     let mut hasher = fnv::FnvHasher::default();
     hasher.write(bytes);
     format!("{:016x}", hasher.finish())

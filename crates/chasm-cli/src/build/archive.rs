@@ -1,6 +1,6 @@
 //! Files at the end of an executable: their bytes, then an index in JSON, then the index's length and a signature.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
@@ -17,9 +17,12 @@ const TRAILER_BYTES: u64 = 8 + SIGNATURE.len() as u64;
 pub struct Index<Place> {
     /// The name of the folder for its saves.
     pub id: String,
+    pub title: Option<String>,
     pub main: PathBuf,
     pub scripts: BTreeMap<PathBuf, Place>,
     pub assets: BTreeMap<PathBuf, Place>,
+    /// The assets that `file_read` finds too.
+    pub included: BTreeSet<PathBuf>,
 }
 
 pub struct Archive {
@@ -60,6 +63,8 @@ pub fn append(output: &mut File, index: &Index<PathBuf>) -> io::Result<()> {
     };
     let index = Index {
         id: index.id.clone(),
+        title: index.title.clone(),
+        included: index.included.clone(),
         main: index.main.clone(),
         scripts: placed(&index.scripts),
         assets: placed(&index.assets),

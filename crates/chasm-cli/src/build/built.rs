@@ -10,6 +10,8 @@ use chasm_runtime::tidy_path;
 use clap::{Args, Command, FromArgMatches};
 
 use super::archive::Archive;
+use crate::arguments::with_script_arguments_last;
+use crate::home::Home;
 use crate::run_flags::RunFlags;
 use crate::{Failed, color, fail, options, run, tell};
 
@@ -26,7 +28,10 @@ pub fn run_if_built() -> Option<Result<(), Failed>> {
 
 fn play(sources: Sources, archive: Arc<Archive>, executable: &Path) -> Result<(), Failed> {
     let command = RunFlags::augment_args(Command::new("chasm")).about("A program made with Chasm");
-    let matches = command.version(env!("CARGO_PKG_VERSION")).get_matches();
+    let mut words: Vec<_> = std::env::args_os().collect();
+    let given = words.split_off(words.len().min(1));
+    words.extend(with_script_arguments_last(&command, given, false));
+    let matches = command.version(env!("CARGO_PKG_VERSION")).get_matches_from(words);
     let mut flags = RunFlags::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let usual =
         || chasm_game::saves_folder(&archive.index.id).unwrap_or_else(|| executable.with_added_extension("saves"));
@@ -37,7 +42,19 @@ fn play(sources: Sources, archive: Arc<Archive>, executable: &Path) -> Result<()
             tell(&report.render(color()));
             Failed(1)
         })?;
-    run::launch(program, executable, assets, flags)
+    let mut home = Home::alone(executable);
+    home.title = archive.index.title.clone().unwrap_or(home.title);
+    let working_files = (!archive.index.included.is_empty()).then(|| working_files(archive));
+    run::launch(program, &home, assets, working_files, flags)
+}
+
+/// The working directory, and failing that what `include` has packed.
+fn working_files(archive: Arc<Archive>) -> Assets {
+    let read = move |disk: &Assets, path: &Path| {
+        let included = archive.index.included.get(&tidy_path(path)).and_then(|path| archive.index.assets.get(path));
+        included.filter(|_| !path.exists()).map_or_else(|| disk.read(path), |place| archive.read(place))
+    };
+    Assets::in_folder("").through(read, Assets::write)
 }
 
 /// The compiler asks for exactly the paths that it asked for during the build.

@@ -1,80 +1,112 @@
 //! `chasm build`: a copy of this executable, with a program's scripts and assets at its end.
 
 mod archive;
-mod assets;
 mod built;
-mod mentions;
+mod refusals;
+mod rules;
+pub mod selection;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use chasm::{Backend, Sources};
+use chasm::{Backend, Optimisation, Sources};
+use chasm_platform::files::{is_same_file, real_path};
 use clap::Args;
 
-use crate::arguments::Compilation;
-use crate::search::{MAIN, has_extension, is_same_file};
+use crate::home::{Home, built_id};
+use crate::outputs::Inputs;
+use crate::uses::{Purpose, Spelling, Uses};
 use crate::{Failed, compile, fail, options, print, tell};
 use archive::Index;
-use assets::Selection;
 pub use built::run_if_built;
+use rules::Rules;
+use selection::Selection;
 
 /// How many of the files that are left out are named.
 const MOST_NAMED: usize = 10;
 
 #[derive(Args)]
 pub struct Build {
-    /// The program's main file, or a folder that has a main.chasm
+    /// The program's main file, or its folder
+    #[arg(default_value = ".")]
     file: PathBuf,
     /// The executable to write
     #[arg(long, short, value_name = "OUT")]
     output: PathBuf,
-    /// The name of the folder for players' saves [default: one that follows from the main file's path]
-    #[arg(long, value_name = "NAME", value_parser = parse_id)]
+    /// The name of the folder for players' saves [default: the project's id, and `-built`]
+    #[arg(long, value_name = "NAME", value_parser = chasm_project::parse_id)]
     id: Option<String>,
 }
 
 impl Build {
     pub fn run(&self) -> Result<(), Failed> {
-        let file = if self.file.is_dir() { self.file.join(MAIN) } else { self.file.clone() };
-        let program = compile(&Compilation { file: file.clone(), no_optimise: false }, Backend::Vm)?;
+        let home = Home::of(&self.file)?;
+        let file = &home.file;
+        let program = compile(file, Optimisation::Full, Backend::Vm)?;
         if !program.is_game() && !program.has_script() {
             let reason = "no top-level statements, `main` or `on_draw`";
             return Err(fail(&format!("{} has nothing to run: {reason}", file.display())));
         }
-        let unreadable = |error| fail(&format!("cannot read {}: {error}", file.display()));
-        let folder = Path::new(".").join(&file).with_file_name("").canonicalize().map_err(unreadable)?;
+        let (folder, sources) = (home.folder(), program.report.sources());
         let main = PathBuf::from(file.file_name().unwrap_or_default());
-        let scripts = scripts(&folder, &main).map_err(unreadable)?;
-        let mentions = mentions::in_program(program.report.sources());
-        let Selection { packed, seen, mut warnings, .. } =
-            if mentions.loads_assets { assets::select(&folder, &mentions.strings) } else { Selection::default() };
-        if mentions.reads_files {
-            warnings.insert("what `file_read` reads is not packed: it is looked for in the working directory".into());
-        }
-        warnings.iter().for_each(|warning| tell(&format!("chasm: warning: {warning}\n")));
-
-        // Not the id that `chasm run` uses, so that the author's saves stay apart from the built game's.
-        let id = self.id.clone().unwrap_or_else(|| chasm_game::game_id(&file) + "-built");
-        let index = Index { id, main, scripts, assets: packed };
+        let scripts =
+            scripts(&folder, &main).map_err(|error| fail(&format!("cannot read {}: {error}", file.display())))?;
+        let Selection { packed, seen, included, .. } = self.select(&home, sources, &scripts)?;
+        let id = self.id.clone().unwrap_or_else(|| built_id(&home.id()));
+        let title = home.project.as_ref().and_then(|project| project.name.clone());
+        let index = Index { id, title, main, scripts, assets: packed, included };
         let mut output = self.output.clone();
         if output.extension().is_none() {
             output.set_extension(std::env::consts::EXE_EXTENSION);
         }
-        let bytes = write(&self.output, &output, &index)
+        let bytes = write(&self.output, &output, &index, Inputs::of_program(&home, sources))
             .map_err(|error| fail(&format!("cannot write {}: {error}", self.output.display())))?;
-        print(&summary(&index, seen.iter().filter(|path| !is_same_file(&folder.join(path), &output))));
+        let is_worth_naming =
+            |path: &&PathBuf| !is_same_file(&folder.join(path), &output) && !path.ends_with(chasm_project::FILE);
+        print(&summary(&index, seen.iter().filter(is_worth_naming)));
         print(&format!("Wrote {} ({})\n", output.display(), size(bytes)));
         Ok(())
     }
+
+    /// Chooses the assets, and tells what is wrong with the game.
+    fn select(
+        &self,
+        home: &Home,
+        sources: &Sources,
+        scripts: &BTreeMap<PathBuf, PathBuf>,
+    ) -> Result<Selection, Failed> {
+        let (folder, uses) = (home.folder(), Uses::of(sources));
+        let rules = home.project.as_ref().map(|project| Rules::new(project, &folder)).transpose();
+        let mut selection =
+            Selection::for_build(&folder, &uses, rules.map_err(|message| fail(&message))?.unwrap_or_default());
+        let mut refusals: Vec<String> = refusals::unknown_paths(home, sources, &uses, &selection).into_iter().collect();
+        let withheld = scripts.keys().filter(|script| selection.rules.excludes(script)).chain(&selection.withheld);
+        refusals.extend(withheld.map(|path| format!("the game needs {}. Take it out of `exclude`", path.display())));
+        if uses.saves && self.id.is_none() && home.own_id().is_none() {
+            refusals.push(refusals::missing_id(home));
+        }
+        selection.warnings.extend(unpacked_reads(&uses, &selection.included));
+        selection.warnings.iter().for_each(|warning| tell(&format!("chasm: warning: {warning}\n")));
+        refusals.iter().map(|refusal| fail(refusal)).last().map_or(Ok(selection), Err)
+    }
 }
 
-fn parse_id(text: &str) -> Result<String, &'static str> {
-    let is_plain = |byte: u8| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_' | b'-');
-    let is_id = (1..=64).contains(&text.len()) && text.bytes().all(is_plain);
-    if is_id { Ok(text.into()) } else { Err("an id is 1 to 64 lower-case letters, digits, `_` and `-`") }
+/// A warning if the program may count on a file of the working directory that it does not write itself.
+fn unpacked_reads(uses: &Uses, included: &BTreeSet<PathBuf>) -> Option<String> {
+    let is_written = |path: &String| {
+        uses.for_purpose(Purpose::WriteFile)
+            .any(|written| matches!(written, Spelling::Whole(written) if written == path))
+    };
+    let is_left_out = |spelling: &Spelling| match spelling {
+        Spelling::Whole(path) => !is_written(path) && !included.contains(&chasm_runtime::tidy_path(Path::new(path))),
+        _ => included.is_empty(),
+    };
+    let warning =
+        "what `file_read` reads is not packed unless `include` has it: it is looked for in the working directory";
+    uses.for_purpose(Purpose::ReadFile).any(is_left_out).then(|| warning.into())
 }
 
 /// The real path of each file that the compiler asks for, by the path that it asks with.
@@ -91,20 +123,18 @@ fn scripts(folder: &Path, main: &Path) -> io::Result<BTreeMap<PathBuf, PathBuf>>
 }
 
 /// Replaces the output in one step, and gives its size.
-fn write(asked: &Path, output: &Path, index: &Index<PathBuf>) -> io::Result<u64> {
+fn write(asked: &Path, output: &Path, index: &Index<PathBuf>, mut inputs: Inputs) -> io::Result<u64> {
     let runtime = std::env::current_exe()?;
-    let output = output.canonicalize().or_else(|_| std::path::absolute(output))?;
+    let output = real_path(output);
+    inputs.add([&runtime], "that is the `chasm` command itself");
+    inputs.add(index.assets.values(), "that is one of the program's assets");
     let refusal = match () {
         () if output.is_dir() || asked.to_string_lossy().ends_with(std::path::is_separator) => "it is a folder",
         () if output.exists() && !output.is_file() => "it is not a file",
-        () if is_same_file(&output, &runtime) => "that is the `chasm` command itself",
-        () if index.scripts.values().chain(index.assets.values()).any(|source| *source == output) => {
-            "that is one of the program's own files"
-        }
-        () if has_extension(&output, &["chasm"]) || assets::is_named_like_one(&output) => {
+        () if selection::is_named_like_a_part(&output) || selection::is_named_like_an_asset(&output) => {
             "that is the name of a script or an asset"
         }
-        () => "",
+        () => inputs.check(&output).err().unwrap_or_default(),
     };
     if !refusal.is_empty() {
         return Err(io::Error::other(format!("{refusal}; give the executable a name of its own")));
@@ -117,6 +147,7 @@ fn write(asked: &Path, output: &Path, index: &Index<PathBuf>) -> io::Result<u64>
     let mut file = tempfile::Builder::new().make_in(folder, |path| options.write(true).create_new(true).open(path))?;
     io::copy(&mut File::open(runtime)?, file.as_file_mut())?;
     archive::append(file.as_file_mut(), index)?;
+    file.as_file().sync_all()?;
     Ok(file.persist(&output)?.metadata()?.len())
 }
 

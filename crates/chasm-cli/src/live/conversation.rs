@@ -14,6 +14,8 @@ use super::living::Living;
 use super::stage::{Stage, Troubles};
 use super::{editor, is_interactive, pipe};
 use crate::color;
+use crate::home::Home;
+use crate::outputs::Inputs;
 
 /// How many characters of a value `:vars` shows.
 const BRIEF: usize = 60;
@@ -155,7 +157,9 @@ impl Stage<Session> {
     }
 
     fn screenshot(&mut self, path: &Path) -> Result<(), Error> {
-        chasm_canvas::screenshot::save(&self.game().canvas, path).map_err(Error::Refused)?;
+        let home = Home::alone(self.surroundings.file.as_deref().unwrap_or(Path::new("chasm")));
+        Inputs::of_program(&home, self.code.sources()).check_screenshot(path).map_err(Error::Refused)?;
+        self.game().save_screenshot(path).map_err(Error::Refused)?;
         if is_interactive() {
             self.surroundings.terminal.tell(&format!("Saved {}\n", path.display()));
         }

@@ -16,12 +16,14 @@ mod watch;
 mod watcher;
 
 use std::io::IsTerminal;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
-use chasm::{Exposure, Keep, Options, Session};
+use chasm::{Exposure, Keep, Options, Session, Sources};
+use chasm_game::Script;
 use chasm_game::game_loop::FIXED_STEP;
 
+use crate::home::Home;
 use crate::run_flags::{Repl, Run, RunFlags};
 use crate::setup::Setup;
 use crate::{Failed, color, fail, options, read, tell};
@@ -38,16 +40,18 @@ const STUCK_AFTER: Duration = Duration::from_secs(1);
 const INTERRUPTED: i32 = 130;
 
 pub fn watch(Run { compilation, flags, keep_state, .. }: Run) -> Result<(), Failed> {
-    let file = &compilation.file;
+    let home = Home::of(&compilation.file)?;
+    let file = &home.file;
     read(file)?;
     let exposure = if keep_state { Exposure::Everything } else { Exposure::Reload };
     let options = Options { exposure, optimisation: compilation.optimisation(), ..options() };
-    watch::watch(surroundings(Some(file.clone()), options, flags, keep_state)?, file)
+    watch::watch(surroundings(Some(&home), options, flags, keep_state)?, file)
 }
 
 pub fn repl(Repl { file, flags, keep_state }: Repl) -> Result<(), Failed> {
-    let sources = file.as_deref().map(read).transpose()?;
-    let mut surroundings = surroundings(file, options(), flags, keep_state)?;
+    let home = file.as_deref().map(Home::of).transpose()?;
+    let sources = home.as_ref().map(|home| read(&home.file)).transpose()?;
+    let mut surroundings = surroundings(home.as_ref(), options(), flags, keep_state)?;
     surroundings.is_game |= sources.is_some_and(|sources| chasm::check(sources, &options()).is_game());
     surroundings.setup.flags.headless |= !surroundings.is_game;
     if surroundings.is_game {
@@ -62,6 +66,7 @@ pub fn repl(Repl { file, flags, keep_state }: Repl) -> Result<(), Failed> {
     };
     ctrlc::set_handler(on_interrupt).map_err(|error| fail(&format!("cannot catch Ctrl-C: {error}")))?;
     play::<Session, _>(surroundings, |stage| {
+        stage.game().note_files_read();
         let Surroundings { inbox, terminal, setup, .. } = &stage.surroundings;
         if !is_interactive() {
             pipe::read_in_background(inbox.sender.clone());
@@ -77,17 +82,18 @@ pub fn repl(Repl { file, flags, keep_state }: Repl) -> Result<(), Failed> {
 }
 
 fn surroundings(
-    file: Option<PathBuf>,
+    home: Option<&Home>,
     options: Options,
     flags: RunFlags,
     keep_state: bool,
 ) -> Result<Surroundings, Failed> {
+    let sources = || Some(chasm::check(Sources::from_file(&home?.file).ok()?, &crate::options()).sources().clone());
     Ok(Surroundings {
         is_game: flags.engine.is_some(),
         keep: if keep_state { Keep::State } else { Keep::Persistent },
         options: Options { backend: flags.backend.into(), ..options },
-        setup: Setup::new(file.as_deref().unwrap_or(Path::new("chasm")), flags)?,
-        file,
+        setup: Setup::new(home.unwrap_or(&Home::alone(Path::new("chasm"))), sources, flags)?,
+        file: home.map(|home| home.file.clone()),
         terminal: Default::default(),
         inbox: Inbox::new(),
         watcher: None,

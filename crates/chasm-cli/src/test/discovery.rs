@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use chasm::Sources;
+use chasm_platform::files::real_path;
 use chasm_syntax::tree::{Function, Item, TypeNameKind};
 use chasm_syntax::{FileId, Parsed};
 
@@ -32,7 +33,7 @@ pub fn discover(paths: &[PathBuf]) -> (Vec<TestFile>, Result<(), Failed>) {
     });
     let (mut files, mut outcome, mut seen) = (Vec::new(), Ok(()), HashSet::new());
     for script in scripts {
-        let script = script.map(|path| Some(path).filter(|path| seen.insert(identity(path))));
+        let script = script.map(|path| Some(path).filter(|path| seen.insert(real_path(path))));
         let is_named = |path: &PathBuf| paths.contains(path);
         match script.and_then(|path| path.map(|path| examine(is_named(&path), path)).transpose()) {
             Ok(file) => files.extend(file),
@@ -43,14 +44,9 @@ pub fn discover(paths: &[PathBuf]) -> (Vec<TestFile>, Result<(), Failed>) {
 }
 
 /// The files of a program, the main one first.
-pub fn with_imports(sources: Sources) -> impl Iterator<Item = PathBuf> {
+fn with_imports(sources: Sources) -> impl Iterator<Item = PathBuf> {
     let report = chasm::check(sources, &options());
     report.sources().paths().filter(|path| path.is_file()).map(chasm_runtime::tidy_path).collect::<Vec<_>>().into_iter()
-}
-
-/// What is the same for every path to a file.
-pub fn identity(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.into())
 }
 
 /// Looks at the syntax tree of the main file.

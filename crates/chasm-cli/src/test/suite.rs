@@ -4,10 +4,12 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use chasm::{Backend, Exposure, Options, Program, Sources};
+use chasm_project::MAIN;
 use chasm_syntax::tree::Item;
 
-use super::discovery::{identity, with_imports, with_tree};
-use crate::search::{MAIN, is_script};
+use super::discovery::with_tree;
+use crate::home::Home;
+use crate::programs::{has_file, importer, main_of};
 use crate::{Failed, options, read, reported};
 
 pub struct Suite {
@@ -20,25 +22,17 @@ impl Suite {
     /// A file that does not compile alone may be leaning on the names of a program that imports it.
     pub fn compile(file: &Path, backend: Backend) -> Result<Suite, Failed> {
         let options = Options { backend, exposure: Exposure::Everything, ..options() };
+        let project = Home::of(file)?.project;
+        let importer = || Sources::from_file(main_of(&importer(file, project.as_ref())?)).ok();
         let compiled = chasm::compile(read(file)?, &options)
-            .or_else(|alone| importer(file).map_or(Err(alone), |sources| chasm::compile(sources, &options)));
+            .or_else(|alone| importer().map_or(Err(alone), |sources| chasm::compile(sources, &options)));
         let program = Rc::new(reported(compiled)?);
-        let folder = main_script(&program).unwrap_or(file).with_file_name("");
+        let own =
+            main_script(&program).filter(|_| project.iter().all(|project| !has_file(&program.report, &project.main())));
+        let main = own.map(PathBuf::from).or(project.map(|project| project.main()));
+        let folder = main.as_deref().unwrap_or(file).with_file_name("");
         Ok(Suite { program, folder })
     }
-}
-
-/// A script that imports this file: a main.chasm in any folder above it, or else one that is beside it or one folder up.
-fn importer(file: &Path) -> Option<Sources> {
-    let file = identity(file);
-    let folders = || file.ancestors().skip(1);
-    let mut near: Vec<PathBuf> =
-        folders().take(2).flat_map(Path::read_dir).flatten().flatten().map(|entry| entry.path()).collect();
-    near.sort();
-    let candidates = folders().map(|folder| folder.join(MAIN)).chain(near).filter(|path| is_script(path));
-    let here = identity(Path::new("."));
-    let mut programs = candidates.filter_map(|path| Sources::from_file(path.strip_prefix(&here).unwrap_or(&path)).ok());
-    programs.find(|sources| with_imports(sources.clone()).skip(1).any(|imported| identity(&imported) == file))
 }
 
 /// The file that a player would run, since a test file elsewhere may have imported it.
@@ -48,5 +42,5 @@ fn main_script(program: &Program) -> Option<&Path> {
     let draws = |path: &&Path| {
         Sources::from_file(path).is_ok_and(|sources| with_tree(&sources, |tree| tree.items.iter().any(is_on_draw)))
     };
-    files().find(|path| path.ends_with(MAIN)).or_else(|| files().find(draws)).or_else(|| files().next())
+    files().find(|path| path.ends_with(MAIN)).or_else(|| files().find(draws))
 }

@@ -80,6 +80,26 @@ impl Workspace {
         Finished::of(&mut self.command(arguments))
     }
 
+    /// Requires a clean end, and gives the output.
+    #[track_caller]
+    pub fn succeed(&self, arguments: &[&str]) -> String {
+        let finished = self.chasm(arguments);
+        assert_eq!((finished.code, finished.stderr.as_str()), (Some(0), ""), "{arguments:?}");
+        finished.stdout
+    }
+
+    /// Requires exit code 1, with this in the errors, and gives those.
+    #[track_caller]
+    pub fn refuse(&self, arguments: &[&str], message: &str) -> String {
+        let finished = self.chasm(arguments);
+        assert!(finished.code == Some(1) && finished.stderr.contains(message), "{arguments:?}: {finished:?}");
+        finished.stderr
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        String::from_utf8_lossy(&std::fs::read(self.path(name)).unwrap()).into()
+    }
+
     /// Runs `main.chasm` on every back end, and requires a clean end with this output.
     #[track_caller]
     pub fn assert_prints(&self, flags: &[&str], expected: &str) {

@@ -3,9 +3,11 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::ops::RangeInclusive;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use chasm_canvas::Size;
 use chasm_saves::Key;
 
+use super::Origin;
 use crate::clock::MAX_ELAPSED;
 use crate::input::{GAMEPAD_AXES, GAMEPAD_BUTTONS, GAMEPADS, MOUSE_BUTTON_NAMES};
 use crate::keys;
@@ -50,8 +52,20 @@ pub enum Event<'a> {
     Clock(f64),
     /// A save has this JSON, or there is none. From then on the player's saves are neither read nor written.
     Saved(Key, Option<Cow<'a, str>>),
+    /// What a file was like when the game first looked at it. Its path is from the origin.
+    File(Origin, Cow<'a, str>, Found<'a>),
+    /// The write to a file with this number, from 1, fails for this cause.
+    FailedWrite(u64, Cow<'a, str>),
     /// The player closes the window.
     Quit,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Found<'a> {
+    /// The game finds these bytes, or no file, whatever the disk has.
+    Contents(Option<Cow<'a, [u8]>>),
+    /// The game finds what the disk has, with a warning if that has another fingerprint.
+    Fingerprint(Cow<'a, str>),
 }
 
 impl Event<'_> {
@@ -82,6 +96,7 @@ impl Event<'_> {
             Event::Saved(_, ref file) => file.as_deref().map_or(Ok(()), |file| {
                 chasm_saves::check(file).map_err(|cause| format!("the save cannot be read: {cause}"))
             }),
+            Event::File(..) | Event::FailedWrite(..) => Ok(()),
             Event::Text(_) | Event::Focus(_) | Event::Clipboard(_) | Event::Quit => Ok(()),
         }
     }
@@ -116,6 +131,18 @@ impl Event<'_> {
                     .filter(|part| !part.is_empty())
                     .try_for_each(|part| write!(line, " {}", part.trim_ascii()))
             }
+            Event::File(origin, path, found) => {
+                quote(if *origin == Origin::Asset { "asset" } else { "file" }, path)?;
+                match found {
+                    Found::Fingerprint(fingerprint) => write!(line, " hash {fingerprint}"),
+                    Found::Contents(None) => write!(line, " none"),
+                    Found::Contents(Some(bytes)) => match str::from_utf8(bytes) {
+                        Ok(text) => write!(line, " text {}", serde_json::to_string(text)?),
+                        Err(_) => write!(line, " base64 {}", BASE64_STANDARD.encode(bytes)),
+                    },
+                }
+            }
+            Event::FailedWrite(number, cause) => write!(line, "write_fails {number} {}", serde_json::to_string(cause)?),
             Event::Quit => write!(line, "quit"),
         }
     }

@@ -10,6 +10,8 @@ use super::{Event, MAX_FILE_BYTES, Moment};
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct InputFile {
     pub seed: Option<i64>,
+    /// What `args()` gives, unless the command line has some.
+    pub arguments: Vec<String>,
     /// How many frames it lasts, if it is a recording.
     pub(super) frames: Option<u64>,
     events: VecDeque<(Moment, Event<'static>)>,
@@ -30,12 +32,14 @@ impl InputFile {
     pub fn parse(bytes: &[u8]) -> Result<InputFile, (usize, String)> {
         let (text, _, is_damaged) = encoding_rs::UTF_8.decode(bytes);
         let (mut seed, mut is_recording, mut events) = (None, false, Vec::new());
+        let mut arguments = Vec::new();
         for (line, number) in text.lines().flat_map(|line| line.split('\r')).zip(1..) {
             match line.parse().map_err(|cause| (number, cause))? {
                 Line::Blank => {}
                 Line::Recording => is_recording = true,
                 Line::Seed(_) if seed.is_some() => return Err((number, "the file already has a seed".into())),
                 Line::Seed(value) => seed = Some(value),
+                Line::Argument(text) => arguments.push(text),
                 Line::Event(_, Event::Text(text) | Event::Clipboard(text) | Event::Saved(_, Some(text)))
                     if is_damaged && text.contains(char::REPLACEMENT_CHARACTER) =>
                 {
@@ -48,10 +52,21 @@ impl InputFile {
         // A frame's `dt` is written last, so a frame that has one is whole.
         let last_frame = events.iter().rfind(|(_, event)| matches!(event, Event::Elapsed(_))).and_then(|last| last.0);
         let frames = is_recording.then(|| last_frame.map_or(0, |frame| frame.saturating_add(1)));
-        Ok(InputFile { seed, frames, events: events.into() })
+        Ok(InputFile { seed, arguments, frames, events: events.into() })
     }
 
-    pub(super) fn has_saves(&self) -> bool {
+    /// Whether these are the first bytes of a recording.
+    pub fn starts_recording(bytes: &[u8]) -> bool {
+        let text = encoding_rs::UTF_8.decode(bytes).0;
+        matches!(text.split(['\r', '\n']).next().map(str::parse), Some(Ok(Line::Recording)))
+    }
+
+    pub fn is_recording(&self) -> bool {
+        self.frames.is_some()
+    }
+
+    /// Whether it stands in for the player's saves.
+    pub fn has_saves(&self) -> bool {
         self.events.iter().any(|(_, event)| matches!(event, Event::Saved(..)))
     }
 

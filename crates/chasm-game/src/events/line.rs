@@ -3,10 +3,11 @@
 use std::borrow::Cow;
 use std::str::FromStr;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use chasm_canvas::Size;
 use chasm_saves::Key;
 
-use super::{Event, FORMAT_VERSION, Moment};
+use super::{Event, FORMAT_VERSION, Found, Moment, Origin};
 use crate::input::MOUSE_BUTTON_NAMES;
 use crate::keys;
 
@@ -14,6 +15,7 @@ pub enum Line {
     Blank,
     Recording,
     Seed(i64),
+    Argument(String),
     Event(Moment, Event<'static>),
 }
 
@@ -33,6 +35,7 @@ impl FromStr for Line {
                 }
             },
             "seed" => Line::Seed(words.number("the seed, an int")?),
+            "argument" => Line::Argument(words.text()?.into()),
             "start" => Line::Event(None, words.event()?),
             _ => {
                 let frame =
@@ -84,6 +87,9 @@ const EVENTS: &[(&str, Reader)] = &[
     ("dt", |words| words.number("seconds").map(Event::Elapsed)),
     ("clock", |words| words.number("seconds since 1970").map(Event::Clock)),
     ("saved", |words| words.save()),
+    ("file", |words| words.file(Origin::File)),
+    ("asset", |words| words.file(Origin::Asset)),
+    ("write_fails", |words| Ok(Event::FailedWrite(words.number("the write's number")?, words.text()?))),
     ("quit", |_| Ok(Event::Quit)),
 ];
 
@@ -159,6 +165,19 @@ impl Words<'_> {
         let file;
         (file, self.0) = rest.split_at(values.byte_offset());
         Ok(Event::Saved(key, Some(file.to_owned().into())))
+    }
+
+    fn file(&mut self, origin: Origin) -> Result<Event<'static>, String> {
+        let forms = "`text`, `base64`, `hash` or `none` after the quoted path";
+        let path = self.text()?;
+        let found = match self.word(forms, |word| Some(word.to_ascii_lowercase()))?.as_str() {
+            "text" => Found::Contents(Some(self.text()?.into_owned().into_bytes().into())),
+            "base64" => Found::Contents(Some(self.word("Base64", |word| BASE64_STANDARD.decode(word).ok())?.into())),
+            "hash" => Found::Fingerprint(self.word("a hash", |word| Some(word.to_ascii_lowercase().into()))?),
+            "none" => Found::Contents(None),
+            other => return Err(expected(forms, other)),
+        };
+        Ok(Event::File(origin, path, found))
     }
 
     /// A JSON string, or else the words up to the end or a comment.

@@ -3,12 +3,14 @@
 
 mod event;
 mod file;
+mod journal;
 mod line;
 mod recorder;
 mod stream;
 
-pub use event::Event;
+pub use event::{Event, Found};
 pub use file::InputFile;
+pub use journal::Origin;
 pub use stream::{Devices, Stream};
 
 /// When an event is delivered: before the frame with this number or, without one, before the program starts.

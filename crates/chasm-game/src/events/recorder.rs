@@ -4,7 +4,10 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use chasm_platform::files;
+
 use super::{Event, FORMAT_VERSION, MAX_FILE_BYTES, Moment};
+use crate::Recording;
 
 pub struct Recorder {
     path: PathBuf,
@@ -15,10 +18,12 @@ pub struct Recorder {
 }
 
 impl Recorder {
-    pub fn create(path: &Path, seed: i64) -> Result<Recorder, String> {
+    pub fn create(Recording { path, seed, arguments }: &Recording) -> Result<Recorder, String> {
         let mut pending = Vec::with_capacity(4096);
         pending.extend(format!("recording {FORMAT_VERSION}\nseed {seed}\n").bytes());
-        let mut recorder = Recorder { path: path.to_owned(), file: File::create(path), written: 0, pending };
+        pending
+            .extend(arguments.iter().flat_map(|text| format!("argument {}\n", serde_json::json!(text)).into_bytes()));
+        let mut recorder = Recorder { path: path.to_owned(), file: files::create(path), written: 0, pending };
         recorder.commit();
         recorder.outcome().map(|()| recorder)
     }
@@ -48,11 +53,17 @@ impl Recorder {
         let Ok(file) = &mut self.file else { return };
         if let Err(error) = file.write_all(&self.pending) {
             // Half a line would make the whole file unreadable.
-            _ = file.set_len(self.written as u64);
+            if !files::is_stream(&self.path) {
+                _ = file.set_len(self.written as u64);
+            }
             self.file = Err(error);
         }
         self.written += self.pending.len();
         self.pending.clear();
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
     }
 
     pub fn outcome(&self) -> Result<(), String> {

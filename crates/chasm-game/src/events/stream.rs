@@ -4,16 +4,20 @@
 //! then say is recorded as an event of that frame, and a replay delivers it at the frame's start. The script cannot
 //! tell, because it has not looked before.
 
+use std::cell::RefCell;
 use std::collections::{BTreeSet, VecDeque};
 use std::path::Path;
+use std::rc::Rc;
 use std::time::{Duration, SystemTime};
 
+use chasm_runtime::Assets;
 use chasm_saves::{Key, Saves};
 
+use super::journal::Journal;
 use super::recorder::Recorder;
-use super::{Event, InputFile, Moment};
-use crate::Game;
+use super::{Event, InputFile, Moment, Origin};
 use crate::input::Gamepad;
+use crate::{Game, Recording};
 
 /// The parts of a desktop that are opened only for a script that uses them.
 pub trait Devices {
@@ -31,7 +35,8 @@ pub struct Stream {
     pub has_started: bool,
     pub is_paused: bool,
     file: InputFile,
-    recorder: Option<Recorder>,
+    /// Only a game that is recorded, is replayed or has to know its files has one.
+    journal: Option<Rc<RefCell<Journal>>>,
     devices: Option<Box<dyn Devices>>,
     wants_gamepads: bool,
     clipboard: String,
@@ -44,11 +49,36 @@ pub struct Stream {
     recorded_saves: BTreeSet<Key>,
 }
 
+impl Stream {
+    pub fn journalled(&self, origin: Origin, assets: Assets) -> Assets {
+        match &self.journal {
+            Some(journal) => Journal::interpose(journal, origin, &assets),
+            None => assets,
+        }
+    }
+
+    pub fn has_read(&self, path: &Path) -> bool {
+        self.journal.as_ref().is_some_and(|journal| journal.borrow().has_read(path))
+    }
+
+    fn with_recorder<Output>(&self, work: impl FnOnce(&mut Recorder) -> Output) -> Option<Output> {
+        self.journal.as_ref()?.borrow_mut().recorder.as_mut().map(work)
+    }
+}
+
 impl Game {
     /// Delivers the file's events as their frames come. Call it before the game starts.
     pub fn play(&mut self, file: InputFile) {
-        self.stream.played_saves = (file.frames.is_some() || file.has_saves()).then(Saves::default);
+        self.stream.played_saves = (file.is_recording() || file.has_saves()).then(Saves::default);
+        if file.is_recording() {
+            self.journal().borrow_mut().is_replay = true;
+        }
         self.stream.file = file;
+    }
+
+    /// From now on, [`Game::save_screenshot`] spares each file that the game reads.
+    pub fn note_files_read(&mut self) {
+        self.journal();
     }
 
     /// Makes an event happen, as if an input file had it for the next frame. An error says what is out of range.
@@ -100,7 +130,7 @@ impl Game {
 
     /// Says whether it is the first time in a recording.
     pub(crate) fn note_save_used(&mut self, key: &Key) -> bool {
-        self.stream.recorder.is_some() && self.stream.recorded_saves.insert(key.clone())
+        self.stream.with_recorder(|_| ()).is_some() && self.stream.recorded_saves.insert(key.clone())
     }
 
     pub(crate) fn deliver_due_events(&mut self) {
@@ -137,24 +167,36 @@ impl Game {
         self.input.gamepads.get(usize::try_from(pad).ok()?)
     }
 
-    pub(crate) fn start_recording(&mut self, path: &Path, seed: i64) -> Result<(), String> {
+    pub(crate) fn start_recording(&mut self, recording: &Recording) -> Result<(), String> {
         // A replay could not know if another program changed a save in the meantime.
         self.saves.read_each_once();
-        Recorder::create(path, seed).map(|recorder| self.stream.recorder = Some(recorder))
+        Recorder::create(recording).map(|recorder| self.journal().borrow_mut().recorder = Some(recorder))
     }
 
     pub(crate) fn record(&mut self, event: &Event) {
         let now = self.moment();
-        self.stream.recorder.iter_mut().for_each(|recorder| recorder.add(now, event));
+        self.stream.with_recorder(|recorder| recorder.add(now, event));
     }
 
     pub(crate) fn commit_recording(&mut self) {
-        self.stream.recorder.iter_mut().for_each(Recorder::commit);
+        self.stream.with_recorder(Recorder::commit);
     }
 
     pub(crate) fn stop_recording(&mut self) -> Result<(), String> {
         self.commit_recording();
-        self.stream.recorder.take().map_or(Ok(()), |recorder| recorder.outcome())
+        let recorder = self.stream.journal.as_ref().and_then(|journal| journal.borrow_mut().recorder.take());
+        recorder.map_or(Ok(()), |recorder| recorder.outcome())
+    }
+
+    /// The first call puts it between the game and its files.
+    fn journal(&mut self) -> Rc<RefCell<Journal>> {
+        self.stream.journal.clone().unwrap_or_else(|| {
+            let journal = self.stream.journal.insert(Rc::default()).clone();
+            let files = self.working_files.take().map_or_else(|| Assets::in_folder(""), |files| files.0);
+            self.set_working_files(files);
+            self.set_assets(self.canvas.assets.clone());
+            journal
+        })
     }
 
     fn moment(&self) -> Moment {
@@ -162,7 +204,7 @@ impl Game {
     }
 
     fn is_replay(&self) -> bool {
-        self.stream.file.frames.is_some()
+        self.stream.file.is_recording()
     }
 
     fn poll_gamepads(&mut self) {
@@ -208,7 +250,16 @@ impl Game {
                 self.stream.played_saves.get_or_insert_default().pretend(key, file.as_deref());
             }
             Event::Quit => self.quitting = true,
-            // These two are recorded when they are used.
+            // These are recorded when they are used.
+            Event::File(origin, ref path, ref found) => {
+                let journal = self.journal();
+                let file = match (origin, &self.working_files) {
+                    (Origin::File, Some(files)) => files.0.identity(Path::new(&**path)),
+                    _ => self.canvas.assets.identity(&self.canvas.assets.locate(path.as_bytes())),
+                };
+                return journal.borrow_mut().expect(file, found);
+            }
+            Event::FailedWrite(number, ref cause) => return self.journal().borrow_mut().fail_write(number, cause),
             Event::Elapsed(seconds) => return self.clock.next_elapsed = Some(seconds),
             Event::Clock(seconds) => return self.stream.clock_readings.push_back(seconds),
         }

@@ -88,7 +88,10 @@ fn random_event(random: &mut fastrand::Rng) -> Event<'static> {
 }
 
 fn recording_to(path: &Path) -> Options {
-    Options { recording: Some(Recording { path: path.to_owned(), seed: 9 }), ..Options::default() }
+    Options {
+        recording: Some(Recording { path: path.to_owned(), seed: 9, arguments: Vec::new() }),
+        ..Options::default()
+    }
 }
 
 #[test]
@@ -167,7 +170,7 @@ fn devices_are_left_alone_until_the_script_asks() {
 fn recording_a_frame_allocates_nothing() {
     let folder = tempfile::tempdir().unwrap();
     let game = &mut Game::default();
-    game.start_recording(&folder.path().join("run"), 1).unwrap();
+    game.start_recording(&recording_to(&folder.path().join("run")).recording.unwrap()).unwrap();
     let mut play_frame = || {
         for event in [Event::Key { code: 65, down: true }, Event::Text("a".into()), Event::Mouse([0.1, 2.0])] {
             game.report(&event);

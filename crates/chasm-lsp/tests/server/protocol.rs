@@ -76,6 +76,19 @@ fn an_imported_file_is_checked_as_part_of_its_program() {
 }
 
 #[test]
+fn a_projects_main_script_wins_over_other_importers() {
+    let mut editor = Editor::new(&[
+        ("game/src/foes", "def hit() do @score += 1 end"),
+        ("game/src/a_tool", "import \"foes\"\ndef main() do end"),
+        ("game/start", "import \"src/foes\"\n@score = 0"),
+    ]);
+    assert_eq!(editor.problems("game/src/foes"), ["E001 @score"]);
+    std::fs::write(editor.path("game/start").with_file_name("chasm.toml"), "main = './start.chasm'").unwrap();
+    editor.notify("workspace/didChangeWatchedFiles", json!({ "changes": [] }));
+    assert_eq!(editor.problems("game/src/foes"), NONE);
+}
+
+#[test]
 fn a_missing_import_is_found_once_it_is_there() {
     let mut editor = Editor::with_main("import \"later\"");
     assert_eq!(editor.problems("main"), ["E012 \"later\""]);

@@ -5,11 +5,18 @@ use std::fs;
 use std::io::{self, BufRead, Write};
 use std::path::Path;
 
+use chasm_platform::files;
+
 use super::strings::without_line_break;
 use crate::List;
 use crate::heap::{Heap, Text};
 use crate::stop::{quoted, shortened};
-use crate::{Runtime, Shown, Stop};
+use crate::{Assets, Host, Runtime, Shown, Stop};
+
+/// What a host can have as a [part](Host::part), to stand in for the disk where a script reads and writes ordinary files.
+pub struct WorkingFiles(pub Assets);
+
+impl Host for WorkingFiles {}
 
 crate::builtins! {
     pub static SYSTEM;
@@ -53,7 +60,7 @@ crate::builtins! {
         heap.new_text(value.as_encoded_bytes())
     }
 
-    /// The arguments that follow `--` on the command line.
+    /// The arguments that follow the script's name on the command line.
     fn args(runtime: &mut Runtime) -> Result<List<Text>, Stop> {
         List::collect(&mut runtime.heap, runtime.settings.arguments.iter().map(String::as_bytes))
     }
@@ -69,27 +76,42 @@ crate::builtins! {
 
     /// The bytes of a file, or "" if there is none. One that cannot be read is a fault.
     fn file_read(runtime: &mut Runtime, path: &[u8]) -> Result<Text, Stop> {
-        let heap = with_access(runtime, "files")?;
-        match fs::File::open(as_path(path)?) {
-            Ok(file) => read_text(heap, io::BufReader::new(file), None, &quoted(path)),
-            Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => heap.new_text(b""),
-            Err(error) => Err(cannot_read(&quoted(path), error)),
-        }
+        let name = quoted(path);
+        let (path, stand_in) = locate(runtime, path)?;
+        let heap = &mut runtime.heap;
+        let text = match stand_in {
+            Some(stand_in) => stand_in.read(path).map(|bytes| heap.new_text(&bytes)),
+            None => fs::File::open(path).map(|file| read_text(heap, io::BufReader::new(file), None, &name)),
+        };
+        text.unwrap_or_else(|error| if files::is_absence(&error) { heap.new_text(b"") } else { Err(cannot_read(&name, error)) })
     }
 
     /// Whether a file or folder exists.
     fn file_exists(runtime: &mut Runtime, path: &[u8]) -> Result<bool, Stop> {
-        with_access(runtime, "files")?;
-        Ok(as_path(path)?.exists())
+        let (path, stand_in) = locate(runtime, path)?;
+        Ok(stand_in.map_or_else(|| path.exists(), |stand_in| stand_in.exists(path)))
     }
 
-    /// Replaces a file whole, or faults and leaves it as it was.
+    /// Replaces a file whole, or faults and leaves it as it was. Links are followed. A device, a pipe or a stream such as
+    /// `/dev/stdout` is added to, and so is the file that standard output or error has been redirected to.
     fn file_write(runtime: &mut Runtime, path: &[u8], contents: &[u8]) -> Result<(), Stop> {
-        with_access(runtime, "files")?;
+        let name = quoted(path);
+        let (path, stand_in) = locate(runtime, path)?;
         runtime.flush()?;
-        let outcome = replace_file(as_path(path)?, contents);
-        outcome.map_err(|error| Stop::fault(format!("cannot write {}: {error}", quoted(path))))
+        let outcome = stand_in.map_or_else(|| files::write(path, contents), |stand_in| stand_in.write(path, contents));
+        outcome.map_err(|error| match error.kind() {
+            io::ErrorKind::BrokenPipe if files::is_standard_output(path) => Stop::from_output_error(error),
+            _ => Stop::fault(format!("cannot write {name}: {error}")),
+        })
     }
+}
+
+/// A script's path, and what the host has in place of the disk there.
+fn locate<'a>(runtime: &mut Runtime, path: &'a [u8]) -> Result<(&'a Path, Option<Assets>), Stop> {
+    runtime.need_system_access("files")?;
+    let path = as_path(path)?;
+    let stand_in = runtime.host::<WorkingFiles>();
+    Ok((path, stand_in.filter(|_| !path.is_dir() && !files::is_stream(path)).map(|stand_in| stand_in.0.clone())))
 }
 
 fn with_access<'a>(runtime: &'a mut Runtime, what: &str) -> Result<&'a mut Heap, Stop> {
@@ -101,7 +123,7 @@ fn as_path(path: &[u8]) -> Result<&Path, Stop> {
 }
 
 fn cannot_read(name: &str, error: io::Error) -> Stop {
-    Stop::fault(format!("cannot read {name}: {}", error.kind()))
+    Stop::fault(format!("cannot read {name}: {}", files::reworded(error)))
 }
 
 /// Reads into the heap a piece at a time, so that an endless source meets the memory limit.
@@ -117,32 +139,4 @@ fn read_text(heap: &mut Heap, mut source: impl BufRead, until: Option<u8>, name:
             return Ok(text);
         }
     }
-}
-
-/// Replaces a file whole or not at all, keeping its permissions and any symbolic link to it.
-pub fn replace_file(path: &Path, contents: &[u8]) -> io::Result<()> {
-    // The system's own message would name the temporary file.
-    write_beside_and_rename(path, contents).map_err(|error| match error.kind() {
-        io::ErrorKind::NotFound => io::Error::new(error.kind(), "its folder does not exist"),
-        kind => kind.into(),
-    })
-}
-
-fn write_beside_and_rename(path: &Path, contents: &[u8]) -> io::Result<()> {
-    let existing = fs::metadata(path).ok();
-    match &existing {
-        // A device or pipe cannot be replaced, only written to.
-        Some(metadata) if !metadata.is_file() => return fs::write(path, contents),
-        Some(metadata) if metadata.permissions().readonly() => return Err(io::ErrorKind::PermissionDenied.into()),
-        _ => {}
-    }
-    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let folder = path.parent().unwrap_or(&path);
-    let mut file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
-    if let Some(metadata) = existing {
-        file.as_file().set_permissions(metadata.permissions())?;
-    }
-    file.write_all(contents)?;
-    file.as_file().sync_data()?;
-    file.persist(path).map(drop).map_err(|failure| failure.error)
 }

@@ -1,0 +1,98 @@
+//! A program's main file, and the project that it is in.
+
+use std::path::{Path, PathBuf};
+
+use chasm_platform::files::real_path;
+use chasm_project::{FILE, MAIN, Project};
+
+use crate::{Failed, fail};
+
+#[derive(Clone)]
+pub struct Home {
+    pub file: PathBuf,
+    pub project: Option<Project>,
+    /// The window's title until the game sets one.
+    pub title: String,
+}
+
+impl Home {
+    /// From a script, or from a folder that stands for its main file.
+    pub fn of(path: &Path) -> Result<Home, Failed> {
+        let file = if path.is_dir() { main_file(path)? } else { path.into() };
+        let project = project_of(&file).map_err(|message| fail(&message))?;
+        let name = project.as_ref().and_then(|project| project.name.clone());
+        let home = Home::alone(&file);
+        Ok(Home { project, title: name.unwrap_or(home.title), ..home })
+    }
+
+    pub fn alone(file: &Path) -> Home {
+        Home { file: file.into(), project: None, title: file.file_stem().unwrap_or_default().to_string_lossy().into() }
+    }
+
+    pub fn own_id(&self) -> Option<&str> {
+        self.project.as_ref()?.id.as_deref()
+    }
+
+    /// The name of the folder for its saves.
+    pub fn id(&self) -> String {
+        self.own_id().map_or_else(|| chasm_game::game_id(&self.file), String::from)
+    }
+
+    /// The real path of the folder that its assets' paths start from.
+    pub fn folder(&self) -> PathBuf {
+        real_folder(&self.file)
+    }
+}
+
+/// The saves of a game's built copies stay apart from the author's own.
+pub fn built_id(id: &str) -> String {
+    format!("{id}-built")
+}
+
+/// The nearest project at or above a script, or else above the file that it is a link to.
+pub fn project_of(script: &Path) -> Result<Option<Project>, String> {
+    let around = |folder: PathBuf| Project::around(&folder).transpose();
+    let project = around(real_folder(script)).or_else(|| around(real_path(script).with_file_name(""))).transpose()?;
+    Ok(project.map(|mut project| {
+        if script.is_relative() {
+            project.folder = from_here(&project.folder);
+        }
+        project
+    }))
+}
+
+/// A real path as messages should show it.
+pub fn from_here(path: &Path) -> PathBuf {
+    chasm_map_files::relative_path(Path::new("."), path).into()
+}
+
+fn real_folder(file: &Path) -> PathBuf {
+    real_path(&Path::new(".").join(file).with_file_name(""))
+}
+
+fn main_file(folder: &Path) -> Result<PathBuf, Failed> {
+    let plain = folder.strip_prefix(".").unwrap_or(folder).join(MAIN);
+    if plain.exists() && !folder.join(FILE).exists() {
+        return Ok(plain);
+    }
+    match project_of(&plain).map_err(|message| fail(&message))? {
+        Some(project) => existing_main(&project).map_err(|message| fail(&message)),
+        None if folder == Path::new(".") => {
+            fail(&format!("there is no {FILE} or {MAIN} here, so give the <FILE> of a script"));
+            Err(Failed(2))
+        }
+        None => Err(fail(&format!("cannot read {}: that folder has no {FILE} or {MAIN}", folder.display()))),
+    }
+}
+
+pub fn existing_main(project: &Project) -> Result<PathBuf, String> {
+    let (main, file) = (project.main(), project.file());
+    match main.is_file() {
+        true => Ok(main),
+        false => Err(format!(
+            "there is no file {}; name the main script with `main = \"FILE\"` in {}",
+            main.display(),
+            file.display()
+        )),
+    }
+}

@@ -1,0 +1,188 @@
+//! Stands between a game and its files, so that a replay finds them as the recorded run did, and changes none.
+//!
+//! A recording notes the fingerprint of each file that the game looks at. It keeps a file's contents only if the game
+//! then overwrites it, since a replay could find those nowhere else. All of that is recorded as of the start.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use chasm_platform::files;
+use chasm_runtime::Assets;
+use chasm_saves::fingerprint;
+
+use super::recorder::Recorder;
+use super::{Event, Found};
+
+/// Where a path starts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Origin {
+    /// In the working directory, as for `file_read`.
+    File,
+    /// Beside the main script.
+    Asset,
+}
+
+impl Origin {
+    /// What a recording calls a located path, wherever the game's folder is.
+    fn name(self, assets: &Assets, path: &Path) -> String {
+        match self {
+            Origin::File => path.to_string_lossy().into(),
+            Origin::Asset => chasm_map_files::relative_path(&assets.locate(b""), path),
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Journal {
+    pub recorder: Option<Recorder>,
+    /// Whether what the game writes stays in memory.
+    pub is_replay: bool,
+    /// By [`Assets::identity`].
+    files: BTreeMap<PathBuf, Entry>,
+    writes: u64,
+    /// The cause for each write that is to fail.
+    failures: BTreeMap<u64, String>,
+}
+
+#[derive(Default)]
+struct Entry {
+    /// What is read in place of the disk. `None` inside says that there is no such file.
+    stand_in: Option<Option<Vec<u8>>>,
+    /// What the disk should have, until that has been checked.
+    fingerprint: Option<String>,
+    /// What the game has called it while reading what it had not written itself.
+    names: BTreeSet<(Origin, String)>,
+    is_written: bool,
+}
+
+impl Journal {
+    pub fn interpose(journal: &Rc<RefCell<Journal>>, origin: Origin, assets: &Assets) -> Assets {
+        let ([reading, writing, listing], listed) = ([(); 3].map(|()| journal.clone()), assets.clone());
+        let assets = assets.through(
+            move |assets, path| reading.borrow_mut().read(origin, assets, path),
+            move |assets, path, contents| writing.borrow_mut().write(origin, assets, path, contents),
+        );
+        assets.with_listing(move |folder| listing.borrow().list(&listed, folder))
+    }
+
+    pub fn expect(&mut self, file: PathBuf, found: &Found) {
+        let entry = self.files.entry(file).or_default();
+        match found {
+            Found::Contents(contents) => entry.stand_in = Some(contents.as_deref().map(Vec::from)),
+            Found::Fingerprint(fingerprint) => entry.fingerprint = Some(fingerprint.to_string()),
+        }
+    }
+
+    pub fn fail_write(&mut self, number: u64, cause: &str) {
+        self.failures.insert(number, cause.into());
+    }
+
+    pub fn has_read(&self, path: &Path) -> bool {
+        let mut read = self.files.iter().filter(|(file, entry)| file.is_absolute() && !entry.names.is_empty());
+        path.is_file() && read.any(|(file, _)| files::is_same_file(file, path))
+    }
+
+    fn read(&mut self, origin: Origin, assets: &Assets, path: &Path) -> io::Result<Vec<u8>> {
+        let entry = self.files.entry(assets.identity(path)).or_default();
+        let outcome = entry.read(assets, path);
+        if let Some(expected) = entry.fingerprint.take().filter(|_| entry.stand_in.is_none())
+            && !outcome.as_ref().is_ok_and(|bytes| fingerprint(bytes) == expected)
+        {
+            warn(path, "has changed since it was recorded");
+        }
+        let name = origin.name(assets, path);
+        if !entry.is_written
+            && entry.names.insert((origin, name.clone()))
+            && let Some(recorder) = &mut self.recorder
+        {
+            let found = match &outcome {
+                Ok(bytes) if entry.stand_in.is_some() => Found::Contents(Some(bytes.into())),
+                Ok(bytes) => Found::Fingerprint(fingerprint(bytes).into()),
+                Err(error) if files::is_absence(error) => Found::Contents(None),
+                Err(_) => return outcome,
+            };
+            recorder.add(None, &Event::File(origin, name.into(), found));
+        }
+        outcome
+    }
+
+    fn list(&self, assets: &Assets, folder: &Path) -> Vec<String> {
+        let mut names = BTreeSet::from_iter(assets.list(folder));
+        let folder = assets.identity(&Path::new(".").join(folder));
+        for (file, entry) in self.files.iter().filter(|(file, _)| file.parent() == Some(&folder)) {
+            let name = file.file_name().unwrap_or_default().to_string_lossy().into_owned();
+            match entry.stand_in {
+                Some(Some(_)) => _ = names.insert(name),
+                Some(None) => _ = names.remove(&name),
+                None => {}
+            }
+        }
+        names.into_iter().collect()
+    }
+
+    fn write(&mut self, origin: Origin, assets: &Assets, path: &Path, contents: &[u8]) -> io::Result<()> {
+        self.writes += 1;
+        let outcome = match self.failures.remove(&self.writes) {
+            Some(cause) => Err(io::Error::other(cause)),
+            None => self.keep_and_write(origin, assets, path, contents),
+        };
+        if let (Err(error), Some(recorder)) = (&outcome, &mut self.recorder) {
+            recorder.add(None, &Event::FailedWrite(self.writes, error.to_string().into()));
+        }
+        outcome
+    }
+
+    fn keep_and_write(&mut self, origin: Origin, assets: &Assets, path: &Path, contents: &[u8]) -> io::Result<()> {
+        let file = assets.identity(path);
+        if self
+            .recorder
+            .as_ref()
+            .is_some_and(|recorder| file.is_absolute() && files::is_same_file(recorder.path(), &file))
+        {
+            return Err(io::Error::other("the run is being recorded to that file"));
+        }
+        let entry = self.files.entry(file).or_default();
+        if let Some(recorder) = &mut self.recorder
+            && !entry.is_written
+        {
+            match entry.read(assets, path) {
+                Ok(old) if entry.stand_in.is_none() => entry.names.iter().for_each(|(origin, name)| {
+                    recorder.add(None, &Event::File(*origin, name.into(), Found::Contents(Some((&old).into()))));
+                }),
+                // A listing of its folder would show it.
+                Err(error) if files::is_absence(&error) && entry.names.is_empty() => {
+                    recorder.add(None, &Event::File(origin, origin.name(assets, path).into(), Found::Contents(None)));
+                }
+                _ => {}
+            }
+            // The process may not live to the end of the frame.
+            recorder.commit();
+        }
+        if !self.is_replay {
+            assets.write(path, contents)?;
+        } else if entry.stand_in.is_none() && !entry.names.is_empty() {
+            warn(path, "was read and then written, and the recording lacks what it held before");
+        }
+        (entry.stand_in, entry.fingerprint, entry.is_written) =
+            (self.is_replay.then(|| Some(contents.into())), None, true);
+        Ok(())
+    }
+}
+
+impl Entry {
+    fn read(&self, assets: &Assets, path: &Path) -> io::Result<Vec<u8>> {
+        match &self.stand_in {
+            Some(contents) => {
+                contents.clone().ok_or_else(|| io::Error::new(ErrorKind::NotFound, "there is no such file"))
+            }
+            None => assets.read(path),
+        }
+    }
+}
+
+fn warn(path: &Path, problem: &str) {
+    _ = writeln!(io::stderr(), "chasm: {} {problem}, so the replay may differ", path.display());
+}
