@@ -4,10 +4,11 @@ use chasm_tilemap::{Cell, Tilemap};
 
 use crate::error::{Outcome, quoted};
 use crate::terrain::terrain_map;
+use crate::text::lines;
 
 pub fn read(text: &str, tile_size: i64) -> Outcome<Tilemap> {
     let separator = [';', ',', '\t', '|'].into_iter().find(|&mark| text.contains(mark));
-    let is_one_column = separator.is_none() && !text.lines().any(|line| line.trim().contains(' '));
+    let is_one_column = separator.is_none() && !lines(text).any(|line| line.trim().contains(' '));
     let table = Table { text: if is_one_column { text.trim_end() } else { text }, separator, is_one_column };
     let lengths = || table.rows().map(|(_, row)| table.fields(row).count());
     let (height, last_length) = (lengths().count(), lengths().last().ok_or("the file has no tiles")?);
@@ -42,9 +43,10 @@ struct Table<'a> {
 impl<'a> Table<'a> {
     /// Each with its line number. Excel's `sep=;` is left out, and so are blank lines that are not rows.
     fn rows(&self) -> impl Iterator<Item = (usize, &'a str)> {
-        let lines = self.text.lines().flat_map(|line| line.trim_end_matches('\r').split('\r'));
         let is_blank = move |line: &str| line.chars().all(|mark| mark.is_whitespace() && Some(mark) != self.separator);
-        (1..).zip(lines).filter(move |(_, line)| (self.is_one_column || !is_blank(line)) && !line.starts_with("sep="))
+        (1..)
+            .zip(lines(self.text))
+            .filter(move |(_, line)| (self.is_one_column || !is_blank(line)) && !line.starts_with("sep="))
     }
 
     fn fields(&self, row: &'a str) -> impl Iterator<Item = &'a str> {

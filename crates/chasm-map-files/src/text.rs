@@ -17,6 +17,11 @@ pub fn decode(bytes: &[u8]) -> Outcome<String> {
     Ok(text.into_owned())
 }
 
+/// Whichever way they end.
+pub fn lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().flat_map(|line| line.trim_end_matches('\r').split('\r'))
+}
+
 fn declared_encoding(bytes: &[u8]) -> Outcome<&'static Encoding> {
     let start = bytes.trim_ascii_start();
     let declaration = start.split_inclusive(|&byte| byte == b'>').next().filter(|tag| tag.starts_with(b"<?xml"));

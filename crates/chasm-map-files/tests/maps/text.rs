@@ -55,5 +55,7 @@ fn bad_csv_is_refused() {
 #[test]
 fn ascii_rows_are_padded_and_a_last_line_break_adds_none() {
     assert_eq!(terrain(&parse_ascii("é#\r\n\n#\n", ".#é#", 8).unwrap()), (2, &[2, 1, 0, 0, 1, 0][..]));
+    assert_eq!(terrain(&parse_ascii(".# \t\r#\r", ".#", 8).unwrap()), (2, &[0, 1, 1, 0][..]));
+    assert_eq!(terrain(&parse_ascii("# ", " #", 8).unwrap()), (2, &[1, 0][..]));
     assert_eq!(parse_ascii("éé\né?", "é", 8).unwrap_err(), "row 2, column 2: '?' is not in the legend \"é\"");
 }

@@ -32,12 +32,15 @@ impl Terrain<'_> {
     /// What a path pays to enter, or 0 if it may not.
     #[inline(always)]
     pub fn cost_at(&self, index: usize) -> u8 {
+        // Wrapping makes 0 the dearest.
         self.kinds.cost(self.tile_with_most(index, |kinds, cell| kinds.cost(cell).wrapping_sub(1)))
     }
 
+    /// All beyond the edges is.
     #[inline]
-    fn is_opaque_at(&self, index: usize) -> bool {
-        self.kinds.is_opaque(self.tile_with_most(index, |kinds, cell| kinds.is_opaque(cell.id()).into()).id())
+    pub fn is_opaque(&self, place: Place) -> bool {
+        let most_opaque = |index| self.tile_with_most(index, |kinds, cell| kinds.is_opaque(cell.id()).into());
+        self.index(place).is_none_or(|index| self.kinds.is_opaque(most_opaque(index).id()))
     }
 
     #[inline(always)]
@@ -109,8 +112,7 @@ impl Tilemap {
     /// Whether a cell blocks sight. All beyond the edges does.
     #[inline]
     pub fn is_opaque(&self, place: Place) -> bool {
-        let terrain = self.terrain();
-        terrain.index(place).is_none_or(|index| terrain.is_opaque_at(index))
+        self.terrain().is_opaque(place)
     }
 
     #[inline]

@@ -43,7 +43,8 @@ impl Tilemap {
     /// Whether no opaque tile lies between two points.
     pub fn sees_point(&self, from: [f64; 2], to: [f64; 2]) -> Result<bool, String> {
         let (space, ray) = (self.solid_space()?, Ray::between(from, to)?);
-        let opaque_part = |place| self.is_opaque(place).then(|| Piece::new(&space, place, space.terrain.form(place)));
+        let opaque_part =
+            |place| space.terrain.is_opaque(place).then(|| Piece::new(&space, place, space.terrain.form(place)));
         Ok(ray.first_tile(&space, opaque_part).is_none())
     }
 }

@@ -53,7 +53,8 @@ impl Tilemap {
     /// Whether no opaque cell lies between two cells of the map.
     pub fn sees_cell(&self, eye: Place, target: Place) -> Result<bool, String> {
         self.check_square_neighbours()?;
-        if [eye, target].iter().any(|&place| self.terrain().index(place).is_none()) {
+        let terrain = self.terrain();
+        if [eye, target].iter().any(|&place| terrain.index(place).is_none()) {
             return Ok(false);
         }
         let offset = [target[0] - eye[0], target[1] - eye[1]];
@@ -61,7 +62,7 @@ impl Tilemap {
         let quarter = Quarter { eye, axis, direction: offset[axis].signum() };
         let line = Fraction { above: offset[1 - axis], below: offset[axis].abs() };
         let is_clear = |column: fn(Fraction, i64) -> i64| {
-            (1..line.below).all(|depth| !self.is_opaque(quarter.place(depth, column(line, depth))))
+            (1..line.below).all(|depth| !terrain.is_opaque(quarter.place(depth, column(line, depth))))
         };
         Ok(is_clear(Fraction::column_or_after) || is_clear(Fraction::column_or_before))
     }
@@ -99,7 +100,7 @@ impl Room {
             let mut was_opaque = None;
             for column in columns {
                 let place = quarter.place(depth, column);
-                let is_opaque = map.is_opaque(place);
+                let is_opaque = terrain.is_opaque(place);
                 let is_centre_lit =
                     column * start.below >= depth * start.above && column * end.below <= depth * end.above;
                 let is_seen = (is_opaque || is_centre_lit) && depth * depth + column * column <= radius * radius;
