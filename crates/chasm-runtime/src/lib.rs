@@ -68,19 +68,7 @@ impl Default for Settings {
 
 /// The state of one running program, apart from its call stack.
 ///
-/// Compiled code points into it while a builtin has it, so a builtin can replace neither its parts nor the whole:
-///
-/// ```compile_fail,E0616
-/// fn replace(runtime: &mut chasm_runtime::Runtime) {
-///     runtime.globals = Box::default();
-/// }
-/// ```
-///
-/// ```compile_fail,E0133
-/// fn replace(runtime: &mut chasm_runtime::Runtime) {
-///     *runtime = chasm_runtime::Runtime::new(Default::default());
-/// }
-/// ```
+/// Compiled code points into it while a builtin has it, so a builtin can replace neither its parts nor the whole.
 pub struct Runtime {
     pub heap: Heap,
     globals: Box<[Slot]>,

@@ -47,3 +47,7 @@ pub use sources::{SourceFile, Sources};
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/embedding.md")]
 struct Manual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../tests/refused.md")]
+struct Refused;

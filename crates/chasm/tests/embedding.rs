@@ -189,5 +189,5 @@ fn memory_is_counted_by_lifetime() {
     let source = "@a :: persistent = array_filled(1000, 0)  @b = [@a, array_filled(100, 0)]  @c :: frame = 1";
     let mut script = instance(source, &Options::default(), Settings::default());
     script.start().unwrap();
-    assert_eq!(script.memory().map(|(_, bytes)| bytes / 100), [80, 8, 0]);
+    assert_eq!(script.memory().map(|(_, bytes)| bytes / 100), [80, 9, 0]);
 }

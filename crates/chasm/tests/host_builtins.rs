@@ -1,4 +1,4 @@
-//! What a host's builtins cannot break. The ways that do not compile are doctests of `chasm-runtime`.
+//! What a host's builtins cannot break. The ways that do not compile are in `refused.md`.
 
 mod support;
 

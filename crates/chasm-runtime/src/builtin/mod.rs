@@ -25,20 +25,6 @@ use crate::{Runtime, Stop};
 pub type Glue = unsafe extern "C" fn(*mut Runtime, *mut Slot) -> Option<Stop>;
 
 /// Only [`builtins!`](crate::builtins) makes one, and its parts can only be read, so they always agree.
-///
-/// ```compile_fail,E0594
-/// fn pair(mut one: chasm_runtime::Builtin, other: &chasm_runtime::Builtin) {
-///     one.glue = other.glue;
-/// }
-/// ```
-///
-/// ```compile_fail,E0133
-/// use chasm_runtime::{Builtin, chasm_types::Signature};
-///
-/// fn pair(signature: Signature, other: &Builtin) -> Builtin {
-///     Builtin::new(signature, other.glue)
-/// }
-/// ```
 pub struct Builtin(Parts);
 
 pub struct Parts {
@@ -105,29 +91,6 @@ impl Builtin {
 ///     }
 /// }
 /// assert_eq!(DICE[0].signature.name(), "average_roll");
-/// ```
-///
-/// What a builtin borrows, it cannot keep:
-///
-/// ```compile_fail,E0597
-/// chasm_runtime::builtins! {
-///     static KEEPERS;
-///
-///     /// Would outlive the string.
-///     fn keep(bytes: &'static [u8]) {}
-/// }
-/// ```
-///
-/// Nor can it claim a role that is for other types:
-///
-/// ```compile_fail,E0080
-/// chasm_runtime::builtins! {
-///     static PRETENDERS;
-///
-///     /// Would read a string's length from an int.
-///     #[role(TextLength)]
-///     fn length(number: i64) -> i64 { number }
-/// }
 /// ```
 #[macro_export]
 macro_rules! builtins {

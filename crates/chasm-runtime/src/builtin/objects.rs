@@ -8,69 +8,55 @@
 #[macro_export]
 macro_rules! host_object {
     ($name:ident, $prefix:literal) => {
-        // SAFETY: it is one new reference, whose type the heap finds from the value.
-        unsafe impl $crate::Stored for $name {
-            const TYPE: $crate::chasm_types::Declared = $crate::chasm_types::Declared::Object(
-                &$crate::chasm_types::ObjectType::of::<$name>(stringify!($name), $prefix),
-            );
+        const _: () = {
+            use $crate::{chasm_types as types, heap};
 
-            unsafe fn store(
-                self,
-                heap: &mut $crate::heap::Heap,
-                next: &mut *mut $crate::chasm_types::Slot,
-            ) -> Result<(), $crate::Stop> {
-                let slot = heap.new_object(::std::boxed::Box::new(self))? as i64;
-                // SAFETY: the caller's promise.
-                unsafe { $crate::Stored::store(slot, heap, next) }
+            // SAFETY: it is one new reference, whose type the heap finds from the value.
+            unsafe impl $crate::Stored for $name {
+                const TYPE: types::Declared =
+                    types::Declared::Object(&types::ObjectType::of::<$name>(stringify!($name), $prefix));
+
+                unsafe fn store(self, heap: &mut heap::Heap, next: &mut *mut u64) -> Result<(), $crate::Stop> {
+                    // SAFETY: the caller's promise.
+                    unsafe { $crate::Stored::store(heap.new_object(::std::boxed::Box::new(self))? as i64, heap, next) }
+                }
             }
-        }
 
-        // SAFETY: it is a copy.
-        unsafe impl $crate::Owned for $name {}
+            // SAFETY: it is a copy.
+            unsafe impl $crate::Owned for $name {}
 
-        // SAFETY: it takes one reference to an object of this type.
-        unsafe impl<'call> $crate::Argument<'call> for $name {
-            const PASSED: $crate::chasm_types::Passed =
-                $crate::chasm_types::Passed::Value(<$name as $crate::Stored>::TYPE);
+            // SAFETY: it takes one reference to an object of this type.
+            unsafe impl<'call> $crate::Argument<'call> for $name {
+                const PASSED: types::Passed = types::Passed::Value(<$name as $crate::Stored>::TYPE);
 
-            #[inline(always)]
-            unsafe fn read(
-                runtime: *mut $crate::Runtime,
-                next: &mut *const $crate::chasm_types::Slot,
-            ) -> Result<Self, $crate::Stop> {
-                // SAFETY: the caller's promise.
-                unsafe { <&$name as $crate::Argument>::read(runtime, next).cloned() }
+                #[inline(always)]
+                unsafe fn read(_: *mut $crate::Runtime, next: &mut *const u64) -> Result<Self, $crate::Stop> {
+                    // SAFETY: the caller's promise.
+                    Ok(unsafe { ::std::clone::Clone::clone(&*heap::Object::take(next)) })
+                }
             }
-        }
 
-        // SAFETY: it takes one reference to an object of this type.
-        unsafe impl<'call> $crate::Argument<'call> for &'call $name {
-            const PASSED: $crate::chasm_types::Passed =
-                $crate::chasm_types::Passed::Value(<$name as $crate::Stored>::TYPE);
+            // SAFETY: likewise.
+            unsafe impl<'call> $crate::Argument<'call> for &'call $name {
+                const PASSED: types::Passed = types::Passed::Value(<$name as $crate::Stored>::TYPE);
 
-            #[inline(always)]
-            unsafe fn read(
-                runtime: *mut $crate::Runtime,
-                next: &mut *const $crate::chasm_types::Slot,
-            ) -> Result<Self, $crate::Stop> {
-                // SAFETY: the caller's promise.
-                unsafe { Ok(&*$crate::heap::Object::address(<i64 as $crate::Argument>::read(runtime, next)?)) }
+                #[inline(always)]
+                unsafe fn read(_: *mut $crate::Runtime, next: &mut *const u64) -> Result<Self, $crate::Stop> {
+                    // SAFETY: the caller's promise.
+                    Ok(unsafe { &*heap::Object::take(next) })
+                }
             }
-        }
 
-        // SAFETY: it takes one reference to an object of this type, which `Signature::new` lets no other argument hold.
-        unsafe impl<'call> $crate::Argument<'call> for &'call mut $name {
-            const PASSED: $crate::chasm_types::Passed =
-                $crate::chasm_types::Passed::Changed(<$name as $crate::Stored>::TYPE);
+            // SAFETY: likewise, and `Signature::new` lets no other argument hold it.
+            unsafe impl<'call> $crate::Argument<'call> for &'call mut $name {
+                const PASSED: types::Passed = types::Passed::Changed(<$name as $crate::Stored>::TYPE);
 
-            #[inline(always)]
-            unsafe fn read(
-                runtime: *mut $crate::Runtime,
-                next: &mut *const $crate::chasm_types::Slot,
-            ) -> Result<Self, $crate::Stop> {
-                // SAFETY: the caller's promise.
-                unsafe { Ok(&mut *$crate::heap::Object::address(<i64 as $crate::Argument>::read(runtime, next)?)) }
+                #[inline(always)]
+                unsafe fn read(_: *mut $crate::Runtime, next: &mut *const u64) -> Result<Self, $crate::Stop> {
+                    // SAFETY: the caller's promise.
+                    Ok(unsafe { &mut *heap::Object::take(next) })
+                }
             }
-        }
+        };
     };
 }

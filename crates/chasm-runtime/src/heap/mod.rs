@@ -43,11 +43,6 @@ pub struct Header {
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct HeapId(u64);
 
-/// A string that is being built cannot leave the runtime:
-///
-/// ```compile_fail,E0603
-/// thread_local!(static KEPT: std::cell::Cell<Option<chasm_runtime::heap::Text>> = Default::default());
-/// ```
 pub struct Heap {
     pub(crate) id: HeapId,
     pool: Pool,

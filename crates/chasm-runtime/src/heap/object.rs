@@ -88,13 +88,19 @@ impl Object {
         unsafe { &*(*(slot as *const Object)).value }
     }
 
+    /// A builtin's next argument.
+    ///
     /// # Safety
-    /// The slot is a live host object of this type. After a write, [`Heap::object_changed`] comes before any script.
+    /// It is a live host object of this type. After a write, [`Heap::object_changed`] comes before any script.
     #[doc(hidden)]
     #[inline(always)]
-    pub unsafe fn address<Value>(slot: i64) -> *mut Value {
+    pub unsafe fn take<Value>(next: &mut *const Slot) -> *mut Value {
         // SAFETY: the caller's promise.
-        unsafe { (&raw mut *(*(slot as *mut Object)).value).cast() }
+        unsafe {
+            let object = **next as *mut Object;
+            *next = next.add(1);
+            (&raw mut *(*object).value).cast()
+        }
     }
 
     /// The view of a layer, or [`NO_LAYER`].
