@@ -114,10 +114,11 @@ impl<'a> Checker<'a> {
     }
 
     /// For an initialiser that runs once, a variable from an earlier line.
-    pub(crate) fn old_variable(&self, name: &str, span: Span) -> Option<Expression> {
+    pub(crate) fn old_variable(&mut self, name: &str, span: Span) -> Option<Expression> {
         self.scope.initialising.filter(|id| self.globals.attribute(*id).lifetime != Lifetime::Frame)?;
         let is_it = |attribute: &Attribute| attribute.name == name && attribute.settled.inherited.is_some();
         let index = self.globals.attributes.iter().position(is_it)?;
+        self.note(span, |this| this.attribute_symbol(AttributeId::new(index)));
         Some(Expression::new(Kind::Attribute(AttributeId::new(index)), self.globals.attributes[index].settled.ty, span))
     }
 }

@@ -145,6 +145,8 @@ fn an_empty_container_takes_its_type_from_a_later_line() {
         "c and d" => "c and d"
         c = ["kept"]
         d[c[0]] = c
+        f = []
+        @g = f !> a top-level variable
         @e = []
         @e = ["e"]
         "#{c} #{d} #{@e}" => "[\"kept\"] {\"kept\": [\"kept\"]} [\"e\"]"

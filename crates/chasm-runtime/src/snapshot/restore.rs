@@ -23,6 +23,9 @@ pub type Defaults<'a> = dyn FnMut(&mut Runtime, Type, usize, &mut Vec<Slot>) -> 
 /// A value of the same type that today's code has made, which says whether the arrays in a save are fixed.
 type Example<'a> = Option<&'a [Slot]>;
 
+/// A struct or enum, with the index of its definition.
+type Wanted<'a> = (Type, usize, Example<'a>);
+
 /// By struct and position, the examples for the fields of a struct that has none of its own.
 pub(super) type FieldExamples = IndexMap<(Type, usize), Option<Rc<[Slot]>>, ahash::RandomState>;
 
@@ -156,8 +159,8 @@ impl Restoring<'_, '_> {
     /// Adds the slots of a value that is of this type, or else of the type's zero.
     fn value(&mut self, saved: Option<&Saved>, ty: Type, example: Example, slots: &mut Vec<Slot>) -> Result<(), Stop> {
         let slot = match (saved, self.runtime.types.kind(ty)) {
-            (_, &TypeKind::Struct(index)) => return self.fields(saved, ty, index, example, slots),
-            (_, &TypeKind::Enum(index)) => return self.variant(saved, ty, index, example, slots),
+            (_, &TypeKind::Struct(index)) => return self.fields(saved, (ty, index, example), slots),
+            (_, &TypeKind::Enum(index)) => return self.variant(saved, (ty, index, example), slots),
             (Some(&Saved::Int(int)), TypeKind::Float) => (int as f64).to_bits(),
             (Some(&Saved::Int(int)), _) => int as Slot,
             (Some(&Saved::Float(float)), TypeKind::Int) => float as i64 as Slot,
@@ -185,14 +188,8 @@ impl Restoring<'_, '_> {
         part
     }
 
-    fn fields(
-        &mut self,
-        saved: Option<&Saved>,
-        ty: Type,
-        index: usize,
-        example: Example,
-        slots: &mut Vec<Slot>,
-    ) -> Result<(), Stop> {
+    fn fields(&mut self, saved: Option<&Saved>, wanted: Wanted, slots: &mut Vec<Slot>) -> Result<(), Stop> {
+        let (ty, index, example) = wanted;
         if let Some(Saved::Struct(names, _)) = saved {
             let Struct { name, fields } = &self.runtime.types.structs[index];
             let is_kept = |position: usize, member| {
@@ -233,14 +230,8 @@ impl Restoring<'_, '_> {
         types.slots(ty).iter().any(can_hold_array).then(|| examples.entry((owner, position)).or_default().clone())?
     }
 
-    fn variant(
-        &mut self,
-        saved: Option<&Saved>,
-        ty: Type,
-        index: usize,
-        example: Example,
-        slots: &mut Vec<Slot>,
-    ) -> Result<(), Stop> {
+    fn variant(&mut self, saved: Option<&Saved>, wanted: Wanted, slots: &mut Vec<Slot>) -> Result<(), Stop> {
+        let (ty, index, example) = wanted;
         let saved = self.fitting(saved, ty, |types| {
             let first = &types.enums[index].variants[0].name;
             format!("a variant that `{}` no longer has becomes `{first}`", types.name(ty))

@@ -24,7 +24,8 @@ const MAX_CAPACITY: i64 = 1 << 40;
 #[derive(Deserialize)]
 #[serde(expecting = "an object with `chasm_save` and `value`")]
 struct Header {
-    chasm_save: u64,
+    /// A tool that rewrites the file may make it `1.0`.
+    chasm_save: f64,
 }
 
 struct Reader<'a> {
@@ -43,10 +44,12 @@ pub fn read(file: &str, assets: &Path) -> Result<Snapshot, Unreadable> {
         true => Unreadable::Damaged("the file is cut short".into()),
         false => Unreadable::Damaged(error.to_string().chars().take(200).collect()),
     };
-    match serde_json::from_str::<Header>(file).map_err(damaged)?.chasm_save {
-        0 => return Err(Unreadable::Damaged("there is no version 0".into())),
-        1..=VERSION => {}
-        version => return Err(Unreadable::Newer(version)),
+    let version = serde_json::from_str::<Header>(file).map_err(damaged)?.chasm_save;
+    if version < 1.0 || version.fract() != 0.0 {
+        return Err(Unreadable::Damaged(format!("there is no version {version}")));
+    }
+    if version as u64 > VERSION {
+        return Err(Unreadable::Newer(version as u64));
     }
     if file.len() > MAX_BYTES {
         return Err(Unreadable::Damaged(format!("it is larger than the limit of {} MB", MAX_BYTES >> 20)));
