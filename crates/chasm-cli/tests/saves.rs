@@ -7,6 +7,7 @@ use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
 use std::process::Stdio;
 
+use support::running::Running;
 use support::{BACK_ENDS, Finished, Workspace, repository};
 
 const COUNTER: &str = r#"
@@ -84,6 +85,8 @@ fn what_no_longer_fits_is_reported_and_kept() {
     for (value, gold, report) in [
         (r#""text""#, 9, "the saved value does not fit `Hero`, so the default is used"),
         (r#"{"gold": 1.5}"#, 5, "`Hero.gold` cannot hold its old value"),
+        (r#"{"gold": 9223372036854775808}"#, 5, "`Hero.gold` cannot hold its old value"),
+        (r#"{"gold": {"$float": "nan"}}"#, 5, "`Hero.gold` cannot hold its old value"),
         (r#"{"gold": 1, "gems": 2}"#, 1, "`Hero` has no field `gems`"),
         (r#"{"gold": 1, "job": {"$variant": ["Bard"]}}"#, 1, "`Hero.job` cannot hold its old value"),
         (r#"{"gold": 1, "job": {"$variant": ["Mage", 3]}}"#, 1, "`Job.Mage` has a shorter payload"),
@@ -95,6 +98,26 @@ fn what_no_longer_fits_is_reported_and_kept() {
         assert_eq!(finished.stderr.matches(report).count(), 1, "{finished:?}");
         assert_eq!(set_aside(&workspace, "old"), [file.as_bytes()]);
         assert_eq!(run(&workspace, &game).stderr, "");
+    }
+}
+
+#[test]
+fn what_a_reload_drops_is_reported_and_the_save_copied_first() {
+    let file = r#"{"chasm_save": 1, "value": {"gold": 500, "gems": 2}}"#;
+    let game = "defstruct Hero do gold :: int  gems :: int end  @hero :: persistent = load_value(:hero, Hero{})
+        @spare :: persistent = @hero.gems  def on_draw() do end  def on_reload_migrate() do save_value(:hero, @hero) end";
+    for (old, new, report) in [
+        ("gold", "coins", "`Hero` has no field `gold`"),
+        ("gold :: int", "gold :: string", "`Hero.gold` cannot hold its old value"),
+        ("@spare", "@other", "`@spare` is no longer kept"),
+    ] {
+        let workspace = with_save("hero", file);
+        workspace.write("main.chasm", format!("{game}  print(1)"));
+        let running = Running::start(workspace.command(&["watch", "main.chasm", "--headless", "--saves", "saves"]));
+        running.stdout.until("1");
+        workspace.write("main.chasm", game.replace(old, new));
+        [report, "a whole copy is kept", "Reloaded"].iter().for_each(|part| _ = running.stderr.until(part));
+        assert_eq!(set_aside(&workspace, "old"), [file.as_bytes()]);
     }
 }
 
@@ -140,7 +163,7 @@ fn a_newer_save_stays_until_it_would_be_replaced() {
 
 #[test]
 fn a_save_as_an_editor_leaves_it_means_the_same() {
-    let file = "\u{feff}{\r\n\t\"value\": 41,\r\n\r\n\t\"chasm_save\": 1\r\n}";
+    let file = "\u{feff}{\r\n\t\"value\": 41.0,\r\n\r\n\t\"chasm_save\": 1.0\r\n}";
     for bytes in [file.into(), file.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>()] {
         let finished = run(&with_save("runs", bytes), COUNTER);
         assert_eq!((finished.stdout.as_str(), finished.stderr.as_str()), ("42\n", ""));

@@ -49,6 +49,10 @@ impl Host for Game {
         self.canvas.memory() + self.audio.memory()
     }
 
+    fn copy_saves(&mut self) -> Result<Vec<String>, String> {
+        self.saves_in_use().copy_used()
+    }
+
     fn unix_time(&mut self) -> Option<Duration> {
         Some(self.read_calendar_clock())
     }
