@@ -1,18 +1,20 @@
 //! Recognises a wav, ogg or mp3 file by its content, and splits it into packets.
 
 use std::io::{Cursor, ErrorKind};
+use std::ops::Range;
 use std::sync::Arc;
 
 use symphonia::core::codecs::audio::AudioDecoder;
 use symphonia::core::errors::Error;
-use symphonia::core::formats::{FormatReader, TrackType};
+use symphonia::core::formats::{FormatReader, Track, TrackType};
 use symphonia::core::io::{MediaSourceStream, ReadOnlySource};
 use symphonia::core::packet::Packet;
 use symphonia::core::units::Duration;
 use symphonia::default::formats::{MpaReader, OggReader, WavReader};
 
-use crate::clip::{Kind, checked_rate};
-use crate::headers::{CUT_SHORT, UNKNOWN, ends_inside_a_page, is_cut_short, leading_tags, tidy_wav};
+use crate::headers::{CUT_SHORT, UNKNOWN, ends_inside_a_page, is_cut_short, leading_tags};
+use crate::limits::{Kind, checked_rate};
+use crate::{loop_tags, wav};
 
 /// An mp3 has no signature, so it must show two frames in a row this soon after its tags.
 const MP3_SEARCH_BYTES: usize = 64 << 10;
@@ -24,6 +26,14 @@ const TRIAL_PACKETS: usize = 16;
 pub struct Container {
     format: Format,
     bytes: Arc<Vec<u8>>,
+    extras: wav::Extras,
+}
+
+pub struct Measures {
+    pub rate: u32,
+    pub frames: u64,
+    /// The part that repeats.
+    pub looped: Range<u64>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -52,29 +62,36 @@ impl Container {
             Some(b"OggS") => Format::Ogg,
             _ => Format::Mp3,
         };
+        let mut extras = wav::Extras::default();
         match format {
-            Format::Wav => tidy_wav(&mut bytes)?,
+            Format::Wav => extras = wav::tidy(&mut bytes)?,
             Format::Ogg if ends_inside_a_page(&bytes) => return Err(CUT_SHORT.into()),
             Format::Ogg => {}
             Format::Mp3 => {
-                let head = Container { format, bytes: Arc::new(bytes[..bytes.len().min(MP3_SEARCH_BYTES)].to_vec()) };
-                head.packets().map_err(|_| UNKNOWN)?;
+                let head = Arc::new(bytes[..bytes.len().min(MP3_SEARCH_BYTES)].to_vec());
+                Container { format, bytes: head, extras: extras.clone() }.packets().map_err(|_| UNKNOWN)?;
             }
         }
-        Ok(Container { format, bytes: Arc::new(bytes) })
+        Ok(Container { format, bytes: Arc::new(bytes), extras })
     }
 
     pub fn bytes(&self) -> usize {
         self.bytes.len()
     }
 
-    /// The sample rate and the number of frames. Headers can be missing or wrong, so this counts the packets, but it
-    /// decodes only enough to know that it can.
-    pub fn measure(&self, kind: Kind) -> Result<(u32, u64), String> {
+    /// Headers can be missing or wrong, so this counts the packets, but it decodes only enough to know that it can.
+    pub fn measure(&self, kind: Kind) -> Result<Measures, String> {
         let mut packets = self.packets().map_err(explain)?;
         let rate = checked_rate(packets.rate.into())?;
+        let tagged = packets.reader.metadata().current().map(|tags| loop_tags::looped_frames(&tags.media.tags, rate));
         let (mut frames, mut failures, mut decodes) = (0, 0, false);
         while let Some(packet) = packets.next().map_err(explain)? {
+            if packets.rate != rate {
+                return Err(format!(
+                    "it joins a part at {rate} Hz to one at {} Hz; convert it to one rate",
+                    packets.rate
+                ));
+            }
             if !decodes {
                 match packets.decoder.decode(&packet) {
                     Ok(_) => decodes = true,
@@ -91,7 +108,9 @@ impl Container {
         if frames == 0 || !decodes {
             return Err("it holds no sound".into());
         }
-        Ok((rate, frames))
+        let frames = self.extras.frames.unwrap_or(frames).min(frames);
+        let looped = self.extras.looped.clone().or(tagged).map(|looped| looped.start..looped.end.min(frames));
+        Ok(Measures { rate, frames, looped: looped.filter(|looped| !looped.is_empty()).unwrap_or(0..frames) })
     }
 
     pub fn packets(&self) -> Result<Packets, Error> {
@@ -103,17 +122,8 @@ impl Container {
             Format::Ogg => Box::new(OggReader::try_new(source, Default::default())?),
             Format::Mp3 => Box::new(MpaReader::try_new(source, Default::default())?),
         };
-        let no_audio = || Error::Unsupported("no audio track");
-        let track = reader.default_track(TrackType::Audio).ok_or_else(no_audio)?;
-        let parameters = track.codec_params.as_ref().and_then(|codec| codec.audio()).ok_or_else(no_audio)?;
-        Ok(Packets {
-            format: self.format,
-            track: track.id,
-            rate: parameters.sample_rate.unwrap_or(0),
-            declared_frames: track.num_frames,
-            decoder: symphonia::default::get_codecs().make_audio_decoder(parameters, &Default::default())?,
-            reader,
-        })
+        let (track, rate, decoder) = open_track(&*reader)?;
+        Ok(Packets { format: self.format, track: track.id, rate, declared_frames: track.num_frames, decoder, reader })
     }
 }
 
@@ -134,13 +144,26 @@ impl Packets {
                     packet.dur = whole.saturating_sub(packet.trim_start).saturating_sub(packet.trim_end);
                     return Ok(Some(packet));
                 }
-                // Some ogg files do not mark their last page, and some go on with a second stream.
+                // Some ogg files do not mark their last page.
                 Err(Error::IoError(error)) if error.kind() == ErrorKind::UnexpectedEof => return Ok(None),
-                Err(Error::ResetRequired) => return Ok(None),
+                // Ogg files that are joined end to end make one file.
+                Err(Error::ResetRequired) => {
+                    let (track, rate, decoder) = open_track(&*self.reader)?;
+                    (self.track, self.rate, self.decoder) = (track.id, rate, decoder);
+                }
                 result => return result,
             }
         }
     }
+}
+
+/// The track to play, with its sample rate and a decoder.
+fn open_track(reader: &dyn FormatReader) -> Result<(&Track, u32, Box<dyn AudioDecoder>), Error> {
+    let no_audio = || Error::Unsupported("no audio track");
+    let track = reader.default_track(TrackType::Audio).ok_or_else(no_audio)?;
+    let parameters = track.codec_params.as_ref().and_then(|codec| codec.audio()).ok_or_else(no_audio)?;
+    let decoder = symphonia::default::get_codecs().make_audio_decoder(parameters, &Default::default())?;
+    Ok((track, parameters.sample_rate.unwrap_or(0), decoder))
 }
 
 fn explain(error: Error) -> String {

@@ -1,30 +1,23 @@
-//! The system's sound device, through miniaudio, which finds the system's libraries at run time.
+//! Keeps a sound device playing: waits for one that is not there yet, and replaces one that has gone.
 
-use std::sync::mpsc::{self, Receiver, Sender};
+mod miniaudio;
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::Duration;
 
-use maudio::MaResult;
-use maudio::audio::sample_rate::SampleRate;
-use maudio::backend::Backend;
-use maudio::context::ContextBuilder;
-use maudio::device::device_builder::{DeviceBuilder, DeviceBuilderOps};
-
-use crate::Mixer;
-
-/// Not JACK, which writes to stderr when it has no server, nor the null device, which would mix for nobody.
-const BACKENDS: [Backend; 7] = [
-    Backend::Wasapi,
-    Backend::DSound,
-    Backend::CoreAudio,
-    Backend::PulseAudio,
-    Backend::Alsa,
-    Backend::Sndio,
-    Backend::Oss,
-];
+use crate::mixer::{Mixer, Scene};
 
 /// A sound server that has hung must not keep the game from ending.
 const CLOSING_TIME: Duration = Duration::from_millis(300);
+/// How often a missing device is looked for, and an open one checked.
+const BEAT: Duration = Duration::from_millis(500);
+/// A device that asks for no samples for this many beats has gone. Not every system says so in any other way.
+const SILENT_BEATS: u32 = 2;
+/// Wireless headphones take seconds to wake.
+const STARTING_BEATS: u32 = 10;
 
 /// A thread of its own opens and closes the device, since either can take seconds. The channels carry nothing: each
 /// side signals by hanging up.
@@ -33,15 +26,18 @@ pub struct Device {
     closed: Receiver<()>,
 }
 
+struct Keeper {
+    scene: Arc<Mutex<Scene>>,
+    closing: Receiver<()>,
+    _still_open: Sender<()>,
+}
+
 impl Device {
-    /// With no device, or no thread for it, the game is silent.
-    pub fn open(mixer: Mixer) -> Device {
+    /// While there is no device, the game is silent.
+    pub fn open(scene: Arc<Mutex<Scene>>) -> Device {
         let (keep_open, closing) = mpsc::channel();
-        let (still_open, closed) = mpsc::channel();
-        _ = thread::Builder::new().name("audio device".into()).spawn(move || {
-            _ = play(mixer, &closing);
-            drop(still_open);
-        });
+        let (_still_open, closed) = mpsc::channel();
+        Keeper { scene, closing, _still_open }.spawn();
         Device { keep_open: Some(keep_open), closed }
     }
 }
@@ -53,32 +49,40 @@ impl Drop for Device {
     }
 }
 
-fn play(mut mixer: Mixer, closing: &Receiver<()>) -> MaResult<()> {
-    #[cfg(target_os = "linux")]
-    let _alsa = quiet_alsa();
-    let context = ContextBuilder::new().preferred_backends(BACKENDS).build()?;
-    let mut device = DeviceBuilder::playback()
-        .f32()
-        .context(&context)
-        .playback_channels(2)
-        .sample_rate(SampleRate::Sr48000)
-        .with_callback(move |_, samples| mixer.mix(samples.as_chunks_mut().0))?;
-    device.device_start()?;
-    _ = closing.recv();
-    Ok(())
-}
+impl Keeper {
+    fn spawn(self) {
+        _ = thread::Builder::new().name("audio device".into()).spawn(move || self.keep());
+    }
 
-/// ALSA prints a screenful on stderr when there is no sound card. It stays quiet while the result is kept.
-#[cfg(target_os = "linux")]
-#[allow(unsafe_code, reason = "miniaudio has no way to set ALSA's error handler")]
-fn quiet_alsa() -> Result<libloading::Library, libloading::Error> {
-    extern "C" fn ignore() {}
+    fn keep(self) {
+        let has_asked = Arc::new(AtomicBool::new(false));
+        let system = miniaudio::System::load();
+        let output = loop {
+            // A new mixer joins each play where the game's clock has got to.
+            let (mut mixer, has_asked) = (Mixer::new(self.scene.clone()), has_asked.clone());
+            match system.play(move |frames| {
+                has_asked.store(true, Ordering::Relaxed);
+                mixer.mix(frames);
+            }) {
+                Some(output) => break output,
+                None if self.rest() => {}
+                None => return,
+            }
+        };
+        let mut patience = STARTING_BEATS;
+        while patience > 0 {
+            if !self.rest() {
+                return;
+            }
+            patience = if has_asked.swap(false, Ordering::Relaxed) { SILENT_BEATS } else { patience - 1 };
+        }
+        // Closing a device whose server has hung may never end, so another thread takes over first.
+        self.spawn();
+        drop(output);
+    }
 
-    // SAFETY: this is the library that miniaudio loads anyway, and the function takes one function pointer and gives an
-    // int. The handler is called with arguments, but in C's convention a function may leave its arguments unread.
-    unsafe {
-        let alsa = libloading::Library::new("libasound.so.2")?;
-        alsa.get::<unsafe extern "C" fn(extern "C" fn()) -> std::ffi::c_int>(b"snd_lib_error_set_handler\0")?(ignore);
-        Ok(alsa)
+    /// Waits for a beat, and says whether the game still wants sound.
+    fn rest(&self) -> bool {
+        self.closing.recv_timeout(BEAT) == Err(RecvTimeoutError::Timeout)
     }
 }

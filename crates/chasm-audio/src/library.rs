@@ -1,47 +1,55 @@
 //! The sounds and music that a script has loaded or made, by handle.
 
 use std::collections::BTreeMap;
-use std::hash::{DefaultHasher, Hasher};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use chasm_runtime::Assets;
+use chasm_runtime::{Assets, Fingerprint};
 
-use crate::clip::{Clip, Kind};
-use crate::plays::Settings;
+use crate::clip::Clip;
+use crate::limits::Kind;
+use crate::plays::Plays;
 use crate::tone::Tone;
+use crate::tone_settings::ToneSettings;
+use crate::track::{Settings, Track};
 
 pub const MAX_TRACKS: usize = 65_536;
 const MAX_BYTES: usize = 1 << 30;
 
-/// Sounds and music share one run of handles, and none is given out twice, so a stale handle is never another sound.
+/// A handle follows from what it stands for, so a stale or saved one is never another sound.
 #[derive(Default)]
 pub struct Library {
-    tracks: BTreeMap<i64, Track>,
+    /// Everything but tones.
+    tracks: BTreeMap<i64, (Origin, Track)>,
     ids: BTreeMap<Origin, i64>,
-    last_id: i64,
     bytes: usize,
-}
-
-pub struct Track {
-    pub clip: Arc<Clip>,
-    pub settings: Settings,
-    /// Where the next play starts, in seconds.
-    pub cue: f64,
-    origin: Origin,
+    pub tones: ToneSettings,
 }
 
 /// Asking again for the same thing gives the same handle, so that `on_init` can run any number of times.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 enum Origin {
     File(Kind, PathBuf),
-    Tone(i64, [u64; 3]),
-    Samples { rate: i64, hash: u64 },
+    Samples(Fingerprint),
 }
 
 impl Library {
-    pub fn get(&mut self, id: i64) -> Option<&mut Track> {
-        self.tracks.get_mut(&id)
+    pub fn get(&self, id: i64) -> Option<Track> {
+        match Tone::of(id) {
+            Some(tone) => Some(Track { clip: Clip::from_tone(tone), settings: self.tones.get(id)?, is_music: false }),
+            None => self.tracks.get(&id).map(|(_, track)| track.clone()),
+        }
+    }
+
+    /// For a handle that [`Library::get`] knows. Without settings, it is unloaded.
+    pub fn set(&mut self, id: i64, settings: Option<Settings>, plays: &Plays) {
+        if Tone::of(id).is_some() {
+            self.tones.set(id, settings, |id| plays.position(id).is_some());
+        } else if let Some(settings) = settings {
+            self.tracks.entry(id).and_modify(|(_, track)| track.settings = settings);
+        } else if let Some((origin, track)) = self.tracks.remove(&id) {
+            self.ids.remove(&origin);
+            self.bytes -= track.clip.bytes();
+        }
     }
 
     pub fn bytes(&self) -> usize {
@@ -50,14 +58,17 @@ impl Library {
 
     pub fn load(&mut self, assets: &Assets, path: &[u8], kind: Kind) -> Result<i64, String> {
         let path = assets.locate(path);
-        self.find_or_add(Origin::File(kind, path.clone()), || read(assets, &path, kind))
+        let fingerprint = assets.fingerprint(kind.noun(), &path);
+        self.find_or_add(Origin::File(kind, path.clone()), fingerprint, || read(assets, &path, kind))
             .map_err(|cause| cannot_load(&path, kind, &cause))
     }
 
     pub fn add_tone(&mut self, wave: i64, from: f64, to: f64, seconds: f64) -> Result<i64, String> {
-        let origin = Origin::Tone(wave, [from, to, seconds].map(f64::to_bits));
-        self.find_or_add(origin, || Tone::new(wave, from, to, seconds).map(Clip::from_tone))
-            .map_err(|cause| format!("cannot make the tone: {cause}"))
+        let id = Tone::handle(wave, from, to, seconds).map_err(|cause| format!("cannot make the tone: {cause}"))?;
+        if self.tones.get(id).is_none() {
+            self.tones.set(id, Some(Settings::default()), |_| false);
+        }
+        Ok(id)
     }
 
     pub fn add_samples(
@@ -65,39 +76,36 @@ impl Library {
         samples: impl ExactSizeIterator<Item = f64> + Clone,
         rate: i64,
     ) -> Result<i64, String> {
-        let mut hasher = DefaultHasher::new();
-        samples.clone().for_each(|sample| hasher.write_u64(sample.to_bits()));
-        self.find_or_add(Origin::Samples { rate, hash: hasher.finish() }, || Clip::from_samples(samples, rate))
+        let fingerprint =
+            Fingerprint::of("samples").and([rate.to_le_bytes()]).and(samples.clone().map(f64::to_le_bytes));
+        self.find_or_add(Origin::Samples(fingerprint), fingerprint, || Clip::from_samples(samples, rate))
             .map_err(|cause| format!("cannot make the sound: {cause}"))
     }
 
-    pub fn unload(&mut self, id: i64) {
-        if let Some(track) = self.tracks.remove(&id) {
-            self.ids.remove(&track.origin);
-            self.bytes -= track.clip.bytes();
-        }
-    }
-
     /// The handles that have a new clip: one file can be both a sound and music. Either all change or none does.
-    pub fn reload(&mut self, assets: &Assets, path: &Path) -> Result<Vec<i64>, String> {
+    pub fn reload(&mut self, assets: &Assets, path: &Path) -> Result<Vec<(i64, Clip)>, String> {
         let mut clips = Vec::new();
         let mut bytes = self.bytes;
         for kind in [Kind::Sound, Kind::Music] {
             let Some(&id) = self.ids.get(&Origin::File(kind, path.to_owned())) else { continue };
             let explain = |cause: String| cannot_load(path, kind, &cause);
             let clip = read(assets, path, kind).map_err(explain)?;
-            bytes = within_budget(bytes - self.tracks[&id].clip.bytes() + clip.bytes()).map_err(explain)?;
+            bytes = within_budget(bytes - self.tracks[&id].1.clip.bytes() + clip.bytes()).map_err(explain)?;
             clips.push((id, clip));
         }
         self.bytes = bytes;
-        let ids = clips.iter().map(|&(id, _)| id).collect();
-        for (id, clip) in clips {
-            self.tracks.entry(id).and_modify(|track| (track.clip, track.cue) = (Arc::new(clip), 0.0));
+        for (id, clip) in &clips {
+            self.tracks.entry(*id).and_modify(|(_, track)| (track.clip, track.settings.cue) = (clip.clone(), 0.0));
         }
-        Ok(ids)
+        Ok(clips)
     }
 
-    fn find_or_add(&mut self, origin: Origin, make: impl FnOnce() -> Result<Clip, String>) -> Result<i64, String> {
+    fn find_or_add(
+        &mut self,
+        origin: Origin,
+        fingerprint: Fingerprint,
+        make: impl FnOnce() -> Result<Clip, String>,
+    ) -> Result<i64, String> {
         if let Some(&id) = self.ids.get(&origin) {
             return Ok(id);
         }
@@ -106,17 +114,12 @@ impl Library {
         }
         let clip = make()?;
         self.bytes = within_budget(self.bytes + clip.bytes())?;
-        self.last_id += 1;
-        let settings = Settings { looping: matches!(origin, Origin::File(Kind::Music, _)), ..Settings::default() };
-        self.ids.insert(origin.clone(), self.last_id);
-        self.tracks.insert(self.last_id, Track { clip: Arc::new(clip), settings, cue: 0.0, origin });
-        Ok(self.last_id)
-    }
-}
-
-impl Track {
-    pub fn is_music(&self) -> bool {
-        matches!(self.origin, Origin::File(Kind::Music, _))
+        let id = fingerprint.free_handle(self.tracks.len(), |id| self.tracks.contains_key(&id));
+        let is_music = matches!(origin, Origin::File(Kind::Music, _));
+        let settings = Settings { looping: is_music, ..Settings::default() };
+        self.ids.insert(origin.clone(), id);
+        self.tracks.insert(id, (origin, Track { clip, settings, is_music }));
+        Ok(id)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use crate::clip::SILENCE;
+use crate::frame::{OUTPUT_RATE, SILENCE};
 use crate::plays::{MAX_PLAYS, Play};
 use crate::voice::{Voice, approach};
 
@@ -39,7 +39,7 @@ impl Scene {
 
 impl Mixer {
     /// Frames a second.
-    pub const RATE: u32 = 48_000;
+    pub const RATE: u32 = OUTPUT_RATE;
 
     pub(crate) fn new(scene: Arc<Mutex<Scene>>) -> Mixer {
         // As many voices can be fading out as are starting.

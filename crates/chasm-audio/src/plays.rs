@@ -1,14 +1,12 @@
 //! What is playing and how far it has got, by the game's clock.
 
-use std::sync::Arc;
+use std::ops::Range;
 
 use crate::clip::Clip;
-use crate::library::Track;
+use crate::track::{Accent, Settings, Track};
 
 pub const MAX_PLAYS: usize = 64;
 const MAX_COPIES: usize = 8;
-pub const MAX_VOLUME: f64 = 2.0;
-pub const MAX_PITCH: f64 = 16.0;
 
 /// The device runs behind the game's clock, so a play that is over stays listed this many seconds for it to finish.
 const LINGER: f64 = 1.0;
@@ -28,7 +26,7 @@ pub struct Plays {
 pub struct Play {
     /// Tells the mixer which voice this is. A new one makes it start afresh.
     pub serial: u64,
-    pub clip: Arc<Clip>,
+    pub clip: Clip,
     pub settings: Settings,
     pub accent: Accent,
     pub paused: bool,
@@ -38,43 +36,10 @@ pub struct Play {
     position: f64,
     /// The seconds of the clip that have gone by under this serial.
     played: f64,
+    /// Whether it has gone back to the start of its loop under this serial.
+    has_looped: bool,
     /// The seconds since it reached its end.
     over_for: Option<f64>,
-}
-
-/// What a handle's plays have in common.
-#[derive(Clone, Copy, Default)]
-pub struct Settings {
-    pub accent: Accent,
-    pub looping: bool,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub struct Accent {
-    pub volume: f64,
-    pub pitch: f64,
-    pub pan: f64,
-}
-
-impl Default for Accent {
-    fn default() -> Self {
-        Accent { volume: 1.0, pitch: 1.0, pan: 0.0 }
-    }
-}
-
-/// Each brings a value into range, and ignores one that means nothing.
-impl Accent {
-    pub fn with_volume(self, volume: f64) -> Accent {
-        if volume.is_nan() { self } else { Accent { volume: volume.clamp(0.0, MAX_VOLUME), ..self } }
-    }
-
-    pub fn with_pitch(self, pitch: f64) -> Accent {
-        if pitch > 0.0 { Accent { pitch: pitch.clamp(1.0 / MAX_PITCH, MAX_PITCH), ..self } } else { self }
-    }
-
-    pub fn with_pan(self, pan: f64) -> Accent {
-        if pan.is_nan() { self } else { Accent { pan: pan.clamp(-1.0, 1.0), ..self } }
-    }
 }
 
 impl Play {
@@ -89,8 +54,15 @@ impl Play {
 
     /// Where a voice should begin, in seconds.
     pub fn entry(&self) -> f64 {
-        let entry = self.position - self.played.min(MAX_LAG);
-        if self.settings.looping { entry.rem_euclid(self.clip.seconds()) } else { entry.max(0.0) }
+        // Music would stay that far behind the game for good, which only hearing its start is worth.
+        let lag = if self.is_music && self.played > MAX_LAG { 0.0 } else { self.played.min(MAX_LAG) };
+        if self.has_looped { self.within_loop(self.position - lag) } else { (self.position - lag).max(0.0) }
+    }
+
+    /// The place in the loop that is a whole number of turns from `position`.
+    fn within_loop(&self, position: f64) -> f64 {
+        let Range { start, end } = self.clip.looped_seconds();
+        start + ((position - start + ROUNDING).rem_euclid(end - start) - ROUNDING).max(0.0)
     }
 
     fn is_live(&self, id: i64) -> bool {
@@ -100,13 +72,17 @@ impl Play {
     fn advance(&mut self, seconds: f64) {
         // No clip is this long, and the sums stay finite.
         let step = (seconds * self.heard().pitch).min(1e9);
+        let looped = self.clip.looped_seconds();
+        // From past its loop, a play goes on to the clip's end first.
+        let end = if self.settings.looping && self.position <= looped.end { looped.end } else { self.clip.seconds() };
         self.position += step;
         self.played += step;
-        let length = self.clip.seconds();
         match &mut self.over_for {
             Some(over_for) => *over_for += seconds,
-            None if self.position + ROUNDING < length => {}
-            None if self.settings.looping => self.position = ((self.position + ROUNDING) % length - ROUNDING).max(0.0),
+            None if self.position + ROUNDING < end => {}
+            None if self.settings.looping => {
+                (self.position, self.has_looped) = (self.within_loop(looped.start + (self.position - end)), true);
+            }
             None => self.over_for = Some(0.0),
         }
     }
@@ -123,7 +99,7 @@ impl Plays {
     }
 
     /// Adds a play to those of the handle.
-    pub fn start(&mut self, id: i64, track: &mut Track, accent: Accent) {
+    pub fn start(&mut self, id: i64, track: &Track, accent: Accent) {
         // Copies in step with each other would only be one sound, louder.
         let is_twin = |play: &Play| play.track == id && play.played == 0.0 && play.accent.pitch == accent.pitch;
         if let Some(twin) = self.list.iter_mut().find(|play| is_twin(play) && !play.paused) {
@@ -144,9 +120,10 @@ impl Plays {
             accent,
             paused: false,
             track: id,
-            is_music: track.is_music(),
-            position: std::mem::take(&mut track.cue),
+            is_music: track.is_music,
+            position: track.settings.cue,
             played: 0.0,
+            has_looped: false,
             over_for: None,
         });
     }
@@ -190,11 +167,11 @@ impl Plays {
         self.restart(id, |play| play.position = seconds);
     }
 
-    pub fn replace_clip(&mut self, id: i64, clip: &Arc<Clip>) {
+    pub fn replace_clip(&mut self, id: i64, clip: &Clip) {
         self.restart(id, |play| {
             play.clip = clip.clone();
-            if play.settings.looping {
-                play.position %= clip.seconds();
+            if play.settings.looping && play.position >= clip.seconds() {
+                play.position = play.within_loop(play.position);
             }
         });
     }
@@ -203,7 +180,7 @@ impl Plays {
         for play in self.list.iter_mut().filter(|play| play.is_live(id)) {
             change(play);
             self.last_serial += 1;
-            (play.serial, play.played) = (self.last_serial, 0.0);
+            (play.serial, play.played, play.has_looped) = (self.last_serial, 0.0, false);
         }
     }
 

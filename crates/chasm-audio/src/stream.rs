@@ -1,8 +1,8 @@
 //! Decodes a file a packet at a time, as its frames are asked for.
 
-use crate::clip::{Frame, SILENCE, tame};
 use crate::container::{Container, Packets};
 use crate::containment::contain;
+use crate::frame::{Frame, SILENCE, tame};
 
 /// A packet builds on those before it, so after a jump decoding begins this many frames early.
 const LEAD_IN: u64 = 16_384;
@@ -68,7 +68,7 @@ impl Stream {
         let start = self.end();
         let packets = self.packets.as_mut()?;
         let packet = packets.next().ok()??;
-        let end = start + packet.dur.get();
+        let end = (start + packet.dur.get()).min(self.kept_frames.map_or(u64::MAX, |all| all as u64));
         if self.kept_frames.is_none() {
             self.decoded.clear();
             if end + LEAD_IN < wanted {

@@ -1,7 +1,7 @@
 //! One play as the mixer hears it: resampled, panned, and faded so that no change clicks.
 
-use crate::Mixer;
-use crate::clip::{Frame, Reader, SILENCE};
+use crate::clip::Reader;
+use crate::frame::{Frame, OUTPUT_RATE, SILENCE};
 use crate::plays::Play;
 
 /// A gain moves by this much a frame, which is from full to nothing in 5 ms.
@@ -73,7 +73,7 @@ impl Voice {
     pub fn follow(&mut self, play: &Play, paused: bool) {
         let heard = play.heard();
         self.input.looping = play.settings.looping;
-        self.step = heard.pitch * f64::from(play.clip.rate) / f64::from(Mixer::RATE);
+        self.step = heard.pitch * f64::from(play.clip.rate) / f64::from(OUTPUT_RATE);
         self.target_gain = [1.0 - heard.pan, 1.0 + heard.pan].map(|side| (side.min(1.0) * heard.volume) as f32);
         self.state = if paused { State::Paused } else { State::Playing };
     }
@@ -122,11 +122,12 @@ impl Input {
     }
 
     fn refill(&mut self) {
-        let length = self.reader.clip.frames;
-        if self.looping && self.next >= length {
-            self.next = 0;
+        let clip = &self.reader.clip;
+        let mut end = if self.looping && self.next <= clip.looped.end { clip.looped.end } else { clip.frames };
+        if self.looping && self.next >= end {
+            (self.next, end) = (clip.looped.start, clip.looped.end);
         }
-        let count = length.saturating_sub(self.next).min(CHUNK_FRAMES as u64) as usize;
+        let count = end.saturating_sub(self.next).min(CHUNK_FRAMES as u64) as usize;
         if count > 0 {
             self.reader.read(self.next, &mut self.chunk[..count]);
             self.unread = 0..count;

@@ -1,5 +1,6 @@
 //! The built-in fonts, and those that a script has loaded.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use ab_glyph::{Font as _, FontArc};
@@ -12,14 +13,14 @@ use crate::text::Font;
 pub struct Fonts {
     default: Option<Font>,
     monospaced: Option<Font>,
-    /// A handle counts these from 1.
-    loaded: Vec<(PathBuf, Font)>,
+    /// By handle.
+    loaded: BTreeMap<i64, (PathBuf, Font)>,
 }
 
 impl Fonts {
     /// The default for 0, or any other number that is not a font's handle.
     pub fn get(&mut self, handle: i64) -> &mut Font {
-        match self.loaded.get_mut((handle as usize).wrapping_sub(1)) {
+        match self.loaded.get_mut(&handle) {
             Some((_, font)) => font,
             None => self.default.get_or_insert_with(|| Font::new(built_in(dejavu::sans::regular()), None)),
         }
@@ -30,28 +31,30 @@ impl Fonts {
     }
 
     pub fn load(&mut self, assets: &Assets, path: PathBuf) -> Result<i64, String> {
-        if let Some(index) = self.loaded.iter().position(|(loaded, _)| *loaded == path) {
-            return Ok(index as i64 + 1);
+        if let Some((&handle, _)) = self.loaded.iter().find(|(_, (loaded, _))| *loaded == path) {
+            return Ok(handle);
         }
         let font = read(assets, &path)?;
-        self.loaded.push((path, font));
-        Ok(self.loaded.len() as i64)
+        let is_taken = |handle| self.loaded.contains_key(&handle);
+        let handle = assets.fingerprint("font", &path).free_handle(self.loaded.len(), is_taken);
+        self.loaded.insert(handle, (path, font));
+        Ok(handle)
     }
 
     /// Says whether a font comes from that file.
     pub fn reload(&mut self, assets: &Assets, path: &Path, atlas: &mut Atlas) -> Result<bool, String> {
-        let Some((_, font)) = self.loaded.iter_mut().find(|(loaded, _)| loaded == path) else { return Ok(false) };
+        let Some((_, font)) = self.loaded.values_mut().find(|(loaded, _)| loaded == path) else { return Ok(false) };
         std::mem::replace(font, read(assets, path)?).glyphs.forget(atlas);
         Ok(true)
     }
 
     /// What the loaded files take.
     pub fn bytes(&self) -> usize {
-        self.loaded.iter().map(|(_, font)| font.file_bytes()).sum()
+        self.loaded.values().map(|(_, font)| font.file_bytes()).sum()
     }
 
     pub fn make_room(&mut self, atlas: &mut Atlas) {
-        let loaded = self.loaded.iter_mut().map(|(_, font)| font);
+        let loaded = self.loaded.values_mut().map(|(_, font)| font);
         loaded.chain(&mut self.default).chain(&mut self.monospaced).for_each(|font| font.glyphs.make_room(atlas));
     }
 }

@@ -2,32 +2,40 @@
 
 use std::cell::Cell;
 use std::collections::BTreeMap;
+use std::hash::BuildHasherDefault;
 use std::path::{Path, PathBuf};
 
-use chasm_runtime::Assets;
+use chasm_runtime::{Assets, Fingerprint};
+use indexmap::IndexMap;
 
 use crate::atlas::Region;
 use crate::decode::decode;
 use crate::{Canvas, Image, Picture, Size};
 
-/// A handle's low bits count slots from 1. The others count the slot's earlier textures, so that a handle that has
-/// been unloaded never shows another picture.
-const SLOT_BITS: u32 = 16;
+/// A hint has 16 bits.
+const MAX_TEXTURES: usize = u16::MAX as usize;
+const HINTS: usize = 1024;
 
-const MAX_TEXTURES: usize = (1 << SLOT_BITS) - 1;
-
+/// A handle follows from the texture's path or pixels, so a stale or saved one never shows another picture.
 #[derive(Default)]
 pub struct Textures {
-    slots: Vec<Option<Texture>>,
-    /// The next handle of each empty slot.
-    free_handles: Vec<i64>,
+    by_handle: IndexMap<i64, Texture, BuildHasherDefault<ahash::AHasher>>,
+    hints: Hints,
     /// One for each transparent colour that the file was loaded with.
     by_path: BTreeMap<PathBuf, Vec<i64>>,
     pub frame: u64,
 }
 
+/// By a handle's low bits, the index at which it was last found. Checking that spares each sprite a search.
+struct Hints([Cell<u16>; HINTS]);
+
+impl Default for Hints {
+    fn default() -> Self {
+        Hints([const { Cell::new(0) }; HINTS])
+    }
+}
+
 struct Texture {
-    handle: i64,
     region: Region,
     /// The latest frame whose quads may refer to the region.
     drawn_in: Cell<Option<u64>>,
@@ -38,11 +46,19 @@ struct Texture {
 impl Textures {
     #[inline]
     fn get(&self, handle: i64) -> Option<&Texture> {
-        self.slots.get(slot(handle))?.as_ref().filter(|texture| texture.handle == handle)
+        let hint = &self.hints.0[handle as usize % HINTS];
+        match self.by_handle.get_index(hint.get().into()) {
+            Some((&found, texture)) if found == handle => Some(texture),
+            _ => self.search(handle, hint),
+        }
     }
 
-    fn get_mut(&mut self, handle: i64) -> Option<&mut Texture> {
-        self.slots.get_mut(slot(handle))?.as_mut().filter(|texture| texture.handle == handle)
+    #[cold]
+    #[inline(never)]
+    fn search(&self, handle: i64, hint: &Cell<u16>) -> Option<&Texture> {
+        let (index, _, texture) = self.by_handle.get_full(&handle)?;
+        hint.set(index as u16);
+        Some(texture)
     }
 
     #[inline]
@@ -52,14 +68,9 @@ impl Textures {
         Some(&texture.region.picture)
     }
 
-    fn loaded_from(&self, path: &Path) -> impl Iterator<Item = &Texture> {
-        self.by_path.get(path).into_iter().flatten().filter_map(|&handle| self.get(handle))
+    fn loaded_from(&self, path: &Path, transparent: Option<[u8; 3]>) -> Option<i64> {
+        self.by_path.get(path)?.iter().copied().find(|handle| self.by_handle[handle].transparent == transparent)
     }
-}
-
-#[inline]
-fn slot(handle: i64) -> usize {
-    (handle as usize & MAX_TEXTURES).wrapping_sub(1)
 }
 
 impl Canvas {
@@ -75,11 +86,12 @@ impl Canvas {
         transparent: Option<[u8; 3]>,
         embedded: Option<&[u8]>,
     ) -> Result<i64, String> {
-        if let Some(texture) = self.textures.loaded_from(path).find(|texture| texture.transparent == transparent) {
-            return Ok(texture.handle);
+        if let Some(handle) = self.textures.loaded_from(path, transparent) {
+            return Ok(handle);
         }
         let image = embedded.map_or_else(|| read(&self.assets, path, transparent), |bytes| decode(bytes, transparent));
-        let added = image.and_then(|image| self.add(&image, Some(path), transparent));
+        let fingerprint = self.assets.fingerprint("texture", path).and(transparent);
+        let added = image.and_then(|image| self.add(&image, fingerprint, Some(path), transparent));
         let handle = added.map_err(|cause| cannot_load(path, &cause))?;
         self.textures.by_path.entry(path.to_owned()).or_default().push(handle);
         Ok(handle)
@@ -87,7 +99,8 @@ impl Canvas {
 
     /// The handle of a new texture. The image has at least one pixel.
     pub fn add_texture(&mut self, image: &Image) -> Result<i64, String> {
-        self.add(image, None, None)
+        let fingerprint = Fingerprint::of("pixels").and([&image.size.width.to_le_bytes(), image.pixels.as_flattened()]);
+        self.add(image, fingerprint, None, None)
     }
 
     /// What to draw a texture with during this frame, unless the handle is not a loaded texture's. It is quick.
@@ -106,16 +119,14 @@ impl Canvas {
     }
 
     pub(crate) fn set_texture_smooth(&mut self, handle: i64, smooth: bool) {
-        if let Some(texture) = self.textures.get_mut(handle) {
+        if let Some(texture) = self.textures.by_handle.get_mut(&handle) {
             texture.region.picture.smooth = smooth;
         }
     }
 
     pub(crate) fn unload_texture(&mut self, handle: i64) {
         let textures = &mut self.textures;
-        let found = textures.slots.get_mut(slot(handle)).and_then(|slot| slot.take_if(|found| found.handle == handle));
-        let Some(texture) = found else { return };
-        textures.free_handles.push(handle + (1 << SLOT_BITS));
+        let Some(texture) = textures.by_handle.swap_remove(&handle) else { return };
         if let Some(path) = &texture.path
             && let Some(handles) = textures.by_path.get_mut(path)
         {
@@ -132,7 +143,7 @@ impl Canvas {
     pub(crate) fn reload_textures(&mut self, path: &Path) -> Result<bool, String> {
         let handles = self.textures.by_path.get(path).cloned().unwrap_or_default();
         for &handle in &handles {
-            let Some(texture) = self.textures.get_mut(handle) else { continue };
+            let Some(texture) = self.textures.by_handle.get_mut(&handle) else { continue };
             let added = read(&self.assets, path, texture.transparent).and_then(|image| self.atlas.add(&image));
             let mut region = added.map_err(|cause| cannot_load(path, &cause))?;
             region.picture.smooth = texture.region.picture.smooth;
@@ -141,18 +152,21 @@ impl Canvas {
         Ok(!handles.is_empty())
     }
 
-    fn add(&mut self, image: &Image, path: Option<&Path>, transparent: Option<[u8; 3]>) -> Result<i64, String> {
-        let Textures { slots, free_handles, .. } = &mut self.textures;
-        if slots.len() - free_handles.len() == MAX_TEXTURES {
+    fn add(
+        &mut self,
+        image: &Image,
+        fingerprint: Fingerprint,
+        path: Option<&Path>,
+        transparent: Option<[u8; 3]>,
+    ) -> Result<i64, String> {
+        let textures = &mut self.textures.by_handle;
+        if textures.len() == MAX_TEXTURES {
             return Err(format!("at most {MAX_TEXTURES} textures can be loaded at a time"));
         }
         let region = self.atlas.add(image)?;
-        let handle = free_handles.pop().unwrap_or_else(|| {
-            slots.push(None);
-            slots.len() as i64
-        });
+        let handle = fingerprint.free_handle(textures.len(), |handle| textures.contains_key(&handle));
         let path = path.map(Path::to_owned);
-        slots[slot(handle)] = Some(Texture { handle, region, drawn_in: Cell::new(None), path, transparent });
+        textures.insert(handle, Texture { region, drawn_in: Cell::new(None), path, transparent });
         Ok(handle)
     }
 }

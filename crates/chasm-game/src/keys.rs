@@ -1,4 +1,4 @@
-//! Keys by name. The codes are raylib's.
+//! Keys by name. The codes are raylib's, and each names a place by what a US keyboard has there.
 
 use chasm_runtime::{Coded, Codes};
 use chasm_types::AtomSet;
@@ -31,7 +31,12 @@ pub fn code(name: &[u8]) -> Option<i64> {
 
 /// The name of the real key with this code.
 pub(crate) fn name(code: i64) -> Option<&'static str> {
-    NAMES.iter().find(|key| key.1 == code && code < KEY_CODES as i64).map(|key| key.0)
+    atom(code).filter(|_| code < KEY_CODES as i64)
+}
+
+/// The same, with `:shift` and the like.
+pub(crate) fn atom(code: i64) -> Option<&'static str> {
+    NAMES.iter().find(|key| key.1 == code).map(|key| key.0)
 }
 
 /// The left and right keys that a code stands for. For most codes those are the same.

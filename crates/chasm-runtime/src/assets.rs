@@ -7,6 +7,8 @@ use std::rc::Rc;
 
 use chasm_platform::files;
 
+use crate::fingerprint::Fingerprint;
+
 /// The most that one asset's file may hold.
 pub const MAX_ASSET_BYTES: u64 = 512 << 20;
 
@@ -93,8 +95,17 @@ impl Assets {
 
     /// Where a script's path leads. Two spellings of one path give the same result, so it can key a cache.
     pub fn locate(&self, path: &[u8]) -> PathBuf {
-        let root = self.0.as_ref().map_or(Path::new(""), |shared| &shared.root);
-        root.join(tidy_path(Path::new(&String::from_utf8_lossy(path).replace('\\', "/"))))
+        self.root().join(tidy_path(Path::new(&String::from_utf8_lossy(path).replace('\\', "/"))))
+    }
+
+    /// Stands for a `kind` of thing at a located path, on any system and wherever the game's folder is.
+    pub fn fingerprint(&self, kind: &str, path: &Path) -> Fingerprint {
+        let names = path.strip_prefix(self.root()).unwrap_or(path).iter();
+        names.fold(Fingerprint::of(kind), |fingerprint, name| fingerprint.and([name.as_encoded_bytes()]))
+    }
+
+    fn root(&self) -> &Path {
+        self.0.as_ref().map_or(Path::new(""), |shared| &shared.root)
     }
 
     /// Reads a located path, or one that a located file refers to.
@@ -164,6 +175,18 @@ mod tests {
             assert_eq!(assets.locate(spelling.as_bytes()), Path::new("game/art/a b.png"));
         }
         assert_eq!(assets.locate(b"../../a.png"), Path::new("game/../../a.png"));
+    }
+
+    #[test]
+    fn a_fingerprint_does_not_depend_on_the_folder() {
+        let fingerprints = |root: &str| {
+            let assets = Assets::in_folder(root);
+            ["a/b.png", "ab.png", "../game/a/b.png", "/a/b.png"]
+                .map(|path| assets.fingerprint("texture", &assets.locate(path.as_bytes())))
+        };
+        let expected = fingerprints("");
+        assert_eq!([".", "game", "../x/./game/", "/home/game"].map(fingerprints), [expected; 4]);
+        assert_eq!(std::collections::BTreeSet::from(expected).len(), 4);
     }
 
     #[test]

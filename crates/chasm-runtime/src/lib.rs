@@ -4,6 +4,7 @@
 mod assets;
 mod builtin;
 pub mod calls;
+mod fingerprint;
 pub mod heap;
 pub mod library;
 mod number_text;
@@ -26,6 +27,7 @@ pub use builtin::{
 };
 pub use chasm_types::{self, HostObject, Layer};
 use chasm_types::{AtomSet, Slot, SlotKind, Type, Types};
+pub use fingerprint::Fingerprint;
 use heap::Heap;
 pub use output::Output;
 pub use routines::Runner;

@@ -1,16 +1,14 @@
 //! Runs a Chasm game in a macroquad window: paints its draw list with OpenGL, reports input and keeps the frame rate.
 //! Knows nothing of how a script runs.
 
-mod controls;
 mod desktop;
 mod gamepads;
-mod keys;
 mod opening;
 mod pacer;
 mod painter;
 mod settings;
-#[cfg_attr(target_os = "linux", path = "system/x11.rs")]
-#[cfg_attr(not(target_os = "linux"), path = "system/other.rs")]
+#[cfg_attr(target_os = "linux", path = "system/x11/mod.rs")]
+#[cfg_attr(not(target_os = "linux"), path = "system/other/mod.rs")]
 mod system;
 mod window;
 
@@ -20,7 +18,7 @@ use std::rc::Rc;
 use chasm_game::{Failure, Options, Script, game_loop};
 
 use crate::desktop::Desktop;
-use crate::system::Display;
+use crate::system::{Display, Keyboard};
 use crate::window::Play;
 
 /// Runs a game until it quits or its window is closed, and gives the script back. Call it on the main thread, once in a
@@ -31,7 +29,8 @@ pub fn run<S: Script + 'static>(mut script: S, options: Options) -> (S, Result<(
         Ok(display) => Rc::new(display),
         Err(reason) => return (script, Err(cannot_open(reason))),
     };
-    script.game().attach(Desktop::default());
+    let keyboard = Rc::new(RefCell::new(Keyboard::new(display.clone())));
+    script.game().attach(Desktop::new(keyboard.clone()));
     script.game().audio.open_device();
     let outcome = game_loop::start(&mut script, &options);
 
@@ -39,7 +38,7 @@ pub fn run<S: Script + 'static>(mut script: S, options: Options) -> (S, Result<(
     if play.outcome.is_ok() && !game_loop::is_over(play.script.game(), &play.options) {
         let configuration = settings::configuration(play.script.game());
         let lent = Rc::new(RefCell::new(Some(play)));
-        let opened = opening::run(configuration, window::play(lent.clone(), display.clone()));
+        let opened = opening::run(configuration, window::play(lent.clone(), display.clone(), keyboard));
         play = lent.take().expect("the window only borrows it");
         play.outcome = opened.map_err(cannot_open).and(play.outcome);
     }

@@ -5,6 +5,9 @@ use std::time::{Duration, Instant};
 
 use chasm_game::game_loop::FIXED_STEP;
 
+/// For a display that does not say.
+const USUAL_REFRESH_RATE: f64 = 60.0;
+
 #[derive(Default)]
 pub struct Pacer(Option<Frames>);
 
@@ -30,6 +33,11 @@ impl Pacer {
     }
 }
 
+/// Waiting for the display's refresh keeps a frame from tearing, but allows no more frames than it shows.
+pub fn waits_for_refresh(fps: Option<u32>, refresh_rate: Option<f64>) -> bool {
+    fps.is_none_or(|fps| f64::from(fps) <= refresh_rate.unwrap_or(USUAL_REFRESH_RATE).round())
+}
+
 /// Counts from when the last frame was due, so that late wake-ups do not add up. A stall is not made up for.
 fn next_due(last_due: Instant, period: Duration, now: Instant) -> Instant {
     let due = last_due + period;
@@ -46,6 +54,12 @@ mod tests {
         let at = |milliseconds| start + Duration::from_millis(milliseconds);
         let due = [3, 12, 500].map(|now| next_due(start, Duration::from_millis(10), at(now)));
         assert_eq!(due, [at(10), at(10), at(500)]);
+    }
+
+    #[test]
+    fn only_a_rate_above_the_displays_goes_without_its_refresh() {
+        let cases = [(None, 60.0), (Some(60), 59.94), (Some(120), 144.0), (Some(61), 60.0), (Some(60), 50.0)];
+        assert_eq!(cases.map(|(fps, rate)| waits_for_refresh(fps, Some(rate))), [true, true, true, false, false]);
     }
 
     #[test]

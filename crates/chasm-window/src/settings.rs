@@ -1,14 +1,15 @@
-//! Keeps the real window and the one that the script sees alike: size, title, full screen and cursor.
+//! Keeps the real window and the one that the script sees alike: size, title, full screen, cursor and refresh.
 
-use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use chasm_canvas::Size;
 use chasm_game::{Event, Game};
+use macroquad::input;
 use macroquad::miniquad::conf::{Conf, Platform};
 use macroquad::miniquad::{CursorIcon, window};
 
-use crate::system::{Display, NativeWindow};
+use crate::pacer::waits_for_refresh;
+use crate::system::{NativeWindow, Refresh};
 
 /// How long a script goes on seeing the size that it asked for. A window manager answers late, or never.
 const RESIZE_PATIENCE: Duration = Duration::from_millis(500);
@@ -21,6 +22,8 @@ const CURSORS: [CursorIcon; 11] = {
 
 pub struct Settings {
     native: NativeWindow,
+    refresh: Refresh,
+    waits_for_refresh: bool,
     title: String,
     is_fullscreen: bool,
     shows_cursor: bool,
@@ -36,16 +39,23 @@ pub fn configuration(game: &mut Game) -> Conf {
         window_height: size.height as i32,
         sample_count: 0,
         icon: None,
-        platform: Platform { linux_wm_class: "chasm", ..Platform::default() },
+        platform: Platform {
+            linux_wm_class: "chasm",
+            swap_interval: Some(waits_for_refresh(game.window.target_fps, None).into()),
+            ..Platform::default()
+        },
         ..Conf::default()
     }
 }
 
 impl Settings {
     /// For a window that has just opened with the game's [`configuration`].
-    pub fn new(game: &Game, display: Rc<Display>) -> Settings {
+    pub fn new(game: &Game, native: NativeWindow) -> Settings {
+        input::prevent_quit();
         Settings {
-            native: NativeWindow::find(display),
+            refresh: Refresh::of(&native),
+            waits_for_refresh: waits_for_refresh(game.window.target_fps, None),
+            native,
             title: game.window.title.clone(),
             is_fullscreen: false,
             shows_cursor: true,
@@ -63,7 +73,7 @@ impl Settings {
             let [width, height] = [size.width, size.height].map(|side| side.clamp(1, Size::MAX_SIDE));
             game.report(&Event::Resize(Size { width, height }));
         }
-        if self.native.was_destroyed() {
+        if input::is_quit_requested() {
             game.report(&Event::Quit);
         }
     }
@@ -81,6 +91,9 @@ impl Settings {
         }
         if update(&mut self.is_fullscreen, wanted.is_fullscreen) {
             self.native.set_fullscreen(self.is_fullscreen);
+        }
+        if update(&mut self.waits_for_refresh, waits_for_refresh(wanted.target_fps, self.refresh.rate)) {
+            self.refresh.set_awaited(self.waits_for_refresh);
         }
         if update(&mut self.shows_cursor, wanted.shows_cursor) {
             window::show_mouse(self.shows_cursor);

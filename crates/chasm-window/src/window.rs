@@ -7,11 +7,10 @@ use std::time::Instant;
 use chasm_game::{Failure, Flow, Game, Options, Script, game_loop};
 use macroquad::miniquad::RenderingBackend;
 
-use crate::controls::Controls;
 use crate::pacer::Pacer;
 use crate::painter::Painter;
 use crate::settings::{Settings, real_size};
-use crate::system::Display;
+use crate::system::{Controls, Display, Keyboard, NativeWindow};
 
 /// How often a paused game is painted and asked whether it goes on.
 const PAUSED_FPS: u32 = 60;
@@ -24,11 +23,21 @@ pub struct Play<S: Script> {
 }
 
 /// Ends when the game does. The play is lent in a cell because macroquad never gives its coroutine back.
-pub async fn play<S: Script>(lent: Rc<RefCell<Option<Play<S>>>>, display: Rc<Display>) {
-    let mut window = None;
+pub async fn play<S: Script>(
+    lent: Rc<RefCell<Option<Play<S>>>>,
+    display: Rc<Display>,
+    keyboard: Rc<RefCell<Keyboard>>,
+) {
+    let Some(native) = NativeWindow::find(display) else {
+        lent.borrow_mut().iter_mut().for_each(|play| play.outcome = Err(Failure::Host("the window has gone".into())));
+        return;
+    };
+    let Some(mut window) = lent.borrow_mut().as_mut().map(|play| Window::new(play.script.game(), native, keyboard))
+    else {
+        return;
+    };
     loop {
         let goes_on = lent.borrow_mut().as_mut().is_some_and(|Play { script, options, outcome }| {
-            let window = window.get_or_insert_with(|| Window::new(script.game(), display.clone()));
             let flow = window.turn(script, options);
             let goes_on = matches!(flow, Ok(Flow::Run | Flow::Pause));
             *outcome = flow.map(drop);
@@ -50,24 +59,25 @@ struct Window {
 }
 
 impl Window {
-    fn new(game: &Game, display: Rc<Display>) -> Window {
+    fn new(game: &Game, native: NativeWindow, keyboard: Rc<RefCell<Keyboard>>) -> Window {
         Window {
-            settings: Settings::new(game, display),
+            controls: Controls::subscribe(&native, keyboard),
+            settings: Settings::new(game, native),
             painter: with_context(Painter::new),
             pacer: Pacer::default(),
-            controls: Controls::subscribe(),
             is_paused: false,
         }
     }
 
     fn turn<S: Script>(&mut self, script: &mut S, options: &Options) -> Result<Flow, Failure<S::Error>> {
         let game = script.game();
-        self.controls.poll(game);
         self.settings.poll(game);
         let elapsed = match game_loop::is_over(game, options) {
             true => 0.0,
             false => self.pacer.wait(if self.is_paused { Some(PAUSED_FPS) } else { game.window.target_fps }),
         };
+        // After the wait, so that what the player did during it reaches this frame.
+        self.controls.poll(game);
         let flow = game_loop::between_frames(script, options)?;
         match flow {
             Flow::Run => game_loop::frame(script, elapsed)?,

@@ -1,11 +1,16 @@
 //! What scripts call. Sounds and music differ only in how they load and start, so most functions serve both.
 
-use chasm_runtime::{Coded, Counted, Items, Stop};
+use chasm_runtime::{Builtin, Coded, Counted, Items, Stop};
 
 use crate::Audio;
-use crate::clip::Kind;
-use crate::plays::{Accent, Settings};
+use crate::limits::Kind;
 use crate::tone::Wave;
+use crate::track::{Accent, Settings};
+
+/// Every audio builtin. They need an [`Audio`] as the runtime's host, or as a part of it.
+pub fn builtins() -> impl Iterator<Item = &'static Builtin> {
+    AUDIO.iter()
+}
 
 chasm_runtime::builtins! {
     pub static AUDIO;
@@ -25,13 +30,13 @@ chasm_runtime::builtins! {
         }
     }
 
-    /// Loads a wav, ogg or mp3 file as a sound, and gives its handle. The same path gives the same handle.
+    /// Loads a wav, ogg or mp3 file as a sound, and gives its handle. A path has one handle in every run.
     fn load_sound(audio: &mut Audio, path: &[u8]) -> Result<Counted<i64>, Stop> {
         audio.library.load(&audio.assets, path, Kind::Sound).map(Counted).map_err(Stop::fault)
     }
 
-    /// Loads a wav, ogg or mp3 file as music, which is decoded as it plays and loops, and gives its handle. The same
-    /// path gives the same handle.
+    /// Loads a wav, ogg or mp3 file as music, which is decoded as it plays and loops, and gives its handle. A path
+    /// has one handle in every run.
     fn load_music(audio: &mut Audio, path: &[u8]) -> Result<Counted<i64>, Stop> {
         audio.library.load(&audio.assets, path, Kind::Music).map(Counted).map_err(Stop::fault)
     }
@@ -56,10 +61,10 @@ chasm_runtime::builtins! {
         audio.library.add_samples(samples.iter(), rate).map(Counted).map_err(Stop::fault)
     }
 
-    /// Stops a sound or music and frees it. Its handle does nothing from then on.
+    /// Stops a sound or music and frees it. Its handle does nothing until it is loaded or made again.
     fn unload(audio: &mut Audio, id: i64) -> Counted<()> as "unload_sound" "unload_music" {
         audio.plays.stop(id);
-        audio.library.unload(id);
+        audio.library.set(id, None, &audio.plays);
         Counted(())
     }
 
@@ -77,7 +82,9 @@ chasm_runtime::builtins! {
     /// For this play only, the sound's volume and pitch are multiplied by these, and `pan` is added to its pan.
     fn play_accented(audio: &mut Audio, id: i64, volume: f64, pitch: f64, pan: f64) as "play_sound_overlapped" {
         if let Some(track) = audio.library.get(id) {
-            audio.plays.start(id, track, Accent::default().with_volume(volume).with_pitch(pitch).with_pan(pan));
+            audio.plays.start(id, &track, Accent::default().with_volume(volume).with_pitch(pitch).with_pan(pan));
+            adjust(audio, id, |settings| settings.cue = 0.0);
+            audio.library.tones.note_play(id);
         }
     }
 
@@ -130,7 +137,8 @@ chasm_runtime::builtins! {
         adjust(audio, id, |settings| settings.accent = settings.accent.with_pan(pan));
     }
 
-    /// Sets whether a sound or music repeats. At first music does and a sound does not.
+    /// Sets whether a sound or music repeats, between its file's loop points if it has any. At
+    /// first music does and a sound does not.
     fn set_looping(audio: &mut Audio, id: i64, looping: bool) as "sound_looping" "music_looping" {
         adjust(audio, id, |settings| settings.looping = looping);
     }
@@ -140,9 +148,10 @@ chasm_runtime::builtins! {
         audio.library.get(id).map_or(0.0, |track| track.clip.seconds())
     }
 
-    /// How many seconds into the music it is. It goes back to 0 when the music loops, ends or is stopped.
+    /// How many seconds into the music it is. It goes back to the loop's start when the music loops, and to 0 when it
+    /// ends or is stopped.
     fn music_played(audio: &mut Audio, id: i64) -> f64 {
-        audio.plays.position(id).or_else(|| audio.library.get(id).map(|track| track.cue)).unwrap_or(0.0)
+        audio.plays.position(id).or_else(|| audio.library.get(id).map(|track| track.settings.cue)).unwrap_or(0.0)
     }
 
     /// Moves music to this many seconds from its start. Stopped music will start from there.
@@ -151,15 +160,18 @@ chasm_runtime::builtins! {
         let seconds = seconds.clamp(0.0, track.clip.seconds());
         match audio.plays.position(id) {
             Some(_) => audio.plays.seek(id, seconds),
-            None => track.cue = seconds,
+            None => adjust(audio, id, |settings| settings.cue = seconds),
         }
     }
 }
 
 fn adjust(audio: &mut Audio, id: i64, change: impl FnOnce(&mut Settings)) {
-    if let Some(track) = audio.library.get(id) {
-        change(&mut track.settings);
-        audio.plays.apply(id, track.settings);
+    let Some(old) = audio.library.get(id).map(|track| track.settings) else { return };
+    let mut settings = old;
+    change(&mut settings);
+    if settings != old {
+        audio.library.set(id, Some(settings), &audio.plays);
+        audio.plays.apply(id, settings);
     }
 }
 

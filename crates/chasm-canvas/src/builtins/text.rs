@@ -18,7 +18,7 @@ chasm_runtime::builtins! {
         canvas.measure_text(text, size) as i64
     }
 
-    /// Loads a TrueType or OpenType font and gives its handle, the same each time for one path.
+    /// Loads a TrueType or OpenType font and gives its handle, the same in every run for one path.
     fn load_font(canvas: &mut Canvas, path: &[u8]) -> Result<Counted<i64>, Stop> {
         canvas.fonts.load(&canvas.assets, canvas.assets.locate(path)).map(Counted).map_err(Stop::fault)
     }

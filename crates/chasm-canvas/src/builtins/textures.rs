@@ -10,7 +10,7 @@ const WHITE: Rgba = [255; 4];
 chasm_runtime::builtins! {
     pub static TEXTURES;
 
-    /// Loads a PNG, JPEG, BMP or GIF file and gives its handle, the same each time for one path.
+    /// Loads a PNG, JPEG, BMP or GIF file and gives its handle, the same in every run for one path.
     fn load_texture(canvas: &mut Canvas, path: &[u8]) -> Result<Counted<i64>, Stop> {
         canvas.load_texture(&canvas.assets.locate(path), None).map(Counted).map_err(Stop::fault)
     }
@@ -26,7 +26,7 @@ chasm_runtime::builtins! {
         canvas.add_texture(&Image { size, pixels }).map(Counted).map_err(cannot)
     }
 
-    /// Frees a texture. Its handle draws nothing from then on.
+    /// Frees a texture. Its handle draws nothing until the same texture is loaded or made again.
     fn unload_texture(canvas: &mut Canvas, texture: i64) -> Counted<()> {
         canvas.unload_texture(texture);
         Counted(())

@@ -4,13 +4,13 @@ use chasm_runtime::Stop;
 use super::{GLASS, canvas, filled, pixels};
 use crate::{Bounds, Camera, Canvas, Flips, MAX_QUADS, Picture, Transform};
 
-fn textured_canvas(side: u32) -> Canvas {
+fn textured_canvas(side: u32) -> (Canvas, i64) {
     let mut canvas = canvas(side, side);
-    canvas.add_texture(&filled(200, 200, GLASS)).unwrap();
-    canvas
+    let texture = canvas.add_texture(&filled(200, 200, GLASS)).unwrap();
+    (canvas, texture)
 }
 
-fn draw_everything(canvas: &mut Canvas, [a, b, c, d, e, f]: [f64; 6], count: i64) -> Result<(), Stop> {
+fn draw_everything(canvas: &mut Canvas, texture: i64, [a, b, c, d, e, f]: [f64; 6], count: i64) -> Result<(), Stop> {
     let (list, bounds) = (&mut canvas.draw_list, Bounds::new(a, b, c, d));
     list.rectangle(bounds, GLASS)?;
     list.rectangle_outline(bounds, GLASS)?;
@@ -23,7 +23,7 @@ fn draw_everything(canvas: &mut Canvas, [a, b, c, d, e, f]: [f64; 6], count: i64
     list.thick_line([a, b], [c, d], e, GLASS)?;
     list.triangle([[a, b], [c, d], [e, f]], GLASS)?;
     list.outline(&[[a, b], [c, d], [e, f]], GLASS)?;
-    let picture = Picture { smooth: count > 0, ..canvas.picture(1).unwrap() };
+    let picture = Picture { smooth: count > 0, ..canvas.picture(texture).unwrap() };
     let (list, whole) = (&mut canvas.draw_list, picture.size().bounds());
     list.tile(&picture, whole, bounds, Flips::default(), GLASS)?;
     for source in [whole, Bounds::new(e, f, d, c)] {
@@ -38,7 +38,7 @@ fn draw_everything(canvas: &mut Canvas, [a, b, c, d, e, f]: [f64; 6], count: i64
 #[test]
 fn absurd_numbers_draw_only_finite_quads() {
     let numbers = [f64::NAN, f64::INFINITY, f64::MAX, 1e19, 3e9, 32769.0, 9.5, 3.0, 1e-320, 0.0];
-    let mut canvas = textured_canvas(16);
+    let (mut canvas, texture) = textured_canvas(16);
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..6000 {
         let mut six = || [(); 6].map(|()| random.choice(numbers).unwrap() * random.choice([1.0, 1.0, -1.0]).unwrap());
@@ -51,7 +51,7 @@ fn absurd_numbers_draw_only_finite_quads() {
             2 => canvas.draw_list.set_clip(Some(Bounds::new(a, b, c, d))),
             _ => {}
         }
-        draw_everything(&mut canvas, arguments, count).unwrap();
+        draw_everything(&mut canvas, texture, arguments, count).unwrap();
         let mut coordinates = canvas.draw_list.quads().as_flattened().iter().flat_map(|vertex| vertex.position);
         assert!(coordinates.all(|coordinate| coordinate.abs() <= 32768.0), "{arguments:?}");
         pixels(&canvas);
@@ -74,10 +74,10 @@ fn a_new_game_allocates_nothing() {
 
 #[test]
 fn a_warm_frame_allocates_nothing() {
-    let mut canvas = textured_canvas(100);
+    let (mut canvas, texture) = textured_canvas(100);
     let mut frame = || {
         canvas.begin_frame();
-        draw_everything(&mut canvas, [10.0, 20.0, 30.0, 40.0, 0.5, 1e9], 0).unwrap();
+        draw_everything(&mut canvas, texture, [10.0, 20.0, 30.0, 40.0, 0.5, 1e9], 0).unwrap();
     };
     frame();
     assert_eq!(measure(frame).count_total, 0);

@@ -191,3 +191,30 @@ fn an_offscreen_picture_keeps_its_transparency_through_a_png() {
     assert!(decode(&std::fs::read(file.path()).unwrap(), None).unwrap() == image);
     assert!(Canvas::offscreen(Size { width: 16385, height: 16384 }, Default::default()).is_err());
 }
+
+#[test]
+fn handles_do_not_depend_on_the_order_of_loading() {
+    let handles = |names: [&str; 2]| {
+        let mut canvas = canvas(1, 1);
+        let files = Files::of(&mut canvas);
+        names.map(|name| {
+            let [picture, font] = ["png", "ttf"].map(|extension| Path::new(name).with_extension(extension));
+            files.write(&picture, dots(&[WHITE]));
+            files.write(&font, dejavu::sans_mono::regular().to_vec());
+            [canvas.load_texture(&picture, None).unwrap(), canvas.fonts.load(&canvas.assets, font).unwrap()]
+        })
+    };
+    let [a, b] = handles(["a", "b"]);
+    assert!(handles(["b", "a"]) == [b, a] && a[0] != b[0] && a[1] != b[1]);
+}
+
+#[test]
+fn each_of_thousands_of_handles_finds_its_own_texture() {
+    let mut canvas = canvas(1, 1);
+    let handles: Vec<_> =
+        (0..3000).map(|index| canvas.add_texture(&filled(1 + index % 50, 1, WHITE)).unwrap()).collect();
+    handles.iter().step_by(3).for_each(|&handle| canvas.unload_texture(handle));
+    for (index, &handle) in (0..).zip(&handles) {
+        assert_eq!(canvas.texture_size(handle).map(|size| size.width), (index % 3 > 0).then_some(1 + index % 50));
+    }
+}

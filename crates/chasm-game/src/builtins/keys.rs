@@ -4,7 +4,8 @@ use crate::keys::{self, Key};
 chasm_runtime::builtins! {
     pub static KEYS;
 
-    /// Whether a key is held. A tap between two frames counts for one frame.
+    /// Whether a key is held. Keys go by their place, so `:w` is above `:s` in any layout. A tap between two frames
+    /// counts for one frame.
     fn key_down(game: &mut Game, key: Key) -> bool {
         game.input.keyboard.test(key.0, |key| key.is_down())
     }
@@ -29,7 +30,8 @@ chasm_runtime::builtins! {
         game.input.keyboard.test(key.0, |key| key.repeated)
     }
 
-    /// The characters typed since the previous frame, in the player's layout. Enter and backspace type none.
+    /// The characters typed since the previous frame, in the player's layout and with accents composed.
+    /// Enter and backspace type none.
     fn text_typed(game: &mut Game) -> String {
         game.input.keyboard.text.clone()
     }
@@ -39,12 +41,18 @@ chasm_runtime::builtins! {
         game.input.keyboard.presses.pop_front().unwrap_or(0)
     }
 
+    /// A key's label in the player's layout, such as "W", "Z" for `:w` in France, or "Left Shift". Without a window the
+    /// layout is the US one. A code that is no key's gives "".
+    fn key_name(game: &mut Game, key: Key) -> String {
+        game.key_label(key.0)
+    }
+
     /// The code for a key atom. `:shift`, `:ctrl` and `:alt` give the left key's.
     fn key_code(key: Key) -> i64 {
         keys::sides(key.0)[0]
     }
 
-    /// The code for a key's name or character, in either case, or 0 if there is no such key.
+    /// The code for a key's name or its character on a US keyboard, in either case, or 0 if there is no such key.
     fn key_code_by_name(name: &[u8]) -> i64 as "key_code" {
         keys::code(name).map_or(0, |code| keys::sides(code)[0])
     }

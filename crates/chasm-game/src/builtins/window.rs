@@ -46,9 +46,10 @@ chasm_runtime::builtins! {
         game.time()
     }
 
-    /// Sets the frames a second that the window keeps to. 0 means as many as the display shows.
+    /// Sets the frames a second that the window keeps to, even above the display's rate. 0 means as many as the display
+    /// shows.
     fn set_fps(game: &mut Game, fps: i64) {
-        game.window.target_fps = u32::try_from(fps).ok().filter(|&fps| fps > 0);
+        game.window.target_fps = (fps > 0).then(|| u32::try_from(fps).unwrap_or(u32::MAX));
     }
 
     /// Sets the window's title.
@@ -140,7 +141,7 @@ mod tests {
     #[test]
     fn frame_rate_can_be_unlimited() {
         let game = &mut Game::default();
-        for (asked, target) in [(30, Some(30)), (0, None), (-1, None), (i64::MAX, None)] {
+        for (asked, target) in [(30, Some(30)), (0, None), (-1, None), (i64::MAX, Some(u32::MAX))] {
             set_fps(game, asked);
             assert_eq!(game.window.target_fps, target);
         }

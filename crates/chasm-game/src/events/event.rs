@@ -21,6 +21,8 @@ pub enum Event<'a> {
         down: bool,
     },
     Text(Cow<'a, str>),
+    /// The player's layout has this on the key with that code.
+    KeyLabel(i64, Cow<'a, str>),
     /// In the window's pixels.
     Mouse([f64; 2]),
     MouseButton {
@@ -77,7 +79,9 @@ impl Event<'_> {
         let distance = |what, value| within(what, value, -Self::MAX_DISTANCE..=Self::MAX_DISTANCE);
         let gamepad = |pad| within("a gamepad", pad, 0..=GAMEPADS - 1);
         match *self {
-            Event::Key { code, .. } => keys::name(code).map(drop).ok_or_else(|| format!("no key has the code {code}")),
+            Event::Key { code, .. } | Event::KeyLabel(code, _) => {
+                keys::name(code).map(drop).ok_or_else(|| format!("no key has the code {code}"))
+            }
             Event::Mouse(position) => position.into_iter().try_for_each(|value| distance("a position", value)),
             Event::MouseButton { button, .. } => within("a mouse button", button, 0..=MOUSE_BUTTON_NAMES.len() - 1),
             Event::Wheel(notches) => distance("a turn of the wheel", notches),
@@ -105,9 +109,12 @@ impl Event<'_> {
     pub(super) fn write(&self, line: &mut impl Write) -> io::Result<()> {
         let way = |down: &bool| if *down { "down" } else { "up" };
         let mut quote =
-            |name, text| write!(line, "{name} ").and_then(|()| Ok(serde_json::to_writer(&mut *line, text)?));
+            |name: &str, text| write!(line, "{name} ").and_then(|()| Ok(serde_json::to_writer(&mut *line, text)?));
         match self {
             Event::Text(text) => quote("text", text),
+            Event::KeyLabel(code, label) => {
+                quote(&format!("key_name {}", keys::name(*code).unwrap_or_default()), label)
+            }
             Event::Clipboard(text) => quote("clipboard", text),
             Event::Key { code, down } => write!(line, "{} {}", way(down), keys::name(*code).unwrap_or_default()),
             Event::Mouse([x, y]) => write!(line, "mouse {x} {y}"),

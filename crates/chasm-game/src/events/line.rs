@@ -59,8 +59,9 @@ impl FromStr for Event<'static> {
 type Reader = fn(&mut Words) -> Result<Event<'static>, String>;
 
 const EVENTS: &[(&str, Reader)] = &[
-    ("down", |words| words.key(true)),
-    ("up", |words| words.key(false)),
+    ("down", |words| Ok(Event::Key { code: words.key()?, down: true })),
+    ("up", |words| Ok(Event::Key { code: words.key()?, down: false })),
+    ("key_name", |words| Ok(Event::KeyLabel(words.key()?, words.text()?))),
     ("text", |words| words.text().map(Event::Text)),
     ("mouse", |words| Ok(Event::Mouse([words.number("the mouse's x")?, words.number("the mouse's y")?]))),
     ("mouse_down", |words| words.mouse_button(true)),
@@ -131,11 +132,11 @@ impl Words<'_> {
     }
 
     /// Names come first, so that `7` is the key with that digit on it.
-    fn key(&mut self, down: bool) -> Result<Event<'static>, String> {
+    fn key(&mut self) -> Result<i64, String> {
         let code = self.word("a key's name or code, such as `left`, `a` or `32`", |word| {
             keys::code(without_colon(word).as_bytes()).or_else(|| word.parse().ok())
         })?;
-        Ok(Event::Key { code: keys::sides(code)[0], down })
+        Ok(keys::sides(code)[0])
     }
 
     fn mouse_button(&mut self, down: bool) -> Result<Event<'static>, String> {

@@ -1,8 +1,8 @@
 //! Where events come from, and what each does to a game.
 //!
-//! The clipboard and the gamepads are not touched until a script asks, which is in the middle of a frame. What they
-//! then say is recorded as an event of that frame, and a replay delivers it at the frame's start. The script cannot
-//! tell, because it has not looked before.
+//! The clipboard, the gamepads and the keys' labels are not touched until a script asks, which is in the middle of a
+//! frame. What they then say is recorded as an event of that frame, and a replay delivers it at the frame's start. The
+//! script cannot tell, because it has not looked before.
 
 use std::cell::RefCell;
 use std::collections::{BTreeSet, VecDeque};
@@ -25,6 +25,11 @@ pub trait Devices {
     fn clipboard(&mut self) -> Option<String>;
 
     fn set_clipboard(&mut self, text: &str);
+
+    /// What the player's layout has on a key that types a character, if that is known.
+    fn key_label(&mut self, _code: i64) -> Option<String> {
+        None
+    }
 
     /// Reports what has happened since the last call. The first reports the gamepads that are already there.
     fn poll_gamepads(&mut self, report: &mut dyn FnMut(Event));
@@ -160,6 +165,16 @@ impl Game {
         self.stream.devices.iter_mut().for_each(|devices| devices.set_clipboard(text));
     }
 
+    pub(crate) fn key_label(&mut self, code: i64) -> String {
+        if self.input.keyboard.labels.take_question(code)
+            && let Some(label) = self.stream.devices.as_mut().and_then(|devices| devices.key_label(code))
+            && label != self.input.keyboard.labels.get(code)
+        {
+            self.apply(&Event::KeyLabel(code, label.into()));
+        }
+        self.input.keyboard.labels.get(code)
+    }
+
     pub(crate) fn gamepad(&mut self, pad: i64) -> Option<&Gamepad> {
         if !std::mem::replace(&mut self.stream.wants_gamepads, true) {
             self.poll_gamepads();
@@ -229,6 +244,7 @@ impl Game {
         match *event {
             Event::Key { code, down } => input.keyboard.set(code, down),
             Event::Text(ref text) => input.keyboard.text.push_str(text),
+            Event::KeyLabel(code, ref label) => input.keyboard.labels.set(code, label),
             Event::Mouse(position) => input.mouse.position = position,
             Event::MouseButton { button, down } => _ = input.mouse.buttons.set(button, down),
             Event::Wheel(notches) => input.mouse.wheel += notches,

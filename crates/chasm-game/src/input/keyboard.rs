@@ -1,22 +1,24 @@
 use std::collections::VecDeque;
 
 use super::buttons::{Button, Buttons};
+use super::key_labels::KeyLabels;
 use crate::keys::{self, KEY_CODES};
 
-/// How many presses of one frame `key_last` can give, as in raylib.
-const MAX_QUEUED: usize = 16;
+/// Room for this many presses in a frame is made at the first, so that a warm frame does not allocate.
+const USUAL_PRESSES: usize = 16;
 
 #[derive(Default)]
 pub struct Keyboard {
     pub keys: Buttons<KEY_CODES>,
     pub presses: VecDeque<i64>,
     pub text: String,
+    pub labels: KeyLabels,
 }
 
 impl Keyboard {
     pub fn set(&mut self, code: i64, down: bool) {
-        if self.keys.set(code as usize, down) && down && self.presses.len() < MAX_QUEUED {
-            self.presses.reserve(MAX_QUEUED - self.presses.len());
+        if self.keys.set(code as usize, down) && down {
+            self.presses.reserve(USUAL_PRESSES.saturating_sub(self.presses.len()));
             self.presses.push_back(code);
         }
     }
@@ -30,5 +32,6 @@ impl Keyboard {
         self.keys.end_frame();
         self.presses.clear();
         self.text.clear();
+        self.labels.end_frame();
     }
 }

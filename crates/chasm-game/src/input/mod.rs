@@ -2,6 +2,7 @@
 
 mod buttons;
 mod gamepad;
+mod key_labels;
 mod keyboard;
 mod mouse;
 

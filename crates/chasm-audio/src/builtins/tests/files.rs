@@ -56,6 +56,50 @@ fn wavs_with_careless_headers_play() {
     }
 }
 
+/// A file of silence in blocks of 256 bytes.
+fn adpcm(encoding: u16, channels: u16, size: usize, fact: Option<u32>) -> Vec<u8> {
+    let extension = if encoding == 2 { [&[32, 0][..], &[0; 32]].concat() } else { vec![2, 0, 0, 0] };
+    let format = [&wav_of(encoding, channels, 1000, 4, &[])[20..32], b"\0\x01\x04\0", &extension].concat();
+    let fact = fact.map(|frames| chunk(b"fact", &frames.to_le_bytes())).unwrap_or_default();
+    [&b"RIFF\0\0\0\0WAVE"[..], &chunk(b"fmt ", &format), &fact, &chunk(b"data", &vec![0; size])].concat()
+}
+
+#[test]
+fn adpcm_has_its_true_length() {
+    let cases = [
+        // Padded to whole blocks, of 505 and 500 frames.
+        (adpcm(0x11, 1, 512, Some(600)), 600),
+        (adpcm(2, 1, 512, Some(600)), 600),
+        // With a short last block.
+        (adpcm(0x11, 1, 256 + 14, None), 505 + 21),
+        (adpcm(0x11, 2, 256 + 16, None), 249 + 9),
+        (adpcm(2, 2, 24, Some(12)), 12),
+        // With a length that cannot be true.
+        (adpcm(0x11, 1, 1024, Some(0)), 2020),
+        (adpcm(0x11, 1, 1024, Some(1010)), 2020),
+        (adpcm(0x11, 1, 1024, Some(9999)), 2020),
+    ];
+    for (bytes, frames) in cases {
+        let mut rig = Rig::new();
+        let id = rig.sound(bytes);
+        assert_near(length(&mut rig.audio, id), f64::from(frames) / 1000.0);
+        play_sound(&mut rig.audio, id);
+        assert!(rig.listen(0.7).peak() < 0.01);
+    }
+}
+
+#[test]
+fn ogg_files_joined_end_to_end_play_whole() {
+    let mut rig = Rig::new();
+    let id = rig.music(fixture("mono tone.ogg").repeat(2));
+    assert_eq!(length(&mut rig.audio, id), 4.0);
+    seek_music(&mut rig.audio, id, 3.0);
+    play_music(&mut rig.audio, id);
+    rig.settled().has(440.0, [0.5; 2]);
+    let mixed = [fixture("mono tone.ogg"), fixture("loop.ogg")].concat();
+    assert_eq!(refusal(mixed), "it joins a part at 22050 Hz to one at 8000 Hz; convert it to one rate");
+}
+
 #[test]
 fn ogg_and_mp3() {
     hear(fixture("mono tone.ogg")).has(440.0, [0.5; 2]);

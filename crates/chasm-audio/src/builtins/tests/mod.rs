@@ -5,8 +5,11 @@
 //! - `oggenc -q 2 -o "mono tone.ogg"`: 22,050 Hz, 2 s of 440 Hz.
 //! - `lame -b 128 --add-id3v2 --tt Tone` to `stereo tone.mp3`: 44,100 Hz, 1 s of 440 Hz on the left and 880 on the right.
 //! - `lame -t -V 0` to `headerless.mp3`: 44,100 Hz, 0.5 s of 440 Hz and 1.5 s of silence, with no length in the file.
+//!
+//! `loop.ogg` is 2 s at 8000 Hz, with `LOOPSTART=8000` and `LOOPLENGTH=8000`.
 
 mod files;
+mod loops;
 mod playing;
 
 use std::cell::RefCell;
@@ -20,7 +23,7 @@ use chasm_runtime::Assets;
 
 use super::*;
 use crate::Mixer;
-use crate::clip::Frame;
+use crate::frame::Frame;
 
 /// A game with files in memory, and somebody listening.
 struct Rig {
@@ -36,7 +39,8 @@ impl Rig {
         let files = Rc::<RefCell<HashMap<PathBuf, Vec<u8>>>>::default();
         let shared = files.clone();
         let read = move |path: &Path| shared.borrow().get(path).cloned().ok_or(ErrorKind::NotFound.into());
-        let mut audio = Audio { assets: Assets::from_source("", read), ..Audio::default() };
+        let mut audio = Audio::default();
+        audio.assets = Assets::from_source("", read);
         Rig { mixer: audio.mixer(), audio, files }
     }
 
@@ -121,6 +125,10 @@ fn wav_of(encoding: u16, channels: u16, rate: u32, bits: u16, data: &[u8]) -> Ve
     let format = [16, pair(encoding, channels), rate, rate.wrapping_mul(block.into()), pair(block, bits)];
     let format = format.map(u32::to_le_bytes).concat();
     [b"RIFF", &(size + 36).to_le_bytes()[..], b"WAVEfmt ", &format, b"data", &size.to_le_bytes(), data].concat()
+}
+
+fn chunk(name: &[u8; 4], content: &[u8]) -> Vec<u8> {
+    [name, &(content.len() as u32).to_le_bytes(), content].concat()
 }
 
 /// A 16-bit mono file.

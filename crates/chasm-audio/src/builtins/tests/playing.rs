@@ -3,6 +3,7 @@
 use super::*;
 use crate::library::MAX_TRACKS;
 use crate::plays::MAX_PLAYS;
+use crate::tone_settings::MAX_ADJUSTED_TONES;
 
 fn playing_tone() -> (Rig, i64) {
     let mut rig = Rig::new();
@@ -169,11 +170,10 @@ fn everything_can_be_stopped() {
 }
 
 #[test]
-fn an_unloaded_handle_is_silent_and_never_comes_back() {
+fn an_unloaded_handle_is_silent_until_it_is_made_again() {
     let (mut rig, id) = playing_tone();
     rig.settled();
     unload(&mut rig.audio, id);
-    assert_ne!(make_tone(&mut rig.audio, 440.0, 10.0).unwrap(), id);
     for bad in [id, 0, -1, i64::MAX, i64::MIN] {
         for call in [play_sound, play_music, play_overlapped, pause, resume] {
             call(&mut rig.audio, bad);
@@ -182,6 +182,9 @@ fn an_unloaded_handle_is_silent_and_never_comes_back() {
         assert_eq!((length(&mut rig.audio, bad), music_played(&mut rig.audio, bad)), (0.0, 0.0));
         assert_eq!((rig.settled().peak(), playing(&mut rig.audio, bad)), (0.0, false));
     }
+    assert_eq!(make_tone(&mut rig.audio, 440.0, 10.0).unwrap(), id);
+    play_sound(&mut rig.audio, id);
+    rig.settled().has(440.0, [0.5; 2]);
 }
 
 #[test]
@@ -222,10 +225,40 @@ fn a_crowd_of_sounds_is_limited_and_spares_the_music() {
 #[test]
 fn handles_have_a_limit() {
     let mut audio = Audio::default();
-    let made = (1..).take_while(|&index| make_tone(&mut audio, 440.0, f64::from(index) / 1e3).is_ok()).count();
-    assert_eq!(made, MAX_TRACKS);
-    unload(&mut audio, 1);
-    assert!(make_tone(&mut audio, 880.0, 1.0).is_ok());
+    let mut make = |rate| audio.library.add_samples([0.0].into_iter(), rate);
+    let first = make(1).unwrap();
+    assert_eq!((1..).take_while(|&rate| make(rate).is_ok()).count(), MAX_TRACKS);
+    unload(&mut audio, first);
+    assert!(audio.library.add_samples([1.0].into_iter(), 1).is_ok());
+}
+
+#[test]
+fn tones_that_are_kept_outlast_any_number_that_are_not() {
+    let mut rig = Rig::new();
+    rig.audio.advance(1.0);
+    let [plain, quiet] = [440.0, 700.0].map(|frequency| make_tone(&mut rig.audio, frequency, 1.0).unwrap());
+    set_volume(&mut rig.audio, quiet, 0.5);
+    let mut fresh = Vec::new();
+    for frame in 0..2 * MAX_ADJUSTED_TONES {
+        rig.audio.advance(1.0);
+        let id = make_tone(&mut rig.audio, 1000.0 + frame as f64 / 100.0, 0.01).unwrap();
+        set_pan(&mut rig.audio, id, 1.0);
+        play_sound(&mut rig.audio, id);
+        fresh.push(id);
+    }
+    let remembered = fresh.iter().filter(|&&id| rig.audio.library.tones.get(id) != Some(Settings::default())).count();
+    assert!((MAX_ADJUSTED_TONES / 2 - 1..MAX_ADJUSTED_TONES).contains(&remembered));
+    [plain, quiet].into_iter().for_each(|id| play_sound(&mut rig.audio, id));
+    rig.settled().has(440.0, [0.5; 2]).has(700.0, [0.25; 2]);
+}
+
+#[test]
+fn a_device_that_comes_back_joins_the_music_where_it_has_got_to() {
+    let (mut rig, _) = playing_notes();
+    rig.listen(0.1);
+    rig.audio.advance(0.95);
+    rig.mixer = Mixer::new(rig.audio.scene.clone().unwrap());
+    rig.settled().has(1000.0, [0.5; 2]);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Translates macroquad's keys to the game's.
+//! Translates macroquad's keys to the game's. On these systems they go by place already.
 
 use chasm_game::keys;
 use macroquad::input::KeyCode::{self, *};

@@ -1,10 +1,14 @@
 //! Turns what macroquad says about the keyboard, the mouse and the focus into the game's events.
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
 use chasm_game::{Event, Game};
 use macroquad::input::{self, KeyCode, MouseButton};
 use macroquad::miniquad::{EventHandler, KeyMods};
 
-use crate::keys;
+use super::keys;
+use super::native_window::{Keyboard, NativeWindow};
 
 /// In the order of the game's numbers.
 const BUTTONS: [MouseButton; 3] = [MouseButton::Left, MouseButton::Right, MouseButton::Middle];
@@ -24,8 +28,7 @@ pub struct Controls {
 }
 
 impl Controls {
-    pub fn subscribe() -> Controls {
-        input::prevent_quit();
+    pub fn subscribe(_: &NativeWindow, _: Rc<RefCell<Keyboard>>) -> Controls {
         Controls { subscriber: input::utils::register_input_subscriber(), held: Default::default(), pointer: None }
     }
 
@@ -42,9 +45,6 @@ impl Controls {
         }
         if let Some(position) = self.pointer.filter(|_| self.pointer != known) {
             game.report(&Event::Mouse(position.map(f64::from)));
-        }
-        if input::is_quit_requested() {
-            game.report(&Event::Quit);
         }
     }
 }
