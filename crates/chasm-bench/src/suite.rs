@@ -1,4 +1,4 @@
-//! The programs in bench/: times, and each back end's speed beside its peers.
+//! The programs in bench/programs: times, and each back end's speed beside its peers.
 
 use crate::contender::Contender;
 use crate::table::{self, Table};
@@ -17,7 +17,8 @@ const SETS: [(&str, &str); 4] = [
 ];
 
 pub fn report(bench: &Bench) -> Result<()> {
-    let names = bench.select(inputs::scripts_in(&bench.folder)?, String::clone)?;
+    let folder = bench.folder.join("programs");
+    let names = bench.select(inputs::scripts_in(&folder)?, String::clone)?;
     let peers = [Contender::luajit_interpreter(), Contender::luajit(), Contender::gcc()].map(Contender::if_installed);
     let contenders: Vec<&Contender> = bench.backends.iter().chain(peers.iter().flatten()).collect();
     let labels: Vec<&str> = contenders.iter().map(|contender| &contender.label[..]).collect();
@@ -29,7 +30,7 @@ pub fn report(bench: &Bench) -> Result<()> {
     let table = Table::new(&title, "Program", labels.iter().map(|label| label.to_string()).chain(pair_labels()));
     let mut rows = Vec::new();
     for name in &names {
-        let times = bench.time_program(&contenders, &bench.folder.join(name))?;
+        let times = bench.time_program(&contenders, &folder.join(name))?;
         let ratios = ratios(&times);
         table.row(name, times.into_iter().map(table::milliseconds).chain(ratios.iter().copied().map(table::times)));
         rows.push((name, ratios));
