@@ -4,7 +4,9 @@
 use chasm_runtime::Stop;
 
 use crate::Bounds;
-use crate::draw_list::Corner;
+
+/// A vertex before clipping: x, y, u and v.
+pub type Corner = [f64; 4];
 
 /// How far from the origin a coordinate may be and stay as it is.
 pub const NEAR: f64 = 32768.0;

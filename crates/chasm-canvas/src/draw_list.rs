@@ -6,6 +6,7 @@
 use chasm_runtime::Stop;
 
 use crate::batches::{Batch, Batches};
+use crate::clip::Corner;
 use crate::geometry::round_to_step;
 use crate::{Bounds, Camera, Point, Rgba, Size, clip};
 
@@ -39,9 +40,6 @@ impl Vertex {
         self.uv != PLAIN
     }
 }
-
-/// A vertex before clipping: x, y, u and v.
-pub type Corner = [f64; 4];
 
 pub struct DrawList {
     /// Applies to what is drawn from now on.

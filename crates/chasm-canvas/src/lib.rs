@@ -21,6 +21,7 @@ mod sprites;
 #[cfg(test)]
 mod tests;
 mod text;
+mod texture_loading;
 mod textures;
 
 pub use atlas::{Page, Picture};

@@ -5,24 +5,21 @@ use std::collections::BTreeMap;
 use std::hash::BuildHasherDefault;
 use std::path::{Path, PathBuf};
 
-use chasm_runtime::{Assets, Fingerprint};
 use indexmap::IndexMap;
 
-use crate::atlas::Region;
-use crate::decode::decode;
-use crate::{Canvas, Image, Picture, Size};
+use crate::atlas::{Picture, Region};
 
 /// A hint has 16 bits.
-const MAX_TEXTURES: usize = u16::MAX as usize;
+pub const MAX_TEXTURES: usize = u16::MAX as usize;
 const HINTS: usize = 1024;
 
 /// A handle follows from the texture's path or pixels, so a stale or saved one never shows another picture.
 #[derive(Default)]
 pub struct Textures {
-    by_handle: IndexMap<i64, Texture, BuildHasherDefault<ahash::AHasher>>,
+    pub by_handle: IndexMap<i64, Texture, BuildHasherDefault<ahash::AHasher>>,
     hints: Hints,
     /// One for each transparent colour that the file was loaded with.
-    by_path: BTreeMap<PathBuf, Vec<i64>>,
+    pub by_path: BTreeMap<PathBuf, Vec<i64>>,
     pub frame: u64,
 }
 
@@ -35,17 +32,17 @@ impl Default for Hints {
     }
 }
 
-struct Texture {
-    region: Region,
+pub struct Texture {
+    pub region: Region,
     /// The latest frame whose quads may refer to the region.
-    drawn_in: Cell<Option<u64>>,
-    path: Option<PathBuf>,
-    transparent: Option<[u8; 3]>,
+    pub drawn_in: Cell<Option<u64>>,
+    pub path: Option<PathBuf>,
+    pub transparent: Option<[u8; 3]>,
 }
 
 impl Textures {
     #[inline]
-    fn get(&self, handle: i64) -> Option<&Texture> {
+    pub fn get(&self, handle: i64) -> Option<&Texture> {
         let hint = &self.hints.0[handle as usize % HINTS];
         match self.by_handle.get_index(hint.get().into()) {
             Some((&found, texture)) if found == handle => Some(texture),
@@ -68,113 +65,7 @@ impl Textures {
         Some(&texture.region.picture)
     }
 
-    fn loaded_from(&self, path: &Path, transparent: Option<[u8; 3]>) -> Option<i64> {
+    pub fn loaded_from(&self, path: &Path, transparent: Option<[u8; 3]>) -> Option<i64> {
         self.by_path.get(path)?.iter().copied().find(|handle| self.by_handle[handle].transparent == transparent)
     }
-}
-
-impl Canvas {
-    /// The handle of the texture at a located path, which is read only if it is not loaded yet.
-    pub fn load_texture(&mut self, path: &Path, transparent: Option<[u8; 3]>) -> Result<i64, String> {
-        self.load_map_texture(path, transparent, None)
-    }
-
-    /// The same for a map's image. If the map holds the picture's bytes, the path is only a name for them.
-    pub fn load_map_texture(
-        &mut self,
-        path: &Path,
-        transparent: Option<[u8; 3]>,
-        embedded: Option<&[u8]>,
-    ) -> Result<i64, String> {
-        if let Some(handle) = self.textures.loaded_from(path, transparent) {
-            return Ok(handle);
-        }
-        let image = embedded.map_or_else(|| read(&self.assets, path, transparent), |bytes| decode(bytes, transparent));
-        let fingerprint = self.assets.fingerprint("texture", path).and(transparent);
-        let added = image.and_then(|image| self.add(&image, fingerprint, Some(path), transparent));
-        let handle = added.map_err(|cause| cannot_load(path, &cause))?;
-        self.textures.by_path.entry(path.to_owned()).or_default().push(handle);
-        Ok(handle)
-    }
-
-    /// The handle of a new texture. The image has at least one pixel.
-    pub fn add_texture(&mut self, image: &Image) -> Result<i64, String> {
-        let fingerprint = Fingerprint::of("pixels").and([&image.size.width.to_le_bytes(), image.pixels.as_flattened()]);
-        self.add(image, fingerprint, None, None)
-    }
-
-    /// What to draw a texture with during this frame, unless the handle is not a loaded texture's. It is quick.
-    #[inline]
-    pub fn picture(&self, handle: i64) -> Option<Picture> {
-        self.textures.picture(handle).copied()
-    }
-
-    pub fn texture_size(&self, handle: i64) -> Option<Size> {
-        Some(self.textures.get(handle)?.region.picture.size)
-    }
-
-    /// A texture that was made from colours has none.
-    pub fn texture_path(&self, handle: i64) -> Option<&Path> {
-        self.textures.get(handle)?.path.as_deref()
-    }
-
-    pub(crate) fn set_texture_smooth(&mut self, handle: i64, smooth: bool) {
-        if let Some(texture) = self.textures.by_handle.get_mut(&handle) {
-            texture.region.picture.smooth = smooth;
-        }
-    }
-
-    pub(crate) fn unload_texture(&mut self, handle: i64) {
-        let textures = &mut self.textures;
-        let Some(texture) = textures.by_handle.swap_remove(&handle) else { return };
-        if let Some(path) = &texture.path
-            && let Some(handles) = textures.by_path.get_mut(path)
-        {
-            handles.retain(|&other| other != handle);
-        }
-        if texture.drawn_in.get() == Some(textures.frame) {
-            self.atlas.retire(texture.region);
-        } else {
-            self.atlas.free(texture.region);
-        }
-    }
-
-    /// Says whether any texture comes from that file.
-    pub(crate) fn reload_textures(&mut self, path: &Path) -> Result<bool, String> {
-        let handles = self.textures.by_path.get(path).cloned().unwrap_or_default();
-        for &handle in &handles {
-            let Some(texture) = self.textures.by_handle.get_mut(&handle) else { continue };
-            let added = read(&self.assets, path, texture.transparent).and_then(|image| self.atlas.add(&image));
-            let mut region = added.map_err(|cause| cannot_load(path, &cause))?;
-            region.picture.smooth = texture.region.picture.smooth;
-            self.atlas.retire(std::mem::replace(&mut texture.region, region));
-        }
-        Ok(!handles.is_empty())
-    }
-
-    fn add(
-        &mut self,
-        image: &Image,
-        fingerprint: Fingerprint,
-        path: Option<&Path>,
-        transparent: Option<[u8; 3]>,
-    ) -> Result<i64, String> {
-        let textures = &mut self.textures.by_handle;
-        if textures.len() == MAX_TEXTURES {
-            return Err(format!("at most {MAX_TEXTURES} textures can be loaded at a time"));
-        }
-        let region = self.atlas.add(image)?;
-        let handle = fingerprint.free_handle(textures.len(), |handle| textures.contains_key(&handle));
-        let path = path.map(Path::to_owned);
-        textures.insert(handle, Texture { region, drawn_in: Cell::new(None), path, transparent });
-        Ok(handle)
-    }
-}
-
-fn read(assets: &Assets, path: &Path, transparent: Option<[u8; 3]>) -> Result<Image, String> {
-    decode(&assets.read(path).map_err(|error| error.to_string())?, transparent)
-}
-
-fn cannot_load(path: &Path, cause: &str) -> String {
-    format!("cannot load the texture {}: {cause}", path.display())
 }

@@ -10,13 +10,12 @@ mod pipelines;
 mod software;
 
 use chasm_canvas::{Bounds, Canvas, DrawList, Size};
-use macroquad::miniquad::{FilterMode, PassAction, RenderPass, RenderingBackend};
+use macroquad::miniquad::{FilterMode, PassAction, RenderPass};
 
 use buffers::Buffers;
+use gl::Context;
 use pages::Pages;
 use pipelines::{Pipelines, Shading};
-
-type Context<'a> = &'a mut dyn RenderingBackend;
 
 pub struct Painter {
     pipelines: Pipelines,

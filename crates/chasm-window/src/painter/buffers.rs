@@ -3,7 +3,7 @@
 use chasm_canvas::{DrawList, Vertex};
 use macroquad::miniquad::{BufferId, BufferSource, BufferType, BufferUsage, TextureId};
 
-use super::Context;
+use super::gl::Context;
 
 const QUAD_INDICES: [u32; 6] = [0, 1, 2, 0, 2, 3];
 

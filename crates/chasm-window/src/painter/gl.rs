@@ -3,9 +3,9 @@
 use std::ffi::CStr;
 
 use chasm_canvas::{Bounds, Size};
-use macroquad::miniquad::{FilterMode, RawId, TextureId, TextureParams, gl};
+use macroquad::miniquad::{FilterMode, RawId, RenderingBackend, TextureId, TextureParams, gl};
 
-use super::Context;
+pub type Context<'a> = &'a mut dyn RenderingBackend;
 
 const RENDERER: u32 = 0x1f01;
 const TEXTURE_BINDING_2D: u32 = 0x8069;

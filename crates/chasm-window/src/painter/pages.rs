@@ -3,7 +3,7 @@
 use chasm_canvas::{Page, Size};
 use macroquad::miniquad::{FilterMode, MipmapFilterMode, TextureId};
 
-use super::{Context, gl};
+use super::gl::{self, Context};
 
 #[derive(Clone, Copy)]
 pub struct GpuTexture {

@@ -6,7 +6,7 @@ use macroquad::miniquad::{
     UniformBlockLayout, UniformDesc, UniformType, UniformsSource, VertexAttribute, VertexFormat,
 };
 
-use super::Context;
+use super::gl::Context;
 
 const VERTEX_SHADER: &str = "#version 100
 attribute vec2 position;
