@@ -1,16 +1,20 @@
 //! Decides whether handlers may jump straight to one another; see `machine.rs`.
 
+/// Nothing promises that a call becomes a jump, so this lists only where `.ci/checks/dispatch` reads the machine code.
+const CHECKED_TARGETS: [&str; 1] = ["x86_64-unknown-linux-gnu"];
+
 fn main() {
     let setting = |name| std::env::var(name).unwrap_or_default();
-    let is_optimised = matches!(setting("OPT_LEVEL").as_str(), "2" | "3");
-    // Elsewhere a handler's arguments do not all fit in registers, or there are no tail calls.
-    let has_tail_calls = match setting("CARGO_CFG_TARGET_ARCH").as_str() {
-        "x86_64" => setting("CARGO_CFG_TARGET_OS") != "windows",
-        architecture => architecture == "aarch64",
-    };
+    let is_set = |name| std::env::var_os(name).is_some();
+    let is_checked = CHECKED_TARGETS.contains(&setting("TARGET").as_str()) && setting("OPT_LEVEL") == "3";
+    // These put code after the call.
+    let is_instrumented = is_set("CARGO_CFG_DEBUG_ASSERTIONS")
+        || ["sanitizer", "instrument-", "profile-generate"]
+            .iter()
+            .any(|flag| setting("CARGO_ENCODED_RUSTFLAGS").contains(flag));
     println!("cargo::rerun-if-changed=build.rs");
     println!("cargo::rustc-check-cfg=cfg(threaded)");
-    if is_optimised && has_tail_calls && std::env::var_os("CARGO_CFG_DEBUG_ASSERTIONS").is_none() {
+    if is_checked && !is_instrumented && !is_set("CARGO_FEATURE_LOOP_DISPATCH") {
         println!("cargo::rustc-cfg=threaded");
     }
 }

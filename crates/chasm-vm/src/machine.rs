@@ -5,9 +5,9 @@
 //!
 //! - Handlers trust their operands. The verifier has checked registers, globals and jumps, and the type checker
 //!   what a register holds. Array indices are checked at each access, whatever the optimiser has proved.
-//! - In optimised builds each handler ends by calling the next, which only works because LLVM makes that a jump. It
-//!   will not if the address of one of the handler's locals escapes, so anything that needs a buffer goes in an
-//!   `inline(never)` function. A test runs every kind of instruction on a small stack. Other builds return to a loop.
+//! - Where `build.rs` allows it, each handler ends by calling the next, which only works because LLVM makes that a jump.
+//!   It will not if the address of one of the handler's locals escapes, so anything that needs a buffer goes in an
+//!   `inline(never)` function. `.ci/checks/dispatch` reads every handler to make sure. Other builds return to a loop.
 //! - The stack moves when it grows, so frames hold offsets and never addresses of other frames.
 
 use std::sync::atomic::{AtomicBool, Ordering};

@@ -55,26 +55,6 @@ fn attributes_are_intact_after_a_fault() {
     }
 }
 
-/// In a release build, a handler that called the next one instead of jumping to it would overflow this stack.
-#[test]
-fn every_kind_of_instruction_runs_on_a_small_stack() {
-    let run = || {
-        let source = include_str!("every_instruction.chasm");
-        let listing = compile(source, Backend::Vm).disassemble();
-        let kinds = "SetInt SetFloat Move Moves StoreGlobal ReplaceGlobal Check Store Replace LoadFields StoreFields Push Pop Retain \
-            Release Concatenate CallBuiltin CallRoutine Collect Call Return ReturnSeveral JumpIf JumpUnless Switch Apply Kept Select \
-            Quotient Remainder Length Element Byte TextEqual TextLess FindWord FindText Find TileLookup AutotileMask";
-        for kind in kinds.split(' ') {
-            assert!(
-                listing.contains(&format!(" {kind}(")) || listing.contains(&format!("({kind}(")),
-                "no {kind} in\n{listing}"
-            );
-        }
-        instance(source, Backend::Vm).start().unwrap();
-    };
-    std::thread::Builder::new().stack_size(128 << 10).spawn(run).unwrap().join().unwrap();
-}
-
 /// Source beside the instructions that it should come to.
 #[test]
 fn the_optimiser_leaves_only_the_work() {
