@@ -410,3 +410,10 @@ fn a_tile_past_the_atlas_names_the_cell_and_the_file() {
     let finished = workspace.chasm(&["main.chasm"]);
     assert!(finished.code == Some(1) && finished.stderr.contains(message), "{finished:?}");
 }
+
+#[test]
+fn a_picture_inside_a_map_needs_no_other_file() {
+    let workspace = Workspace::new();
+    workspace.write("map.tmx", include_str!("../../../tests/map_drawing/embedded_picture.tmx"));
+    check_game(&workspace, "tilemap_load(\"map.tmx\")", "m.draw()", "RR. RR.");
+}
