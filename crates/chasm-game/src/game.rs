@@ -10,7 +10,6 @@ use chasm_runtime::library::WorkingFiles;
 use chasm_runtime::{Assets, Host, Stop};
 use chasm_saves::Saves;
 
-use crate::builtins::testing::Test;
 use crate::clock::Clock;
 use crate::events::{Origin, Stream};
 use crate::input::Input;
@@ -33,6 +32,13 @@ pub struct Game {
     pub(crate) clock: Clock,
     pub(crate) quitting: bool,
     pub(crate) test: Option<Test>,
+}
+
+/// Where a running test is in its call of `run_frames`.
+#[derive(Default)]
+pub struct Test {
+    pub frames_left: i64,
+    pub is_in_frame: bool,
 }
 
 impl Host for Game {

@@ -150,6 +150,12 @@ pub fn finish<S: Script>(
     outcome.and(game.stop_recording().map_err(Failure::Host))
 }
 
+/// The game's table, if it was measured and had frames, and then the script's own lines.
+pub fn stats_report(script: &mut impl Script) -> String {
+    let table = script.game().stats.as_ref().map_or_else(Vec::new, |stats| stats.table());
+    table.into_iter().chain(script.stats_lines()).map(|line| line + "\n").collect()
+}
+
 fn unload<S: Script>(script: &mut S, options: &Options) -> Result<(), Failure<S::Error>> {
     // The picture comes first because `on_unload` may draw, but a bad path must not cost the player a saved game.
     let saved = options.screenshot.as_ref().map_or(Ok(()), |path| script.game().save_screenshot(path));

@@ -5,8 +5,6 @@ use std::time::Duration;
 use chasm_canvas::DrawList;
 use hdrhistogram::Histogram;
 
-use crate::Script;
-
 #[derive(Default)]
 pub struct Stats {
     tick: Series,
@@ -15,12 +13,6 @@ pub struct Stats {
     gpu: Series,
     draw_calls: Series,
     quads: Series,
-}
-
-/// The game's table, if it was measured and had frames, and then the script's own lines.
-pub fn stats_report(script: &mut impl Script) -> String {
-    let table = script.game().stats.as_ref().map_or_else(Vec::new, |stats| stats.table());
-    table.into_iter().chain(script.stats_lines()).map(|line| line + "\n").collect()
 }
 
 impl Stats {
@@ -37,7 +29,7 @@ impl Stats {
         self.gpu.add_time(time);
     }
 
-    fn table(&self) -> Vec<String> {
+    pub(crate) fn table(&self) -> Vec<String> {
         let time: fn(u64) -> String = |nanoseconds| format!("{:.3} ms", nanoseconds as f64 / 1e6);
         let count: fn(u64) -> String = |count| count.to_string();
         let rows = [

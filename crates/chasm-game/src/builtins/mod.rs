@@ -5,7 +5,7 @@ mod keys;
 mod mouse;
 mod overlap;
 mod saves;
-pub(crate) mod testing;
+mod testing;
 mod window;
 
 use chasm_runtime::Builtin;

@@ -4,15 +4,9 @@ use chasm_canvas::{Size, rasteriser};
 use chasm_runtime::Stop;
 
 use crate::clock::FIXED_STEP;
+use crate::game::Test;
 use crate::keys::{self, Key};
 use crate::{Event, Game};
-
-/// Where a running test is in its call of `run_frames`.
-#[derive(Default)]
-pub struct Test {
-    frames_left: i64,
-    is_in_frame: bool,
-}
 
 impl Game {
     /// Hands the frames and the input of a game that has started over to the script, for it to run a test.

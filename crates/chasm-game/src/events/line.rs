@@ -61,8 +61,8 @@ type Reader = fn(&mut Words) -> Result<Event<'static>, String>;
 const EVENTS: &[(&str, Reader)] = &[
     ("down", |words| Ok(Event::Key { code: words.key()?, down: true })),
     ("up", |words| Ok(Event::Key { code: words.key()?, down: false })),
-    ("key_name", |words| Ok(Event::KeyLabel(words.key()?, words.text()?))),
     ("text", |words| words.text().map(Event::Text)),
+    ("key_name", |words| Ok(Event::KeyLabel(words.key()?, words.text()?))),
     ("mouse", |words| Ok(Event::Mouse([words.number("the mouse's x")?, words.number("the mouse's y")?]))),
     ("mouse_down", |words| words.mouse_button(true)),
     ("mouse_up", |words| words.mouse_button(false)),
