@@ -18,7 +18,7 @@ const TEMPLATE: &[(&str, &[u8])] = &[
 
 pub fn new(folder: &Path) -> Result<(), Failed> {
     let name = folder_name(folder);
-    let id = chasm_game::named_id(name.as_bytes(), &fastrand::u128(..).to_le_bytes());
+    let id = chasm_game::named_id(name.as_bytes(), &chasm_platform::random::seed().to_le_bytes());
     let project = chasm_project::file_text(&name, &id, MAIN);
     let files = [TEMPLATE, &[(FILE, project.as_bytes())]].concat();
     let paths: Vec<_> = files.iter().map(|(name, _)| folder.join(name)).collect();

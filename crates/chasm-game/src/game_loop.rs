@@ -3,8 +3,10 @@
 //! A host calls [`start`], then does what [`between_frames`] says until that or an error stops it, and then calls
 //! [`finish`].
 
-use std::path::{Path, PathBuf};
-use std::time::Instant;
+use std::path::PathBuf;
+
+use chasm_platform::clock::Instant;
+use chasm_platform::files;
 
 use crate::Game;
 pub use crate::clock::FIXED_STEP;
@@ -82,7 +84,7 @@ pub fn start<S: Script>(script: &mut S, options: &Options) -> Result<(), Failure
     if let Some(recording) = &options.recording {
         game.start_recording(recording).map_err(Failure::Host)?;
     }
-    if options.screenshot.as_deref().is_some_and(Path::exists) {
+    if options.screenshot.as_deref().is_some_and(files::exists) {
         game.note_files_read();
     }
     game.window.set_title(options.title.as_bytes());

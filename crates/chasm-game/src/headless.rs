@@ -1,6 +1,5 @@
 //! The host for a machine without a display.
 
-use std::thread;
 use std::time::Duration;
 
 use crate::clock::FIXED_STEP;
@@ -17,7 +16,7 @@ fn play<S: Script>(script: &mut S, options: &Options) -> Result<(), Failure<S::E
     loop {
         match game_loop::between_frames(script, options)? {
             Flow::Run => game_loop::frame(script, FIXED_STEP)?,
-            Flow::Pause => thread::sleep(Duration::from_secs_f64(FIXED_STEP)),
+            Flow::Pause => chasm_platform::clock::sleep(Duration::from_secs_f64(FIXED_STEP)),
             Flow::Stop => return Ok(()),
         }
     }

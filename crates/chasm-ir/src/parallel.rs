@@ -2,6 +2,8 @@
 
 use std::sync::Mutex;
 
+use chasm_platform::threads::{USUAL_STACK_BYTES, cores, together};
+
 use crate::Program;
 
 /// In IR instructions. A smaller program is done before a thread would have started.
@@ -14,7 +16,7 @@ impl Program {
         if self.functions.iter().map(crate::Function::size).sum::<usize>() < SMALLEST_SHARED {
             return 1;
         }
-        std::thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS)
+        cores().min(MOST_THREADS)
     }
 }
 
@@ -22,8 +24,7 @@ impl Program {
 pub fn for_each<Item>(threads: usize, items: impl Iterator<Item = Item> + Send, work: impl Fn(Item) + Sync) {
     let items = Mutex::new(items);
     let run = || std::iter::from_fn(|| items.lock().ok()?.next()).for_each(&work);
-    std::thread::scope(|scope| {
-        (1..threads).for_each(|_| _ = std::thread::Builder::new().spawn_scoped(scope, run));
-        run();
-    });
+    for outcome in together(threads, USUAL_STACK_BYTES, run) {
+        outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+    }
 }

@@ -82,19 +82,18 @@ pub fn compile(
     }
     let (unit, jobs) = (Mutex::new(unit), Mutex::new(jobs));
     let work = || work(&unit, &jobs, &*isa, effort.is_wanted);
-    let stack_bytes = std::thread::scope(|scope| {
-        let spawn = |_| std::thread::Builder::new().stack_size(WORKER_STACK_BYTES).spawn_scoped(scope, work).ok();
-        let helpers: Vec<_> =
-            (1..effort.threads.min(1 + (size - largest) / LEAST_WORK_FOR_A_THREAD)).filter_map(spawn).collect();
-        let mut frames = work()?;
-        for helper in helpers {
-            frames.extend(helper.join().ok()??);
-        }
-        // A function that is not recursive is on the stack at most once.
-        let deepest = frames.iter().filter(|frame| frame.1 == Role::Recursive).map(|frame| frame.0).max().unwrap_or(0);
-        Some(SPARE_STACK_BYTES + frames.iter().map(|frame| frame.0).sum::<usize>() + deepest * MAX_CALL_DEPTH as usize)
-    });
-    let stack_bytes = stack_bytes.filter(|&bytes| bytes <= LARGEST_STACK_BYTES)?;
+    let threads = effort.threads.min(1 + (size - largest) / LEAST_WORK_FOR_A_THREAD);
+    let mut frames = Vec::new();
+    for made in chasm_platform::threads::together(threads, WORKER_STACK_BYTES, work) {
+        frames.extend(made.ok()??);
+    }
+    // A function that is not recursive is on the stack at most once.
+    let deepest = frames.iter().filter(|frame| frame.1 == Role::Recursive).map(|frame| frame.0).max().unwrap_or(0);
+    let stack_bytes =
+        SPARE_STACK_BYTES + frames.iter().map(|frame| frame.0).sum::<usize>() + deepest * MAX_CALL_DEPTH as usize;
+    if stack_bytes > LARGEST_STACK_BYTES {
+        return None;
+    }
     // Under a limit on address space there may be no room for the stack, and the VM needs none.
     DefaultStack::new(stack_bytes).ok()?;
     module.finalize_definitions().ok()?;

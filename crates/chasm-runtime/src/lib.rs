@@ -110,7 +110,7 @@ impl Runtime {
             types: Types::default(),
             hosts: Vec::new(),
             interrupt: Arc::default(),
-            random: settings.seed.map_or_else(fastrand::Rng::new, fastrand::Rng::with_seed),
+            random: fastrand::Rng::with_seed(settings.seed.unwrap_or_else(chasm_platform::random::seed)),
             settings,
             host_bytes: 0,
             host_functions: Vec::new(),

@@ -4,6 +4,8 @@ use std::fmt;
 use std::hash::Hasher;
 use std::path::{Path, PathBuf};
 
+use chasm_platform::files;
+
 /// The most of a name that its file's name shows.
 const MAX_SHOWN: usize = 64;
 
@@ -34,7 +36,7 @@ impl fmt::Display for Key {
 
 /// The name of the folder for the saves of a script that has no id of its own. It follows from its real path.
 pub fn game_id(script: &Path) -> String {
-    let script = script.canonicalize().or_else(|_| std::path::absolute(script)).unwrap_or_else(|_| script.into());
+    let script = files::real_path(script);
     let name = match script.file_stem().unwrap_or_default() {
         stem if stem == "main" => script.parent().and_then(Path::file_name).unwrap_or(stem),
         stem => stem,
@@ -49,14 +51,7 @@ pub fn named_id(name: &[u8], mark: &[u8]) -> String {
 
 /// Chasm's part of the user's data folder, if the user has one.
 pub fn data_folder() -> Option<PathBuf> {
-    let variable = |name| std::env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
-    let in_home = |path| std::env::home_dir().filter(|home| home.is_absolute()).map(|home| home.join(path));
-    let usual = || match std::env::consts::OS {
-        "windows" => variable("APPDATA"),
-        "macos" => in_home("Library/Application Support"),
-        _ => in_home(".local/share"),
-    };
-    Some(variable("XDG_DATA_HOME").or_else(usual)?.join("chasm"))
+    Some(files::user_data_folder()?.join("chasm"))
 }
 
 /// Where the game with this id keeps its saves.

@@ -1,12 +1,12 @@
 //! Where saves are kept. No file is replaced unless it can be read, or a copy of it has been made.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use chasm_runtime::Assets;
-use chasm_runtime::library::replace_file;
+use chasm_platform::files;
+use chasm_runtime::MAX_ASSET_BYTES;
 use chasm_runtime::snapshot::Snapshot;
 
 use crate::Key;
@@ -145,16 +145,16 @@ impl Saves {
                     self.set_aside(path, &old, &unreadable)?;
                 }
             }
-            None => path.parent().map_or(Ok(()), std::fs::create_dir_all)?,
+            None => path.parent().map_or(Ok(()), files::create_folder)?,
         }
-        replace_file(path, new)?;
+        files::replace(path, new)?;
         self.sound.insert(key.clone(), fingerprint(new));
         Ok(())
     }
 
     fn set_aside(&mut self, path: &Path, bytes: &[u8], why: &Unreadable) -> io::Result<()> {
         let moved = aside(path, if let Unreadable::Newer(_) = why { "newer" } else { "corrupt" }, bytes);
-        std::fs::rename(path, &moved)?;
+        files::rename(path, &moved)?;
         self.report(format!("{}: {why}, so it is set aside as {}", path.display(), file_name(&moved)));
         Ok(())
     }
@@ -173,8 +173,8 @@ impl Saves {
 }
 
 fn read_file(path: &Path) -> io::Result<Option<Vec<u8>>> {
-    match Assets::in_folder("").read(path) {
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
+    match files::read(path, MAX_ASSET_BYTES) {
+        Err(error) if files::is_absence(&error) => Ok(None),
         outcome => outcome.map(Some),
     }
 }
@@ -190,8 +190,8 @@ fn understand(bytes: &[u8], assets: &Path) -> Result<Loaded, Unreadable> {
 /// Gives a sentence that says so.
 fn keep_copy(path: &Path, contents: &[u8]) -> Result<String, String> {
     let (copy, name) = (aside(path, "old", contents), path.display());
-    if !copy.exists() {
-        replace_file(&copy, contents).map_err(|error| format!("cannot keep a copy of {name}: {error}"))?;
+    if !files::exists(&copy) {
+        files::replace(&copy, contents).map_err(|error| format!("cannot keep a copy of {name}: {error}"))?;
     }
     Ok(format!("{name}: a whole copy is kept as {}", file_name(&copy)))
 }

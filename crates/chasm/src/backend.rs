@@ -58,10 +58,7 @@ mod with_jit {
             handover: Arc::downgrade(&code.handover),
         };
         if in_background {
-            _ = std::thread::Builder::new()
-                .name("jit".into())
-                .stack_size(chasm_jit::WORKER_STACK_BYTES)
-                .spawn(move || job.run_beside_the_vm());
+            _ = chasm_platform::threads::spawn("jit", chasm_jit::WORKER_STACK_BYTES, move || job.run_beside_the_vm());
         } else {
             job.run();
         }

@@ -28,7 +28,7 @@ mod watchdog;
 pub use backend::Backend;
 pub use chasm_check::Exposure;
 pub use chasm_ir::Optimisation;
-pub use chasm_runtime::library::replace_file;
+pub use chasm_platform::files::replace as replace_file;
 pub use chasm_runtime::{
     Arguments, Assets, AtomName, Builtin, DEFAULT_MAX_MEMORY, Host, HostFunction, HostObject, IntoHostFunction, Layer,
     LayerIndex, Output, Owned, Reason, Results, Settings, Stop, builtins, host_object, records,

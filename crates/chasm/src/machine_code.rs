@@ -3,11 +3,13 @@
 use std::ops::Range;
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex, Weak};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use chasm_ir::entries::Entry;
 use chasm_ir::{Program, SiteId};
 use chasm_jit::{Compiled, Effort};
+use chasm_platform::clock::Instant;
+use chasm_platform::threads::cores;
 use chasm_runtime::{Builtin, Runtime, Stop};
 use chasm_types::Slot;
 use chasm_vm::Handover;
@@ -88,10 +90,6 @@ impl Job {
             }
         }
     }
-}
-
-fn cores() -> usize {
-    std::thread::available_parallelism().map_or(1, usize::from)
 }
 
 struct MachineCode {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use chasm_check::Module;
+use chasm_platform::files;
 use chasm_syntax::tree::{Item, Name};
 use chasm_syntax::{Code, Diagnostic, FileId, MAX_SOURCE_BYTES, Parsed, Span};
 
@@ -92,7 +93,7 @@ impl Reader {
 
     fn identity(&self, path: &Path) -> PathBuf {
         let real = match self {
-            Reader::Disk => path.canonicalize().ok(),
+            Reader::Disk => Some(files::real_path(path)),
             Reader::Custom(_, identify) => identify(path),
         };
         real.unwrap_or_else(|| chasm_runtime::tidy_path(path))
@@ -101,7 +102,7 @@ impl Reader {
     fn read(&self, path: &Path, origin: fn(PathBuf) -> Origin) -> io::Result<File> {
         let mut bytes = Vec::new();
         match self {
-            Reader::Disk => _ = std::fs::File::open(path)?.take(MAX_SOURCE_BYTES as u64 + 1).read_to_end(&mut bytes)?,
+            Reader::Disk => _ = files::File::open(path)?.take(MAX_SOURCE_BYTES as u64 + 1).read_to_end(&mut bytes)?,
             Reader::Custom(read, _) => bytes = read(path)?,
         }
         if bytes.len() > MAX_SOURCE_BYTES {

@@ -2,8 +2,10 @@
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use chasm_platform::clock::{Instant, sleep};
+use chasm_platform::threads::{USUAL_STACK_BYTES, spawn};
 use chasm_runtime::Stop;
 
 const IDLE: u64 = 0;
@@ -32,12 +34,13 @@ impl Watchdog {
     pub fn new(limit: Duration, interrupt: Arc<AtomicBool>) -> Watchdog {
         let shared = Arc::new(Shared { call: AtomicU64::new(IDLE), interrupt, firing: Mutex::default() });
         let watched = Arc::downgrade(&shared);
-        std::thread::spawn(move || {
+        let watching = spawn("watchdog", USUAL_STACK_BYTES, move || {
             let mut seen = (IDLE, Instant::now());
             while watched.upgrade().map(|shared| shared.look(&mut seen, limit)).is_some() {
-                std::thread::sleep((limit / LOOKS_PER_LIMIT).clamp(SHORTEST_SLEEP, LONGEST_SLEEP));
+                sleep((limit / LOOKS_PER_LIMIT).clamp(SHORTEST_SLEEP, LONGEST_SLEEP));
             }
         });
+        watching.expect("a time limit needs a thread");
         Watchdog { shared, limit, calls: 0.into() }
     }
 

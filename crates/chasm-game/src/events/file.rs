@@ -1,7 +1,8 @@
 use std::collections::VecDeque;
-use std::fs::File;
 use std::io::Read;
 use std::path::Path;
+
+use chasm_platform::files::File;
 
 use super::line::Line;
 use super::{Event, MAX_FILE_BYTES, Moment};

@@ -82,7 +82,7 @@ impl Journal {
 
     pub fn has_read(&self, path: &Path) -> bool {
         let mut read = self.files.iter().filter(|(file, entry)| file.is_absolute() && !entry.names.is_empty());
-        path.is_file() && read.any(|(file, _)| files::is_same_file(file, path))
+        files::exists(path) && read.any(|(file, _)| files::is_same_file(file, path))
     }
 
     fn read(&mut self, origin: Origin, assets: &Assets, path: &Path) -> io::Result<Vec<u8>> {

@@ -1,10 +1,9 @@
 //! Writes a recording a whole frame at a time, so that it is complete however the process ends.
 
-use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use chasm_platform::files;
+use chasm_platform::files::{self, File};
 
 use super::{Event, FORMAT_VERSION, MAX_FILE_BYTES, Moment};
 use crate::Recording;

@@ -8,7 +8,7 @@ use std::cell::RefCell;
 use std::collections::{BTreeSet, VecDeque};
 use std::path::Path;
 use std::rc::Rc;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use chasm_runtime::Assets;
 use chasm_saves::{Key, Saves};
@@ -114,7 +114,7 @@ impl Game {
 
     /// The time since 1970. Each reading is recorded, and replayed.
     pub(crate) fn read_calendar_clock(&mut self) -> Duration {
-        let now = || SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64();
+        let now = || chasm_platform::clock::since_1970().as_secs_f64();
         let seconds = self.stream.clock_readings.pop_front().unwrap_or_else(now);
         self.record(&Event::Clock(seconds));
         // To the microsecond, which is all that the float holds.

@@ -3,9 +3,10 @@
 mod links;
 mod writing;
 
-use std::fs::{self, File};
+use std::fs;
+pub use std::fs::{File, create_dir_all as create_folder, rename};
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub use links::{is_same_file, is_standard_output, is_stream, real_path};
 pub use writing::{create, replace, write};
@@ -23,6 +24,25 @@ pub fn read(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(metadata.len() as usize);
     File::open(path)?.take(limit).read_to_end(&mut bytes)?;
     Ok(bytes)
+}
+
+pub fn exists(path: &Path) -> bool {
+    path.exists()
+}
+
+pub fn is_folder(path: &Path) -> bool {
+    path.is_dir()
+}
+
+/// Where programs keep this user's data, if the user has such a place.
+pub fn user_data_folder() -> Option<PathBuf> {
+    let variable = |name| std::env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
+    let in_home = |path| std::env::home_dir().filter(|home| home.is_absolute()).map(|home| home.join(path));
+    variable("XDG_DATA_HOME").or_else(|| match std::env::consts::OS {
+        "windows" => variable("APPDATA"),
+        "macos" => in_home("Library/Application Support"),
+        _ => in_home(".local/share"),
+    })
 }
 
 /// The names in a folder, but for other folders. None if it cannot be read.

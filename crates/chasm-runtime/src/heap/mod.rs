@@ -17,6 +17,7 @@ mod text;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 pub use array::{Array, ArrayObject};
+use chasm_platform::random::seed;
 use chasm_types::{Declared, MAP_ENTRY_PREFIX, ObjectType, Slot, SlotKind, Type, TypeKind, Types};
 pub use map::{EMPTY_BUCKET, Map, MapObject};
 pub use object::{LayerView, NO_LAYER, Object};
@@ -137,8 +138,8 @@ impl Heap {
             pool: Pool::new(limit, debug),
             shapes: Vec::new(),
             letters: text::Letters::new(),
-            hasher: ahash::RandomState::new(),
-            word_seed: ahash::RandomState::new().hash_one(0),
+            hasher: ahash::RandomState::with_seeds(seed(), seed(), seed(), seed()),
+            word_seed: seed(),
             dying: Vec::new(),
             objects: Default::default(),
             declared_arrays: Vec::new(),

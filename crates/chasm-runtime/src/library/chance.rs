@@ -1,7 +1,7 @@
 //! Random numbers, noise and the clock.
 
 use std::f64::consts::FRAC_1_SQRT_2;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use crate::Runtime;
 
@@ -63,5 +63,5 @@ fn gradient(x: f64, y: f64) -> (f64, f64) {
 
 fn unix_time(runtime: &mut Runtime) -> Duration {
     let hosts = runtime.hosts.iter_mut().find_map(|host| host.unix_time());
-    hosts.unwrap_or_else(|| SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default())
+    hosts.unwrap_or_else(chasm_platform::clock::since_1970)
 }

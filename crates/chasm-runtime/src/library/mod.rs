@@ -8,7 +8,6 @@ mod numbers;
 mod strings;
 mod system;
 
-pub use chasm_platform::files::replace as replace_file;
 pub use system::WorkingFiles;
 
 use crate::Builtin;

@@ -1,7 +1,6 @@
 //! Printing, assertions, files and the process.
 
 use std::convert::Infallible;
-use std::fs;
 use std::io::{self, BufRead, Write};
 use std::path::Path;
 
@@ -81,7 +80,7 @@ crate::builtins! {
         let heap = &mut runtime.heap;
         let text = match stand_in {
             Some(stand_in) => stand_in.read(path).map(|bytes| heap.new_text(&bytes)),
-            None => fs::File::open(path).map(|file| read_text(heap, io::BufReader::new(file), None, &name)),
+            None => files::File::open(path).map(|file| read_text(heap, io::BufReader::new(file), None, &name)),
         };
         text.unwrap_or_else(|error| if files::is_absence(&error) { heap.new_text(b"") } else { Err(cannot_read(&name, error)) })
     }
@@ -89,7 +88,7 @@ crate::builtins! {
     /// Whether a file or folder exists.
     fn file_exists(runtime: &mut Runtime, path: &[u8]) -> Result<bool, Stop> {
         let (path, stand_in) = locate(runtime, path)?;
-        Ok(stand_in.map_or_else(|| path.exists(), |stand_in| stand_in.exists(path)))
+        Ok(stand_in.map_or_else(|| files::exists(path), |stand_in| stand_in.exists(path)))
     }
 
     /// Replaces a file whole, or faults and leaves it as it was. Links are followed. A device, a pipe or a stream such as
@@ -111,7 +110,10 @@ fn locate<'a>(runtime: &mut Runtime, path: &'a [u8]) -> Result<(&'a Path, Option
     runtime.need_system_access("files")?;
     let path = as_path(path)?;
     let stand_in = runtime.host::<WorkingFiles>();
-    Ok((path, stand_in.filter(|_| !path.is_dir() && !files::is_stream(path)).map(|stand_in| stand_in.0.clone())))
+    Ok((
+        path,
+        stand_in.filter(|_| !files::is_folder(path) && !files::is_stream(path)).map(|stand_in| stand_in.0.clone()),
+    ))
 }
 
 fn with_access<'a>(runtime: &'a mut Runtime, what: &str) -> Result<&'a mut Heap, Stop> {
