@@ -126,17 +126,17 @@ fn what_is_named_outside_the_folder_comes_along() {
     workspace.write(
         "maps/one.tmx",
         r#"<map orientation="orthogonal" width="1" height="1" tilewidth="16" tileheight="16">
-        <properties><property name="sky" type="file" value="../art/sky.png"/></properties>
+        <properties><property name="sky" type="file" value="../art/sky.png"/><property name="sun" value="../art/sun.png"/></properties>
         <tileset firstgid="1" source="../sets/a.tsx"/>
         <layer name="a" width="1" height="1"><data encoding="csv">1</data></layer></map>"#,
     );
     workspace
         .write("sets/a.tsx", r#"<tileset name="a" tilewidth="16" tileheight="16"><image source="a.png"/></tileset>"#);
-    for picture in ["sets/a.png", "art/sky.png", "art/hero1.png", "art/private.png", "private.png"] {
+    for picture in ["sets/a.png", "art/sky.png", "art/sun.png", "art/hero1.png", "art/private.png", "private.png"] {
         workspace.write(picture, PICTURE);
     }
     let (elsewhere, packed) = ship(workspace, "game/main.chasm");
-    let outside = "../art/hero1.png ../art/sky.png ../game/config.chasm ../lib/a.chasm ../maps/one.tmx ../sets/a.png";
+    let outside = "../art/hero1.png ../art/sky.png ../art/sun.png ../game/config.chasm ../lib/a.chasm ../maps/one.tmx ../sets/a.png";
     assert_eq!(packed.join(" "), format!("{outside} ../sets/a.tsx config.chasm main.chasm"));
     assert_eq!(play(&elsewhere, &[]), "128\n..\n");
     fs::create_dir(elsewhere.path("art")).unwrap();

@@ -37,6 +37,8 @@ pub struct Selection {
     pub warnings: BTreeSet<String>,
     pub rules: Rules,
     considered: BTreeSet<PathBuf>,
+    /// Whether some path comes from where the source does not show, such as a map's property.
+    loads_any_string: bool,
 }
 
 pub fn is_named_like_an_asset(path: &Path) -> bool {
@@ -53,6 +55,9 @@ impl Selection {
     /// All that a built game needs. `folder` is a real path.
     pub fn for_build(folder: &Path, uses: &Uses, rules: Rules) -> Selection {
         let mut selection = Selection { folder: folder.into(), rules, ..Selection::default() };
+        let is_open =
+            |one: &Spelling| matches!(one, Spelling::Between { start, end } if start.is_empty() && end.is_empty());
+        selection.loads_any_string = uses.of_assets().any(is_open);
         selection.take_whole_paths(uses);
         for start in std::mem::take(&mut selection.rules.included) {
             selection.files_in(&start).iter().for_each(|file| selection.include(file));
@@ -196,7 +201,8 @@ impl Selection {
             match map {
                 Ok(map) => {
                     parts.iter().for_each(|part| _ = self.pack(part));
-                    named_files(&map).iter().for_each(|file| self.consider(&tidy_path(Path::new(file))));
+                    let named = named_files(&map, self.loads_any_string);
+                    named.iter().for_each(|file| self.consider(&tidy_path(Path::new(file))));
                 }
                 Err(error) => outcome = Err(error),
             }
@@ -228,7 +234,7 @@ fn fits(file: &Path, start: &str, end: &str) -> bool {
     has_start && file.ends_with(&end.rsplit('/').next().unwrap_or(end).to_lowercase())
 }
 
-fn named_files(map: &Tilemap) -> Vec<&str> {
+fn named_files(map: &Tilemap, with_strings: bool) -> Vec<&str> {
     let layers = map.layers.iter().flat_map(|layer| {
         let objects: &[_] = if let Content::Objects { objects, .. } = &layer.content { objects } else { &[] };
         [&layer.properties].into_iter().chain(objects.iter().map(|object| &object.properties))
@@ -242,6 +248,7 @@ fn named_files(map: &Tilemap) -> Vec<&str> {
     while let Some(property) = pending.pop() {
         match property {
             Property::File(path) => files.push(path.as_str()),
+            Property::String(text) if with_strings => files.push(text.as_str()),
             Property::Class { members, .. } => pending.extend(members.values()),
             Property::List(items) => pending.extend(items),
             _ => {}
