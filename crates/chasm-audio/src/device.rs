@@ -5,8 +5,9 @@ mod miniaudio;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex};
-use std::thread;
 use std::time::Duration;
+
+use chasm_platform::threads::{USUAL_STACK_BYTES, spawn};
 
 use crate::mixer::{Mixer, Scene};
 
@@ -51,7 +52,7 @@ impl Drop for Device {
 
 impl Keeper {
     fn spawn(self) {
-        _ = thread::Builder::new().name("audio device".into()).spawn(move || self.keep());
+        _ = spawn("audio device", USUAL_STACK_BYTES, move || self.keep());
     }
 
     fn keep(self) {

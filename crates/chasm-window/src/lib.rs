@@ -1,6 +1,9 @@
 //! Runs a Chasm game in a macroquad window: paints its draw list with OpenGL, reports input and keeps the frame rate.
 //! Knows nothing of how a script runs.
 
+#[cfg_attr(target_family = "wasm", path = "clipboard/web.rs")]
+#[cfg_attr(not(target_family = "wasm"), path = "clipboard/desktop.rs")]
+mod clipboard;
 mod desktop;
 mod gamepads;
 mod opening;

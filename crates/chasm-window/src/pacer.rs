@@ -1,9 +1,9 @@
 //! Keeps the frame rate, whether or not the display's refresh does, and times the frames.
 
-use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use chasm_game::game_loop::FIXED_STEP;
+use chasm_platform::clock::{Instant, sleep};
 
 /// For a display that does not say.
 const USUAL_REFRESH_RATE: f64 = 60.0;
@@ -27,7 +27,7 @@ impl Pacer {
             return period.map_or(FIXED_STEP, |period| period.as_secs_f64());
         };
         frames.due = next_due(frames.due, period.unwrap_or_default(), now);
-        thread::sleep(frames.due.saturating_duration_since(now));
+        sleep(frames.due.saturating_duration_since(now));
         let previous = std::mem::replace(&mut frames.latest, Instant::now());
         (frames.latest - previous).as_secs_f64()
     }

@@ -1,9 +1,10 @@
 //! Keeps the real window and the one that the script sees alike: size, title, full screen, cursor and refresh.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use chasm_canvas::Size;
 use chasm_game::{Event, Game};
+use chasm_platform::clock::Instant;
 use macroquad::input;
 use macroquad::miniquad::conf::{Conf, Platform};
 use macroquad::miniquad::{CursorIcon, window};

@@ -2,9 +2,9 @@
 
 use std::cell::RefCell;
 use std::rc::Rc;
-use std::time::Instant;
 
 use chasm_game::{Failure, Flow, Game, Options, Script, game_loop};
+use chasm_platform::clock::Instant;
 use macroquad::miniquad::RenderingBackend;
 
 use crate::pacer::Pacer;

@@ -5,9 +5,10 @@ use std::os::unix::fs::DirEntryExt;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
-use std::{fs, io, thread};
+use std::{fs, io};
 
 use chasm_game::{Event, GAMEPADS};
+use chasm_platform::threads::{USUAL_STACK_BYTES, spawn};
 use evdev::{AbsoluteAxisEvent, Device, InputEvent, KeyCode};
 
 use super::layout::Layout;
@@ -46,10 +47,10 @@ impl Gamepads {
         // Looking at a device can take longer than a frame.
         let watch = move || {
             while scan() {
-                thread::sleep(SCAN_PERIOD);
+                chasm_platform::clock::sleep(SCAN_PERIOD);
             }
         };
-        thread::Builder::new().name("gamepads".into()).spawn(watch).ok()?;
+        spawn("gamepads", USUAL_STACK_BYTES, watch).ok()?;
         Some(Gamepads { pads: Default::default(), arrivals })
     }
 }
