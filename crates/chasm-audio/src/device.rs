@@ -1,5 +1,7 @@
 //! Keeps a sound device playing: waits for one that is not there yet, and replaces one that has gone.
 
+#[cfg(target_os = "linux")]
+mod linux;
 mod miniaudio;
 
 use std::sync::atomic::{AtomicBool, Ordering};

@@ -22,7 +22,7 @@ const BACKENDS: [Backend; 7] = [
 
 pub struct System {
     #[cfg(target_os = "linux")]
-    _alsa: Option<libloading::Library>,
+    libraries: super::linux::Libraries,
 }
 
 /// Plays until it is dropped.
@@ -32,13 +32,19 @@ impl System {
     pub fn load() -> System {
         System {
             #[cfg(target_os = "linux")]
-            _alsa: quiet_alsa().ok(),
+            libraries: super::linux::Libraries::load(),
         }
     }
 
     /// Nothing if there is no device.
     pub fn play(&self, mut fill: impl FnMut(&mut [Frame]) + Send + 'static) -> Option<Output> {
-        let context = ContextBuilder::new().preferred_backends(BACKENDS).build().ok()?;
+        let has_pulse_server = cfg_select! {
+            target_os = "linux" => self.libraries.has_pulse_server(),
+            _ => true,
+        };
+        let backends =
+            BACKENDS.into_iter().filter(|backend| has_pulse_server || !matches!(backend, Backend::PulseAudio));
+        let context = ContextBuilder::new().preferred_backends(backends).build().ok()?;
         let mut device = DeviceBuilder::playback()
             .f32()
             .context(&context)
@@ -55,20 +61,5 @@ impl Drop for Output {
     fn drop(&mut self) {
         // Only stopping wakes a thread that waits for a server that has gone.
         _ = self.0.device_stop();
-    }
-}
-
-/// ALSA prints a screenful on stderr when there is no sound card. It stays quiet while the result is kept.
-#[cfg(target_os = "linux")]
-#[allow(unsafe_code, reason = "miniaudio has no way to set ALSA's error handler")]
-fn quiet_alsa() -> Result<libloading::Library, libloading::Error> {
-    extern "C" fn ignore() {}
-
-    // SAFETY: this is the library that miniaudio loads anyway, and the function takes one function pointer and gives an
-    // int. The handler is called with arguments, but in C's convention a function may leave its arguments unread.
-    unsafe {
-        let alsa = libloading::Library::new("libasound.so.2")?;
-        alsa.get::<unsafe extern "C" fn(extern "C" fn()) -> std::ffi::c_int>(b"snd_lib_error_set_handler\0")?(ignore);
-        Ok(alsa)
     }
 }
