@@ -17,6 +17,9 @@ use crate::mixer::{Mixer, Scene};
 const CLOSING_TIME: Duration = Duration::from_millis(300);
 /// How often a missing device is looked for, and an open one checked.
 const BEAT: Duration = Duration::from_millis(500);
+/// After this many tries there is probably no device at all, and there are [`IDLE_BEATS`] between tries.
+const EAGER_TRIES: u32 = 120;
+const IDLE_BEATS: u32 = 6;
 /// A device that asks for no samples for this many beats has gone. Not every system says so in any other way.
 const SILENT_BEATS: u32 = 2;
 /// Wireless headphones take seconds to wake.
@@ -60,16 +63,22 @@ impl Keeper {
     fn keep(self) {
         let has_asked = Arc::new(AtomicBool::new(false));
         let system = miniaudio::System::load();
+        let mut failures = 0_u32;
         let output = loop {
-            // A new mixer joins each play where the game's clock has got to.
-            let (mut mixer, has_asked) = (Mixer::new(self.scene.clone()), has_asked.clone());
-            match system.play(move |frames| {
+            // A new mixer joins each play where the game's clock has got to. It is made only once it is needed, because
+            // maudio never frees the callback of a device that did not open.
+            let (scene, has_asked, mut mixer) = (self.scene.clone(), has_asked.clone(), None);
+            let fill = move |frames: &mut _| {
                 has_asked.store(true, Ordering::Relaxed);
-                mixer.mix(frames);
-            }) {
-                Some(output) => break output,
-                None if self.rest() => {}
-                None => return,
+                mixer.get_or_insert_with(|| Box::new(Mixer::new(scene.clone()))).mix(frames);
+            };
+            if let Some(output) = system.play(fill) {
+                break output;
+            }
+            failures = failures.saturating_add(1);
+            let beats = if failures < EAGER_TRIES { 1 } else { IDLE_BEATS };
+            if !(0..beats).all(|_| self.rest()) {
+                return;
             }
         };
         let mut patience = STARTING_BEATS;

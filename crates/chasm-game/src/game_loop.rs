@@ -10,6 +10,7 @@ use chasm_platform::files;
 
 use crate::Game;
 pub use crate::clock::FIXED_STEP;
+pub use crate::events::Recording;
 
 /// A running program. Hooks that it lacks do nothing.
 pub trait Script {
@@ -61,15 +62,6 @@ pub struct Options {
     /// The window's title until the script sets one.
     pub title: String,
     pub recording: Option<Recording>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Recording {
-    pub path: PathBuf,
-    /// What the program's random numbers start from.
-    pub seed: i64,
-    /// What `args()` gives the program.
-    pub arguments: Vec<String>,
 }
 
 #[derive(Debug, PartialEq, Eq)]

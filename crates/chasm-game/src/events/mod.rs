@@ -11,6 +11,7 @@ mod stream;
 pub use event::{Event, Found};
 pub use file::InputFile;
 pub use journal::Origin;
+pub use recorder::Recording;
 pub use stream::{Devices, Stream};
 
 /// When an event is delivered: before the frame with this number or, without one, before the program starts.

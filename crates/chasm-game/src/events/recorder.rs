@@ -6,7 +6,15 @@ use std::path::{Path, PathBuf};
 use chasm_platform::files::{self, File};
 
 use super::{Event, FORMAT_VERSION, MAX_FILE_BYTES, Moment};
-use crate::Recording;
+
+#[derive(Clone, Debug)]
+pub struct Recording {
+    pub path: PathBuf,
+    /// What the program's random numbers start from.
+    pub seed: i64,
+    /// What `args()` gives the program.
+    pub arguments: Vec<String>,
+}
 
 pub struct Recorder {
     path: PathBuf,

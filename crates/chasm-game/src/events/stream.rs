@@ -14,10 +14,10 @@ use chasm_runtime::Assets;
 use chasm_saves::{Key, Saves};
 
 use super::journal::Journal;
-use super::recorder::Recorder;
+use super::recorder::{Recorder, Recording};
 use super::{Event, InputFile, Moment, Origin};
+use crate::Game;
 use crate::input::Gamepad;
-use crate::{Game, Recording};
 
 /// The parts of a desktop that are opened only for a script that uses them.
 pub trait Devices {
