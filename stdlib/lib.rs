@@ -14,3 +14,11 @@ pub const MODULES: &[(&str, &str)] = &[
     ("tween", include_str!("tween.chasm")),
     ("vector", include_str!("vector.chasm")),
 ];
+
+/// The module that has the arrays' methods. It joins a program that may call one, without an import.
+pub const PRELUDE: (&str, &str) = ("arrays", include_str!("arrays.chasm"));
+
+/// The names in [`PRELUDE`], once for each overload.
+pub fn array_methods() -> impl Iterator<Item = &'static str> {
+    PRELUDE.1.lines().filter_map(|line| line.strip_prefix("def ")?.split('[').next())
+}

@@ -82,7 +82,9 @@ impl Analysis {
 /// The string of an import names its module.
 fn imports<'a>(importer: &'a Module, modules: &'a [Module]) -> impl Iterator<Item = Reference> {
     let items = importer.parsed.items.iter();
-    let names = items.filter_map(|item| if let Item::Import(name) = item { Some(name) } else { None });
+    let names = items.filter_map(|item| {
+        if let Item::Import(chasm_syntax::tree::Import { path: name, .. }) = item { Some(name) } else { None }
+    });
     names.zip(importer.imports).filter_map(|(name, &module)| {
         let start = Span::new(FileId(module? as u32), 0..0);
         let symbol = Symbol { name: modules[module?].name.into(), definition: Some(start), meaning: Meaning::Module };

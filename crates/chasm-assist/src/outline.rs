@@ -106,7 +106,9 @@ impl Links {
         let lines: Vec<&str> = source.split(['\n', '\r']).filter(can_matter).collect();
         for item in chasm_syntax::parse(&lines.join("\n"), FileId(0)).items {
             match item {
-                Item::Import(name) => links.imports.push(name.text.strip_suffix(".chasm").unwrap_or(&name.text).into()),
+                Item::Import(chasm_syntax::tree::Import { path: name, .. }) => {
+                    links.imports.push(name.text.strip_suffix(".chasm").unwrap_or(&name.text).into())
+                }
                 Item::Function(function) => links.is_program |= ["main", "on_draw"].contains(&&*function.name.text),
                 _ => {}
             }

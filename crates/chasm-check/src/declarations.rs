@@ -1,20 +1,29 @@
-//! The names that all of a program's code can see: functions and attributes.
+//! A program's attributes, and the pieces of its code that become functions.
 
 use ahash::AHashMap;
-use chasm_syntax::Span;
 use chasm_syntax::tree::{self, Assignment, ExpressionKind, Item, Lifetime, Name, Statement, StatementKind};
+use chasm_syntax::{Code, Span};
 use chasm_types::Type;
+use smallvec::SmallVec;
+use smol_str::SmolStr;
 
 use crate::Checker;
+use crate::conversions::Expected;
+use crate::generics::Bindings;
+use crate::names::{ItemId, spelled_parameters};
 use crate::typed::{self, AttributeId, FunctionId, Hooks};
 
 #[derive(Default)]
 pub struct Globals<'a> {
     /// Indexed by `FunctionId`.
     pub units: Vec<Unit<'a>>,
+    /// Each function's own unit. A generic one's has unknown type arguments, and never runs.
+    templates: AHashMap<ItemId, FunctionId>,
+    instances: AHashMap<(ItemId, Vec<Type>), FunctionId>,
+    on_demand: AHashMap<Key, FunctionId>,
     pub attributes: Vec<Attribute<'a>>,
-    /// The program's own, then the standard library's.
-    namespaces: [Namespace<'a>; 2],
+    /// Oldest first.
+    attributes_by_name: AHashMap<&'a str, SmallVec<[AttributeId; 1]>>,
     /// Each with its module.
     pub top_level: Vec<(usize, &'a Statement)>,
     pub hooks: Hooks,
@@ -23,39 +32,51 @@ pub struct Globals<'a> {
     pub result: Option<AttributeId>,
 }
 
-#[derive(Default)]
-struct Namespace<'a> {
-    functions: AHashMap<&'a str, (Callable<'a>, Span)>,
-    attributes: AHashMap<&'a str, AttributeId>,
-}
-
-#[derive(Clone, Copy)]
-pub enum Callable<'a> {
-    Function(FunctionId),
-    Extern(&'a tree::Extern),
-}
-
 /// Code that becomes one function.
 pub struct Unit<'a> {
+    pub name: SmolStr,
     pub module: usize,
     pub source: Source<'a>,
-    pub parameters: Vec<Type>,
-    pub result: Type,
+    pub type_arguments: Bindings<'a>,
+    pub parameters: Vec<Expected>,
+    pub result: Expected,
+    /// For a generic, the first call that asked for these arguments, and the unit that holds it.
+    pub used_at: Option<(Span, FunctionId)>,
 }
 
 #[derive(Clone, Copy)]
 pub enum Source<'a> {
-    Function(&'a tree::Function),
+    Function(ItemId, &'a tree::Function),
     Initialiser(AttributeId),
-    Default(&'a tree::Field, &'a tree::Expression),
+    /// That of a field of this type.
+    FieldDefault(Type, &'a tree::Expression),
+    /// That of a parameter of this function, with the parameters before it.
+    ParameterDefault(FunctionId, &'a [tree::Parameter], &'a tree::Expression),
+    /// A new instance of a class.
+    Zero,
+    Caller,
+    Stored(usize),
     TopLevel,
+}
+
+/// A unit that is made when something needs it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Key {
+    /// The defaults of a struct's field and of a function's parameter.
+    Field(Type, usize),
+    Parameter(FunctionId, usize),
+    Zero(Type),
+    /// What calls the values of a function type.
+    Caller(Type),
+    /// A closure from the past.
+    Stored(usize),
 }
 
 pub struct Attribute<'a> {
     pub name: &'a str,
     /// One from the past has none, unless it is initialised again each frame.
     pub declaration: Option<&'a Assignment>,
-    /// Whether the initialiser has had its final check, and so the type in `settled` holds.
+    /// Whether the type in `settled` holds.
     pub is_settled: bool,
     pub settled: typed::Attribute,
 }
@@ -66,67 +87,60 @@ impl Globals<'_> {
     }
 }
 
+impl<'a> Unit<'a> {
+    pub fn new(name: impl Into<SmolStr>, module: usize, source: Source<'a>) -> Self {
+        let (type_arguments, parameters, result) = (Bindings::default(), Vec::new(), Type::VOID.into());
+        Unit { name: name.into(), module, source, type_arguments, parameters, result, used_at: None }
+    }
+
+    pub fn function(&self) -> Option<&'a tree::Function> {
+        if let Source::Function(_, function) = self.source { Some(function) } else { None }
+    }
+}
+
 impl<'a> Checker<'a> {
-    pub(crate) fn declare(&mut self, items: &[(usize, &'a Item)], redeclares: bool) {
+    pub(crate) fn declare(&mut self, redeclares: bool) {
         // Initialisers get the first units, so that attributes have their types before functions use them.
-        for &(module, item) in items {
-            let Item::Statement(statement) = item else { continue };
+        for index in 0..self.names.items.len() {
+            let (module, Item::Statement(statement)) = self.names.items[index] else { continue };
+            self.scope.module = module;
             if self.has_run(module) {
                 self.declare_old_frame_attribute(module, statement);
             } else if !self.declare_attribute(module, statement, redeclares) {
                 self.globals.top_level.push((module, statement));
             }
         }
-        let mut structs = std::mem::take(&mut self.definitions.structs);
-        for (&index, source) in &mut structs {
-            for (position, field) in source.tree.fields.iter().enumerate() {
-                let ty = self.types.structs[index].fields[position].ty;
-                let add = |value| self.add_unit(source.module, Source::Default(field, value), Vec::new(), ty);
-                source.defaults.push(field.default.as_ref().map(add));
-            }
-        }
-        self.definitions.structs = structs;
-        for &(module, item) in items {
-            self.scope.module = module;
-            match item {
-                Item::Function(function) => self.declare_function(module, function),
-                // One named like a builtin just means that builtin.
-                Item::Extern(external) if !self.is_builtin(&external.name.text) => {
-                    self.declare_callable(module, &external.name, Callable::Extern(external));
-                }
-                _ => {}
-            }
-        }
+        let items = || (0..self.names.items.len()).map(ItemId::new);
+        let [declared, checked] = [items(), items()];
+        declared.for_each(|item| self.declare_function(item));
+        checked.for_each(|item| self.check_namesakes(item));
+        self.scope.module = 0;
         self.find_hooks();
     }
 
-    pub(crate) fn add_unit(
-        &mut self,
-        module: usize,
-        source: Source<'a>,
-        parameters: Vec<Type>,
-        result: Type,
-    ) -> FunctionId {
-        self.globals.units.push(Unit { module, source, parameters, result });
+    pub(crate) fn add_unit(&mut self, unit: Unit<'a>) -> FunctionId {
+        self.globals.units.push(unit);
         FunctionId::new(self.globals.units.len() - 1)
-    }
-
-    fn namespace(&mut self, module: usize) -> &mut Namespace<'a> {
-        &mut self.globals.namespaces[usize::from(self.modules[module].is_standard)]
-    }
-
-    /// The namespaces that code in this module sees, the winning one first.
-    fn namespaces(&self, module: usize) -> &[Namespace<'a>] {
-        &self.globals.namespaces[usize::from(self.modules[module].is_standard)..]
     }
 
     /// It hides any earlier one of its name.
     pub(crate) fn add_attribute(&mut self, attribute: Attribute<'a>) {
-        let id = AttributeId::new(self.globals.attributes.len());
         if !attribute.settled.is_variable() {
-            self.globals.namespaces[usize::from(attribute.settled.is_standard)].attributes.insert(attribute.name, id);
+            let id = AttributeId::new(self.globals.attributes.len());
+            self.globals.attributes_by_name.entry(attribute.name).or_default().push(id);
         }
         self.globals.attributes.push(attribute);
+    }
+
+    /// The latest of this name whose module passes the test.
+    pub(crate) fn latest_attribute(&self, name: &str, test: impl Fn(usize) -> bool) -> Option<AttributeId> {
+        self.globals.attributes_by_name.get(name)?.iter().copied().rfind(|&id| test(self.globals.attribute(id).module))
+    }
+
+    pub(crate) fn find_attribute(&self, name: &str) -> Option<AttributeId> {
+        let is_seen = |module| self.names.sees(self.scope.module, module);
+        self.latest_attribute(name, |module| is_seen(module) && !self.modules[module].is_standard)
+            .or_else(|| self.latest_attribute(name, is_seen))
     }
 
     /// Says whether the statement is the declaration of an attribute.
@@ -136,8 +150,8 @@ impl<'a> Checker<'a> {
         let last = annotation.ty.as_ref().map(|ty| ty.span).or(annotation.lifetime.map(|lifetime| lifetime.1));
         let span = declaration.target.span.to(last.unwrap_or(declaration.target.span));
         let mut lifetime = Lifetime::Script;
-        if let Some(&first) = self.namespace(module).attributes.get(name) {
-            let first = &self.globals.attributes[first.index()].settled;
+        let is_rival = |other| self.names.compete(module, other) && self.names.sees(module, other);
+        if let Some(first) = self.latest_attribute(name, is_rival).map(|id| self.globals.attribute(id)) {
             if first.inherited.is_none() || !(redeclares || last.is_some()) {
                 // Annotated, and in another file, it is meant as an attribute of that file's own.
                 let is_clash = last.is_some() && first.span.file != span.file;
@@ -149,60 +163,187 @@ impl<'a> Checker<'a> {
             lifetime = first.lifetime;
         }
         let id = AttributeId::new(self.globals.attributes.len());
+        // Its initialiser reports what is wrong with the annotation.
+        let declared = annotation.ty.as_ref().map(|ty| self.quietly(|this| this.declared(ty, "")));
+        let ty = declared.filter(|_| !self.is_damaged(span)).map_or(Type::UNKNOWN, |declared| declared.ty);
         let settled = typed::Attribute {
-            initialiser: Some(self.add_unit(module, Source::Initialiser(id), Vec::new(), Type::VOID)),
+            initialiser: Some(self.add_unit(Unit::new(name, module, Source::Initialiser(id)))),
             first_value: declaration.value.span,
             is_standard: self.modules[module].is_standard,
-            ..typed::Attribute::new(
-                name,
-                span,
-                Type::UNKNOWN,
-                annotation.lifetime.map_or(lifetime, |written| written.0),
-            )
+            owner: self.names.owner(module).into(),
+            module,
+            atoms: declared.and_then(|declared| declared.atoms),
+            ..typed::Attribute::new(name, span, ty, annotation.lifetime.map_or(lifetime, |written| written.0))
         };
-        self.add_attribute(Attribute { name, declaration: Some(declaration), is_settled: false, settled });
+        self.add_attribute(Attribute { name, declaration: Some(declaration), is_settled: declared.is_some(), settled });
         true
     }
 
     fn declare_old_frame_attribute(&mut self, module: usize, statement: &'a Statement) {
         if let Some((name, declaration)) = attribute_assignment(statement)
-            && let Some(&id) = self.namespace(module).attributes.get(name)
-            && let old = &self.globals.attributes[id.index()].settled
+            && let Some(id) = self.find_attribute(name)
+            && let old = self.globals.attribute(id)
             && (old.lifetime, old.first_value) == (Lifetime::Frame, declaration.value.span)
         {
-            let initialiser = self.add_unit(module, Source::Initialiser(id), Vec::new(), Type::VOID);
+            let initialiser = self.add_unit(Unit::new(name, module, Source::Initialiser(id)));
             let attribute = &mut self.globals.attributes[id.index()];
             (attribute.declaration, attribute.settled.initialiser) = (Some(declaration), Some(initialiser));
         }
     }
 
-    fn declare_function(&mut self, module: usize, function: &'a tree::Function) {
-        let parameters = function.parameters.iter().map(|(_, ty)| self.value_type(ty)).collect();
-        let unwritten = if self.is_damaged(function.name.span) { Type::UNKNOWN } else { Type::VOID };
-        let result = function.result.as_ref().map_or(unwritten, |result| self.result_type(result));
-        let id = self.add_unit(module, Source::Function(function), parameters, result);
-        self.declare_callable(module, &function.name, Callable::Function(id));
+    fn declare_function(&mut self, item: ItemId) {
+        let Item::Function(function) = self.names.item(item) else { return };
+        let unit = self.function_unit(
+            item,
+            function,
+            function.name.text.clone(),
+            &vec![Type::UNKNOWN; function.type_parameters.len()],
+        );
+        self.check_operator(function, &unit.parameters);
+        let id = self.add_unit(unit);
+        self.globals.templates.insert(item, id);
     }
 
-    fn declare_callable(&mut self, module: usize, name: &'a Name, callable: Callable<'a>) {
-        let (earlier, first) = *self.namespace(module).functions.entry(&name.text).or_insert((callable, name.span));
-        // Two files may each declare the same function of the host.
-        if !matches!((earlier, callable), (Callable::Extern(_), Callable::Extern(_))) {
-            self.check_unique(name, first);
+    fn function_unit(
+        &mut self,
+        item: ItemId,
+        function: &'a tree::Function,
+        name: SmolStr,
+        arguments: &[Type],
+    ) -> Unit<'a> {
+        let ((parameters, result), type_arguments) =
+            (self.signature(item, function, arguments), self.bindings(item, arguments));
+        Unit {
+            parameters,
+            result,
+            type_arguments,
+            ..Unit::new(name, self.names.module(item), Source::Function(item, function))
         }
     }
 
-    pub(crate) fn find_callable(&self, module: usize, name: &str) -> Option<Callable<'a>> {
-        self.namespaces(module).iter().find_map(|namespace| namespace.functions.get(name)).map(|entry| entry.0)
+    pub(crate) fn signature(
+        &mut self,
+        item: ItemId,
+        function: &tree::Function,
+        arguments: &[Type],
+    ) -> (Vec<Expected>, Expected) {
+        self.within(item, arguments, |this| {
+            let declare = |parameter: &tree::Parameter| {
+                let cause = Some((parameter.name.span.to(parameter.ty.span), "the parameter"));
+                Expected { cause, ..this.declared(&parameter.ty, "") }
+            };
+            let parameters = function.parameters.iter().map(declare).collect();
+            let result = match &function.result {
+                Some(written) => Expected {
+                    atoms: this.atoms_in(written),
+                    code: Code::WrongResult,
+                    ..Expected::because(this.result_type(written), written.span, "the function's result type")
+                },
+                None if this.is_damaged(function.name.span) => Type::UNKNOWN.into(),
+                None => Type::VOID.into(),
+            };
+            (parameters, result)
+        })
+    }
+
+    /// Functions may share a name if their parameters differ. Two files may each declare a function of the host's.
+    fn check_namesakes(&mut self, item: ItemId) {
+        if !matches!(self.names.item(item), Item::Function(_) | Item::Extern(_)) {
+            return;
+        }
+        let types =
+            |item| self.globals.units[self.template(item).index()].parameters.iter().map(|parameter| parameter.ty);
+        let spelled = |item, function| spelled_parameters(function, &self.modules[self.names.module(item)]);
+        let clashes = |&other: &ItemId| match (self.names.item(item), self.names.item(other)) {
+            (Item::Extern(_), Item::Extern(_)) => false,
+            // In a session the later one wins.
+            _ if self.has_run(self.names.module(other)) => false,
+            (Item::Function(a), Item::Function(b)) if a.type_parameters.len() + b.type_parameters.len() == 0 => {
+                types(item).eq(types(other))
+            }
+            (Item::Function(a), Item::Function(b)) => spelled(item, a) == spelled(other, b),
+            _ => true,
+        };
+        if let Some(first) = self.names.namesakes(item).into_iter().take_while(|&other| other != item).find(clashes) {
+            self.check_unique(self.names.name(item), self.names.name(first).span);
+        }
+    }
+
+    pub(crate) fn template(&self, item: ItemId) -> FunctionId {
+        self.globals.templates.get(&item).copied().unwrap_or_default()
+    }
+
+    pub(crate) fn instantiate(
+        &mut self,
+        item: ItemId,
+        function: &'a tree::Function,
+        arguments: Vec<Type>,
+        span: Span,
+    ) -> Option<FunctionId> {
+        let key = (item, arguments);
+        if let Some(&id) = self.globals.instances.get(&key) {
+            return Some(id);
+        }
+        let name = self
+            .instance_name(item, &key.1, self.globals.instances.len(), span)
+            .map_err(|error| self.report(error))
+            .ok()?;
+        // What is wrong with its signature is reported with the rest of it.
+        let unit = self.quietly(|this| this.function_unit(item, function, name, &key.1));
+        let id = self.add_unit(Unit { used_at: Some((span, self.scope.unit)), ..unit });
+        self.globals.instances.insert(key, id);
+        Some(id)
+    }
+
+    /// Notes that the code being checked calls it.
+    pub(crate) fn use_unit(&mut self, key: Key) -> FunctionId {
+        let id = self.globals.on_demand.get(&key).copied().unwrap_or_else(|| {
+            let unit = self.unit_for(key);
+            self.add_unit(unit)
+        });
+        self.globals.on_demand.insert(key, id);
+        self.scope.calls.push(id);
+        id
+    }
+
+    fn unit_for(&self, key: Key) -> Unit<'a> {
+        match key {
+            Key::Field(owner, position)
+                if let (Some(source), Some(fields)) = (self.source_of(owner), self.written_fields(owner))
+                    && let Some(value) = &fields[position].default =>
+            {
+                let name = format!("the default of {}", fields[position].name.text);
+                let type_arguments = self.bindings(source.item, &self.type_parts(owner));
+                let unit = Unit::new(name, self.names.module(source.item), Source::FieldDefault(owner, value));
+                Unit { type_arguments, result: source.parts[position], ..unit }
+            }
+            Key::Parameter(id, position)
+                if let owner = &self.globals.units[id.index()]
+                    && let Some(written) = owner.function().map(|function| &function.parameters)
+                    && let Some(value) = &written[position].default =>
+            {
+                let name = format!("the default of {}", written[position].name.text);
+                Unit {
+                    type_arguments: owner.type_arguments.clone(),
+                    parameters: owner.parameters[..position].into(),
+                    result: owner.parameters[position],
+                    used_at: owner.used_at,
+                    ..Unit::new(name, owner.module, Source::ParameterDefault(id, &written[..position], value))
+                }
+            }
+            Key::Zero(class) => Unit { result: class.into(), ..Unit::new("", 0, Source::Zero) },
+            Key::Caller(function) if let Some((parameters, result)) = self.types.as_function(function) => {
+                let parameters = [function].iter().chain(parameters).map(|&ty| ty.into()).collect();
+                Unit { parameters, result: result.into(), ..Unit::new("", 0, Source::Caller) }
+            }
+            Key::Stored(index) => self.stored_closures[index].unit(index),
+            _ => unreachable!("only defaults that are written are asked for, and callers of functions"),
+        }
     }
 
     pub(crate) fn function_names(&self) -> impl Iterator<Item = &str> {
-        let own = self.namespaces(self.scope.module).iter().flat_map(|namespace| namespace.functions.keys().copied());
-        own.chain(self.overloads.keys().copied().filter(|name| !name.starts_with('_'))).chain(crate::intrinsics::NAMES)
-    }
-
-    pub(crate) fn find_attribute(&self, name: &str) -> Option<AttributeId> {
-        self.namespaces(self.scope.module).iter().find_map(|namespace| namespace.attributes.get(name)).copied()
+        let builtins = self.overloads.keys().copied().filter(|name| !name.starts_with('_'));
+        self.names.function_names(self.scope.module).chain(builtins).chain(crate::intrinsics::NAMES)
     }
 }
 

@@ -1,13 +1,14 @@
-//! Names, fields, indexing and `if`.
+//! The way into each kind of expression, and the simplest kinds.
 
-use chasm_syntax::tree::{self, Block, ExpressionKind, Name};
+use chasm_syntax::tree::{self, ExpressionKind, Name};
 use chasm_syntax::{Code, Diagnostic, Span};
-use chasm_types::{Role, Type, TypeKind};
+use chasm_types::{Routine, Specification, Type, TypeKind};
 
-use crate::inference::{Expected, Part};
-use crate::spelling::listed;
+use crate::analysis::too_early;
+use crate::conversions::to_float;
+use crate::names::Qualifier;
 use crate::statements::Want;
-use crate::typed::{Expression, Kind};
+use crate::typed::{AttributeId, Expression, Kind};
 use crate::{Checker, MAX_PROGRAM_VALUES};
 
 impl<'a> Checker<'a> {
@@ -19,7 +20,7 @@ impl<'a> Checker<'a> {
             ExpressionKind::Int(value) => Expression::int(*value, span),
             ExpressionKind::Float(value) => scalar(value.to_bits(), Type::FLOAT),
             ExpressionKind::Bool(value) => scalar((*value).into(), Type::BOOL),
-            ExpressionKind::Atom(name) => scalar(self.types.atom(name) as u64, Type::ATOM),
+            ExpressionKind::Atom(name) => self.atom(name, span),
             ExpressionKind::String(bytes) => Expression::new(Kind::String(bytes.clone()), Type::STRING, span),
             ExpressionKind::Interpolation(parts) => Expression::new(
                 Kind::Concatenate(parts.iter().map(|part| self.infer(part)).collect()),
@@ -27,18 +28,28 @@ impl<'a> Checker<'a> {
                 span,
             ),
             ExpressionKind::Variable(name) if self.is_cursor(name) => self.at_cursor(None, want, span),
-            ExpressionKind::Variable(name) => self.read_variable(name, span),
-            ExpressionKind::Attribute(name) => self.attribute(name, span),
+            ExpressionKind::Formatted(hole) => self.formatted(&hole.0, &hole.1, span),
+            ExpressionKind::Variable(name) => self.name(expression, name, want),
+            ExpressionKind::Attribute(name) if let Some(id) = self.find_attribute(name) => self.attribute(id, span),
+            ExpressionKind::Attribute(name) => self.unknown_attribute(name, span),
             ExpressionKind::Array(elements) => self.array(elements, want, span),
-            ExpressionKind::Struct(name, fields) => self.struct_literal(name, fields, span),
+            ExpressionKind::Map(entries) => self.map(entries, want, span),
+            ExpressionKind::Struct(ty, fields) => self.struct_literal(ty, fields, want, span),
             ExpressionKind::With(base, fields) => self.with(base, fields, span),
-            ExpressionKind::Negate(operand) => self.negate(operand, span),
-            ExpressionKind::Not(operand) => {
-                Expression::new(Kind::Not(Box::new(self.check(operand, Type::BOOL))), Type::BOOL, span)
+            ExpressionKind::Negate(operand) => self.prefix("-", operand, span),
+            ExpressionKind::Complement(operand) => self.prefix("~", operand, span),
+            ExpressionKind::Not(_) | ExpressionKind::Binary(tree::Operator::And | tree::Operator::Or, _) => {
+                self.logic(expression)
             }
+            ExpressionKind::Closure(closure) => self.closure(expression, closure, want),
+            ExpressionKind::Apply(callee, arguments) => {
+                self.apply(callee, arguments.iter().map(Into::into).collect(), want, span)
+            }
+            // The parser puts these only where they are taken apart.
+            ExpressionKind::Named(named) | ExpressionKind::Bind(named) => self.expression(&named.1, want),
             ExpressionKind::Binary(operator, sides) => self.binary(*operator, sides, want, span),
             ExpressionKind::Field(owner, name) if self.is_cursor(&name.text) => self.at_cursor(Some(owner), want, span),
-            ExpressionKind::Field(owner, name) => self.field(owner, name, span),
+            ExpressionKind::Field(owner, name) => self.field(expression, owner, name, want),
             ExpressionKind::Index(parts) => self.index(&parts[0], &parts[1], span),
             ExpressionKind::Call(call) => self.call(call, None, want, span),
             ExpressionKind::If(branches, otherwise) => self.conditional(branches, otherwise.as_deref(), want, span),
@@ -49,10 +60,7 @@ impl<'a> Checker<'a> {
             ExpressionKind::Error => Expression::error(span),
         };
         checked.ty = self.resolve(checked.ty);
-        let mut levels = std::iter::successors(Some(checked.ty), |&ty| {
-            Some(self.types.key_and_value(ty).1).filter(|&inner| inner != Type::VOID)
-        });
-        if levels.nth(chasm_syntax::MAX_NESTING + 1).is_some() {
+        if checked.ty > Type::INT_ARRAY && self.types.extent(checked.ty) > chasm_syntax::MAX_NESTING + 1 {
             return self.fail(crate::type_definitions::nested_too_deeply(span));
         }
         self.weigh(&checked);
@@ -88,171 +96,80 @@ impl<'a> Checker<'a> {
         self.fail(error)
     }
 
+    /// A name by itself: a variable, or else `nil` or a function.
+    fn name(&mut self, whole: &'a tree::Expression, name: &str, want: Want) -> Expression {
+        match self.scope.find(name) {
+            Some(_) => self.read_variable(name, whole.span),
+            None if let Some(old) = self.old_variable(name, whole.span) => old,
+            None if name == "nil" => self.nil(want, whole.span),
+            None => self.function_value(whole, want).unwrap_or_else(|| self.unknown_variable(name, whole.span)),
+        }
+    }
+
     pub(crate) fn read_variable(&mut self, name: &str, span: Span) -> Expression {
         let Some(id) = self.scope.find(name) else {
             return self.old_variable(name, span).unwrap_or_else(|| self.unknown_variable(name, span));
         };
         self.note(span, |this| this.variable_symbol(id));
-        let local = self.scope.local(id);
-        (local.unread, local.is_used) = (None, true);
-        let ty = local.ty;
-        Expression::new(Kind::Local(id), self.resolve(ty), span)
+        self.scope.note_use(id);
+        let value = Expression::new(Kind::Local(id), self.resolve(self.scope.locals[id.index()].ty), span);
+        if self.scope.present.contains(&id) { self.unwrapped(value) } else { value }
     }
 
-    fn attribute(&mut self, name: &str, span: Span) -> Expression {
-        let Some(id) = self.find_attribute(name) else { return self.unknown_attribute(name, span) };
+    pub(crate) fn qualified_attribute(&mut self, qualifier: Qualifier, name: &Name) -> Expression {
+        match self.latest_attribute(&name.text, |module| self.names.offers(qualifier, module)) {
+            Some(id) => self.attribute(id, name.span),
+            None => self.unknown_in_module(qualifier, name),
+        }
+    }
+
+    fn attribute(&mut self, id: AttributeId, span: Span) -> Expression {
         self.note(span, |this| this.attribute_symbol(id));
-        if let Some(initialising) = self.scope.initialising.filter(|&initialising| id >= initialising) {
-            return self.fail(self.too_early(id, initialising, span, "used here"));
+        if let Some(initialising) = self.scope.body.initialising.filter(|&initialising| id >= initialising) {
+            return self.fail(too_early(
+                self.globals.attribute(id),
+                self.globals.attribute(initialising),
+                span,
+                "used here",
+            ));
         }
         self.scope.is_provisional |= !self.globals.attributes[id.index()].is_settled;
-        if self.scope.uses.last_attribute.is_none_or(|(last, _)| id > last) {
-            self.scope.uses.last_attribute = Some((id, span));
-        }
         Expression::new(Kind::Attribute(id), self.globals.attribute(id).ty, span)
     }
 
-    /// The enum that an expression names, unless a variable hides it.
-    pub(crate) fn named_enum(&mut self, expression: &tree::Expression) -> Option<Type> {
-        let ExpressionKind::Variable(name) = &expression.kind else { return None };
-        let ty = self.scope.find(name).is_none().then(|| self.find_type(name))??;
-        self.types.as_enum(ty)?;
-        self.note(expression.span, |this| this.type_symbol(name, ty));
-        Some(ty)
-    }
-
-    fn field(&mut self, owner: &'a tree::Expression, name: &'a Name, span: Span) -> Expression {
-        if let Some(ty) = self.named_enum(owner) {
-            return self.variant(ty, name, &[], span);
-        }
-        let owner = self.infer(owner);
-        if let Some(definition) = self.types.as_struct(owner.ty)
-            && let Some(position) = self.member(owner.ty, &name.text)
-        {
-            let chasm_types::Field { offset, ty, .. } = definition.fields[position];
-            self.note(name.span, |this| this.member_symbol(owner.ty, position));
-            return Expression::new(Kind::Field(Box::new(owner), offset), ty, span);
-        }
-        if self.is_vague(owner.ty) {
-            return Expression::error(span);
-        }
-        let is_method = self.has_method(owner.ty, &name.text);
-        if self.is_property(owner.ty, &name.text) {
-            return self.method(owner, name, &[], span);
-        }
-        let error = self.explain_value(self.unknown_member(owner.ty, name), &owner);
-        let is_method = is_method || self.find_callable(self.scope.module, &name.text).is_some();
-        self.fail_unknown(
-            &name.text,
-            error.maybe_help(is_method.then(|| format!("to call it, write `.{}(...)`", name.text))),
+    /// A hole with a specification.
+    fn formatted(&mut self, written: &'a tree::Expression, text: &Name, span: Span) -> Expression {
+        let mut value = self.infer(written);
+        let wrong = |message: String| {
+            Diagnostic::new(Code::BadLiteral, format!("`:{}` cannot be used here", text.text), text.span, message)
+                .help("some that can are `#{n:03}`, `#{n:x}`, `#{x:+.2}`, `#{s:>8}` and `#{s:*^8}`")
+        };
+        let Some(specification) = Specification::parse(&text.text) else {
+            return self.fail(wrong("this is not `[[fill]align][+][#][0][width][.precision][x X o b e]`".into()));
+        };
+        let Specification { has_sign, has_prefix, pads_with_zeros, precision, style, .. } = specification;
+        let (needs_int, needs_float) = (has_prefix || style.is_some_and(|style| style != 'e'), style == Some('e'));
+        value = match value.ty {
+            ty if self.is_vague(ty) => return Expression::error(span),
+            Type::INT | Type::FLOAT if needs_int && precision.is_none() => self.coerce(value, Type::INT),
+            Type::INT if !needs_int && !needs_float && precision.is_none() => value,
+            Type::INT if !needs_int => to_float(value),
+            Type::FLOAT if !needs_int => value,
+            ty if needs_int || needs_float || has_sign || pads_with_zeros => {
+                return self.fail(wrong(format!("this does not suit `{}`", self.types.name(ty))));
+            }
+            _ if self.types.as_optional(value.ty).is_some_and(|ty| matches!(ty, Type::INT | Type::FLOAT))
+                && precision.is_some() =>
+            {
+                return self.fail(self.explain_value(wrong("this needs a number".into()), &value));
+            }
+            _ => value.wrap(|value| Kind::Concatenate(vec![*value]), Type::STRING),
+        };
+        let (ty, numbers) = (value.ty, specification.to_slots().map(|slot| Expression::int(slot as i64, span)));
+        Expression::new(
+            Kind::Routine(Routine::FormatAs, ty, [value].into_iter().chain(numbers).collect()),
+            Type::STRING,
+            span,
         )
-    }
-
-    /// For a field that a type lacks, or a variant.
-    pub(crate) fn unknown_member(&self, ty: Type, name: &Name) -> Diagnostic {
-        let (noun, known): (&str, Vec<&str>) = match *self.types.kind(ty) {
-            TypeKind::Struct(index) => {
-                ("field", self.types.structs[index].fields.iter().map(|field| &*field.name).collect())
-            }
-            TypeKind::Enum(index) => {
-                ("variant", self.types.enums[index].variants.iter().map(|variant| &*variant.name).collect())
-            }
-            _ => ("field", self.method_names(ty).into_iter().filter(|name| self.is_property(ty, name)).collect()),
-        };
-        let title = format!("`{}` has no {noun} `{}`", self.types.name(ty), name.text);
-        let error = Diagnostic::new(Code::UnknownField, title, name.span, format!("unknown {noun}"));
-        let all = (!known.is_empty()).then(|| format!("it has {}", listed(known.iter().copied())).into());
-        let error = error.maybe_help(self.suggest(&name.text, known.iter().copied()).or(all));
-        self.definition_span(ty).into_iter().fold(error, |error, span| error.label(span, "defined here"))
-    }
-
-    fn index(&mut self, owner: &'a tree::Expression, index: &'a tree::Expression, span: Span) -> Expression {
-        let owner = self.infer(owner);
-        match self.types.kind(owner.ty) {
-            TypeKind::Array(_) | TypeKind::Map(..) => self.element(owner, index, span),
-            TypeKind::String if let Some(byte) = self.builtin_for(Role::TextByte) => {
-                let arguments = vec![owner, self.check(index, Type::INT)];
-                self.call_chosen(byte, arguments, span)
-            }
-            _ => {
-                self.infer(index);
-                if self.is_vague(owner.ty) {
-                    return Expression::error(span);
-                }
-                let name = self.types.name(owner.ty);
-                let error = Diagnostic::new(
-                    Code::TypeMismatch,
-                    format!("cannot index `{name}`"),
-                    owner.span,
-                    format!("this is `{name}`"),
-                );
-                self.fail(error.help("only arrays, maps and strings take `[...]`"))
-            }
-        }
-    }
-
-    /// `container[index]`, for an array or a map.
-    pub(crate) fn element(&mut self, container: Expression, index: &'a tree::Expression, span: Span) -> Expression {
-        match *self.types.kind(container.ty) {
-            TypeKind::Map(key, value) => {
-                let (key, zero) =
-                    (self.check(index, self.expected_inside(&container, Part::Key, key)), self.zero(value, span));
-                Expression::new(Kind::Entry(Box::new([container, key, zero])), value, span)
-            }
-            TypeKind::Array(element) => {
-                let index = self.check(index, Type::INT);
-                Expression::new(Kind::Element(Box::new([container, index])), element, span)
-            }
-            _ => Expression::error(span),
-        }
-    }
-
-    fn conditional(
-        &mut self,
-        branches: &'a [(tree::Expression, Block)],
-        otherwise: Option<&'a Block>,
-        want: Want,
-        span: Span,
-    ) -> Expression {
-        let keyword = Span { end: span.start + 2, ..span };
-        let arm_want = if otherwise.is_some() { want } else { Want::Nothing };
-        let check = |(condition, body): &'a (_, Block)| {
-            (self.check(condition, Type::BOOL), self.block(body, arm_want, keyword))
-        };
-        let (conditions, mut bodies): (Vec<_>, Vec<_>) = branches.iter().map(check).unzip();
-        let Some(otherwise) = otherwise else {
-            if matches!(want, Want::Nothing) {
-                return Expression::new(Kind::If(conditions.into_iter().zip(bodies).collect(), None), Type::VOID, span);
-            }
-            let error = Diagnostic::new(
-                Code::TypeMismatch,
-                "an `if` without `else` is not a value",
-                keyword,
-                "this may give nothing",
-            );
-            return self.fail(error.help("add an `else`"));
-        };
-        bodies.push(self.block(otherwise, want, keyword));
-        let (ty, mut bodies) = self.join(bodies, want);
-        let otherwise = bodies.pop().map(Box::new);
-        Expression::new(Kind::If(conditions.into_iter().zip(bodies).collect(), otherwise), ty, span)
-    }
-
-    /// The one type of several alternatives, and each fitted to it. Ints among floats become floats.
-    pub(crate) fn join(&mut self, values: Vec<Expression>, want: Want) -> (Type, Vec<Expression>) {
-        let finishing = || values.iter().filter(|value| value.ty != Type::NEVER);
-        let Some(first) = finishing().find(|value| !self.is_vague(value.ty)).or(finishing().next()) else {
-            return (Type::NEVER, values);
-        };
-        let expected = match want {
-            Want::Nothing => return (Type::VOID, values),
-            Want::Type(expected) => expected,
-            Want::Any if first.ty == Type::INT && finishing().any(|value| value.ty == Type::FLOAT) => {
-                Type::FLOAT.into()
-            }
-            Want::Any => Expected::because(first.ty, first.span, "the first one decides the type"),
-        };
-        let fitted = values.into_iter().map(|value| self.coerce(value, expected)).collect();
-        (expected.ty, fitted)
     }
 }

@@ -5,15 +5,16 @@ use chasm_syntax::{Code, Diagnostic};
 use chasm_types::{Declared, Routine, Type, TypeKind};
 
 use crate::Checker;
-use crate::calls::Site;
-use crate::inference::Expected;
+use crate::arguments::Site;
+use crate::conversions::Expected;
+use crate::names::ItemId;
 use crate::typed::{Expression, Kind};
 
 impl<'a> Checker<'a> {
-    pub(crate) fn call_extern(&mut self, external: &'a Extern, site: Site<'a, '_>) -> Expression {
+    pub(crate) fn call_extern(&mut self, item: ItemId, external: &'a Extern, site: Site<'a>) -> Expression {
         let bound = external.alias.as_ref().unwrap_or(&external.name).text.as_str();
         if let Some(index) = self.externs.iter().rposition(|signature| signature.name == bound) {
-            return self.call_host(index, external, site);
+            return self.call_host(index, item, external, site);
         }
         if self.is_builtin(bound) {
             return self.call_builtin(bound, site);
@@ -36,14 +37,16 @@ impl<'a> Checker<'a> {
     }
 
     /// The parameters' and the result's.
-    pub(crate) fn extern_types(&mut self, external: &Extern) -> (Vec<Type>, Type) {
-        let parameters = external.parameters.iter().map(|(_, written)| self.value_type(written)).collect();
-        (parameters, external.result.as_ref().map_or(Type::VOID, |written| self.result_type(written)))
+    pub(crate) fn extern_types(&mut self, item: ItemId, external: &Extern) -> (Vec<Type>, Type) {
+        self.within(item, &[], |this| {
+            let parameters = external.parameters.iter().map(|(_, written)| this.value_type(written)).collect();
+            (parameters, external.result.as_ref().map_or(Type::VOID, |written| this.result_type(written)))
+        })
     }
 
-    fn call_host(&mut self, index: usize, external: &'a Extern, site: Site<'a, '_>) -> Expression {
-        let signature = self.externs[index];
-        let (parameters, result) = self.extern_types(external);
+    fn call_host(&mut self, index: usize, item: ItemId, external: &'a Extern, site: Site<'a>) -> Expression {
+        let (signature, span) = (self.externs[index], site.span);
+        let (parameters, result) = self.extern_types(item, external);
         let pairs = signature.parameters.iter().zip(&parameters).chain([(&signature.result, &result)]);
         let mut agrees = signature.parameters.len() == parameters.len();
         pairs.for_each(|(&declared, &ty)| agrees &= ty == Type::UNKNOWN || self.types.adopt(declared, ty));
@@ -54,13 +57,17 @@ impl<'a> Checker<'a> {
             self.report(error.help(format!("it takes `({})` and gives `{}`", shown.join(", "), signature.result)));
         }
         let written = parameters.iter().zip(&external.parameters);
-        let expected: Vec<Expected> =
-            written.map(|(&ty, (_, written))| Expected::because(ty, written.span, "the parameter")).collect();
-        let arguments = self.arguments(site.name, site.receiver, site.arguments, &expected, Some(external.name.span));
+        let expected: Vec<Expected> = written
+            .map(|(&ty, (_, written))| Expected {
+                atoms: self.atoms_in(written),
+                ..Expected::because(ty, written.span, "the parameter")
+            })
+            .collect();
+        let arguments = self.positional(site, &expected, Some(external.name.span));
         let kind = arguments.map_or(Kind::Error, |mut arguments| {
-            arguments.push(Expression::int(index as i64, site.span));
+            arguments.push(Expression::int(index as i64, span));
             Kind::Routine(Routine::CallHost, self.types.intern(TypeKind::Tuple(parameters)), arguments)
         });
-        Expression::new(kind, result, site.span)
+        Expression::new(kind, result, span)
     }
 }

@@ -5,17 +5,17 @@ use chasm_syntax::{Code, Diagnostic, Span};
 use chasm_types::{Role, Type};
 
 use crate::Checker;
-use crate::declarations::{Callable, Source};
+use crate::declarations::{Source, Unit};
 use crate::typed::{Expression, FunctionId, Hooks, Kind, Loop, Over};
 
 impl Checker<'_> {
     pub(crate) fn find_hooks(&mut self) {
-        let has = |name| matches!(self.find_callable(0, name), Some(Callable::Function(_)));
+        let has = |name| !self.hook_candidates(name).is_empty();
         let (has_main, is_game) = (has("main"), has("on_draw") && !has("main"));
         // More code for a running program runs as it is typed, and calls `main` if it wants to.
         let main = if self.is_continuing { None } else { self.hook("main", &[], true) };
         let has_statements = !self.globals.top_level.is_empty();
-        let top_level = has_statements.then(|| self.add_unit(0, Source::TopLevel, Vec::new(), Type::VOID));
+        let top_level = has_statements.then(|| self.add_unit(Unit::new("the top level", 0, Source::TopLevel)));
         main.into_iter().for_each(|main| self.check_statements_run(main));
         self.globals.hooks = Hooks {
             start: main.or(top_level),
@@ -36,7 +36,7 @@ impl Checker<'_> {
             }
             kind => !matches!(kind, StatementKind::Error),
         };
-        if let Source::Function(main) = self.globals.units[main.index()].source
+        if let Some(main) = self.globals.units[main.index()].function()
             && let Some(statement) = self.globals.top_level.iter().map(|entry| entry.1).find(is_lost)
         {
             let warning =
@@ -45,14 +45,29 @@ impl Checker<'_> {
         }
     }
 
+    fn hook_candidates(&self, name: &str) -> Vec<FunctionId> {
+        let is_own =
+            |&item: &_| !self.names.is_standard(item) && matches!(self.names.item(item), tree::Item::Function(_));
+        self.names.functions(0, name).into_iter().filter(is_own).map(|item| self.template(item)).collect()
+    }
+
     /// The function of this name, if it takes these parameters or none. Others are an error if it would be called.
     fn hook(&mut self, name: &str, parameters: &[Type], is_called: bool) -> Option<FunctionId> {
-        let Callable::Function(id) = self.find_callable(0, name)? else { return None };
-        let unit = &self.globals.units[id.index()];
-        if unit.parameters.is_empty() || unit.parameters == parameters || unit.parameters.contains(&Type::UNKNOWN) {
+        let candidates = self.hook_candidates(name);
+        let fits = |id: &&FunctionId| {
+            let unit = &self.globals.units[id.index()];
+            let types: Vec<Type> = unit.parameters.iter().map(|parameter| parameter.ty).collect();
+            let takes_ref = unit.function().is_some_and(|one| one.parameters.iter().any(|one| one.reference.is_some()));
+            unit.type_arguments.is_empty()
+                && !takes_ref
+                && (types.is_empty() || types == parameters || types.contains(&Type::UNKNOWN))
+        };
+        // In a session, the latest.
+        if let Some(&id) = candidates.iter().rfind(fits) {
             return Some(id);
         }
-        if let (Source::Function(function), true) = (unit.source, is_called) {
+        let unit = &self.globals.units[candidates.first()?.index()];
+        if let (Some(function), true) = (unit.function(), is_called) {
             let code = if unit.parameters.len() == parameters.len() { Code::TypeMismatch } else { Code::ArgumentCount };
             let error = Diagnostic::new(
                 code,
@@ -84,13 +99,12 @@ impl Checker<'_> {
         let functions: Vec<FunctionId> =
             resets.chain(self.globals.hooks.on_tick).chain(self.globals.hooks.on_draw).collect();
         let call = |function: FunctionId| {
-            self.scope.uses.calls.push((function, span));
-            let unit = &self.globals.units[function.index()];
-            let arguments = dt.take_if(|_| !unit.parameters.is_empty()).into_iter().collect();
-            Expression::new(Kind::Call(function, arguments), unit.result, span)
+            let has_parameter = !self.globals.units[function.index()].parameters.is_empty();
+            self.call_unit(function, dt.take_if(|_| has_parameter).into_iter().collect(), span)
         };
         let body = Expression::new(Kind::Block(functions.into_iter().map(call).collect()), Type::VOID, span);
-        let frames = Kind::Loop(Box::new(Loop { over, body, assigned: Vec::new() }));
+        let frames =
+            Kind::Loop(Box::new(Loop { over, body, assigned: Vec::new(), first_local: self.scope.next_local() }));
         Kind::Block(vec![plan, Expression::new(frames, Type::VOID, span)])
     }
 }

@@ -1,10 +1,10 @@
 //! The functions that the checker provides itself, since no signature could give their types.
 
-use chasm_syntax::tree::{self, ExpressionKind, Lifetime, Operator};
+use chasm_syntax::tree::{self, Lifetime, Operator, TypeNameKind};
 use chasm_types::{Routine, Type, TypeKind};
 
 use crate::Checker;
-use crate::calls::{Site, wrong_count};
+use crate::arguments::{Site, wrong_count};
 use crate::statements::Want;
 use crate::typed::{Expression, Kind};
 
@@ -20,24 +20,27 @@ pub const NAMES: [&str; 8] = [
 ];
 
 impl<'a> Checker<'a> {
-    pub(crate) fn call_intrinsic(&mut self, name: &str, site: Site<'a, '_>) -> Expression {
-        let Site { receiver, arguments: mut written, want, span, .. } = site;
-        let given = usize::from(receiver.is_some()) + written.len();
-        let mut element = self.wanted_element(want);
-        if name.starts_with("array_")
-            && let [first, rest @ ..] = written
-            && !rest.is_empty()
-            && let Some(ty) = self.type_argument(first, name == "array_new")
-        {
-            (element, written) = (Some(ty.into()), rest);
+    pub(crate) fn call_intrinsic(&mut self, name: &str, site: Site<'a>) -> Expression {
+        let Site { arguments: mut written, want, span, .. } = site;
+        if written.iter().any(|argument| argument.name.is_some()) {
+            self.positional(Site::new(site.name, written, want, span), &[], None);
+            return Expression::error(span);
         }
-        let mut arguments: Vec<Expression> = receiver.into_iter().collect();
+        let (given, mut element) = (written.len(), self.wanted_element(want));
+        if name.starts_with("array_")
+            && let [first, _, ..] = &written[..]
+            && let Some(ty) = first.written().and_then(|first| self.type_argument(first, name == "array_new"))
+        {
+            element = Some(ty.into());
+            written.remove(0);
+        }
+        let mut arguments: Vec<Expression> = Vec::new();
         for argument in written {
             let value = match (arguments.len(), element) {
-                (1, Some(element)) if name.starts_with("array_") => self.check(argument, element),
-                _ => self.infer(argument),
+                (1, Some(element)) if name.starts_with("array_") => self.fit(argument, element),
+                _ => self.evaluate(argument, Want::Any),
             };
-            arguments.push(value);
+            arguments.push(self.single(value));
         }
         let is_fixed = Expression::int((name == "array_fixed").into(), span);
         let mut arguments = arguments.into_iter();
@@ -74,7 +77,7 @@ impl<'a> Checker<'a> {
                     "run_frames" => ("1 argument", "`run_frames(count)`"),
                     _ => ("1 argument", "a function of the value to copy"),
                 };
-                return self.fail(wrong_count(site.name, wanted, given).help(format!("it is called as {forms}")));
+                return self.fail(wrong_count(&site.name, wanted, given).help(format!("it is called as {forms}")));
             }
         };
         Expression::new(kind, ty, span)
@@ -82,16 +85,9 @@ impl<'a> Checker<'a> {
 
     /// The type that an argument names. Where it must be one, an unknown name is reported as a type.
     fn type_argument(&mut self, argument: &tree::Expression, must_be_type: bool) -> Option<Type> {
-        let kind = match &argument.kind {
-            ExpressionKind::Type(written) => return Some(self.value_type(written)),
-            ExpressionKind::Variable(name) => {
-                let (is_variable, is_type) = (self.scope.find(name).is_some(), self.find_type(name).is_some());
-                let names_type = if must_be_type { is_type || !is_variable } else { is_type && !is_variable };
-                names_type.then(|| tree::TypeNameKind::Named(name.clone()))?
-            }
-            _ => return None,
-        };
-        Some(self.value_type(&tree::TypeName { kind, span: argument.span }))
+        let written = if must_be_type { argument.as_type() } else { self.as_type_name(argument) }?;
+        let is_type = !matches!(&written.kind, TypeNameKind::Named(path) if self.find_path(path).is_none());
+        (is_type || (must_be_type && self.as_type_name(argument).is_some())).then(|| self.value_type(&written))
     }
 
     fn size(&mut self, size: Option<Expression>, span: chasm_syntax::Span) -> Expression {
@@ -99,11 +95,8 @@ impl<'a> Checker<'a> {
     }
 
     fn new_map_type(&mut self, want: Want, span: chasm_syntax::Span) -> Type {
-        if let Want::Type(expected) = want
-            && let wanted = self.resolve(expected.ty)
-            && matches!(self.types.kind(wanted), TypeKind::Map(..))
-        {
-            return wanted;
+        if let Some(wanted) = self.wanted(want).filter(|wanted| self.types.is_map(wanted.ty)) {
+            return wanted.ty;
         }
         let (key, value) = (self.variable(span, 0), self.variable(span, 1));
         self.check_key(key, span);

@@ -1,39 +1,53 @@
 //! Names, types and lifetimes: syntax trees to one typed program. Knows nothing of files or of execution.
 
+mod analysis;
+mod arguments;
 mod assignments;
+mod builtin_calls;
 mod calls;
+mod closures;
+mod conditions;
+mod conversions;
 mod declarations;
 mod expressions;
 mod externs;
+mod generics;
 mod hooks;
 pub mod index;
 mod inference;
 mod intrinsics;
 mod lifetimes;
 mod loading;
+mod loops;
 mod matching;
+mod members;
 mod methods;
 mod mismatches;
+mod names;
 mod notes;
 mod operators;
+mod overloads;
 mod past;
 mod scope;
 mod spelling;
 mod statements;
+mod tags;
 mod type_definitions;
+mod type_names;
 pub mod typed;
 mod units;
 mod unknown_names;
 mod values;
 mod variables;
+mod warnings;
 
 use ahash::{AHashMap, AHashSet};
-use chasm_syntax::tree::Item;
 use chasm_syntax::{Diagnostic, Parsed, Severity, Span};
 use chasm_types::{AtomSet, BuiltinId, ExternSignature, Signature, Types};
 pub use intrinsics::NAMES as INTRINSICS;
 pub use methods::container_method_names;
-pub use past::{Past, Redeclaration};
+use names::Names;
+pub use past::{Past, Redeclaration, StoredClosure};
 use smol_str::SmolStr;
 
 /// How many values all of a program's expressions may give. Compiling takes about 200 bytes for each.
@@ -43,10 +57,17 @@ pub const MAX_PROGRAM_VALUES: usize = 8_000_000;
 pub struct Module<'a> {
     /// The file's name without folder and extension, as `name.function()` uses it.
     pub name: &'a str,
+    /// Its path from the main file's folder.
+    pub path: &'a str,
+    pub text: &'a str,
     pub parsed: &'a Parsed,
     /// For each of its imports in order, the module that it names, if that was found.
     pub imports: &'a [Option<usize>],
     pub is_standard: bool,
+    /// The standard module that has the arrays' methods, and needs no import.
+    pub is_prelude: bool,
+    /// The main file, or what a session has been given.
+    pub is_root: bool,
     /// With a [`Past`], the modules before the latest generation have already run.
     pub generation: u32,
 }
@@ -89,8 +110,10 @@ fn check_once(modules: &[Module], environment: &Environment) -> (typed::Program,
         // What the past has inherited from a file that is gone has no place.
         let first = diagnostic.span();
         diagnostic.labels.retain(|label| label.span == first || label.span != Span::default());
-        let is_stale = diagnostic.severity() == Severity::Warning && checker.has_run(first.file.0 as usize);
-        !checker.is_damaged(first) && !is_stale
+        let module = first.file.0 as usize;
+        let is_idle =
+            diagnostic.severity() == Severity::Warning && (checker.has_run(module) || modules[module].is_standard);
+        !checker.is_damaged(first) && !is_idle
     });
     diagnostics.sort_by_key(Diagnostic::span);
     diagnostics.dedup_by(|a, b| a.span() == b.span() && a.code == b.code);
@@ -118,48 +141,25 @@ fn run<'a>(
     checker.doubtful_names =
         modules.iter().flat_map(|module| &module.parsed.doubtful_names).map(SmolStr::as_str).collect();
     checker.lacks_module = modules.iter().any(|module| module.parsed.abandoned || module.imports.contains(&None));
-    let mut items = items_in_order(modules);
-    past.iter().for_each(|past| checker.follow(past, &mut items));
+    checker.list_builtins();
+    let mut diagnostics = Vec::new();
+    checker.names = Names::resolve(modules, |name| checker.is_builtin(name), &mut diagnostics);
+    checker.diagnostics = diagnostics;
+    past.iter().for_each(|past| checker.follow(past));
     checker.declare_builtins();
-    checker.define_types(&items);
-    past.iter().for_each(|past| checker.inherit_attributes(past));
-    checker.declare(&items, past.as_ref().is_some_and(|past| past.redeclares == Redeclaration::Always));
+    checker.define_types();
+    past.iter().for_each(|past| checker.inherit(past));
+    checker.declare(past.as_ref().is_some_and(|past| past.redeclares == Redeclaration::Always));
     if checker.index.is_some() {
-        checker.note_definitions(&items);
+        checker.note_definitions();
     }
     let program = checker.check_units(exposure, past.as_ref().and_then(|past| past.export));
     (checker, program)
 }
 
-/// Each item with its module, an imported file's items standing in for its first import. The standard library comes
-/// first, so that its attributes are there for every initialiser.
-fn items_in_order<'a>(modules: &'a [Module]) -> Vec<(usize, &'a Item)> {
-    let mut items = Vec::new();
-    let mut is_entered = vec![false; modules.len()];
-    let cursor = |module: usize| (module, modules[module].parsed.items.iter(), modules[module].imports.iter());
-    let mut stack = Vec::new();
-    for root in 0..modules.len() {
-        stack.extend((!std::mem::replace(&mut is_entered[root], true)).then(|| cursor(root)));
-        while let Some((module, rest, imports)) = stack.last_mut() {
-            match rest.next() {
-                None => _ = stack.pop(),
-                Some(Item::Import(_)) => {
-                    if let Some(&Some(imported)) = imports.next()
-                        && !std::mem::replace(&mut is_entered[imported], true)
-                    {
-                        stack.push(cursor(imported));
-                    }
-                }
-                Some(item) => items.push((*module, item)),
-            }
-        }
-    }
-    items.sort_by_key(|&(module, _)| !modules[module].is_standard);
-    items
-}
-
 #[derive(Default)]
 struct Checker<'a> {
+    names: Names<'a>,
     modules: &'a [Module<'a>],
     builtins: &'a [&'static Signature],
     externs: &'a [&'a ExternSignature],
@@ -174,10 +174,14 @@ struct Checker<'a> {
     /// A file could not be read, so any unknown name may be one of its own.
     lacks_module: bool,
     types: Types,
+    /// Those that compiled code asks for, and those whose nouns are types.
     atom_sets: Vec<&'static AtomSet>,
+    coded_types: Vec<&'static AtomSet>,
     definitions: type_definitions::Definitions<'a>,
     globals: declarations::Globals<'a>,
     inference: inference::Inference,
+    stored_closures: Vec<past::Inherited<'a>>,
+    atom_uses: warnings::AtomUses,
     /// Towards [`MAX_PROGRAM_VALUES`].
     values: usize,
     /// The function being checked.
@@ -187,14 +191,22 @@ struct Checker<'a> {
 }
 
 impl Checker<'_> {
-    fn declare_builtins(&mut self) {
+    fn list_builtins(&mut self) {
         self.overloads.reserve(self.builtins.len());
         for (index, signature) in self.builtins.iter().enumerate() {
+            signature.names.iter().for_each(|name| self.overloads.entry(name).or_default().push(BuiltinId::new(index)));
+            for set in signature.parameters().filter_map(|parameter| parameter.atom_set()) {
+                if !set.noun.contains(' ') && self.coded_types.iter().all(|known| known.noun != set.noun) {
+                    self.coded_types.push(set);
+                }
+            }
+        }
+    }
+
+    fn declare_builtins(&mut self) {
+        for signature in self.builtins {
             for declared in signature.parameters().map(|parameter| parameter.ty()).chain([signature.result]) {
                 self.types.declare(declared);
-            }
-            for name in signature.names {
-                self.overloads.entry(name).or_default().push(BuiltinId::new(index));
             }
         }
         for &declared in

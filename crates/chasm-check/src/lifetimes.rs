@@ -2,10 +2,10 @@
 
 use chasm_syntax::tree::Lifetime;
 use chasm_syntax::{Code, Diagnostic, Help, Remedy, Span};
-use chasm_types::Routine;
+use chasm_types::{Routine, Type, TypeKind};
 
 use crate::Checker;
-use crate::typed::{AttributeId, Expression, Kind, Method};
+use crate::typed::{AttributeId, Expression, Kind, Method, Provenance};
 
 /// How long a value lives, and the place that says so.
 #[derive(Clone, Copy)]
@@ -29,15 +29,22 @@ impl Checker<'_> {
         self.report(error.label(attribute.span, format!("this has {long} lifetime")).help(help));
     }
 
+    pub(crate) fn life_of_parameter(&self, ty: Type, cause: Span) -> Option<Life> {
+        matches!(self.types.kind(ty), TypeKind::Array(_) | TypeKind::Map(..))
+            .then_some(Life { lifetime: Lifetime::Frame, cause })
+    }
+
     /// `None` if no part of the value counts, so that it fits anywhere.
     pub(crate) fn life(&self, value: &Expression) -> Option<Life> {
         let forever = Some(Life { lifetime: Lifetime::Persistent, cause: value.span });
         let of_field = |owner: &Expression| {
-            let is_parameter = matches!(owner.kind, Kind::Local(id) if self.scope.locals[id.index()].is_parameter);
+            let is_parameter = matches!(owner.kind, Kind::Local(id) if self.scope.locals[id.index()].provenance == Provenance::Parameter);
             let life = self.life(owner);
             if is_parameter || life.is_some_and(|life| life.lifetime == Lifetime::Frame) { forever } else { life }
         };
+        let held = self.types.as_optional(value.ty).unwrap_or(value.ty);
         match &value.kind {
+            _ if matches!(self.types.kind(held), TypeKind::Instance(..) | TypeKind::Function(..)) => None,
             Kind::Scalar(_) | Kind::String(_) | Kind::Array(_) | Kind::Record(None, _) | Kind::Error => forever,
             Kind::Variant(_, payload) if payload.is_empty() => forever,
             Kind::Routine(Routine::ArrayNew | Routine::ArrayFilled | Routine::MapNew | Routine::FinishLoading, ..) => {
@@ -69,7 +76,7 @@ impl Checker<'_> {
             Kind::Block(statements) => self.life(statements.last()?),
             Kind::If(branches, otherwise) => self
                 .longest(branches.iter().flat_map(|(condition, body)| [condition, body]).chain(otherwise.as_deref())),
-            Kind::Match(matching) => self.longest(matching.arms.iter().map(|arm| &arm.1).chain([&matching.subject])),
+            Kind::Match(matching) => self.longest(matching.arms.iter().map(|arm| &arm.body).chain([&matching.subject])),
             _ => None,
         }
     }

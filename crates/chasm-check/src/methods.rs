@@ -1,12 +1,13 @@
 //! The built-in methods of arrays, maps, strings, builders and host objects.
 
-use chasm_syntax::tree::{self, ExpressionKind, Name};
+use chasm_syntax::tree::{ExpressionKind, Name};
 use chasm_syntax::{Code, Diagnostic, Span};
 use chasm_types::{Declared, Routine, Signature, Type, TypeKind, Types};
 
 use crate::Checker;
-use crate::calls::Site;
-use crate::inference::{Expected, Part};
+use crate::arguments::Site;
+use crate::conversions::Expected;
+use crate::inference::Part;
 use crate::statements::Want;
 use crate::typed::{Expression, Kind, Method};
 
@@ -145,7 +146,12 @@ impl<'a> Checker<'a> {
     /// Sorted, if they come from a hash table.
     pub(crate) fn method_names(&self, ty: Type) -> Vec<&'static str> {
         let Some(prefix) = self.method_prefix(ty) else {
-            return container_methods(&self.types, ty).0.iter().map(|entry| entry.0).collect();
+            let mut names: Vec<&str> = container_methods(&self.types, ty).0.iter().map(|entry| entry.0).collect();
+            let is_array = matches!(self.types.kind(ty), TypeKind::Array(_));
+            chasm_stdlib::array_methods()
+                .filter(|_| is_array)
+                .for_each(|name| names.extend((!names.contains(&name)).then_some(name)));
+            return names;
         };
         let names = self.overloads.keys().filter_map(|name| name.strip_prefix(prefix));
         let mut names: Vec<&str> = names.filter(|name| self.has_method(ty, name)).collect();
@@ -154,36 +160,29 @@ impl<'a> Checker<'a> {
     }
 
     /// Calls a method that `has_method` has confirmed.
-    pub(crate) fn method(
-        &mut self,
-        receiver: Expression,
-        name: &'a Name,
-        written: &[&'a tree::Expression],
-        span: Span,
-    ) -> Expression {
-        self.note(name.span, |this| this.method_symbol(receiver.ty, &name.text));
-        if let Some(prefix) = self.method_prefix(receiver.ty) {
-            let site = Site { name, receiver: Some(receiver), arguments: written, want: Want::Any, span };
-            return self.call_builtin(&[prefix, &name.text].concat(), site);
+    pub(crate) fn method(&mut self, name: &'a Name, mut site: Site<'a>) -> Expression {
+        let (container, span) = (site.receiver().map_or(Type::UNKNOWN, |receiver| receiver.ty), site.span);
+        self.note(name.span, |this| this.method_symbol(container, &name.text));
+        if let Some(prefix) = self.method_prefix(container) {
+            return self.call_builtin(&[prefix, &name.text].concat(), Site { want: Want::Any, ..site });
         }
-        let container = receiver.ty;
+        let receiver = self.evaluate(site.arguments.remove(0), Want::Any);
+        let field = site.arguments.first().map(|first| (first.span, first.written().map(|written| &written.kind)));
         let (methods, key, value) = container_methods(&self.types, container);
         let Some(&(_, parameters, result, action)) = methods.iter().find(|entry| entry.0 == name.text) else {
             return Expression::error(span);
         };
-        match (action, written) {
-            (Action::Get, [index]) => return self.element(receiver, index, span),
-            (Action::Set, [index, value]) => {
-                let target = self.element(receiver, index, span);
-                let value = self.check(value, self.expected_by(&target));
-                return Expression::new(Kind::Assign(Box::new([target, value])), Type::VOID, span);
+        let is_counted =
+            site.arguments.len() == parameters.len() && site.arguments.iter().all(|one| one.name.is_none());
+        match action {
+            Action::Get | Action::Set if is_counted => {
+                let target = self.element(receiver, site.arguments.remove(0), span);
+                let Some(value) = site.arguments.pop() else { return target };
+                let value = self.fit(value, self.expected_by(&target));
+                return Expression { span, ty: Type::VOID, ..Expression::assign(target, value) };
             }
-            (Action::Method(Method::Push), _) => {
-                self.scope.uses.pushed_attributes.extend(if let Kind::Attribute(id) = receiver.kind {
-                    Some(id)
-                } else {
-                    None
-                });
+            Action::Method(Method::Push) if let Kind::Attribute(id) = receiver.kind => {
+                self.scope.pushed_attributes.push(id)
             }
             _ => {}
         }
@@ -199,7 +198,7 @@ impl<'a> Checker<'a> {
         };
         let (result, parameters): (Type, Vec<Expected>) =
             (expected(&result).ty, parameters.iter().map(expected).collect());
-        let Some(mut arguments) = self.arguments(name, None, written, &parameters, None) else {
+        let Some(mut arguments) = self.positional(site, &parameters, None) else {
             return Expression::new(Kind::Error, result, span);
         };
         arguments.insert(0, receiver);
@@ -212,8 +211,7 @@ impl<'a> Checker<'a> {
             }
             Action::Sort => {
                 arguments.truncate(1);
-                arguments
-                    .push(Expression::int(self.sort_offset(value, written.first().copied(), name.span) as i64, span));
+                arguments.push(Expression::int(self.sort_offset(value, field, name.span) as i64, span));
                 Kind::Routine(Routine::ArraySort, container, arguments)
             }
             Action::Get | Action::Set => Kind::Error,
@@ -222,25 +220,27 @@ impl<'a> Checker<'a> {
     }
 
     /// Which slot of an element to sort by.
-    fn sort_offset(&mut self, element: Type, field: Option<&'a tree::Expression>, span: Span) -> usize {
+    fn sort_offset(&mut self, element: Type, field: Option<(Span, Option<&'a ExpressionKind>)>, span: Span) -> usize {
         let (mut key, mut offset) = (element, 0);
-        if let Some(field) = field.filter(|_| !self.is_vague(element)) {
-            let ExpressionKind::Atom(text) = &field.kind else {
+        if let Some((span, field)) = field.filter(|_| !self.is_vague(element)) {
+            let Some(ExpressionKind::Atom(text)) = field else {
                 let error = Diagnostic::new(
                     Code::TypeMismatch,
                     "`sort_by` needs the field written out",
-                    field.span,
+                    span,
                     "this is not a literal atom",
                 );
                 self.report(error.help("write `array.sort_by(:field)`"));
                 return 0;
             };
-            let Some((definition, position)) = self.types.as_struct(element).zip(self.member(element, text)) else {
-                self.fail_unknown(text, self.unknown_member(element, &Name { text: text.clone(), span: field.span }));
+            let Some((position, field_offset, field_type)) = self.find_field(element, text) else {
+                self.fail_unknown(text, self.unknown_member(element, &Name { text: text.clone(), span }));
                 return 0;
             };
-            (key, offset) = (definition.fields[position].ty, definition.fields[position].offset);
-            self.note(Span { start: field.span.end - text.len() as u32, ..field.span }, |this| {
+            if self.types.as_instance(element).is_none() {
+                (key, offset) = (field_type, field_offset);
+            }
+            self.note(Span { start: span.end - text.len() as u32, ..span }, |this| {
                 this.member_symbol(element, position)
             });
         }
@@ -253,7 +253,7 @@ impl<'a> Checker<'a> {
                 span,
                 "cannot sort by it",
             );
-            self.report(error.help("sort numbers or strings, or structs by such a field: `array.sort_by(:field)`"));
+            self.report(error.help("sort by a key: `array.sort_by(fn(x) -> x.field end)`"));
         }
         offset
     }

@@ -1,14 +1,16 @@
 //! Explaining a value of the wrong type: what fixed each of the two types, and how to convert.
 
 use chasm_syntax::{Diagnostic, Span};
-use chasm_types::{Type, TypeKind};
+use chasm_types::Type;
 
 use crate::Checker;
-use crate::declarations::Source;
-use crate::inference::{Expected, Part};
+use crate::conversions::Expected;
+use crate::inference::Part;
 use crate::typed::{Expression, Kind};
 
 const GOT_TYPE: &str = "it got its type here";
+pub const TEST_IT_FIRST: &str =
+    "it may be `nil`; test it with `if x = value do`, or give a default with `value ?? other`";
 
 impl Checker<'_> {
     pub(crate) fn mismatch(&self, found: Type, span: Span, expected: Expected) -> Diagnostic {
@@ -23,18 +25,21 @@ impl Checker<'_> {
                 Some("start from a float, such as `0.0` for `0`, or convert this with `to_int(...)`")
             }
             _ if wanted_name == found_name => {
-                Some("one is built in and the other is the program's own; rename that one")
+                Some("two definitions have this name; rename one, or say which with `module.Name`")
             }
             _ if expected.first_use.is_some() => Some("a container holds one type; for a mixture, define an enum"),
             (Type::FLOAT, Type::INT) => Some("convert it with `to_int(...)`"),
             (Type::VOID, _) => None,
+            (_, Type::BOOL) if self.types.as_optional(found).is_some() => Some("compare it, as in `x != nil`"),
             (Type::INT | Type::FLOAT, Type::BOOL) => Some("compare it, as in `x != 0`"),
             (Type::STRING, Type::BOOL) => Some("compare it, as in `s != \"\"`"),
             (Type::BOOL, Type::INT) => Some("`to_int(...)` gives 1 or 0"),
             (Type::STRING, Type::INT) => Some("`str_to_int(...)` reads a number, and `s[0]` is the first byte"),
             (Type::STRING, Type::FLOAT) => Some("`str_to_float(...)` reads a number"),
             (Type::STRING, Type::ATOM) => Some("an atom is written `:name`"),
-            (Type::ATOM, Type::INT) => Some("`color(...)` and `key_code(...)` give the int for a colour or key atom"),
+            (Type::ATOM, Type::INT) => {
+                Some("declare it as `colour` or `key`, or convert this with `color(...)` or `key_code(...)`")
+            }
             (_, Type::STRING) => Some("put it in a string: `\"#{...}\"`"),
             _ => None,
         };
@@ -46,10 +51,28 @@ impl Checker<'_> {
         }
     }
 
+    /// Whether it is an optional that has not been tested, or a function that has not been called.
+    pub(crate) fn needs_explaining(&self, value: &Expression) -> bool {
+        self.types.as_optional(value.ty).is_some() || self.uncalled(value).is_some()
+    }
+
+    fn uncalled(&self, value: &Expression) -> Option<&str> {
+        let Kind::Closure(position) = value.kind else { return None };
+        self.scope.closures[position].1.function.as_ref().map(|_| self.text(value.span))
+    }
+
     /// Adds where a value got its type, if that is far from obvious.
     pub(crate) fn explain_value(&self, error: Diagnostic, value: &Expression) -> Diagnostic {
+        if let Some(name) = self.uncalled(value).filter(|_| !error.title.starts_with("expected `fn")) {
+            return error.help(format!("`{name}` is a function; call it: `{name}(...)`"));
+        }
+        if self.types.as_optional(value.ty).is_some()
+            && !["expected `?", "expected `bool"].iter().any(|one| error.title.starts_with(one))
+        {
+            return error.help(TEST_IT_FIRST);
+        }
         if let Kind::Call(id, _) = value.kind
-            && let Source::Function(function) = self.globals.units[id.index()].source
+            && let Some(function) = self.globals.units[id.index()].function()
             && value.ty == Type::VOID
         {
             let help = format!("give it a result type: `def {}(...) :: int do`", function.name.text);
@@ -65,37 +88,51 @@ impl Checker<'_> {
 
     /// The use that fixed a part of the container which this value is, or is taken from.
     fn learnt_at(&self, value: &Expression, part: Part) -> Option<Span> {
-        let creation = match &value.kind {
-            Kind::Local(id) => self.scope.locals[id.index()].first_value?,
-            Kind::Attribute(id) => self.globals.attribute(*id).first_value,
+        let (unit, creation) = match &value.kind {
+            Kind::Local(id) => (self.scope.unit, self.scope.locals[id.index()].first_value?),
+            Kind::Attribute(id) => (self.globals.attribute(*id).initialiser?, self.globals.attribute(*id).first_value),
             Kind::Element(parts) => return self.learnt_at(&parts[0], Part::Value),
             Kind::Entry(parts) => return self.learnt_at(&parts[0], Part::Value),
             _ => return None,
         };
-        self.first_use(creation, part)
+        self.first_use(unit, creation, part)
     }
 
     /// The type of a place, with the declaration that fixed it.
     pub(crate) fn expected_by(&self, place: &Expression) -> Expected {
-        let (span, reason) = match &place.kind {
-            Kind::Local(id) => (self.scope.locals[id.index()].span, GOT_TYPE),
-            Kind::Attribute(id) => (self.globals.attributes[id.index()].settled.span, GOT_TYPE),
+        let (span, atoms) = match &place.kind {
+            Kind::Local(id) => (self.scope.locals[id.index()].span, self.scope.locals[id.index()].atoms),
+            Kind::Attribute(id) => (self.globals.attribute(*id).span, self.globals.attribute(*id).atoms),
+            Kind::Call(id, _) => {
+                return Expected { atoms: self.globals.units[id.index()].result.atoms, ..place.ty.into() };
+            }
             Kind::Element(parts) => return self.expected_inside(&parts[0], Part::Value, place.ty),
             Kind::Entry(parts) => return self.expected_inside(&parts[0], Part::Value, place.ty),
             Kind::Field(owner, offset) => {
-                let TypeKind::Struct(index) = *self.types.kind(owner.ty) else { return place.ty.into() };
-                let position = self.types.structs[index].fields.iter().rposition(|field| field.offset == *offset);
-                let Some(source) = self.definitions.structs.get(&index) else { return place.ty.into() };
-                (source.tree.fields[position.unwrap_or(0)].ty.span, "the field's type")
+                let fields = self
+                    .types
+                    .as_struct(owner.ty)
+                    .into_iter()
+                    .flat_map(|definition| definition.fields.iter().enumerate());
+                let declared = match fields.filter(|(_, field)| field.offset == *offset).last() {
+                    Some((position, _)) => self.expected_of_field(owner.ty, position),
+                    None => self.expected_by(owner),
+                };
+                return Expected { ty: place.ty, ..declared };
             }
             _ => return place.ty.into(),
         };
-        Expected { first_use: self.learnt_at(place, Part::Value), ..Expected::because(place.ty, span, reason) }
+        Expected { first_use: self.learnt_at(place, Part::Value), atoms, ..Expected::because(place.ty, span, GOT_TYPE) }
     }
 
     /// The type of a container's keys or values.
     pub(crate) fn expected_inside(&self, container: &Expression, part: Part, ty: Type) -> Expected {
-        let declared = self.expected_by(container).cause.map(|(span, _)| (span, "the container is declared here"));
-        Expected { cause: declared, first_use: self.learnt_at(container, part), ..ty.into() }
+        let Expected { cause, atoms, .. } = self.expected_by(container);
+        Expected {
+            atoms,
+            cause: cause.map(|(span, _)| (span, "the container is declared here")),
+            first_use: self.learnt_at(container, part),
+            ..ty.into()
+        }
     }
 }

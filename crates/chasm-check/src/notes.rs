@@ -1,14 +1,17 @@
 //! Filling in an [`Index`] while checking. Without one, each of these costs a comparison.
 
-use chasm_syntax::tree::{self, Item, Name};
+use chasm_syntax::tree::{self, Item, Name, TypeName, TypePath};
 use chasm_syntax::{FileId, Span};
 use chasm_types::{Type, TypeKind};
 
 use crate::Checker;
-use crate::calls::Site;
-use crate::declarations::{Callable, Source};
+use crate::arguments::Site;
+use crate::calls::Callee;
+use crate::generics::type_parameters;
 use crate::index::{CURSOR, Cursor, Function, Index, Meaning, Place, Reference, Symbol};
+use crate::names::ItemId;
 use crate::statements::Want;
+use crate::type_names::Named;
 use crate::typed::{AttributeId, Expression, LocalId, Program};
 
 impl<'a> Checker<'a> {
@@ -17,10 +20,37 @@ impl<'a> Checker<'a> {
         self.note_reference(|this| Reference { span, symbol: symbol(this), leading_arguments: 0 });
     }
 
+    pub(crate) fn note_type(&mut self, path: &TypePath, named: Named) {
+        if self.index.is_some() {
+            let ty = self.shown_type(named);
+            let symbol = match named {
+                Named::Type(_) if self.scope.type_arguments.iter().any(|one| one.0 == path.name.text) => return,
+                _ => self.type_symbol(&path.name.text, ty),
+            };
+            self.note(path.name.span, |_| symbol);
+        }
+    }
+
+    /// A generic has unknown arguments.
+    fn shown_type(&mut self, named: Named) -> Type {
+        match named {
+            Named::Type(ty) => ty,
+            Named::Coded(_) => Type::INT,
+            Named::Defined(item) => {
+                let arguments = vec![Type::UNKNOWN; type_parameters(self.names.item(item)).len()];
+                self.defined_type(item, arguments, self.names.name(item).span)
+            }
+        }
+    }
+
     pub(crate) fn note_call(&mut self, site: &Site, symbol: impl FnOnce(&Self) -> Symbol) {
+        // An operator is no name.
+        if !site.name.text.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_') {
+            return;
+        }
         self.note_reference(|this| {
-            let is_piped = site.arguments.first().is_some_and(|first| first.span < site.name.span);
-            let leading_arguments = usize::from(site.receiver.is_some()) + usize::from(is_piped);
+            let leading_arguments =
+                site.arguments.iter().take_while(|one| one.span.end <= site.name.span.start).count();
             Reference { span: site.name.span, symbol: symbol(this), leading_arguments }
         });
     }
@@ -42,34 +72,36 @@ impl<'a> Checker<'a> {
     }
 
     /// Notes the types, their members and the functions, once all have been declared.
-    pub(crate) fn note_definitions(&mut self, items: &[(usize, &'a Item)]) {
-        let mut functions = Vec::new();
-        for unit in &self.globals.units {
-            if let Source::Function(function) = unit.source {
-                functions.push((&function.name, &function.parameters, unit.parameters.clone(), unit.result, false));
-            }
-        }
-        for &(module, item) in items {
-            let Item::Extern(external) = item else { continue };
-            self.scope.module = module;
-            let (parameters, result) = self.extern_types(external);
-            functions.push((&external.name, &external.parameters, parameters, result, true));
-        }
-        for (name, written, types, result, is_extern) in functions {
-            let parameters = written.iter().map(|parameter| parameter.0.text.clone()).zip(types).collect();
-            self.note(name.span, |this| match is_extern && this.is_builtin(&name.text) {
-                true => this.function_symbol(&name.text, None),
-                false => symbol(&name.text, Some(name.span), Meaning::Function),
+    pub(crate) fn note_definitions(&mut self) {
+        for item in (0..self.names.items.len()).map(ItemId::new) {
+            let (name, names, (types, result)): (_, Vec<&Name>, (Vec<Type>, _)) = match self.names.item(item) {
+                Item::Function(function) => {
+                    let unit = &self.globals.units[self.template(item).index()];
+                    let types = unit.parameters.iter().map(|parameter| parameter.ty).collect();
+                    (&function.name, function.parameters.iter().map(|one| &one.name).collect(), (types, unit.result.ty))
+                }
+                Item::Extern(external) => (
+                    &external.name,
+                    external.parameters.iter().map(|one| &one.0).collect(),
+                    self.extern_types(item, external),
+                ),
+                Item::Struct(_) | Item::Enum(_) => {
+                    let (name, ty) = (self.names.name(item), self.shown_type(Named::Defined(item)));
+                    self.note(name.span, |this| this.type_symbol(&name.text, ty));
+                    self.members(ty)
+                        .into_iter()
+                        .for_each(|member| self.note(member.definition.unwrap_or(name.span), |_| member));
+                    continue;
+                }
+                _ => continue,
+            };
+            let is_extern = matches!(self.names.item(item), Item::Extern(_));
+            let parameters = names.iter().map(|name| name.text.clone()).zip(types).collect();
+            self.note(name.span, |this| {
+                this.function_symbol(&name.text, Some(item).filter(|_| !(is_extern && this.is_builtin(&name.text))))
             });
             if let Some(index) = &mut self.index {
                 index.functions.insert(name.span, Function { parameters, result, is_extern });
-            }
-        }
-        for ty in self.types.all() {
-            let Some(span) = self.definition_span(ty) else { continue };
-            self.note(span, |this| this.type_symbol(&this.types.name(ty), ty));
-            for member in self.members(ty) {
-                self.note(member.definition.unwrap_or(span), |_| member);
             }
         }
         self.scope.module = 0;
@@ -81,14 +113,30 @@ impl<'a> Checker<'a> {
         self.index.iter_mut().for_each(|index| index.globals.clone_from(&globals));
     }
 
-    fn global_symbols(&self) -> Vec<Symbol> {
-        let functions = self.function_names().map(|name| self.function_symbol(name, self.find_callable(0, name)));
+    fn global_symbols(&mut self) -> Vec<Symbol> {
+        let types: Vec<(String, Named)> =
+            self.type_names().filter_map(|name| Some((name.into(), self.find_type(name)?))).collect();
+        let mut globals = Vec::new();
+        for (name, named) in types {
+            let ty = self.shown_type(named);
+            globals.push(self.type_symbol(&name, ty));
+        }
+        for name in self.function_names() {
+            match self.find_callee(name) {
+                Some(Callee::Functions(found)) => {
+                    globals.extend(found.into_iter().map(|item| self.function_symbol(name, Some(item))))
+                }
+                _ => globals.push(self.function_symbol(name, None)),
+            }
+        }
         let attributes = self.globals.attributes.iter().filter_map(|attribute| self.find_attribute(attribute.name));
-        let types = self.type_names().filter_map(|name| Some(self.type_symbol(name, self.find_type(name)?)));
-        let imported = self.modules.iter().flat_map(|module| module.imports).flatten();
-        let mut globals: Vec<Symbol> = functions.chain(types).collect();
         globals.extend(attributes.map(|id| self.attribute_symbol(id)));
-        globals.extend(imported.map(|&module| self.module_symbol(module)));
+        globals.extend(
+            self.names
+                .module_names(0)
+                .into_iter()
+                .map(|(name, module)| Symbol { name: name.into(), ..self.module_symbol(module) }),
+        );
         globals.sort_by(|a, b| a.name.cmp(&b.name));
         globals.dedup_by(|a, b| a.is_same(b));
         globals
@@ -115,15 +163,9 @@ impl<'a> Checker<'a> {
         symbol(&attribute.name, (attribute.span != Span::default()).then_some(name), Meaning::Attribute(id))
     }
 
-    /// Without a callable, it is a builtin.
-    pub(crate) fn function_symbol(&self, name: &str, callable: Option<Callable>) -> Symbol {
-        let definition = callable.and_then(|callable| match callable {
-            Callable::Extern(external) => Some(external.name.span),
-            Callable::Function(id) => match self.globals.units[id.index()].source {
-                Source::Function(function) => Some(function.name.span),
-                _ => None,
-            },
-        });
+    /// Without a definition, it is a builtin.
+    pub(crate) fn function_symbol(&self, name: &str, item: Option<ItemId>) -> Symbol {
+        let definition = item.map(|item| self.names.name(item).span);
         symbol(name, definition, if definition.is_some() { Meaning::Function } else { Meaning::Builtin })
     }
 
@@ -141,22 +183,25 @@ impl<'a> Checker<'a> {
 
     /// A field of a struct or a variant of an enum.
     pub(crate) fn member_symbol(&self, owner: Type, position: usize) -> Symbol {
+        let (owner, item) = (self.types.body(owner), self.definition_of(owner).map(|item| self.names.item(item)));
+        let definition = match item {
+            Some(Item::Enum(tree)) => Some(tree.variants[position].0.span),
+            Some(Item::Struct(tree)) => Some(tree.fields[position].name.span),
+            _ => None,
+        };
         match *self.types.kind(owner) {
             TypeKind::Enum(index) => {
-                let definition = self.definitions.enums.get(&index).map(|tree| tree.variants[position].0.span);
                 symbol(&self.types.enums[index].variants[position].name, definition, Meaning::Variant(owner, position))
             }
             TypeKind::Struct(index) => {
-                let field = self.definitions.structs.get(&index).map(|source| &source.tree.fields[position]);
-                let name = &self.types.structs[index].fields[position].name;
-                symbol(name, field.map(|field| field.name.span), Meaning::Field(owner, position))
+                symbol(&self.types.structs[index].fields[position].name, definition, Meaning::Field(owner, position))
             }
             _ => unreachable!("only structs and enums have members"),
         }
     }
 
     fn members(&self, owner: Type) -> Vec<Symbol> {
-        let fields = self.types.as_struct(owner).map(|definition| definition.fields.len());
+        let fields = self.types.as_struct(self.types.body(owner)).map(|definition| definition.fields.len());
         let count = fields.or(self.types.as_enum(owner).map(|definition| definition.variants.len()));
         (0..count.unwrap_or(0)).map(|position| self.member_symbol(owner, position)).collect()
     }
@@ -182,11 +227,15 @@ impl<'a> Checker<'a> {
                 let wanted = if let Want::Type(expected) = want { Some(self.resolve(expected.ty)) } else { None };
                 (Place::Value(wanted), locals.into_iter().map(|id| self.variable_symbol(id)).collect())
             }
-            Some(owner) if let Some(ty) = self.named_enum(owner) => (Place::Variant, self.members(ty)),
-            Some(owner) if let Some(module) = self.named_module(owner, CURSOR) => (Place::Module(module), Vec::new()),
+            Some(owner) if let Some(ty) = self.named_enum(owner).and_then(|one| self.written_type(&one)) => {
+                (Place::Variant, self.members(ty))
+            }
+            Some(owner) if let Some(qualifier) = self.named_module(owner, CURSOR) => {
+                (Place::Module(qualifier.module), Vec::new())
+            }
             Some(owner) => {
                 let ty = self.infer(owner).ty;
-                let mut symbols = if self.types.as_struct(ty).is_some() { self.members(ty) } else { Vec::new() };
+                let mut symbols = if self.types.as_enum(ty).is_none() { self.members(ty) } else { Vec::new() };
                 symbols.extend(self.method_names(ty).into_iter().map(|name| self.method_symbol(ty, name)));
                 (Place::Member(ty), symbols)
             }
@@ -202,8 +251,13 @@ impl<'a> Checker<'a> {
         self.note_cursor(Place::Field, fields);
     }
 
-    pub(crate) fn at_pattern_cursor(&mut self, qualifier: Option<&Name>, subject: Type) {
-        let ty = qualifier.and_then(|qualifier| self.find_type(&qualifier.text)).unwrap_or(subject);
+    fn written_type(&mut self, written: &TypeName) -> Option<Type> {
+        let tree::TypeNameKind::Named(path) = &written.kind else { return None };
+        self.find_path(path).map(|named| self.shown_type(named))
+    }
+
+    pub(crate) fn at_pattern_cursor(&mut self, qualifier: Option<&TypeName>, subject: Type) {
+        let ty = qualifier.and_then(|qualifier| self.written_type(qualifier)).unwrap_or(subject);
         let variants = if self.types.as_enum(ty).is_some() { self.members(ty) } else { Vec::new() };
         self.note_cursor(if qualifier.is_some() { Place::Variant } else { Place::Pattern(subject) }, variants);
     }

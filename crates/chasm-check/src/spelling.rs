@@ -6,10 +6,11 @@ use crate::Checker;
 
 /// What other languages call things, and what to write in Chasm.
 const FOREIGN_NAMES: &[(&[&str], &str)] = &[
-    (&["nil", "null", "None", "undefined"], "Chasm has no null; use an enum variant, or a value such as -1"),
+    (&["null", "None", "undefined"], "write `nil`, which an optional such as `?int` can be"),
     (&["self", "this"], "a function takes what it works on as a parameter; `x.f(a)` calls `f(x, a)`"),
     (&["println", "puts", "printf", "console"], "write `print(\"x is #{x}\")`"),
-    (&["len", "length", "size", "count"], "write `x.len`"),
+    (&["len", "length", "size"], "write `x.len`"),
+    (&["copy", "clone"], "an array has `a.copy()`; `copy_to_script(x)` copies anything"),
     (&["append", "add"], "write `array.push(x)`"),
     (&["str", "tostring", "to_string", "to_str"], "write `\"#{x}\"`"),
     (&["int"], "write `to_int(x)`"),
@@ -38,12 +39,12 @@ impl Checker<'_> {
             return None;
         }
         let foreign = FOREIGN_NAMES.iter().find(|entry| entry.0.contains(&name)).map(|entry| entry.1.into());
-        let (wanted, furthest) =
-            (name.to_lowercase(), (name.trim_start_matches(['@', ':']).len() + 1) / 4 + usize::from(name.len() > 2));
+        // Among short names, two changes lead to nearly any other.
+        let (wanted, furthest) = (name.to_lowercase(), (name.trim_start_matches(['@', ':']).len() / 3).min(3));
         let nearest = candidates
             .filter(|candidate| *candidate != name && candidate.len().abs_diff(name.len()) <= furthest)
             .map(|candidate| (strsim::osa_distance(&wanted, &candidate.to_lowercase()), candidate))
-            .filter(|&(distance, _)| distance <= furthest.min(name.len() / 3 + 1).min(3))
+            .filter(|&(distance, _)| distance <= furthest)
             .min();
         foreign.or(nearest.map(|(_, candidate)| did_you_mean("", candidate)))
     }

@@ -1,192 +1,213 @@
-//! Structs and enums, and types as a program writes them.
-
-use std::collections::BTreeMap;
+//! Structs, classes and enums. A generic one is defined anew for each list of arguments.
 
 use ahash::AHashMap;
-use chasm_syntax::tree::{self, Item, Name, TypeName, TypeNameKind};
+use chasm_syntax::tree::{self, Item, Name};
 use chasm_syntax::{Code, Diagnostic, MAX_NESTING, Span};
-use chasm_types::{Enum, Field, MAX_VALUE_SLOTS, Struct, Type, TypeKind, Variant};
-use smol_str::SmolStr;
+use chasm_types::{Enum, Field, Identity, MAX_VALUE_SLOTS, Purpose, Struct, Type, TypeKind, Variant};
+use indexmap::IndexMap;
 
 use crate::Checker;
-use crate::index::Place;
-use crate::typed::FunctionId;
-
-const BUILT_IN: [(&str, Type); 10] = [
-    ("int", Type::INT),
-    ("float", Type::FLOAT),
-    ("f32", Type::FLOAT),
-    ("f64", Type::FLOAT),
-    ("bool", Type::BOOL),
-    ("atom", Type::ATOM),
-    ("string", Type::STRING),
-    ("str", Type::STRING),
-    ("strbuild", Type::BUILDER),
-    ("void", Type::VOID),
-];
+use crate::conversions::Expected;
+use crate::generics::type_parameters;
+use crate::names::{ItemId, defined_twice};
 
 #[derive(Default)]
 pub struct Definitions<'a> {
-    /// The program's own, then the standard library's.
-    by_name: [AHashMap<&'a str, (Type, Span)>; 2],
-    /// By their index in `Types::structs`, which has the builtins' records too.
-    pub structs: BTreeMap<usize, StructSource<'a>>,
-    pub enums: BTreeMap<usize, &'a tree::Enum>,
+    /// A class is here as the struct of its fields.
+    pub sources: IndexMap<Type, TypeSource, ahash::RandomState>,
+    by_arguments: AHashMap<(ItemId, Vec<Type>), Type>,
+    /// The structs and enums of the past, which keep their numbers.
+    old: AHashMap<Identity, Type>,
     /// The position of each field and variant.
     members: AHashMap<(Type, &'a str), usize>,
-    /// Map keys in definitions, to be checked once every type has its layout. `None` from then on.
+    /// Map keys in definitions, to be checked once every type has its layout. `None` unless types are being defined.
     early_keys: Option<Vec<(Type, Span)>>,
+    /// A type is defined only once, so what is wrong with it must outlast the check of the function that first named it.
+    pub diagnostics: Vec<Diagnostic>,
 }
 
-pub struct StructSource<'a> {
-    pub module: usize,
-    pub tree: &'a tree::Struct,
-    /// For each field that has a default, the function that computes it.
-    pub defaults: Vec<Option<FunctionId>>,
+pub struct TypeSource {
+    pub item: ItemId,
+    /// What each field must be, or each part of each variant's payload in turn.
+    pub parts: Vec<Expected>,
+    first_mention: Span,
+    layout: Progress,
+    zero: Progress,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 enum Progress {
+    Waiting,
     Started,
     /// With how many structs and enums deep it is.
     Done(usize),
 }
 
 impl<'a> Checker<'a> {
-    pub(crate) fn define_types(&mut self, items: &[(usize, &'a Item)]) {
+    pub(crate) fn define_types(&mut self) {
         for (record, ty) in self.types.records() {
-            self.definitions
-                .members
-                .extend(record.fields.iter().zip(0..).map(|(field, position)| ((ty, field.name), position)));
+            let fields = record.fields.iter().zip(0..);
+            self.definitions.members.extend(fields.map(|(field, position)| ((ty, field.name), position)));
         }
-        let (mut defined, mut old) = (Vec::new(), self.old_definitions());
-        for &(module, item) in items {
-            let (name, kind) = match item {
-                Item::Struct(tree) => {
-                    let index = old.get_mut(&(true, tree.name.text.clone())).and_then(Vec::pop).unwrap_or_else(|| {
-                        self.types.structs.push(Struct { name: tree.name.text.clone(), fields: Vec::new() });
-                        self.types.structs.len() - 1
-                    });
-                    self.definitions.structs.insert(index, StructSource { module, tree, defaults: Vec::new() });
-                    (&tree.name, TypeKind::Struct(index))
+        let old = self.types.all().filter(|&ty| self.types.body(ty) == ty);
+        let old: Vec<_> = old.filter_map(|ty| Some((self.types.identity(ty)?.clone(), ty))).collect();
+        self.definitions.old = old.iter().cloned().collect();
+        self.define_together(|this| {
+            for id in (0..this.names.items.len()).map(ItemId::new) {
+                let count = type_parameters(this.names.item(id)).len();
+                // A generic one is tried without its arguments, which finds the mistakes that do not depend on them.
+                if matches!(this.names.item(id), Item::Struct(_) | Item::Enum(_))
+                    && (count == 0 || !this.names.is_standard(id))
+                {
+                    this.defined_type(id, vec![Type::UNKNOWN; count], this.names.name(id).span);
                 }
-                Item::Enum(tree) => {
-                    let index = old.get_mut(&(false, tree.name.text.clone())).and_then(Vec::pop).unwrap_or_else(|| {
-                        self.types.enums.push(Enum { name: tree.name.text.clone(), variants: Vec::new() });
-                        self.types.enums.len() - 1
-                    });
-                    self.definitions.enums.insert(index, tree);
-                    (&tree.name, TypeKind::Enum(index))
+            }
+            for (identity, _) in old {
+                if let Some(id) = this
+                    .names
+                    .find_identity(&identity)
+                    .filter(|_| identity.arguments.iter().all(|&one| this.is_complete(one)))
+                {
+                    this.defined_type(id, identity.arguments, Span::default());
                 }
-                _ => continue,
+            }
+        });
+    }
+
+    pub(crate) fn defined_type(&mut self, item: ItemId, arguments: Vec<Type>, mention: Span) -> Type {
+        let key = (item, arguments);
+        if let Some(&ty) = self.definitions.by_arguments.get(&key) {
+            return ty;
+        }
+        let name = match self.instance_name(item, &key.1, self.definitions.sources.len(), mention) {
+            Ok(name) => name,
+            Err(error) => {
+                self.definitions.diagnostics.push(error);
+                return Type::UNKNOWN;
+            }
+        };
+        let owner = self.names.owner(self.names.module(item)).into();
+        let identity = Identity { owner, name: self.names.name(item).text.clone(), arguments: key.1.clone() };
+        let body = self.definitions.old.remove(&identity).unwrap_or_else(|| {
+            let kind = if let Item::Enum(_) = self.names.item(item) {
+                self.types.enums.push(Enum { name, variants: Vec::new(), identity });
+                TypeKind::Enum(self.types.enums.len() - 1)
+            } else {
+                self.types.structs.push(Struct { name, fields: Vec::new(), identity: Some(identity) });
+                TypeKind::Struct(self.types.structs.len() - 1)
             };
-            let ty = self.types.intern(kind);
-            let namespace = &mut self.definitions.by_name[usize::from(self.modules[module].is_standard)];
-            let (_, first) = *namespace.entry(&name.text).or_insert((ty, name.span));
-            self.check_unique(name, first);
-            defined.push((ty, module));
+            self.types.intern(kind)
+        });
+        let is_class = matches!(self.names.item(item), Item::Struct(tree) if tree.is_class);
+        let ty = if is_class { self.types.intern(TypeKind::Instance(Purpose::Class, body)) } else { body };
+        self.definitions.by_arguments.insert(key, ty);
+        let [layout, zero] = [Progress::Waiting; 2];
+        let source = TypeSource { item, parts: Vec::new(), first_mention: mention, layout, zero };
+        self.define_together(|this| _ = this.definitions.sources.insert(body, source));
+        ty
+    }
+
+    /// Types may name one another in any order, so all that `add` leads to get their members before any gets its layout.
+    fn define_together(&mut self, add: impl FnOnce(&mut Self)) {
+        if self.definitions.early_keys.is_some() {
+            return add(self);
         }
         self.definitions.early_keys = Some(Vec::new());
-        for &(ty, module) in &defined {
-            self.scope.module = module;
+        let (first, first_type, reported) =
+            (self.definitions.sources.len(), self.types.all().len(), self.diagnostics.len());
+        let unknown_names = std::mem::take(&mut self.scope.unknown_names);
+        add(self);
+        let mut next = first;
+        while let Some((&ty, _)) = self.definitions.sources.get_index(next) {
             self.define_members(ty);
+            next += 1;
         }
-        self.scope.module = 0;
-        let mut progress = AHashMap::new();
-        defined.iter().for_each(|&(ty, _)| self.lay_out(ty, 1, &mut progress));
+        let defined: Vec<Type> = self.definitions.sources[first..].keys().copied().collect();
+        defined.iter().for_each(|&ty| self.lay_out(ty, 1));
+        for ty in self.types.all().skip(first_type) {
+            if matches!(self.types.kind(ty), TypeKind::Optional(_) | TypeKind::Tuple(_)) {
+                self.types.lay_out(ty);
+            }
+        }
+        defined.iter().for_each(|&ty| self.check_zero_ends(ty, 1));
         for (key, span) in self.definitions.early_keys.take().unwrap_or_default() {
             self.check_key(key, span);
         }
-    }
-
-    /// The indices of the structs (true) and enums that the past has defined, by name, last first. They keep those.
-    fn old_definitions(&self) -> AHashMap<(bool, SmolStr), Vec<usize>> {
-        let is_record = |index| self.types.records().any(|(_, ty)| *self.types.kind(ty) == TypeKind::Struct(index));
-        let structs = self.types.structs.iter().enumerate().filter(|&(index, _)| !is_record(index));
-        let structs = structs.map(|(index, definition)| (index, true, &definition.name));
-        let enums = self.types.enums.iter().enumerate().map(|(index, definition)| (index, false, &definition.name));
-        let mut old: AHashMap<_, Vec<usize>> = AHashMap::new();
-        for (index, is_struct, name) in structs.chain(enums).rev() {
-            old.entry((is_struct, name.clone())).or_default().push(index);
+        self.scope.unknown_names = unknown_names;
+        for mut diagnostic in self.diagnostics.split_off(reported) {
+            if let [only, ..] = defined[..]
+                && first > 0
+            {
+                diagnostic = self.caused_by(diagnostic, &self.types.name(only), self.first_mention(only));
+            }
+            self.definitions.diagnostics.push(diagnostic);
         }
-        old
     }
 
     /// Reports `name` unless it is itself the first definition.
     pub(crate) fn check_unique(&mut self, name: &Name, first: Span) {
         if first != name.span {
-            let error = Diagnostic::new(
-                Code::DefinedTwice,
-                format!("`{}` is defined twice", name.text),
-                name.span,
-                "again here",
-            );
-            self.report(error.label(first, "first here").help("rename or remove one of them"));
+            self.report(defined_twice(name, first));
         }
     }
 
     fn define_members(&mut self, ty: Type) {
-        let names: Vec<&'a Name> = match *self.types.kind(ty) {
-            TypeKind::Struct(index) => {
-                let fields = &self.definitions.structs[&index].tree.fields;
-                let define = |field: &tree::Field| Field {
-                    name: field.name.text.clone(),
-                    ty: self.value_type(&field.ty),
-                    offset: 0,
-                };
-                self.types.structs[index].fields = fields.iter().map(define).collect();
-                fields.iter().map(|field| &field.name).collect()
+        let (item, arguments) = (self.definitions.sources[&ty].item, self.type_parts(ty));
+        let (names, written, reason): (Vec<&'a Name>, Vec<&tree::TypeName>, _) = match self.names.item(item) {
+            Item::Struct(tree) => {
+                let (names, written) = tree.fields.iter().map(|field| (&field.name, &field.ty)).unzip();
+                (names, written, "the field's type")
             }
-            TypeKind::Enum(index) => {
-                let variants = &self.definitions.enums[&index].variants;
-                let define = |(name, payload): &(Name, Vec<TypeName>)| Variant {
-                    name: name.text.clone(),
-                    payload: payload.iter().map(|part| self.value_type(part)).collect(),
-                    slots: Vec::new(),
-                };
-                self.types.enums[index].variants = variants.iter().map(define).collect();
-                variants.iter().map(|variant| &variant.0).collect()
+            Item::Enum(tree) => {
+                let names = tree.variants.iter().map(|variant| &variant.0).collect();
+                (names, tree.variants.iter().flat_map(|variant| &variant.1).collect(), "the payload's type")
             }
             _ => return,
         };
+        let parts =
+            self.within(item, &arguments, |this| written.iter().map(|one| this.declared(one, reason)).collect());
+        self.definitions.sources[&ty].parts = parts;
+        self.copy_members(ty);
         for (position, name) in names.iter().enumerate() {
             let first = *self.definitions.members.entry((ty, &name.text)).or_insert(position);
             self.check_unique(name, names[first].span);
         }
     }
 
-    /// The types that a struct or enum holds by value.
-    fn parts_of(&mut self, ty: Type) -> Vec<(&mut Type, Span)> {
-        match *self.types.kind(ty) {
-            TypeKind::Struct(index) => {
-                let spans = self.definitions.structs[&index].tree.fields.iter().map(|field| field.ty.span);
-                self.types.structs[index].fields.iter_mut().map(|field| &mut field.ty).zip(spans).collect()
+    /// Puts a definition's parts into the type table.
+    fn copy_members(&mut self, ty: Type) {
+        let source = &self.definitions.sources[&ty];
+        let mut parts = source.parts.iter().map(|part| part.ty);
+        match (self.names.item(source.item), self.types.kind(ty)) {
+            (Item::Struct(tree), &TypeKind::Struct(index)) => {
+                let define = |(field, ty): (&tree::Field, Type)| Field { name: field.name.text.clone(), ty, offset: 0 };
+                self.types.structs[index].fields = tree.fields.iter().zip(parts).map(define).collect();
             }
-            TypeKind::Enum(index) => {
-                let spans =
-                    self.definitions.enums[&index].variants.iter().flat_map(|variant| &variant.1).map(|part| part.span);
-                self.types.enums[index]
-                    .variants
-                    .iter_mut()
-                    .flat_map(|variant| &mut variant.payload)
-                    .zip(spans)
-                    .collect()
+            (Item::Enum(tree), &TypeKind::Enum(index)) => {
+                let define = |(name, payload): &(Name, Vec<_>)| Variant {
+                    name: name.text.clone(),
+                    payload: parts.by_ref().take(payload.len()).collect(),
+                    slots: Vec::new(),
+                };
+                self.types.enums[index].variants = tree.variants.iter().map(define).collect();
             }
-            _ => Vec::new(),
+            _ => {}
         }
     }
 
     /// `open` counts the types being laid out, this one included.
-    fn lay_out(&mut self, ty: Type, open: usize, progress: &mut AHashMap<Type, Progress>) {
-        let Some(span) = self.definition_span(ty).filter(|_| !progress.contains_key(&ty)) else { return };
-        progress.insert(ty, Progress::Started);
-        let parts: Vec<(Type, Span)> = self.parts_of(ty).into_iter().map(|(part, span)| (*part, span)).collect();
+    fn lay_out(&mut self, ty: Type, open: usize) {
+        let Some(source) = self.definitions.sources.get_mut(&ty).filter(|one| one.layout == Progress::Waiting) else {
+            return;
+        };
+        source.layout = Progress::Started;
         let mut depth = 1;
-        for (position, (part, span)) in parts.into_iter().enumerate() {
+        for (position, whole) in source.parts.clone().into_iter().enumerate() {
+            let (part, span) = (self.types.as_optional(whole.ty).unwrap_or(whole.ty), whole.span());
             if open < MAX_NESTING {
-                self.lay_out(part, open + 1, progress);
+                self.lay_out(part, open + 1);
             }
-            let error = match progress.get(&part) {
+            let error = match self.definitions.sources.get(&part).map(|source| source.layout) {
                 Some(Progress::Started) => {
                     let name = self.types.name(part);
                     Diagnostic::new(
@@ -195,109 +216,91 @@ impl<'a> Checker<'a> {
                         span,
                         "so it would never end",
                     )
-                    .help(format!("hold it in an array, which is a reference: `[]{name}`"))
+                    .help(format!("hold it in an array, `[]{name}`, or link instances of a `defclass`"))
                 }
-                Some(&Progress::Done(inner)) if inner < MAX_NESTING => {
+                Some(Progress::Done(inner)) if inner < MAX_NESTING => {
                     depth = depth.max(inner + 1);
+                    _ = part != whole.ty && self.types.lay_out(whole.ty);
                     continue;
                 }
-                None if self.definition_span(part).is_none() => continue,
+                None => continue,
                 _ => nested_too_deeply(span),
             };
             self.report(error);
-            *self.parts_of(ty)[position].0 = Type::UNKNOWN;
+            self.definitions.sources[&ty].parts[position].ty = Type::UNKNOWN;
+            self.copy_members(ty);
         }
-        if !self.types.lay_out(ty) {
+        if let (false, Some(span)) = (self.types.lay_out(ty), self.definition_span(ty)) {
             let message = format!("it holds more than {MAX_VALUE_SLOTS} values, counting those of nested structs");
             let error =
                 Diagnostic::new(Code::PastLimit, format!("`{}` is too large", self.types.name(ty)), span, message);
             self.report(error.help("keep the bulk of it in arrays"));
         }
-        progress.insert(ty, Progress::Done(depth));
+        self.definitions.sources[&ty].layout = Progress::Done(depth);
+    }
+
+    /// A class's zero is a new instance, so making one must not need another of the same class.
+    fn check_zero_ends(&mut self, ty: Type, open: usize) {
+        let count =
+            self.types.as_enum(ty).and_then(|one| one.variants.first()).map_or(usize::MAX, |first| first.payload.len());
+        let Some(source) = self.definitions.sources.get_mut(&ty).filter(|one| one.zero == Progress::Waiting) else {
+            return;
+        };
+        source.zero = Progress::Started;
+        for part in source.parts.clone().into_iter().take(count).filter(|_| open < MAX_NESTING) {
+            let body = self.types.body(part.ty);
+            self.check_zero_ends(body, open + 1);
+            if self.definitions.sources.get(&body).is_some_and(|source| source.zero == Progress::Started) {
+                let name = self.types.name(body);
+                let title = format!("each `{name}` would need another `{name}`");
+                let error = Diagnostic::new(Code::ImpossibleType, title, part.span(), "so none could be made first");
+                self.report(error.help(format!("make it optional: `?{name}`")));
+            }
+        }
+        self.definitions.sources[&ty].zero = Progress::Done(0);
+    }
+
+    pub(crate) fn source_of(&self, ty: Type) -> Option<&TypeSource> {
+        self.definitions.sources.get(&self.types.body(ty))
+    }
+
+    pub(crate) fn definition_of(&self, ty: Type) -> Option<ItemId> {
+        self.source_of(ty).map(|source| source.item)
     }
 
     pub(crate) fn definition_span(&self, ty: Type) -> Option<Span> {
-        match *self.types.kind(ty) {
-            TypeKind::Struct(index) => Some(self.definitions.structs.get(&index)?.tree.name.span),
-            TypeKind::Enum(index) => Some(self.definitions.enums.get(&index)?.name.span),
-            _ => None,
-        }
+        self.definition_of(ty).map(|item| self.names.name(item).span)
+    }
+
+    pub(crate) fn first_mention(&self, ty: Type) -> Span {
+        self.source_of(ty).map_or_else(Span::default, |source| source.first_mention)
+    }
+
+    /// The fields as they are written, unless a builtin declares them.
+    pub(crate) fn written_fields(&self, ty: Type) -> Option<&'a [tree::Field]> {
+        if let Item::Struct(tree) = self.names.item(self.definition_of(ty)?) { Some(&tree.fields) } else { None }
     }
 
     /// The position of a field or variant.
     pub(crate) fn member(&self, ty: Type, name: &'a str) -> Option<usize> {
-        self.definitions.members.get(&(ty, name)).copied()
+        self.definitions.members.get(&(self.types.body(ty), name)).copied()
     }
 
-    pub(crate) fn find_type(&self, name: &str) -> Option<Type> {
-        let namespaces = &self.definitions.by_name[usize::from(self.modules[self.scope.module].is_standard)..];
-        let own = namespaces.iter().find_map(|namespace| namespace.get(name)).map(|entry| entry.0);
-        own.or_else(|| BUILT_IN.iter().find(|entry| entry.0 == name).map(|entry| entry.1))
-            .or_else(|| self.types.declared_names().find(|entry| entry.0 == name).map(|entry| entry.1))
-    }
-
-    pub(crate) fn type_names(&self) -> impl Iterator<Item = &str> {
-        let defined = self.definitions.by_name.iter().flat_map(|namespace| namespace.keys().copied());
-        defined.chain(BUILT_IN.map(|entry| entry.0)).chain(self.types.declared_names().map(|entry| entry.0))
-    }
-
-    pub(crate) fn named_type(&mut self, name: &str, span: Span) -> Type {
-        if let Some(ty) = self.find_type(name) {
-            self.note(span, |this| this.type_symbol(name, ty));
-            return ty;
-        }
-        if self.is_cursor(name) {
-            self.note_cursor(Place::Type, Vec::new());
-        }
-        let known = self.type_names().chain(tree::Lifetime::ALL.map(tree::Lifetime::name));
-        let error = Diagnostic::new(Code::UnknownType, format!("unknown type `{name}`"), span, "not defined");
-        self.fail_unknown(name, error.maybe_help(self.suggest(name, known))).ty
-    }
-
-    pub(crate) fn result_type(&mut self, written: &TypeName) -> Type {
-        match &written.kind {
-            _ if self.is_damaged(written.span) => Type::UNKNOWN,
-            TypeNameKind::Named(name) => self.named_type(name, written.span),
-            TypeNameKind::Array(element) => {
-                let element = self.value_type(element);
-                self.array_of(element)
-            }
-            TypeNameKind::Map(key, value) => {
-                let (key_type, value) = (self.value_type(key), self.value_type(value));
-                self.check_key(key_type, key.span);
-                self.types.intern(TypeKind::Map(key_type, value))
-            }
-            TypeNameKind::Error => Type::UNKNOWN,
-            TypeNameKind::Tuple(parts) => match &parts[..] {
-                [] => Type::VOID,
-                [only] => self.result_type(only),
-                _ => {
-                    let parts = parts.iter().map(|part| self.value_type(part)).collect();
-                    self.types.intern(TypeKind::Tuple(parts))
-                }
-            },
-        }
-    }
-
-    /// The type of something that can be stored.
-    pub(crate) fn value_type(&mut self, written: &TypeName) -> Type {
-        let ty = self.result_type(written);
-        if ty != Type::VOID && !matches!(self.types.kind(ty), TypeKind::Tuple(_)) {
-            return ty;
-        }
-        let title = format!("only a function's result can be `{}`", self.types.name(ty));
-        let error = Diagnostic::new(Code::ImpossibleType, title, written.span, "here");
-        self.fail(error.maybe_help((ty != Type::VOID).then_some("to keep values together, define a struct"))).ty
-    }
-
-    pub(crate) fn array_of(&mut self, element: Type) -> Type {
-        self.types.intern(TypeKind::Array(element))
+    /// The position, the offset and the type of a field of a struct or class.
+    pub(crate) fn find_field(&self, ty: Type, name: &'a str) -> Option<(usize, usize, Type)> {
+        let (definition, position) = self.types.as_struct(self.types.body(ty)).zip(self.member(ty, name))?;
+        Some((position, definition.fields[position].offset, definition.fields[position].ty))
     }
 
     pub(crate) fn can_be_key(&self, key: Type) -> bool {
-        let fits =
+        let is_plain =
             |&leaf: &Type| matches!(leaf, Type::INT | Type::BOOL | Type::ATOM | Type::STRING) || self.is_vague(leaf);
-        self.types.slots(key).iter().all(fits)
+        match self.types.as_struct(key) {
+            Some(definition) if self.types.size(key) > 0 => {
+                definition.fields.iter().all(|field| self.can_be_key(field.ty))
+            }
+            _ => self.types.as_instance(key).is_some() || self.types.slots(key).iter().all(is_plain),
+        }
     }
 
     pub(crate) fn check_key(&mut self, key: Type, span: Span) {
@@ -307,7 +310,7 @@ impl<'a> Checker<'a> {
         if !self.can_be_key(key) {
             let title = format!("`{}` cannot be a map's key", self.types.name(key));
             let error = Diagnostic::new(Code::ImpossibleType, title, span, "here");
-            self.report(error.help("a key is a string, atom, int or plain enum, or a struct of those"));
+            self.report(error.help("a key is a string, atom, int, plain enum or instance, or a struct of those"));
         }
     }
 }

@@ -1,12 +1,15 @@
 //! The checked program. Names are resolved, conversions are explicit, and a statement is an expression of type void.
 
+use std::ops::Range;
+
 use chasm_syntax::Span;
 use chasm_syntax::tree::{Lifetime, Operator};
 use chasm_types::arithmetic::{Binary, Unary};
 use chasm_types::{AtomSet, BuiltinId, Routine, Slot, Type, Types, index_type};
 use smol_str::SmolStr;
 
-use crate::inference::Origin;
+use crate::conversions::Origin;
+use crate::past::StoredClosure;
 
 index_type! { FunctionId, AttributeId, LocalId }
 
@@ -24,6 +27,20 @@ pub struct Program {
     /// What values from an earlier program need for the fields that they lack.
     pub defaults: Vec<FieldDefault>,
     pub continuation: Continuation,
+    /// For each type of function value that a host may hold, the function that takes one and its arguments and calls it.
+    pub callers: Vec<(Type, FunctionId)>,
+    pub followed: Vec<Followed>,
+    /// In a session, the closures whose values may outlive this program.
+    pub stored_closures: Vec<StoredClosure>,
+}
+
+/// A type of array or map whose elements are followed by [cursors](chasm_types::cursor).
+#[derive(Clone, Copy, Debug)]
+pub struct Followed {
+    pub container: Type,
+    pub cursor: Type,
+    /// Whether any of them stands for an element, and not just for a loop's position.
+    pub has_places: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -76,7 +93,8 @@ impl Program {
     pub fn entry_points(&self) -> impl Iterator<Item = FunctionId> {
         let initialisers = self.attributes.iter().filter_map(|attribute| attribute.initialiser);
         let defaults = self.defaults.iter().map(|default| default.function);
-        initialisers.chain(self.hooks.all()).chain(self.exports.iter().copied()).chain(defaults)
+        let callers = self.callers.iter().map(|caller| caller.1);
+        initialisers.chain(self.hooks.all()).chain(self.exports.iter().copied()).chain(defaults).chain(callers)
     }
 }
 
@@ -93,6 +111,10 @@ pub struct Attribute {
     /// Where that value is written.
     pub first_value: Span,
     pub is_standard: bool,
+    /// The file of a sealed or standard module, which tells it from others of its name.
+    pub owner: SmolStr,
+    pub(crate) module: usize,
+    pub(crate) atoms: Option<&'static AtomSet>,
     /// Whether a host may give it a value, so that nothing follows from its initialiser.
     pub is_exposed: bool,
     /// Its position among the attributes of the past.
@@ -112,6 +134,9 @@ impl Attribute {
             initialiser: None,
             first_value: Span::default(),
             is_standard: false,
+            owner: SmolStr::default(),
+            module: 0,
+            atoms: None,
             is_exposed: true,
             inherited: None,
             is_scratch: false,
@@ -129,11 +154,85 @@ pub struct Function {
     pub name: SmolStr,
     /// The parameters are the first locals.
     pub parameter_count: usize,
-    pub locals: Vec<Type>,
+    /// Its closures' too.
+    pub locals: Vec<Local>,
     pub result: Type,
     pub body: Expression,
-    /// The locals whose every assignment is also one to an attribute, in order.
-    pub mirrors: Vec<(LocalId, AttributeId)>,
+    pub closures: Vec<Closure>,
+    /// In the order of their locals.
+    pub mirrors: Vec<Mirror>,
+    /// The calls whose results are thrown away.
+    pub(crate) dropped_calls: Vec<(FunctionId, Span)>,
+}
+
+impl Function {
+    /// If this is the function that calls the values of a function type, that type.
+    pub fn dispatches(&self) -> Option<Type> {
+        if let Kind::Dispatch(ty, _) = self.body.kind { Some(ty) } else { None }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Local {
+    pub name: SmolStr,
+    pub span: Span,
+    pub ty: Type,
+    pub storage: Storage,
+    pub provenance: Provenance,
+    /// After its declaration, in whole or in part, or through a ref.
+    pub(crate) is_assigned: bool,
+    pub(crate) is_captured: bool,
+}
+
+impl Local {
+    /// What a closure or a session holds of it.
+    pub fn stored_type(&self) -> Type {
+        if let Storage::Shared(instance) = self.storage { instance } else { self.ty }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Storage {
+    Value,
+    /// A ref, or a loop's variable that is its element.
+    Place,
+    /// In an instance of this type, since closures share it.
+    Shared(Type),
+}
+
+/// What a local's first value is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Provenance {
+    New,
+    Copy,
+    Parameter,
+    /// That of a loop over an array or a map.
+    Element,
+}
+
+/// A session's variable: a local whose every assignment is also one to an attribute.
+#[derive(Clone, Copy, Debug)]
+pub struct Mirror {
+    pub local: LocalId,
+    pub attribute: AttributeId,
+    /// Whether the attribute starts out with the instance that closures share it in.
+    pub is_shared_already: bool,
+}
+
+#[derive(Debug)]
+pub struct Closure {
+    pub name: SmolStr,
+    pub span: Span,
+    pub ty: Type,
+    pub parameters: Range<usize>,
+    /// The locals from outside that it uses, and those of them that it assigns. Both are sorted.
+    pub captures: Vec<LocalId>,
+    pub assigned: Vec<LocalId>,
+    pub body: Expression,
+    pub body_type: Type,
+    /// Whether it becomes a value, which then has this tag.
+    pub is_kept: bool,
+    pub tag: usize,
 }
 
 #[derive(Debug)]
@@ -155,8 +254,26 @@ pub enum Kind {
     Element(Box<[Expression; 2]>),
     /// A map, a key, and the zero value, which is only evaluated if the key is absent.
     Entry(Box<[Expression; 3]>),
+    /// The same, where an absent key is added.
+    AddedEntry(Box<[Expression; 3]>),
+    /// What an instance holds.
+    Instance(Box<Expression>),
+    /// An instance that holds this.
+    New(Box<Expression>),
+    /// One of the function's.
+    Closure(usize),
+    /// The whole body of the function that calls the values of this type, with what their zero gives.
+    Dispatch(Type, Box<Expression>),
+    /// The argument for a ref.
+    Reference {
+        place: Box<Expression>,
+        is_followed: bool,
+    },
+    /// An argument that was left out: what this function gives for the arguments before it.
+    Default(FunctionId),
     /// A struct or tuple: the one to start from if there is one, and parts with their offsets, in evaluation order.
     Record(Option<Box<Expression>>, Vec<(usize, Expression)>),
+    /// An optional's are `nil` and the value. A function's zero is written as the first too.
     Variant(usize, Vec<Expression>),
     Array(Vec<Expression>),
     Negate(Box<Expression>),
@@ -181,7 +298,7 @@ pub enum Kind {
     Block(Vec<Expression>),
     If(Vec<(Expression, Expression)>, Option<Box<Expression>>),
     Match(Box<Match>),
-    /// A target, which is a chain of fields on a local, attribute, element or entry; and the value.
+    /// A target, which is a chain of fields on a local, attribute, element, entry or instance; and the value.
     Assign(Box<[Expression; 2]>),
     /// Like `Assign`, but the value uses `Current`.
     Update(Box<[Expression; 2]>),
@@ -212,9 +329,17 @@ pub enum Method {
 #[derive(Debug)]
 pub struct Match {
     pub subject: Expression,
-    pub arms: Vec<(Pattern, Expression)>,
+    pub arms: Vec<Arm>,
     /// Whether it is a fault if no arm matches.
     pub must_match: bool,
+}
+
+#[derive(Debug)]
+pub struct Arm {
+    /// They all bind the same locals.
+    pub patterns: Vec<Pattern>,
+    pub guard: Option<Expression>,
+    pub body: Expression,
 }
 
 #[derive(Debug)]
@@ -222,7 +347,13 @@ pub enum Pattern {
     Any,
     Equal(Expression),
     /// The variant, and the locals that its payload is bound to, if it is.
-    Variant(usize, Vec<LocalId>),
+    Variant(usize, Vec<Option<LocalId>>),
+}
+
+impl Pattern {
+    pub fn locals(&self) -> impl Iterator<Item = &LocalId> {
+        if let Pattern::Variant(_, locals) = self { &locals[..] } else { &[] }.iter().flatten()
+    }
 }
 
 #[derive(Debug)]
@@ -231,6 +362,7 @@ pub struct Loop {
     pub body: Expression,
     /// The locals from outside the loop that it assigns.
     pub assigned: Vec<LocalId>,
+    pub(crate) first_local: LocalId,
 }
 
 #[derive(Debug)]
@@ -240,12 +372,16 @@ pub enum Over {
         variable: LocalId,
         from: Expression,
         to: Expression,
+        step: Option<Box<Expression>>,
     },
     /// An array with the index as key, or a map.
     Container {
         key: Option<LocalId>,
         value: Option<LocalId>,
         container: Expression,
+        /// Whether the value is a copy whose fields are written to the element as well.
+        writes_through: bool,
+        is_followed: bool,
     },
 }
 
@@ -262,6 +398,21 @@ impl Expression {
         Expression::new(Kind::Scalar(value as Slot), Type::INT, span)
     }
 
+    pub(crate) fn assign(target: Expression, value: Expression) -> Expression {
+        let (ty, span) = (if value.ty == Type::NEVER { Type::NEVER } else { Type::VOID }, target.span.to(value.span));
+        Expression::new(Kind::Assign(Box::new([target, value])), ty, span)
+    }
+
+    /// This, once the statements have run.
+    pub(crate) fn after(self, mut statements: Vec<Expression>) -> Expression {
+        if statements.is_empty() {
+            return self;
+        }
+        let (ty, span) = (self.ty, self.span);
+        statements.push(self);
+        Expression::new(Kind::Block(statements), ty, span)
+    }
+
     pub(crate) fn wrap(self, kind: impl FnOnce(Box<Expression>) -> Kind, ty: Type) -> Expression {
         let span = self.span;
         Expression::new(kind(Box::new(self)), ty, span)
@@ -274,5 +425,12 @@ impl Expression {
             root = inner;
         }
         root
+    }
+
+    pub(crate) fn root_mut(&mut self) -> &mut Expression {
+        match self.kind {
+            Kind::Field(ref mut inner, _) => inner.root_mut(),
+            _ => self,
+        }
     }
 }

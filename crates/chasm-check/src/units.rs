@@ -1,31 +1,65 @@
-//! Checks each function, initialiser and default, again where it depended on a type that was still unknown.
+//! Checks each function, initialiser and default, again where it depended on something that was still unknown.
 
-use chasm_syntax::tree::{self, Lifetime};
-use chasm_syntax::{Code, Diagnostic, Span};
-use chasm_types::{Routine, Type, TypeKind};
+use chasm_syntax::tree::{self, Item, Lifetime};
+use chasm_syntax::{Code, Diagnostic, Severity, Span};
+use chasm_types::{Routine, Type};
 
-use crate::declarations::{Globals, Source, Unit};
-use crate::inference::Expected;
-use crate::lifetimes::Life;
-use crate::scope::{Scope, Uses};
+use crate::closures::ClosureSource;
+use crate::conversions::Expected;
+use crate::declarations::{Globals, Key, Source, Unit};
+use crate::inference::Fact;
+use crate::names::ItemId;
+use crate::scope::Scope;
 use crate::statements::Want;
-use crate::typed::{self, AttributeId, Continuation, Expression, FieldDefault, Function, FunctionId, Kind, Program};
-use crate::{Checker, Exposure};
+use crate::typed::{
+    self, AttributeId, Continuation, Expression, FieldDefault, Function, FunctionId, Kind, Program, Storage,
+};
+use crate::{Checker, Exposure, analysis};
+
+/// A unit that has had its final check.
+#[derive(Default)]
+pub struct Checked<'a> {
+    function: Option<Function>,
+    pub closures: Vec<ClosureSource<'a>>,
+    pub locals: Vec<crate::scope::Local<'a>>,
+    calls: Vec<FunctionId>,
+    pushed_attributes: Vec<AttributeId>,
+    diagnostics: Vec<Diagnostic>,
+}
+
+/// The state of each unit that has been reached.
+type Progress<'a> = Vec<Option<Checked<'a>>>;
 
 impl<'a> Checker<'a> {
     pub(crate) fn check_units(&mut self, exposure: Exposure, export: Option<&str>) -> Program {
-        let exports = self.exports(exposure, export);
-        let mut defaults = if exposure > Exposure::Hooks && !self.extends_types { self.defaults() } else { Vec::new() };
+        let (exports, mut progress) = (self.exports(exposure, export), Progress::new());
+        let keeps_values = exposure > Exposure::Hooks && !self.extends_types;
+        let written_defaults = self.defaults(|this, item| !this.has_run(this.names.module(item)));
+        let is_new = |unit: &Unit| {
+            let is_standard_generic = self.modules[unit.module].is_standard && !unit.type_arguments.is_empty();
+            !self.has_run(unit.module) && !is_standard_generic
+        };
+        let new = (0..).map(FunctionId).zip(&self.globals.units).filter(|(_, unit)| is_new(unit)).map(|(id, _)| id);
         let initialisers = self.globals.attributes.iter().filter_map(|attribute| attribute.settled.initialiser);
-        let new = (0..self.globals.units.len()).filter(|&unit| !self.has_run(self.globals.units[unit].module));
-        let wanted =
-            initialisers.chain(self.globals.hooks.all()).chain(exports.clone()).chain(new.map(FunctionId::new));
-        let (mut functions, uses) =
-            self.check_reachable(wanted.chain(defaults.iter().map(|one| one.function)).collect());
-        self.check_initialisation_order(&uses);
-        defaults.iter_mut().for_each(|default| default.attributes_needed = attributes_needed(default.function, &uses));
+        let mut roots: Vec<FunctionId> =
+            initialisers.chain(self.globals.hooks.all()).chain(exports.clone()).chain(new).collect();
+        roots.extend(written_defaults.iter().map(|default| default.function));
+        // Checking defines more generic types, whose defaults have to be checked in turn.
+        let (defaults, callers) = loop {
+            self.check_reachable(roots.clone(), &mut progress);
+            let mut defaults = self.defaults(|_, _| keeps_values);
+            defaults.retain(|default| self.is_complete(default.owner));
+            let callers = self.callers_for_host(exposure, &exports);
+            roots.extend(defaults.iter().map(|default| default.function).chain(callers.iter().map(|caller| caller.1)));
+            if roots.iter().all(|id| progress.get(id.index()).is_some_and(Option::is_some)) {
+                break (defaults, callers);
+            }
+        };
+        let mut checked = self.keep_reachable(roots, progress);
+        let mut functions: Vec<Function> =
+            checked.iter_mut().map(|unit| unit.function.take().unwrap_or_else(unreached)).collect();
         let mut attributes: Vec<_> = self.globals.attributes.drain(..).map(|attribute| attribute.settled).collect();
-        uses.iter().flat_map(|uses| &uses.pushed_attributes).for_each(|id| attributes[id.index()].is_scratch = true);
+        checked.iter().flat_map(|unit| &unit.pushed_attributes).for_each(|id| attributes[id.index()].is_scratch = true);
         for attribute in &mut attributes {
             attribute.is_exposed = exposure
                 >= if attribute.lifetime == Lifetime::Persistent { Exposure::Reload } else { Exposure::Everything };
@@ -34,203 +68,317 @@ impl<'a> Checker<'a> {
                 make_scratch_list(&mut functions[initialiser.index()].body);
             }
         }
+        self.check_compared_atoms();
+        self.diagnostics.append(&mut self.definitions.diagnostics);
         let Globals { hooks, progress, result, .. } = self.globals;
-        let (types, atom_sets) = (std::mem::take(&mut self.types), std::mem::take(&mut self.atom_sets));
         let continuation =
             Continuation { extends_types: self.extends_types, progress, result, is_undecided: self.is_undecided() };
-        Program { types, functions, attributes, atom_sets, hooks, exports, defaults, continuation }
+        let (types, atom_sets) = (std::mem::take(&mut self.types), std::mem::take(&mut self.atom_sets));
+        let (followed, stored_closures) = (Vec::new(), Vec::new());
+        let mut program = Program {
+            types,
+            functions,
+            attributes,
+            atom_sets,
+            hooks,
+            exports,
+            defaults,
+            continuation,
+            callers,
+            followed,
+            stored_closures,
+        };
+        if self.index.is_none() {
+            analysis::analyse(&mut program, self.builtins, &mut self.diagnostics);
+            self.tag_closures(&mut program, &checked);
+        }
+        program
     }
 
     fn exports(&self, exposure: Exposure, wanted: Option<&str>) -> Vec<FunctionId> {
-        let is_exported = |unit: &Unit| match unit.source {
-            Source::Function(function) if self.is_continuing => Some(function.name.text.as_str()) == wanted,
-            Source::Function(_) => exposure == Exposure::Everything && !self.modules[unit.module].is_standard,
-            _ => false,
+        let is_exported = |unit: &Unit| match unit.function() {
+            Some(_) if !unit.type_arguments.is_empty() || !self.names.sees(0, unit.module) => false,
+            Some(function) if function.parameters.iter().any(|parameter| parameter.reference.is_some()) => false,
+            Some(function) if self.is_continuing => Some(function.name.text.as_str()) == wanted,
+            Some(_) => exposure == Exposure::Everything && !self.modules[unit.module].is_standard,
+            None => false,
         };
         (0..).map(FunctionId).zip(&self.globals.units).filter(|(_, unit)| is_exported(unit)).map(|(id, _)| id).collect()
     }
 
-    fn defaults(&mut self) -> Vec<FieldDefault> {
-        let mut defaults = Vec::new();
-        for (&index, source) in &self.definitions.structs {
-            let owner = self.types.intern(TypeKind::Struct(index));
-            for (position, function) in source.defaults.iter().enumerate() {
-                defaults.extend(function.map(|function| FieldDefault {
-                    owner,
-                    position,
-                    function,
-                    attributes_needed: 0,
-                }));
-            }
-        }
-        defaults
+    /// Those of the fields of the definitions that pass the test.
+    fn defaults(&mut self, is_wanted: impl Fn(&Self, ItemId) -> bool) -> Vec<FieldDefault> {
+        let wanted = self.definitions.sources.iter().filter(|(_, source)| is_wanted(self, source.item));
+        let fields = wanted.flat_map(|(&owner, _)| self.defaulted_fields(owner).map(move |position| (owner, position)));
+        let describe = |this: &mut Self, (owner, position)| FieldDefault {
+            owner,
+            position,
+            function: this.use_unit(Key::Field(owner, position)),
+            attributes_needed: 0,
+        };
+        fields.collect::<Vec<_>>().into_iter().map(|field| describe(self, field)).collect()
     }
 
-    /// Checks these and all that they call. The others are left empty.
-    fn check_reachable(&mut self, mut found: Vec<FunctionId>) -> (Vec<Function>, Vec<Uses>) {
-        let mut done: Vec<Option<(Function, Uses)>> = self.globals.units.iter().map(|_| None).collect();
-        let (mut is_found, mut waiting) = (vec![false; done.len()], Vec::new());
+    pub(crate) fn defaulted_fields(&self, owner: Type) -> impl Iterator<Item = usize> + use<'a> {
+        let fields = self.written_fields(owner).into_iter().flatten().enumerate();
+        fields.filter_map(|(position, field)| field.default.as_ref().map(|_| position))
+    }
+
+    /// For each type of function value that a host can be handed.
+    fn callers_for_host(&mut self, exposure: Exposure, exports: &[FunctionId]) -> Vec<(Type, FunctionId)> {
+        if self.types.all().all(|ty| self.types.as_function(ty).is_none()) {
+            return Vec::new();
+        }
+        let mut pending: Vec<Type> = exports.iter().map(|id| self.globals.units[id.index()].result.ty).collect();
+        if exposure == Exposure::Everything && !self.is_continuing {
+            pending.extend(self.globals.attributes.iter().map(|attribute| attribute.settled.ty));
+        }
+        for item in (0..self.names.items.len()).map(ItemId::new) {
+            if let Item::Extern(external) = self.names.item(item) {
+                pending.extend(self.quietly(|this| this.extern_types(item, external).0));
+            }
+        }
+        let mut callers: Vec<(Type, FunctionId)> = Vec::new();
+        while let Some(held) = pending.pop() {
+            for ty in self.types.within(held) {
+                if let Some((_, result)) = self.types.as_function(ty).filter(|_| self.is_complete(ty))
+                    && callers.iter().all(|known| known.0 != ty)
+                {
+                    callers.push((ty, self.use_unit(Key::Caller(ty))));
+                    pending.push(result);
+                }
+            }
+        }
+        callers
+    }
+
+    /// Checks these and all that they call.
+    fn check_reachable(&mut self, mut found: Vec<FunctionId>, progress: &mut Progress<'a>) {
+        let (mut is_found, mut waiting): (Vec<bool>, _) = (progress.iter().map(Option::is_some).collect(), Vec::new());
         loop {
+            is_found.resize(self.globals.units.len(), false);
+            progress.resize_with(self.globals.units.len(), || None);
+            let before = waiting.len();
             waiting.extend(found.drain(..).filter(|id| !std::mem::replace(&mut is_found[id.index()], true)));
+            if waiting.is_empty() {
+                return;
+            }
+            let has_news = waiting.len() > before;
             waiting.sort_unstable();
             let before = (waiting.len(), self.inference.discoveries);
             waiting.retain(|&id| {
-                done[id.index()] = self.check_unit(id, &mut found);
-                done[id.index()].is_none()
+                progress[id.index()] = self.check_unit(id, &mut found);
+                progress[id.index()].is_none()
             });
-            found.retain(|id| !is_found[id.index()]);
-            match (found.is_empty(), waiting.is_empty()) {
-                (true, true) => break,
-                (true, false) if before == (waiting.len(), self.inference.discoveries) => self.guess_unknown_types(),
-                _ => {}
+            let is_stuck = !has_news && before == (waiting.len(), self.inference.discoveries);
+            if is_stuck && found.iter().all(|id| is_found.get(id.index()) == Some(&true)) && !self.guess_unknown_types()
+            {
+                self.settle_attributes();
             }
         }
-        let unreached = || {
-            let (name, locals, mirrors, body) =
-                (Default::default(), Vec::new(), Vec::new(), Expression::error(Span::default()));
-            (Function { name, parameter_count: 0, locals, result: Type::VOID, body, mirrors }, Uses::default())
-        };
-        done.into_iter().map(|unit| unit.unwrap_or_else(unreached)).unzip()
+    }
+
+    /// Those whose initialisers hold closures that use them, or one another.
+    fn settle_attributes(&mut self) {
+        for index in 0..self.globals.attributes.len() {
+            let was_settled = std::mem::replace(&mut self.globals.attributes[index].is_settled, true);
+            let typed::Attribute { ty, span, ref name, .. } = self.globals.attributes[index].settled;
+            if !was_settled && !self.is_complete(ty) {
+                let error = Diagnostic::new(
+                    Code::TypeMismatch,
+                    format!("the type of `{name}` depends on itself"),
+                    span,
+                    "declared here",
+                );
+                self.report(error.help(format!("write it out, as in `{name} :: fn(int) -> int = ...`")));
+            }
+        }
+    }
+
+    /// A generic may have been checked for arguments that were only a guess, and what was wrong with that is dropped.
+    fn keep_reachable(&mut self, mut pending: Vec<FunctionId>, mut progress: Progress<'a>) -> Vec<Checked<'a>> {
+        let mut kept: Vec<Checked> = self.globals.units.iter().map(|_| Checked::default()).collect();
+        while let Some(id) = pending.pop() {
+            if let Some(mut unit) = progress[id.index()].take() {
+                pending.append(&mut unit.calls);
+                self.diagnostics.append(&mut unit.diagnostics);
+                kept[id.index()] = unit;
+            }
+        }
+        kept
     }
 
     /// `None`, with nothing reported, if it has to be checked again.
-    fn check_unit(&mut self, id: FunctionId, called: &mut Vec<FunctionId>) -> Option<(Function, Uses)> {
-        let unit = &self.globals.units[id.index()];
-        let (source, parameter_count, result) = (unit.source, unit.parameters.len(), unit.result);
-        self.scope = Scope::new(unit.module);
+    fn check_unit(&mut self, id: FunctionId, called: &mut Vec<FunctionId>) -> Option<Checked<'a>> {
+        let Unit { module, source, result, ref name, ref type_arguments, ref parameters, .. } =
+            self.globals.units[id.index()];
+        let (name, parameter_count, type_arguments) = (name.clone(), parameters.len(), type_arguments.clone());
+        let is_trial = !type_arguments.iter().all(|argument| self.is_complete(argument.1));
+        self.scope = Scope::new(id, module, type_arguments);
         let (earlier_diagnostics, earlier_values) = (self.diagnostics.len(), self.values);
-        let (name, body) = match source {
-            Source::Function(function) => (function.name.text.clone(), self.function_body(id, function)),
-            Source::Initialiser(attribute) => {
-                (self.globals.attributes[attribute.index()].name.into(), self.initialiser(attribute))
-            }
-            Source::Default(field, value) => {
-                let expected = Expected::because(result, field.ty.span, "the field's type");
-                (format!("the default of {}", field.name.text).into(), self.check(value, expected))
-            }
-            Source::TopLevel => ("the top level".into(), self.top_level()),
-        };
+        let body = self.unit_body(source, result);
         self.check_narrowed_locals();
         self.check_forgotten_signs();
         self.note_variables();
-        let scope = std::mem::take(&mut self.scope);
-        called.extend(scope.uses.calls.iter().map(|call| call.0));
+        for local in self.scope.locals.clone() {
+            if local.is_captured && local.reassigned.is_some() && self.types.as_optional(local.ty).is_some() {
+                self.discover(local.span, Fact::Reassigned);
+            }
+        }
+        let (scope, mut diagnostics) =
+            (std::mem::take(&mut self.scope), self.diagnostics.split_off(earlier_diagnostics));
+        called.extend(scope.calls.iter().filter(|_| !is_trial));
         if scope.is_provisional {
-            self.diagnostics.truncate(earlier_diagnostics);
             self.values = earlier_values;
             return None;
         }
-        let locals = scope.locals.iter().map(|local| local.ty).collect();
-        Some((Function { name, parameter_count, locals, result, body, mirrors: scope.mirrors }, scope.uses))
+        // Without its type arguments, only a generic's names can be judged. An old closure that is broken may be dead.
+        if is_trial
+            || (matches!(source, Source::Stored(_)) && diagnostics.iter().any(|one| one.severity() == Severity::Error))
+        {
+            let is_name = |code| {
+                matches!(code, Code::UnknownVariable | Code::UnknownType | Code::UnknownFunction | Code::StrayKeyword)
+            };
+            diagnostics.retain(|diagnostic| is_trial && is_name(diagnostic.code));
+            return Some(Checked { diagnostics, ..Checked::default() });
+        }
+        let diagnostics = diagnostics.into_iter().map(|diagnostic| self.with_uses(diagnostic, id)).collect();
+        let Scope { locals, mirrors, closures, calls, dropped_calls, pushed_attributes, .. } = scope;
+        let ((closures, sources), finished) =
+            (closures.into_iter().unzip(), locals.iter().map(|local| local.finished()).collect());
+        let function = Function {
+            name,
+            parameter_count,
+            locals: finished,
+            result: result.ty,
+            body,
+            closures,
+            mirrors,
+            dropped_calls,
+        };
+        let locals = if self.is_continuing { locals } else { Vec::new() };
+        Some(Checked { function: Some(function), closures: sources, locals, calls, pushed_attributes, diagnostics })
     }
 
-    fn function_body(&mut self, id: FunctionId, function: &'a tree::Function) -> Expression {
-        for (position, (name, _)) in function.parameters.iter().enumerate() {
-            if let Some(first) = self.scope.find(&name.text).filter(|_| name.text != "_") {
-                self.check_unique(name, self.scope.locals[first.index()].span);
+    /// Shows the nearest use of a generic, and the first that is outside the standard modules.
+    fn with_uses(&self, mut diagnostic: Diagnostic, id: FunctionId) -> Diagnostic {
+        let units = std::iter::successors(Some(id), |id| Some(self.globals.units[id.index()].used_at?.1));
+        let uses =
+            units.map(|id| &self.globals.units[id.index()]).filter_map(|unit| Some((&unit.name, unit.used_at?.0)));
+        let mut own = uses.filter(|(_, span)| !self.modules[span.file.0 as usize].is_standard);
+        if diagnostic.severity() == Severity::Error {
+            for (name, span) in own.next().into_iter().chain(own.last()) {
+                diagnostic = self.caused_by(diagnostic, name, span);
             }
-            let ty = self.globals.units[id.index()].parameters[position];
-            let is_container = matches!(self.types.kind(ty), TypeKind::Array(_) | TypeKind::Map(..));
-            let local = self.scope.declare(name, ty);
-            let local = self.scope.local(local);
-            local.is_parameter = true;
-            local.life = is_container.then_some(Life { lifetime: Lifetime::Frame, cause: name.span });
         }
-        self.scope.can_return = true;
-        let result = self.globals.units[id.index()].result;
-        let written = function.result.as_ref().filter(|_| result != Type::VOID);
-        self.scope.result = written.map(|written| Expected::result(result, written.span));
-        self.block(&function.body, self.scope.result.map_or(Want::Nothing, Want::Type), function.name.span)
+        diagnostic
+    }
+
+    fn unit_body(&mut self, source: Source<'a>, result: Expected) -> Expression {
+        match source {
+            Source::Function(item, function) => {
+                if let arguments @ [_, ..] = &Vec::from_iter(self.scope.type_arguments.iter().map(|one| one.1))[..] {
+                    self.signature(item, function, arguments);
+                } else {
+                    let defaults = function.parameters.iter().enumerate().filter(|(_, one)| one.default.is_some());
+                    defaults.for_each(|(position, _)| _ = self.use_unit(Key::Parameter(self.scope.unit, position)));
+                }
+                self.declare_parameters(&function.parameters);
+                self.scope.body.can_return = true;
+                self.scope.body.result =
+                    Some(result).filter(|result| function.result.is_some() && result.ty != Type::VOID);
+                self.block(&function.body, self.scope.body.result.map_or(Want::Nothing, Want::Type), function.name.span)
+            }
+            Source::Initialiser(attribute) => self.initialiser(attribute),
+            Source::FieldDefault(_, value) => self.check(value, result),
+            Source::ParameterDefault(_, earlier, value) => {
+                self.declare_parameters(earlier);
+                self.check(value, result)
+            }
+            Source::Zero => self.zero(self.types.body(result.ty), Span::default()).wrap(Kind::New, result.ty),
+            Source::Caller => {
+                let parameters = self.globals.units[self.scope.unit.index()].parameters.clone();
+                parameters.iter().for_each(|&parameter| _ = self.declare_parameter("", Span::default(), parameter));
+                self.use_stored_closures(parameters[0].ty);
+                self.zero(result.ty, Span::default()).wrap(|zero| Kind::Dispatch(parameters[0].ty, zero), result.ty)
+            }
+            Source::Stored(index) => self.stored_closure(index),
+            Source::TopLevel => self.top_level(),
+        }
+    }
+
+    fn declare_parameters(&mut self, parameters: &'a [tree::Parameter]) {
+        for (position, parameter) in parameters.iter().enumerate() {
+            let expected = self.globals.units[self.scope.unit.index()].parameters[position];
+            let id = self.declare_parameter(&parameter.name.text, parameter.name.span, expected);
+            if let Some(word) = parameter.reference {
+                self.scope.local(id).storage = Storage::Place;
+                let error =
+                    Diagnostic::new(Code::NotAssignable, "a ref cannot have a default", word, "this needs a place");
+                self.diagnostics.extend(parameter.default.as_ref().map(|_| error));
+            }
+        }
     }
 
     fn top_level(&mut self) -> Expression {
-        (self.scope.is_top_level, self.scope.can_return) = (true, true);
+        (self.scope.is_top_level, self.scope.body.can_return) = (true, true);
         if self.is_continuing {
             return Expression::new(Kind::Block(self.lasting_top_level()), Type::VOID, Span::default());
         }
         let statements = (0..self.globals.top_level.len()).map(|index| {
-            let (module, statement) = self.globals.top_level[index];
-            self.scope.module = module;
+            let statement = self.enter_top_level_statement(index);
             self.statement(statement)
         });
         Expression::new(Kind::Block(statements.collect()), Type::VOID, Span::default())
     }
 
+    /// A sealed module's variables are its own.
+    pub(crate) fn enter_top_level_statement(&mut self, index: usize) -> &'a tree::Statement {
+        let (module, statement) = self.globals.top_level[index];
+        let [left, entered] =
+            [std::mem::replace(&mut self.scope.module, module), module].map(|one| self.names.home(one));
+        if left != entered {
+            let variables = self.scope.set_aside.remove(&entered).unwrap_or_default();
+            self.scope.set_aside.insert(left, std::mem::replace(&mut self.scope.visible, variables));
+        }
+        statement
+    }
+
     fn initialiser(&mut self, id: AttributeId) -> Expression {
-        let &typed::Attribute { span, mut ty, inherited, .. } = self.globals.attribute(id);
-        let declaration = self.globals.attributes[id.index()].declaration.expect("an initialiser has a declaration");
-        let value = if inherited.is_some() {
+        let (&typed::Attribute { span, mut ty, inherited, .. }, attribute) =
+            (self.globals.attribute(id), &self.globals.attributes[id.index()]);
+        let (declaration, is_settled) =
+            (attribute.declaration.expect("an initialiser has a declaration"), attribute.is_settled);
+        self.scope.body.initialising = Some(id).filter(|_| inherited.is_none());
+        let value = if is_settled && (inherited.is_some() || declaration.annotation.ty.is_none()) {
             self.check(&declaration.value, Expected::because(ty, span, "it got its type here"))
         } else {
-            self.scope.initialising = Some(id);
-            let value = self.first_value(declaration);
-            self.check_lifetime(id, &value);
-            ty = declaration.annotation.ty.as_ref().map_or(value.ty, |ty| self.value_type(ty));
-            ty = if self.is_damaged(span) { Type::UNKNOWN } else { ty };
+            self.first_value(declaration)
+        };
+        if !is_settled {
+            let earlier = std::mem::replace(&mut ty, if self.is_damaged(span) { Type::UNKNOWN } else { value.ty });
+            self.inference.discoveries += usize::from(!self.is_complete(earlier) && self.is_complete(ty));
             let stored = &mut self.globals.attributes[id.index()];
             (stored.settled.ty, stored.is_settled) = (ty, !self.scope.is_provisional);
-            value
-        };
-        Expression::new(
-            Kind::Assign(Box::new([Expression::new(Kind::Attribute(id), ty, span), value])),
-            Type::VOID,
-            span,
-        )
-    }
-
-    /// No initialiser may reach, through calls, an attribute that comes later. Compiled code relies on this.
-    fn check_initialisation_order(&mut self, uses: &[Uses]) {
-        // What was fine for one initialiser is fine for all later ones, so each function is visited once.
-        let mut is_visited = vec![false; uses.len()];
-        for index in 0..self.globals.attributes.len() {
-            let typed::Attribute { initialiser: Some(initialiser), inherited: None, .. } =
-                self.globals.attributes[index].settled
-            else {
-                continue;
-            };
-            let mut reached = uses[initialiser.index()].calls.clone();
-            while let Some((function, call)) = reached.pop() {
-                if std::mem::replace(&mut is_visited[function.index()], true) {
-                    continue;
-                }
-                let uses = &uses[function.index()];
-                if let Some((used, span)) = uses.last_attribute.filter(|(used, _)| used.index() >= index) {
-                    let error = self.too_early(used, AttributeId::new(index), call, "this call comes too early");
-                    self.report(error.label(span, "it is used here"));
-                }
-                reached.extend(uses.calls.iter().map(|&(callee, _)| (callee, call)));
-            }
         }
-    }
-
-    pub(crate) fn too_early(
-        &self,
-        used: AttributeId,
-        initialising: AttributeId,
-        span: Span,
-        message: &str,
-    ) -> Diagnostic {
-        let (attribute, user) = (self.globals.attribute(used), self.globals.attribute(initialising));
-        let title = format!("`{}` is used before it has a value", attribute.name);
-        let error = Diagnostic::new(Code::UsedBeforeInitialised, title, span, message);
-        if used == initialising {
-            return error.help("an attribute's initialiser cannot use the attribute itself");
+        if inherited.is_none() {
+            self.check_lifetime(id, &value);
         }
-        error
-            .label(attribute.span, "initialised later, here")
-            .help(format!("declare `{}` before `{}`", attribute.name, user.name))
+        Expression { ty: Type::VOID, span, ..Expression::assign(Expression::new(Kind::Attribute(id), ty, span), value) }
     }
 }
 
-/// How many attributes there are up to the last that a function can reach.
-fn attributes_needed(function: FunctionId, uses: &[Uses]) -> usize {
-    let (mut pending, mut visited, mut needed) = (vec![function], ahash::AHashSet::new(), 0);
-    while let Some(function) = pending.pop() {
-        let uses = &uses[function.index()];
-        needed = needed.max(uses.last_attribute.map_or(0, |(last, _)| last.index() + 1));
-        pending.extend(uses.calls.iter().map(|call| call.0).filter(|&callee| visited.insert(callee)));
+fn unreached() -> Function {
+    Function {
+        name: Default::default(),
+        parameter_count: 0,
+        locals: Vec::new(),
+        result: Type::VOID,
+        body: Expression::error(Span::default()),
+        closures: Vec::new(),
+        mirrors: Vec::new(),
+        dropped_calls: Vec::new(),
     }
-    needed
 }
 
 /// Turns the initialiser `array_fixed(n, d)` into `array_fixed(n)`.

@@ -4,8 +4,10 @@ use chasm_syntax::tree::{self, ExpressionKind};
 use chasm_syntax::{Code, Diagnostic, Help, Remedy, Span};
 
 use crate::Checker;
-use crate::calls::Site;
+use crate::arguments::Site;
+use crate::names::Qualifier;
 use crate::spelling::did_you_mean;
+use crate::type_names::Named;
 use crate::typed::Expression;
 
 impl<'a> Checker<'a> {
@@ -43,7 +45,7 @@ impl<'a> Checker<'a> {
             Some(format!("make it an attribute, `{attribute}`, or pass it as an argument").into())
         } else if let Some(owner) = self.enum_with_variant(name) {
             Some(Help::new(format!("write `{owner}.{name}`"), Remedy::Replace(format!("{owner}.{name}"))))
-        } else if self.find_callable(self.scope.module, name).is_some() || self.is_builtin(name) {
+        } else if self.find_callee(name).is_some() {
             Some(format!("`{name}` is a function; call it: `{name}(...)`").into())
         } else if self.is_struct(name) {
             Some(format!("`{name}` is a struct; make one: `{name}{{}}`").into())
@@ -69,18 +71,71 @@ impl<'a> Checker<'a> {
         self.fail_unknown(name, error.help(help))
     }
 
-    pub(crate) fn unknown_function(&mut self, site: Site<'a, '_>) -> Expression {
+    pub(crate) fn unknown_in_module(&mut self, qualifier: Qualifier, name: &tree::Name) -> Expression {
+        let (module, text) = (self.modules[qualifier.module].name, &name.text);
+        let error = match self.names.functions_in(qualifier, text).first() {
+            Some(&item) if self.names.is_private(item) && qualifier.is_sealed => Diagnostic::new(
+                Code::UnknownFunction,
+                format!("`{text}` is private to `{module}`"),
+                name.span,
+                "used here",
+            )
+            .label(self.names.name(item).span, "it is a `defp`"),
+            Some(_) => Diagnostic::new(Code::TypeMismatch, "expected a value", name.span, "this is a function")
+                .help(format!("call it: `{text}(...)`")),
+            None => {
+                let code = if text.starts_with('@') { Code::UnknownVariable } else { Code::UnknownFunction };
+                let own = self
+                    .names
+                    .function_names(qualifier.module)
+                    .filter(|one| !self.names.functions_in(qualifier, one).is_empty());
+                let help = self
+                    .find_callee(text)
+                    .map(|_| format!("`{text}` needs no prefix").into())
+                    .or_else(|| self.suggest(text, own));
+                Diagnostic::new(code, format!("`{module}` has no `{text}`"), name.span, "not defined there")
+                    .maybe_help(help)
+            }
+        };
+        self.fail_unknown(text, error)
+    }
+
+    pub(crate) fn suggest_module(&self, name: &str) -> Option<Help> {
+        let qualified = format!("{}.{name}", self.names.sealed_away(self.scope.module, name)?);
+        Some(Help::new(format!("write `{qualified}`"), Remedy::Replace(qualified)))
+    }
+
+    pub(crate) fn unknown_function(&mut self, mut site: Site<'a>) -> Expression {
+        let receiver = site.has_receiver.then(|| self.evaluate(site.arguments.remove(0), crate::statements::Want::Any));
         self.check_in_vain(site.arguments);
         let name = site.name.text.as_str();
-        let nearest = || self.suggest_import(name).or_else(|| self.suggest(name, self.function_names()));
-        let (title, help) = match &site.receiver {
+        let nearest = || {
+            (self.suggest_module(name).or_else(|| self.suggest_import(name)))
+                .or_else(|| self.suggest(name, self.function_names()))
+        };
+        let (title, help) = match &receiver {
             Some(receiver) => {
-                let is_field = self.types.as_struct(receiver.ty).and(self.member(receiver.ty, name)).is_some();
+                let field = self
+                    .types
+                    .as_struct(self.types.body(receiver.ty))
+                    .and_then(|one| one.fields.iter().find(|one| one.name == name));
+                let may_be_nil = field
+                    .and_then(|field| self.types.as_optional(field.ty))
+                    .is_some_and(|ty| self.types.as_function(ty).is_some());
+                let is_field = field.is_some() && !may_be_nil;
                 let help = (is_field.then(|| format!("`{name}` is a field; leave out the parentheses").into()))
+                    .or_else(|| may_be_nil.then(|| crate::mismatches::TEST_IT_FIRST.into()))
                     .or_else(|| self.suggest(name, self.method_names(receiver.ty).into_iter()))
                     .or_else(nearest);
                 let owner = self.types.name(receiver.ty);
                 (format!("`{owner}` has no method `{name}`, and there is no such function"), help)
+            }
+            None if let Some(id) = self.scope.find(name) => {
+                let ty = self.types.name(self.scope.locals[id.index()].ty);
+                (
+                    format!("unknown function `{name}`"),
+                    Some(format!("the variable `{name}` is `{ty}`, which cannot be called").into()),
+                )
             }
             None if self.is_struct(name) => (
                 format!("`{name}` is a struct, not a function"),
@@ -94,17 +149,23 @@ impl<'a> Checker<'a> {
             }
         };
         let error = Diagnostic::new(Code::UnknownFunction, title, site.name.span, "not defined").maybe_help(help);
-        let error = site.receiver.iter().fold(error, |error, receiver| self.explain_value(error, receiver));
+        let error = receiver.iter().fold(error, |error, receiver| self.explain_value(error, receiver));
         self.fail_unknown(name, error)
     }
 
     fn is_struct(&self, name: &str) -> bool {
-        self.find_type(name).is_some_and(|ty| self.types.as_struct(ty).is_some())
+        self.find_type(name).is_some_and(|named| match named {
+            Named::Defined(item) => matches!(self.names.item(item), tree::Item::Struct(_)),
+            Named::Type(ty) => self.types.as_struct(ty).is_some(),
+            Named::Coded(_) => false,
+        })
     }
 
     fn enum_with_variant(&self, name: &str) -> Option<&str> {
         let mut enums = self.types.enums.iter();
-        enums.find(|owner| owner.variants.iter().any(|variant| variant.name == name)).map(|owner| owner.name.as_str())
+        enums
+            .find(|owner| owner.variants.iter().any(|variant| variant.name == name))
+            .map(|owner| owner.identity.name.as_str())
     }
 
     /// The colour or key that a constant like `RED` or `KEY_LEFT` would be elsewhere.
@@ -115,11 +176,14 @@ impl<'a> Checker<'a> {
         (name.len() > 2 && atom != name && parameters.any(|parameter| is_member(parameter.passed))).then_some(atom)
     }
 
-    /// Help for a function or attribute that a standard module defines.
-    fn suggest_import(&self, name: &str) -> Option<Help> {
+    /// Help for a name that a standard module defines. The short names of its generic types' methods do not count.
+    pub(crate) fn suggest_import(&self, name: &str) -> Option<Help> {
         let defines = |line: &str| {
-            let rest = if name.starts_with('@') { Some(line) } else { line.strip_prefix("def ") };
-            rest.and_then(|rest| rest.strip_prefix(name)).is_some_and(|rest| rest.starts_with([' ', '(']))
+            let after = |keyword| line.strip_prefix(keyword).and_then(|rest: &str| rest.strip_prefix(name));
+            let is_maker = name.contains('_');
+            after(if name.starts_with('@') { "" } else { "def " })
+                .is_some_and(|rest| rest.starts_with([' ', '(']) || (is_maker && rest.starts_with('[')))
+                || ["defstruct ", "defclass "].into_iter().filter_map(after).any(|rest| rest.starts_with([' ', '[']))
         };
         let (module, _) =
             chasm_stdlib::MODULES.iter().find(|module| self.can_search() && module.1.lines().any(defines))?;

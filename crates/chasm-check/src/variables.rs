@@ -1,17 +1,19 @@
 //! A top level whose variables outlive it, as the REPL's do.
 //!
 //! Each is a local, so that loops are as fast as in a file, and every assignment is mirrored in an attribute without an
-//! `@`, so that a fault or an interrupt loses nothing.
+//! `@`, so that a fault or an interrupt loses nothing. One that a closure captures lives in an instance, which the
+//! attribute holds, since a later line may assign it.
 
 use chasm_syntax::Span;
 use chasm_syntax::tree::{self, ExpressionKind, Lifetime, Statement, StatementKind};
-use chasm_types::Type;
+use chasm_types::{Purpose, Type, TypeKind};
 
 use crate::Checker;
+use crate::conversions::Origin;
 use crate::declarations::Attribute;
-use crate::inference::Origin;
+use crate::inference::Fact;
 use crate::statements::Want;
-use crate::typed::{self, AttributeId, Expression, Kind, LocalId};
+use crate::typed::{self, AttributeId, Expression, Kind, LocalId, Mirror, Storage};
 
 impl<'a> Checker<'a> {
     pub(crate) fn lasting_top_level(&mut self) -> Vec<Expression> {
@@ -20,35 +22,42 @@ impl<'a> Checker<'a> {
         self.globals.attributes.truncate(progress.index());
         self.globals.result = None;
         self.hidden_attribute("", Span::default(), Type::INT);
-        let old = self.declare_old_variables();
-        let mut body = Vec::new();
+        let (loads, mut body) = (self.declare_old_variables(), Vec::new());
         for index in 0..self.globals.top_level.len() {
-            let (module, statement) = self.globals.top_level[index];
-            self.scope.module = module;
+            let statement = self.enter_top_level_statement(index);
             let (mark, is_last) = (self.scope.enter_block(), index + 1 == self.globals.top_level.len());
-            body.push(self.lasting_statement(statement, is_last));
-            for local in
-                self.scope.declared_since(mark).filter(|(name, _)| !["", "_"].contains(name)).collect::<Vec<_>>()
-            {
-                let declared = self.scope.locals[local.1.index()];
-                let attribute = self.hidden_attribute(local.0, declared.span, declared.ty);
-                self.scope.mirrors.push((local.1, attribute));
-            }
+            let is_own = self.names.home(self.scope.module) == 0;
+            body.push(if is_own { self.lasting_statement(statement, is_last) } else { self.statement(statement) });
+            let declared = self.scope.declared_since(mark).filter(|(name, _)| is_own && !["", "_"].contains(name));
+            declared.collect::<Vec<_>>().into_iter().for_each(|(_, local)| self.mirror(local));
             let count = Expression::int(self.globals.attributes.len() as i64, statement.span);
             body.push(assign(Kind::Attribute(progress), count));
         }
-        let mut loads = Vec::new();
-        for (position, &(id, attribute)) in self.scope.mirrors.iter().enumerate() {
-            let local = self.scope.locals[id.index()];
+        self.scope.mirrors.sort_by_key(|mirror| mirror.local);
+        for Mirror { local, attribute, .. } in self.scope.mirrors.clone() {
+            let local = self.scope.locals[local.index()];
             let is_plain = local.reassigned.is_some() && !matches!(local.origin, Origin::Limited | Origin::Measured);
-            self.globals.attributes[attribute.index()].settled.origin =
-                if is_plain { Origin::Plain } else { local.origin };
-            if position < old && local.is_used {
-                loads.push(assign(Kind::Local(id), Expression::new(Kind::Attribute(attribute), local.ty, local.span)));
+            let settled = &mut self.globals.attributes[attribute.index()].settled;
+            (settled.origin, settled.atoms) = (if is_plain { Origin::Plain } else { local.origin }, local.atoms);
+            if local.is_captured && local.storage == Storage::Value {
+                self.discover(local.span, Fact::Shared);
             }
         }
-        loads.extend(body);
-        loads
+        let is_needed = |(id, _): &(LocalId, _)| {
+            self.scope.locals[id.index()].is_used || self.scope.locals[id.index()].storage != Storage::Value
+        };
+        loads.into_iter().filter(is_needed).map(|(id, value)| assign(Kind::Local(id), value)).chain(body).collect()
+    }
+
+    fn mirror(&mut self, id: LocalId) {
+        let local = self.scope.locals[id.index()];
+        if self.knows(local.span, Fact::Shared) {
+            self.scope.local(id).storage =
+                Storage::Shared(self.types.intern(TypeKind::Instance(Purpose::Variable, local.ty)));
+        }
+        let attribute =
+            self.hidden_attribute(local.name, local.span, self.scope.locals[id.index()].finished().stored_type());
+        self.scope.mirrors.push(Mirror { local: id, attribute, is_shared_already: false });
     }
 
     fn hidden_attribute(&mut self, name: &'a str, span: Span, ty: Type) -> AttributeId {
@@ -57,31 +66,49 @@ impl<'a> Checker<'a> {
         AttributeId::new(self.globals.attributes.len() - 1)
     }
 
-    /// Says how many there are.
-    fn declare_old_variables(&mut self) -> usize {
-        for (index, attribute) in
-            self.globals.attributes.iter().enumerate().filter(|(_, one)| one.settled.is_variable())
-        {
-            let local: LocalId = self.scope.declare_at(attribute.name, attribute.settled.span, attribute.settled.ty);
-            self.scope.local(local).origin = attribute.settled.origin;
-            self.scope.mirrors.push((local, AttributeId::new(index)));
+    /// Gives the value that each starts from, unless it is shared already.
+    fn declare_old_variables(&mut self) -> Vec<(LocalId, Expression)> {
+        let mut loads = Vec::new();
+        for attribute in (0..self.globals.attributes.len()).map(AttributeId::new) {
+            let Attribute { name, ref settled, .. } = self.globals.attributes[attribute.index()];
+            if !settled.is_variable() {
+                continue;
+            }
+            let (stored, span, origin, atoms) = (settled.ty, settled.span, settled.origin, settled.atoms);
+            let value = self.variable_in(attribute, span);
+            let (id, is_shared_already) = (self.scope.declare_at(name, span, value.ty), value.ty != stored);
+            let local = self.scope.local(id);
+            (local.origin, local.atoms, local.storage) =
+                (origin, atoms, if is_shared_already { Storage::Shared(stored) } else { Storage::Value });
+            if !is_shared_already && self.knows(span, Fact::Shared) {
+                self.mirror(id);
+            } else {
+                self.scope.mirrors.push(Mirror { local: id, attribute, is_shared_already });
+            }
+            loads.extend((!is_shared_already).then_some((id, value)));
         }
-        self.scope.mirrors.len()
+        loads
+    }
+
+    fn variable_in(&self, attribute: AttributeId, span: Span) -> Expression {
+        let stored = Expression::new(Kind::Attribute(attribute), self.globals.attribute(attribute).ty, span);
+        if let TypeKind::Instance(Purpose::Variable, _) = self.types.kind(stored.ty) {
+            self.fields_of(stored)
+        } else {
+            stored
+        }
     }
 
     /// A variable may be declared again with another type, and the last expression's value is kept.
     fn lasting_statement(&mut self, statement: &'a Statement, is_last: bool) -> Expression {
         match &statement.kind {
             StatementKind::Assign(assignment) => {
-                let (tree::Expression { kind: ExpressionKind::Variable(name), span }, None) =
+                let (tree::Expression { kind: ExpressionKind::Variable(name), .. }, None) =
                     (&assignment.target, assignment.operator)
                 else {
                     return self.statement(statement);
                 };
-                self.attempt(|this| this.statement(statement)).unwrap_or_else(|| {
-                    let value = self.first_value(assignment);
-                    self.declare_variable(name, *span, &assignment.annotation, value)
-                })
+                self.attempt(|this| this.statement(statement)).unwrap_or_else(|| self.declaration(name, assignment))
             }
             StatementKind::Expression(value) if is_last => match self.attempt(|this| this.expression(value, Want::Any))
             {
@@ -115,11 +142,11 @@ impl<'a> Checker<'a> {
 
     /// For an initialiser that runs once, a variable from an earlier line.
     pub(crate) fn old_variable(&mut self, name: &str, span: Span) -> Option<Expression> {
-        self.scope.initialising.filter(|id| self.globals.attribute(*id).lifetime != Lifetime::Frame)?;
+        self.scope.body.initialising.filter(|id| self.globals.attribute(*id).lifetime != Lifetime::Frame)?;
         let is_it = |attribute: &Attribute| attribute.name == name && attribute.settled.inherited.is_some();
         let index = self.globals.attributes.iter().position(is_it)?;
         self.note(span, |this| this.attribute_symbol(AttributeId::new(index)));
-        Some(Expression::new(Kind::Attribute(AttributeId::new(index)), self.globals.attributes[index].settled.ty, span))
+        Some(self.variable_in(AttributeId::new(index), span))
     }
 }
 

@@ -41,7 +41,8 @@ impl Roles {
         match item {
             Item::Import(_) => {}
             Item::Function(function) => {
-                self.types(function.parameters.iter().map(|(_, ty)| ty).chain(&function.result));
+                self.types(function.parameters.iter().map(|one| &one.ty).chain(&function.result));
+                self.expressions(function.parameters.iter().flat_map(|one| &one.default));
                 self.block(&function.body);
             }
             Item::Extern(external) => self.types(external.parameters.iter().map(|(_, ty)| ty).chain(&external.result)),
@@ -86,7 +87,7 @@ impl Roles {
                 self.types(&assignment.annotation.ty);
                 self.expressions([&assignment.target, &assignment.value]);
             }
-            StatementKind::Unpack(targets, value) => self.expressions(targets.iter().chain([&**value])),
+            StatementKind::Unpack(targets, values) => self.expressions(targets.iter().chain(values)),
             StatementKind::While(condition, body) => {
                 self.expression(condition);
                 self.block(body);
@@ -109,11 +110,18 @@ impl Roles {
         match &expression.kind {
             // A string is copied as it is, holes and all.
             Int(_) | Float(_) | Bool(_) | Atom(_) | String(_) | Interpolation(_) => {}
-            Variable(_) | Attribute(_) | Error => {}
+            Formatted(_) | Variable(_) | Attribute(_) | Error => {}
+            Map(entries) => self.expressions(entries.as_flattened()),
+            Apply(function, arguments) => self.expressions(arguments.iter().chain([&**function])),
+            Named(pair) | Bind(pair) => self.expression(&pair.1),
+            Closure(closure) => {
+                self.types(closure.parameters.iter().flat_map(|(_, ty)| ty));
+                self.block(&closure.body);
+            }
             Array(elements) => self.expressions(elements),
             Struct(_, fields) => self.expressions(fields.iter().map(|(_, value)| value)),
             With(base, fields) => self.expressions(fields.iter().map(|(_, value)| value).chain([&**base])),
-            Negate(operand) | Not(operand) | Field(operand, _) => self.expression(operand),
+            Negate(operand) | Not(operand) | Complement(operand) | Field(operand, _) => self.expression(operand),
             Binary(_, sides) | Index(sides) => self.expressions(&**sides),
             Call(call) => self.expressions(call.receiver.iter().chain(&call.arguments)),
             If(branches, otherwise) => {
@@ -127,6 +135,7 @@ impl Roles {
                 self.expression(subject);
                 for arm in arms {
                     self.mark(arm.span, Role::Arm);
+                    self.expressions(&arm.guard);
                     self.block(&arm.body);
                 }
             }

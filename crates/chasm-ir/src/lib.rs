@@ -17,7 +17,7 @@ pub mod parallel;
 pub use calls::CallGraph;
 use chasm_check::typed;
 pub use chasm_check::typed::FunctionId;
-use chasm_syntax::Span;
+use chasm_syntax::{Diagnostic, Span};
 use chasm_types::{Signature, SlotKind, Type, Types};
 pub use function::{Block, BlockId, Constant, Edge, Exit, ExitKind, Function, Instruction, Op, Place, Value, Values};
 use indexmap::IndexSet;
@@ -30,7 +30,7 @@ chasm_types::index_type! {
 
 pub struct Program {
     pub types: Types,
-    /// Indexed by `FunctionId`. One that can never be called has no blocks.
+    /// The checker's, and after them the closures and the forms for refs. One that is never called has no blocks.
     pub functions: Vec<Function>,
     /// The attributes' slots. A back end keeps object `n` in the global that is `n` past them.
     pub globals: Vec<SlotKind>,
@@ -69,8 +69,12 @@ pub enum Optimisation {
 }
 
 /// Compiles the initialisers, the hooks and what they call. The program must have passed the checker.
-pub fn compile(source: &typed::Program, builtins: &[&'static Signature], optimisation: Optimisation) -> Program {
-    let mut program = lower::lower(source, builtins);
+pub fn compile(
+    source: &typed::Program,
+    builtins: &[&'static Signature],
+    optimisation: Optimisation,
+) -> Result<Program, Diagnostic> {
+    let mut program = lower::lower(source, builtins)?;
     let calls = CallGraph::new(&program);
     let effects = effects::Effects::new(&program, &calls);
     if optimisation == Optimisation::Full {
@@ -87,7 +91,7 @@ pub fn compile(source: &typed::Program, builtins: &[&'static Signature], optimis
             ownership::count_references(function, &effects);
         },
     );
-    program
+    Ok(program)
 }
 
 impl Program {
@@ -114,6 +118,8 @@ impl Program {
     /// Innermost first: each function that is active at a site, and where in it.
     pub fn frames(&self, site: SiteId) -> impl Iterator<Item = (&SmolStr, Span)> {
         let chain = std::iter::successors(Some(site), |site| self.sites[site.index()].inlined_at);
-        chain.map(|site| self.sites[site.index()]).map(|site| (&self.functions[site.function.index()].name, site.span))
+        let sites = chain.map(|site| self.sites[site.index()]);
+        // What calls function values has no name, and no place in the source.
+        sites.map(|site| (&self.functions[site.function.index()].name, site.span)).filter(|frame| !frame.0.is_empty())
     }
 }

@@ -65,7 +65,7 @@ impl Source<'_> {
     fn signature(&self, function: &Function) -> String {
         let annotation = |ty: &TypeName| format!(" :: {}", self.text(ty.span));
         let parameters: Vec<String> =
-            function.parameters.iter().map(|(name, ty)| format!("{}{}", name.text, annotation(ty))).collect();
+            function.parameters.iter().map(|one| format!("{}{}", one.name.text, annotation(&one.ty))).collect();
         let result = function.result.as_ref().map(annotation).unwrap_or_default();
         format!("{}({}){result}", function.name.text, parameters.join(", "))
     }

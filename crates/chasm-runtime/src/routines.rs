@@ -1,6 +1,7 @@
 //! The operations that work on any type. `Routine` documents each one's slots.
 
-use chasm_types::{Routine, Slot, Type};
+use chasm_types::cursor::Move;
+use chasm_types::{Routine, Slot, Specification, Type};
 
 use crate::builtin::NewBuilder;
 use crate::heap::{Array, Map, Object, bytes_of, same_text};
@@ -49,7 +50,7 @@ impl Runner {
         }
         let run = frequent!(
             ArrayNew ArrayFilled ArrayFromBytes ArrayClear ArrayFill ArrayInsert ArrayRemove ArraySwapRemove
-            MapInsert MapRemove MapCount MapNext SetCell CallHost
+            MapInsert MapRemove MapCount MapNext SetCell CallHost InstanceNew
         );
         Runner { routine, run }
     }
@@ -141,6 +142,18 @@ impl Runtime {
                         _ => self.heap.set_cell(*slots, layer, [2, 3, 4].map(int))?,
                     }
                 }
+                Routine::InstanceNew => {
+                    let instance = self.heap.new_instance(ty, slots)?;
+                    self.heap.retain_element(ty, slots);
+                    *slots = instance.slot();
+                }
+                Routine::Follow => *slots = self.heap.follow(ty, array(), int(1))?,
+                Routine::Move => self.heap.announce(array(), Move::ALL[int(1) as usize], int(2), int(3))?,
+                Routine::FormatAs => {
+                    let specification = Specification::from_slots([*slots.add(1), *slots.add(2)]);
+                    *slots = self.heap.format_as(ty, *slots, specification)?.into_slot()
+                }
+                Routine::Fail => return Err(Stop::fault(String::from_utf8_lossy(bytes_of(*slots)))),
                 Routine::Equal => *slots = self.equal(ty, slots, slots.add(self.types.size(ty))).into(),
                 Routine::DeepCopy => self.deep_copy(ty, slots)?,
                 Routine::Format => *slots = self.format(ty, slots)?.into_slot(),

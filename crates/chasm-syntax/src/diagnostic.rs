@@ -62,6 +62,9 @@ pub enum Code {
     NotAssignable = 13,
     UnknownAtom = 14,
     ImpossibleType = 15,
+    Ambiguous = 16,
+    LostWrite = 17,
+    KeptReference = 18,
     StrayKeyword = 100,
     MissingDo = 101,
     MissingEnd = 102,
@@ -72,6 +75,8 @@ pub enum Code {
     LostAssignment = 201,
     NeverRuns = 202,
     UnusedValue = 203,
+    Suspicious = 204,
+    ReplacedBuiltin = 205,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -31,9 +31,12 @@ pub enum Kind {
     InterpolationEnd,
     HoleStart,
     HoleEnd,
+    /// The rest of a hole from its colon on: the `:03` of `#{n:03}`.
+    Specification,
 
     #[token("def")] #[token("defp")] Def,
     #[token("defstruct")] Defstruct,
+    Defclass,
     #[token("enum")] Enum,
     #[token("extern")] Extern,
     #[token("import")] Import,
@@ -58,11 +61,21 @@ pub enum Kind {
     #[token("when")] When,
     /// The name `with`, where a `{` follows.
     With,
+    /// The name `by`, after a loop's range.
+    By,
+    /// The `if` after an arm's patterns.
+    Guard,
+    /// The name `fn` and the `->` of a closure, whose body an `end` closes.
+    Fn,
+    Body,
 
     #[token("(")] OpenParen,
     #[token(")")] CloseParen,
     #[token("[")] OpenBracket,
+    /// The `[` of type arguments that could not be an index: `Pair[int, string]{}`.
+    OpenTypes,
     #[token("]")] CloseBracket,
+    #[token("%{")] OpenMap,
     #[token("{")] OpenBrace,
     /// The `{` of a struct literal or a `with`.
     OpenFields,
@@ -81,6 +94,14 @@ pub enum Kind {
     #[token("*")] Star,
     #[token("/")] Slash,
     #[token("%")] Percent,
+    #[token("&")] Ampersand,
+    #[token("|")] Bar,
+    #[token("^")] Caret,
+    #[token("~")] Tilde,
+    #[token("<<")] ShiftLeft,
+    #[token(">>")] ShiftRight,
+    #[token("?")] Question,
+    #[token("??")] Otherwise,
     #[token("==")] Equal,
     #[token("!=")] NotEqual,
     #[token("<")] Less,
@@ -93,9 +114,14 @@ pub enum Kind {
     #[token("*=")] StarAssign,
     #[token("/=")] SlashAssign,
     #[token("%=")] PercentAssign,
+    #[token("&=")] AmpersandAssign,
+    #[token("|=")] BarAssign,
+    #[token("^=")] CaretAssign,
+    #[token("<<=")] ShiftLeftAssign,
+    #[token(">>=")] ShiftRightAssign,
 
     /// Punctuation from other languages; see `lexer::habits`.
-    #[regex(r"&&?|\|\|?|//|/\*|;|'|~=?|===|!==|\+\+|\*\*|\^|<<|>>|\?|\.\.[=.]|:=|\.[0-9]+")] Foreign,
+    #[regex(r"&&|\|\||//|/\*|;|'|~=|===|!==|\+\+|\*\*|\?\.|\.\.[=.]|:=|\.[0-9]+")] Foreign,
     /// Stands where the lexer has reported something. The statement around it is skipped without another word.
     Error,
 }
@@ -116,10 +142,8 @@ impl Kind {
     pub fn starts_afresh(self) -> bool {
         use Kind::*;
         self.is_whole_operand()
-            || matches!(
-                self,
-                InterpolationStart | If | Case | Match | Not | Bang | While | For | Return | Break | Continue
-            )
+            || matches!(self, InterpolationStart | OpenMap | Fn | If | Case | Match | Not | Bang | Tilde)
+            || matches!(self, While | For | Return | Break | Continue)
     }
 
     fn is_whole_operand(self) -> bool {
@@ -128,19 +152,21 @@ impl Kind {
     }
 
     pub fn starts_definition(self) -> bool {
-        matches!(self, Kind::Def | Kind::Defstruct | Kind::Enum | Kind::Extern | Kind::Import)
+        matches!(self, Kind::Def | Kind::Defstruct | Kind::Defclass | Kind::Enum | Kind::Extern | Kind::Import)
     }
 
     /// Whether this token needs an operand before it. `-` is left out, since it can also negate.
     pub fn is_infix(self) -> bool {
         use Kind::*;
-        matches!(self, Pipe | Or | And | DotDot | Dot | With | Plus | Star | Slash | Percent)
+        matches!(self, Pipe | Or | And | DotDot | By | Dot | With | Plus | Star | Slash | Percent)
+            || matches!(self, Ampersand | Bar | Caret | ShiftLeft | ShiftRight | Otherwise)
             || matches!(self, Equal | NotEqual | Less | LessOrEqual | Greater | GreaterOrEqual)
     }
 
     pub fn is_assignment(self) -> bool {
         use Kind::*;
         matches!(self, Assign | PlusAssign | MinusAssign | StarAssign | SlashAssign | PercentAssign)
+            || matches!(self, AmpersandAssign | BarAssign | CaretAssign | ShiftLeftAssign | ShiftRightAssign)
     }
 
     pub fn is_keyword(self) -> bool {
@@ -154,7 +180,9 @@ impl Kind {
     pub fn depth_change(self) -> i32 {
         use Kind::*;
         match self {
-            Do | OpenParen | OpenBracket | OpenBrace | OpenFields | InterpolationStart => 1,
+            Do | Body | OpenParen | OpenBracket | OpenTypes | OpenBrace | OpenFields | OpenMap | InterpolationStart => {
+                1
+            }
             // An `elsif` ends one block, and its `do` starts the next.
             End | Elsif | CloseParen | CloseBracket | CloseBrace | InterpolationEnd => -1,
             _ => 0,

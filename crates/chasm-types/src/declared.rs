@@ -83,7 +83,7 @@ impl Types {
                 let fields = record.fields.iter();
                 let fields =
                     fields.map(|field| Field { name: field.name.into(), ty: self.declare(field.ty), offset: 0 });
-                let definition = Struct { name: record.name.into(), fields: fields.collect() };
+                let definition = Struct { name: record.name.into(), fields: fields.collect(), identity: None };
                 self.structs.push(definition);
                 TypeKind::Struct(self.structs.len() - 1)
             }
@@ -126,7 +126,7 @@ impl Types {
                 parts.len() == others.len() && parts.iter().zip(others).all(|(&part, other)| self.adopt(part, other))
             }
             (Declared::Record(record), TypeKind::Struct(index)) => {
-                let Struct { name, fields } = self.structs[index].clone();
+                let Struct { name, fields, .. } = self.structs[index].clone();
                 (record.name, record.fields.len()) == (&name, fields.len())
                     && record
                         .fields

@@ -2,6 +2,8 @@
 //! each arithmetic operation. Knows nothing of syntax or execution.
 
 pub mod arithmetic;
+mod closures;
+pub mod cursor;
 mod declared;
 pub mod formula;
 pub mod grid;
@@ -9,14 +11,17 @@ mod object;
 mod role;
 mod routine;
 mod signature;
+mod specification;
 mod types;
 
+pub use closures::{ClosureName, ClosureType};
 pub use declared::{Declared, Record, RecordField};
 pub use object::{HostObject, Layer, ObjectType};
 pub use role::Role;
 pub use routine::{Part, Routine, field_number};
 pub use signature::{AtomSet, BuiltinId, Effect, ExternSignature, Parameter, Passed, Signature};
-pub use types::{Enum, Field, MAX_VALUE_SLOTS, SlotKind, Struct, Type, TypeKind, Types, Variant};
+pub use specification::Specification;
+pub use types::{Enum, Field, Identity, MAX_VALUE_SLOTS, Purpose, SlotKind, Struct, Type, TypeKind, Types, Variant};
 
 /// One untagged 64-bit cell: an int, the bits of a float, or the address of a heap object.
 pub type Slot = u64;

@@ -23,6 +23,8 @@ pub enum Role {
     GetCell,
     /// `(object, layer, x, y, value)`: in place, or else by [`HostObject::set_cell`](crate::HostObject::set_cell).
     SetCell,
+    /// It also takes a variant of a plain enum, and gives its position.
+    Ordinal,
     /// Its float is whole, and is accepted as an int.
     Rounded,
     /// Upstream gives a float. Its int divides as one, and a variable declared from it is one if it is assigned one.
@@ -64,7 +66,7 @@ impl Role {
             Role::NextFrame => (&[], Type::BOOL),
             Role::FrameTime => (&[], FLOAT),
             Role::Rounded => return result.is_among(FLOAT, FLOAT),
-            Role::Limited | Role::Measured => return result.is_among(INT, INT),
+            Role::Limited | Role::Measured | Role::Ordinal => return result.is_among(INT, INT),
             Role::Units(..) => return true,
         };
         takes(parameters, taken) && result.is_among(given, given)

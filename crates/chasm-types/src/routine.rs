@@ -56,12 +56,22 @@ pub enum Routine {
     FindLayer,
     /// `(object, name, x, y, value)`. The type is the name's.
     SetCell,
+    /// `(field..) -> instance`
+    InstanceNew,
+    /// `(container, index) -> cursor`. For this and the next, the type is the [cursor](crate::cursor)'s.
+    Follow,
+    /// `(container, move, index, index)`: brings the container's cursors up to date.
+    Move,
     /// `(a, b) -> bool`
     Equal,
     /// `(value) -> value`
     DeepCopy,
     /// `(value) -> string`
     Format,
+    /// `(int, float or string, specification..) -> string`
+    FormatAs,
+    /// `(message)`: faults.
+    Fail,
     /// `(a, b)`: faults, showing both.
     FailAssertEqual,
     /// `(value)`: faults, because no arm matches the value.
@@ -82,7 +92,7 @@ impl Routine {
     /// Whether it may move, replace or remove elements of its first argument.
     pub fn changes_container(self) -> bool {
         use Routine::*;
-        self.resizes_container() || matches!(self, ArrayFill | ArrayReverse | ArrayShuffle | ArraySort)
+        self.resizes_container() || matches!(self, ArrayFill | ArrayReverse | ArrayShuffle | ArraySort | Move)
     }
 
     pub fn resizes_container(self) -> bool {

@@ -145,6 +145,17 @@ impl Signature {
         self.names[0]
     }
 
+    /// Whether a call does more than give its result, or fault.
+    pub fn has_effects(&self) -> bool {
+        matches!(self.effect, Effect::Observable | Effect::ChangesObject)
+            && !matches!(self.role, Some(Role::Join | Role::TextByte | Role::GetCell))
+    }
+
+    pub fn changes_first_argument(&self) -> bool {
+        let takes_builder = self.parameters().next().is_some_and(|first| first.ty() == Declared::Plain(Type::BUILDER));
+        self.effect == Effect::ChangesObject || (takes_builder && self.result == Declared::Plain(Type::VOID))
+    }
+
     /// Whether it is only for the compiler to call.
     pub fn is_internal(&self) -> bool {
         self.name().starts_with('_')

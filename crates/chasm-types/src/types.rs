@@ -1,9 +1,9 @@
 //! The type table. Every value is a run of slots: structs, enums and tuples are flattened.
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use smol_str::SmolStr;
 
-use crate::{Declared, ObjectType};
+use crate::{ClosureType, Declared, ObjectType};
 
 /// The most slots that one value may take. Nested structs multiply, so without a bound a few lines could ask for
 /// gigabytes.
@@ -47,10 +47,38 @@ pub enum TypeKind {
     Struct(usize),
     /// An index into [`Types::enums`].
     Enum(usize),
+    /// A tag, which is 1 if there is a value, and then the value. Without one, its slots are as an enum's unused ones.
+    Optional(Type),
+    /// The parameters and the result; see [`ClosureType`].
+    Function(Vec<Type>, Type),
+    /// A reference to one value of that type.
+    Instance(Purpose, Type),
     /// The results of a function that has several.
     Tuple(Vec<Type>),
     /// An element type that the checker has yet to learn. None is left in a checked program.
     Variable(usize),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Purpose {
+    /// It holds the struct of a class's fields.
+    Class,
+    /// A variable that closures share.
+    Variable,
+    /// A tuple of a closure's captures.
+    Captures,
+    /// See [`cursor`](crate::cursor).
+    Cursor,
+}
+
+/// Which definition a struct or enum comes from.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Identity {
+    /// The file of a sealed or standard module. The program's own namespace has none.
+    pub owner: SmolStr,
+    /// Without the arguments.
+    pub name: SmolStr,
+    pub arguments: Vec<Type>,
 }
 
 /// What a back end needs to know about a slot.
@@ -66,6 +94,8 @@ pub enum SlotKind {
 pub struct Struct {
     pub name: SmolStr,
     pub fields: Vec<Field>,
+    /// A builtin's record has none.
+    pub identity: Option<Identity>,
 }
 
 #[derive(Clone, Debug)]
@@ -81,6 +111,7 @@ pub struct Field {
 pub struct Enum {
     pub name: SmolStr,
     pub variants: Vec<Variant>,
+    pub identity: Identity,
 }
 
 #[derive(Clone, Debug)]
@@ -96,9 +127,11 @@ pub struct Variant {
 pub struct Types {
     kinds: IndexSet<TypeKind, ahash::RandomState>,
     layouts: Vec<Vec<Type>>,
+    extents: Vec<usize>,
     pub structs: Vec<Struct>,
     pub enums: Vec<Enum>,
     atoms: IndexSet<SmolStr, ahash::RandomState>,
+    pub(crate) closures: IndexMap<Type, Vec<ClosureType>, ahash::RandomState>,
     /// What builtins have declared, apart from the constants on [`Type`].
     pub(crate) declared: Vec<(Declared, Type)>,
     /// The array types that Rust code can make, by their elements.
@@ -111,9 +144,11 @@ impl Default for Types {
         let mut types = Types {
             kinds: IndexSet::default(),
             layouts: Vec::new(),
+            extents: Vec::new(),
             structs: Vec::new(),
             enums: Vec::new(),
             atoms: IndexSet::default(),
+            closures: IndexMap::default(),
             declared: Vec::new(),
             declared_arrays: Vec::new(),
         };
@@ -133,16 +168,40 @@ impl Types {
         let (index, is_new) = self.kinds.insert_full(kind);
         let ty = Type::new(index);
         if is_new {
-            self.layouts.push(match &self.kinds[index] {
-                TypeKind::Void | TypeKind::Never | TypeKind::Struct(_) | TypeKind::Enum(_) => Vec::new(),
-                TypeKind::Tuple(parts) => parts.iter().flat_map(|&part| self.slots(part)).copied().collect(),
-                _ => vec![ty],
-            });
+            self.layouts.push(self.derived_slots(ty));
+            let sum = |parts: &[Type]| parts.iter().map(|&part| self.extent(part)).fold(0, usize::saturating_add);
+            let inside = match *self.kind(ty) {
+                TypeKind::Array(part) | TypeKind::Map(_, part) | TypeKind::Optional(part) => self.extent(part),
+                TypeKind::Function(ref parameters, result) => sum(parameters).saturating_add(self.extent(result)),
+                TypeKind::Tuple(ref parts) => sum(parts) - parts.len(),
+                _ => 0,
+            };
+            self.extents.push(inside.saturating_add(1));
         }
         ty
     }
 
-    /// Gives a struct or enum its slots. The types that it holds by value must have theirs.
+    /// How many types are spelled out in this one, which bounds both the depth and the work of any walk over it.
+    pub fn extent(&self, ty: Type) -> usize {
+        self.extents[ty.index()]
+    }
+
+    fn derived_slots(&self, ty: Type) -> Vec<Type> {
+        match self.kind(ty) {
+            TypeKind::Void | TypeKind::Never | TypeKind::Struct(_) | TypeKind::Enum(_) => Vec::new(),
+            TypeKind::Tuple(parts) => parts.iter().flat_map(|&part| self.slots(part)).copied().collect(),
+            TypeKind::Optional(value) => [&[Type::INT], self.slots(*value)].concat(),
+            TypeKind::Function(..) => vec![Type::INT, ty],
+            _ => vec![ty],
+        }
+    }
+
+    /// An optional of an optional is that optional.
+    pub fn optional(&mut self, value: Type) -> Type {
+        if self.as_optional(value).is_some() { value } else { self.intern(TypeKind::Optional(value)) }
+    }
+
+    /// Gives a type its slots anew. The types that it holds by value must have theirs.
     /// Returns false, leaving it without slots, if it would pass [`MAX_VALUE_SLOTS`].
     pub fn lay_out(&mut self, ty: Type) -> bool {
         let mut slots: Vec<Type> = Vec::new();
@@ -173,13 +232,13 @@ impl Types {
                     }
                 }
             }
-            _ => return true,
+            _ => slots = self.derived_slots(ty),
         }
         self.layouts[ty.index()] = slots;
         true
     }
 
-    pub fn all(&self) -> impl Iterator<Item = Type> + use<> {
+    pub fn all(&self) -> impl ExactSizeIterator<Item = Type> + use<> {
         (0..self.kinds.len()).map(Type::new)
     }
 
@@ -215,6 +274,7 @@ impl Types {
             TypeKind::String | TypeKind::Builder | TypeKind::Object(_) | TypeKind::Array(_) | TypeKind::Map(..) => {
                 SlotKind::Reference
             }
+            TypeKind::Function(..) | TypeKind::Instance(..) => SlotKind::Reference,
             _ => SlotKind::Int,
         })
     }
@@ -222,7 +282,7 @@ impl Types {
     /// The slots from one element of an array, or one entry of a map, to the next.
     pub fn stride(&self, container: Type) -> usize {
         match *self.kind(container) {
-            TypeKind::Array(element) => self.size(element),
+            TypeKind::Array(element) | TypeKind::Instance(_, element) => self.size(element),
             TypeKind::Map(key, value) => crate::MAP_ENTRY_PREFIX as usize + self.size(key) + self.size(value),
             _ => 0,
         }
@@ -249,8 +309,57 @@ impl Types {
         if let TypeKind::Object(object) = *self.kind(ty) { Some(object) } else { None }
     }
 
+    pub fn is_map(&self, ty: Type) -> bool {
+        matches!(self.kind(ty), TypeKind::Map(..))
+    }
+
+    pub fn is_plain_enum(&self, ty: Type) -> bool {
+        self.as_enum(ty).is_some_and(|definition| definition.variants.iter().all(|variant| variant.payload.is_empty()))
+    }
+
+    pub fn as_optional(&self, ty: Type) -> Option<Type> {
+        if let TypeKind::Optional(value) = *self.kind(ty) { Some(value) } else { None }
+    }
+
+    pub fn as_function(&self, ty: Type) -> Option<(&[Type], Type)> {
+        if let TypeKind::Function(parameters, result) = self.kind(ty) { Some((parameters, *result)) } else { None }
+    }
+
+    /// What an instance holds.
+    pub fn as_instance(&self, ty: Type) -> Option<Type> {
+        if let TypeKind::Instance(_, held) = *self.kind(ty) { Some(held) } else { None }
+    }
+
+    /// The struct of a class's fields, or else the type itself.
+    pub fn body(&self, ty: Type) -> Type {
+        self.as_instance(ty).unwrap_or(ty)
+    }
+
+    /// Of a struct, a class or an enum that a program defines.
+    pub fn identity(&self, ty: Type) -> Option<&Identity> {
+        match *self.kind(self.body(ty)) {
+            TypeKind::Struct(index) => self.structs[index].identity.as_ref(),
+            TypeKind::Enum(index) => Some(&self.enums[index].identity),
+            _ => None,
+        }
+    }
+
+    /// Whether a copy of a value shares something with it that can change.
+    pub fn is_shared_within(&self, ty: Type) -> bool {
+        self.slots(ty).iter().any(|&leaf| leaf > Type::STRING)
+    }
+
+    pub fn holds_functions(&self, ty: Type) -> bool {
+        self.is_shared_within(ty) && self.within(ty).iter().any(|&part| self.as_function(part).is_some())
+    }
+
     /// Each struct that a value of this type is or can hold, once.
     pub fn structs_within(&self, ty: Type) -> Vec<Type> {
+        self.within(ty).into_iter().filter(|&ty| self.as_struct(ty).is_some()).collect()
+    }
+
+    /// Each type that a value of this one is or can hold, once, short of what closures have captured.
+    pub fn within(&self, ty: Type) -> Vec<Type> {
         let (mut met, mut next) = (IndexSet::<Type, ahash::RandomState>::from_iter([ty]), 0);
         while let Some(&ty) = met.get_index(next) {
             match *self.kind(ty) {
@@ -258,13 +367,14 @@ impl Types {
                 TypeKind::Enum(index) => {
                     met.extend(self.enums[index].variants.iter().flat_map(|one| one.payload.clone()))
                 }
-                TypeKind::Array(element) => met.extend([element]),
+                TypeKind::Array(held) | TypeKind::Optional(held) | TypeKind::Instance(_, held) => met.extend([held]),
+                TypeKind::Tuple(ref parts) => met.extend(parts),
                 TypeKind::Map(key, value) => met.extend([key, value]),
                 _ => {}
             }
             next += 1;
         }
-        met.into_iter().filter(|&ty| self.as_struct(ty).is_some()).collect()
+        met.into_iter().collect()
     }
 
     /// The number that stands for an atom at run time.
@@ -297,9 +407,18 @@ impl Types {
             TypeKind::Map(key, value) => format!("map[{}]{}", self.name(*key), self.name(*value)),
             TypeKind::Struct(index) => self.structs[*index].name.to_string(),
             TypeKind::Enum(index) => self.enums[*index].name.to_string(),
-            TypeKind::Tuple(parts) => {
-                format!("({})", parts.iter().map(|&part| self.name(part)).collect::<Vec<_>>().join(", "))
+            TypeKind::Optional(value) => format!("?{}", self.name(*value)),
+            TypeKind::Instance(_, held) => self.name(*held),
+            TypeKind::Function(parameters, Type::VOID) => format!("fn({})", self.names(parameters)),
+            TypeKind::Function(parameters, result) => {
+                format!("fn({}) -> {}", self.names(parameters), self.name(*result))
             }
+            TypeKind::Tuple(parts) => format!("({})", self.names(parts)),
         }
+    }
+
+    /// With commas between them.
+    pub fn names(&self, types: &[Type]) -> String {
+        types.iter().map(|&ty| self.name(ty)).collect::<Vec<_>>().join(", ")
     }
 }

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use ahash::AHashMap;
 use chasm_check::typed::{self, Attribute, Continuation, FieldDefault, FunctionId, Hooks};
-use chasm_check::{Environment, Past};
+use chasm_check::{Environment, Past, StoredClosure};
 use chasm_runtime::{Builtin, HostFunction, IntoHostFunction, Reason, Stop};
 pub use chasm_syntax::on_compiler_stack;
 use chasm_syntax::{Diagnostic, Span};
@@ -59,6 +59,7 @@ impl Options {
 
 /// A program without errors, ready to run.
 pub struct Program {
+    pub(crate) stored_closures: StoredClosures,
     /// Only warnings.
     pub report: Report,
     pub(crate) options: Options,
@@ -73,6 +74,17 @@ pub struct Program {
     /// By struct and position.
     pub(crate) defaults: AHashMap<(Type, usize), FieldDefault>,
     pub(crate) continuation: Continuation,
+}
+
+/// They hold syntax trees, and dropping one recurses as deep as it nests.
+pub(crate) struct StoredClosures(pub Vec<StoredClosure>);
+
+impl Drop for StoredClosures {
+    fn drop(&mut self) {
+        if !self.0.is_empty() {
+            on_compiler_stack(|| self.0.clear());
+        }
+    }
 }
 
 /// A function that the host may call.
@@ -101,13 +113,21 @@ pub(crate) fn compile_after(sources: Sources, options: &Options, past: Option<Pa
         if report.has_errors() {
             return Err(report);
         }
-        let ir = Arc::new(chasm_ir::compile(&checked, &options.signatures(), options.optimisation));
+        let ir = match chasm_ir::compile(&checked, &options.signatures(), options.optimisation) {
+            Ok(ir) => Arc::new(ir),
+            Err(error) => {
+                report.diagnostics.push(error);
+                return Err(report);
+            }
+        };
         let code = backend::compile(&ir, &checked, options);
         let export = |&id: &FunctionId| {
             let function = &checked.functions[id.index()];
-            Export { id, parameters: function.locals[..function.parameter_count].into(), result: function.result }
+            let parameters = function.locals[..function.parameter_count].iter().map(|local| local.ty).collect();
+            Export { id, parameters, result: function.result }
         };
         Ok(Program {
+            stored_closures: StoredClosures(checked.stored_closures),
             report,
             options: options.clone(),
             ir,

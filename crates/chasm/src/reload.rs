@@ -84,7 +84,7 @@ impl Instance {
 
     /// Each attribute that a reload keeps, with its place in the new program.
     pub(crate) fn kept_by_name(&self, program: &Program, keep: Keep) -> Vec<(usize, usize)> {
-        let key = |attribute: &Attribute| (attribute.name.clone(), attribute.is_standard);
+        let key = |attribute: &Attribute| (attribute.name.clone(), attribute.owner.clone());
         let ready = self.program.attributes.iter().enumerate().filter(|&(index, _)| self.ready[index]);
         let old: AHashMap<_, usize> = ready.map(|(index, attribute)| (key(attribute), index)).collect();
         let declared = program

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use chasm_check::Module;
 use chasm_platform::files;
-use chasm_syntax::tree::{Item, Name};
+use chasm_syntax::tree::{Import, Item, Name};
 use chasm_syntax::{Code, Diagnostic, FileId, MAX_SOURCE_BYTES, Parsed, Span};
 
 use crate::program::on_compiler_stack;
@@ -66,6 +66,7 @@ enum Origin {
     Loaded(PathBuf),
     Imported(PathBuf),
     Standard,
+    Prelude,
     /// The empty place of a file that was imported before a session's reload.
     Vacant,
 }
@@ -127,7 +128,7 @@ impl File {
     }
 
     pub fn is_standard(&self) -> bool {
-        self.origin == Origin::Standard
+        matches!(self.origin, Origin::Standard | Origin::Prelude)
     }
 
     fn identity(&self) -> Option<&Path> {
@@ -195,6 +196,8 @@ impl Sources {
     pub(crate) fn for_session(reads_files: bool) -> Sources {
         let mut sources = Sources::empty(if reads_files { Reader::Disk } else { Reader::without_files() });
         sources.add_line("", "");
+        // Now, so that the last file is always the latest line or one of its imports.
+        sources.add_prelude();
         sources
     }
 
@@ -222,6 +225,7 @@ impl Sources {
         for index in 0..self.entries.len() {
             let file = self.entries[index].file.clone();
             match file.origin {
+                Origin::Prelude => {}
                 Origin::Memory => self.entries[index].imports = None,
                 Origin::Loaded(_) => {
                     let read = self.reader.read(&file.path, Origin::Loaded);
@@ -264,8 +268,10 @@ impl Sources {
             let Entry { file, tree, .. } = &mut self.entries[index];
             let tree = tree.get_or_insert_with(|| Arc::new(Tree(parse(&file.text, FileId(index as u32))))).clone();
             diagnostics.extend_from_slice(&tree.0.diagnostics);
-            let names =
-                tree.0.items.iter().filter_map(|item| if let Item::Import(name) = item { Some(name) } else { None });
+            let names = tree.0.items.iter().filter_map(|item| match item {
+                Item::Import(Import { path, .. }) => Some(path),
+                _ => None,
+            });
             let imports: Vec<_> =
                 names.map(|name| self.import(index, name).map_err(|error| diagnostics.push(error)).ok()).collect();
             // An import may have taken a vacant place before this one.
@@ -276,8 +282,20 @@ impl Sources {
                 .filter(|&other| self.entries[other].imports.is_none())
                 .fold(index, usize::min);
             self.entries[index].imports = Some(imports);
+            if !self.has_prelude() && may_call_prelude(&self.entries[index].file.text) {
+                self.add_prelude();
+            }
         }
         diagnostics
+    }
+
+    fn add_prelude(&mut self) {
+        let (name, text) = chasm_stdlib::PRELUDE;
+        self.entries.push(self.entry(File::new(standard_path(name), text, Origin::Prelude)));
+    }
+
+    fn has_prelude(&self) -> bool {
+        self.entries.iter().any(|entry| entry.file.origin == Origin::Prelude)
     }
 
     /// Once they have been parsed.
@@ -286,7 +304,18 @@ impl Sources {
             let Entry { file, tree, imports, generation } = &self.entries[index];
             let name = file.path.file_stem().and_then(|stem| stem.to_str()).unwrap_or_default();
             let (parsed, imports) = (&tree.as_ref()?.0, imports.as_deref()?);
-            Some(Module { name, parsed, imports, is_standard: file.is_standard(), generation: *generation })
+            let folder = self.entries[0].file.path.parent().unwrap_or(Path::new(""));
+            Some(Module {
+                name,
+                path: file.path.strip_prefix(folder).unwrap_or(&file.path).to_str().unwrap_or(name),
+                text: &file.text,
+                parsed,
+                imports,
+                is_standard: file.is_standard(),
+                is_prelude: file.origin == Origin::Prelude,
+                is_root: matches!(file.origin, Origin::Memory | Origin::Loaded(_)),
+                generation: *generation,
+            })
         };
         (0..self.entries.len()).map(|index| module(index).expect("every file has been parsed")).collect()
     }
@@ -323,7 +352,7 @@ impl Sources {
             let help = format!("there is no {}, and the standard modules are {}", beside.display(), modules.join(", "));
             return Err(error(format!("cannot find `{}`", name.text)).help(help));
         };
-        let path = PathBuf::from(format!("stdlib/{stem}.chasm"));
+        let path = standard_path(stem);
         let known = self.entries.iter().position(|entry| entry.file.is_standard() && entry.file.path == path);
         Ok(known.unwrap_or_else(|| self.add_import(File::new(path, text, Origin::Standard))))
     }
@@ -335,6 +364,17 @@ impl Sources {
         self.entries.splice(index..self.entries.len().min(index + 1), [entry]);
         index
     }
+}
+
+fn standard_path(name: &str) -> PathBuf {
+    format!("stdlib/{name}.chasm").into()
+}
+
+/// Most programs are spared the time that parsing it takes. A name that only looks like a call does no harm.
+fn may_call_prelude(text: &str) -> bool {
+    let before = |(bracket, _)| text[..bracket].trim_end().rsplit(|c: char| !c.is_alphanumeric() && c != '_').next();
+    let methods: ahash::AHashSet<&str> = chasm_stdlib::array_methods().collect();
+    text.match_indices('(').filter_map(before).any(|name| methods.contains(name))
 }
 
 fn parse(text: &str, file: FileId) -> Parsed {

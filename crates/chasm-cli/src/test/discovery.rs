@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use chasm::Sources;
 use chasm_platform::files::real_path;
-use chasm_syntax::tree::{Function, Item, TypeNameKind};
+use chasm_syntax::tree::{Function, Item};
 use chasm_syntax::{FileId, Parsed};
 
 use crate::search::scripts_in;
@@ -71,7 +71,6 @@ fn as_test(function: &Function, path: &Path) -> Option<Test> {
         tell(&format!("chasm: {}: `{name}` is not run as a test, since it has parameters\n", path.display()));
         return None;
     }
-    let gives_bool =
-        function.result.as_ref().is_some_and(|ty| matches!(&ty.kind, TypeNameKind::Named(ty) if ty == "bool"));
+    let gives_bool = function.result.as_ref().is_some_and(|ty| ty.as_word() == Some("bool"));
     Some(Test { name, gives_bool })
 }

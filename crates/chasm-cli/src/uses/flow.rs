@@ -2,7 +2,9 @@
 
 use ahash::{AHashMap, AHashSet};
 use chasm::Sources;
-use chasm_syntax::tree::{Call, Expression, ExpressionKind, Item, Operator, Pattern, Statement, StatementKind};
+use chasm_syntax::tree::{
+    Call, Expression, ExpressionKind, Item, Operator, Parameter, Pattern, Statement, StatementKind,
+};
 use chasm_syntax::{FileId, Span};
 
 use super::Purpose;
@@ -101,7 +103,7 @@ impl Flow {
         match item {
             Item::Function(function) => {
                 self.function = function.name.text.to_string();
-                for (position, (name, _)) in function.parameters.iter().rev().enumerate() {
+                for (position, Parameter { name, .. }) in function.parameters.iter().rev().enumerate() {
                     self.put(
                         self.variable(&name.text),
                         Value::Held(Holder::Parameter(self.function.clone(), position)),
@@ -134,8 +136,8 @@ impl Flow {
                     if assignment.operator.is_some() { made_from(vec![old, new]) } else { new },
                 );
             }
-            StatementKind::Unpack(targets, value) => {
-                let value = self.value(value);
+            StatementKind::Unpack(targets, values) => {
+                let value = Value::Either(self.values(values));
                 targets.iter().for_each(|target| self.assign(target, value.clone()));
             }
             StatementKind::While(condition, body) => _ = (self.value(condition), self.block(body)),
@@ -199,8 +201,9 @@ impl Flow {
             }
             ExpressionKind::Match(subject, arms) => {
                 let part = taken_from(self.value(subject));
-                for arm in arms {
-                    if let Pattern::Named { name, bindings, .. } = &arm.pattern {
+                self.values(arms.iter().flat_map(|arm| &arm.guard));
+                for pattern in arms.iter().flat_map(|arm| &arm.patterns) {
+                    if let Pattern::Named { name, bindings, .. } = pattern {
                         bindings
                             .iter()
                             .flatten()
@@ -210,11 +213,26 @@ impl Flow {
                 }
                 Value::Either(arms.iter().map(|arm| self.block(&arm.body)).collect())
             }
+            ExpressionKind::Binary(Operator::Otherwise, sides) => Value::Either(self.values(&**sides)),
+            ExpressionKind::Map(entries) => Value::Either(self.values(entries.as_flattened())),
+            ExpressionKind::Formatted(hole) => made_from(self.values([&hole.0])),
+            ExpressionKind::Named(pair) => self.value(&pair.1),
+            ExpressionKind::Apply(function, arguments) => made_from(self.values(arguments.iter().chain([&**function]))),
+            ExpressionKind::Bind(pair) => {
+                let value = self.value(&pair.1);
+                self.put(self.variable(&pair.0.text), value);
+                UNKNOWN
+            }
+            ExpressionKind::Closure(closure) => {
+                closure.parameters.iter().for_each(|(name, _)| self.put(self.variable(&name.text), UNKNOWN));
+                self.block(&closure.body);
+                UNKNOWN
+            }
             ExpressionKind::Binary(_, sides) => {
                 self.values(&**sides);
                 UNKNOWN
             }
-            ExpressionKind::Negate(inner) | ExpressionKind::Not(inner) => {
+            ExpressionKind::Negate(inner) | ExpressionKind::Not(inner) | ExpressionKind::Complement(inner) => {
                 self.value(inner);
                 UNKNOWN
             }

@@ -51,12 +51,12 @@ struct Arrival {
 pub struct Header(BlockId, Vec<usize>);
 
 impl Builder {
-    pub fn new(mut function: Function, variable_count: usize) -> Builder {
+    pub fn new(mut function: Function) -> Builder {
         let current = function.new_block(Block::default());
         Builder {
             function,
             current,
-            variables: vec![(Value(0), usize::MAX); variable_count],
+            variables: Vec::new(),
             trail: Vec::new(),
             assigned: Vec::new(),
             labels: Vec::new(),
@@ -81,12 +81,14 @@ impl Builder {
         self.variables[variable].0
     }
 
-    /// The first assignment declares the variable.
+    pub fn declare(&mut self, value: Value) -> usize {
+        self.variables.push((value, self.labels.len()));
+        self.variables.len() - 1
+    }
+
     pub fn set(&mut self, variable: usize, value: Value) {
-        let (current, declared) = &mut self.variables[variable];
-        if *declared == usize::MAX {
-            *declared = self.labels.len();
-        } else if *current != value {
+        let current = &mut self.variables[variable].0;
+        if *current != value {
             self.trail.push((variable, *current));
             self.assigned.push(variable);
         }

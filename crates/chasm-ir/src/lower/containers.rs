@@ -3,6 +3,7 @@
 use chasm_check::typed::{Expression, Kind, Method};
 use chasm_syntax::Span;
 use chasm_types::arithmetic::Comparison;
+use chasm_types::cursor::Move;
 use chasm_types::{Routine, Slot, Type};
 use smallvec::smallvec;
 
@@ -48,6 +49,7 @@ impl Lowering<'_> {
             Method::Push => self.push(ty, container, rest, span),
             Method::Pop => self.emit(Op::Pop(ty), values, result, span),
             Method::Swap => {
+                self.announce(ty, Move::Swap, &values, span);
                 let leaves = self.types.slots(self.types.key_and_value(ty).1);
                 let [first, second] = [rest[0], rest[1]].map(|index| {
                     self.check_index(ty, container, index, span);
@@ -82,8 +84,8 @@ impl Lowering<'_> {
             Method::Keys | Method::Values => {
                 let count = self.routine(Routine::MapCount, ty, &[container], Type::INT, span)[0];
                 let array = self.new_array(result, count, span);
-                self.for_each_entry(ty, container, Vec::new(), span, |this, key, value| {
-                    Ok(this.push(result, array, if method == Method::Keys { &key } else { &value }, span))
+                self.for_each_entry(ty, container, Vec::new(), span, |this, visit| {
+                    Ok(this.push(result, array, if method == Method::Keys { &visit.key } else { &visit.value }, span))
                 })?;
                 smallvec![array]
             }

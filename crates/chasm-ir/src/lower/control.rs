@@ -1,22 +1,21 @@
-//! Conditions, matches and loops.
+//! Conditions and matches.
 
-use chasm_check::typed::{Expression, Kind, LocalId, Loop, Match, Over, Pattern};
+use chasm_check::typed::{Arm, Expression, Kind, LocalId, Match, Pattern};
 use chasm_syntax::Span;
 use chasm_types::arithmetic::Comparison;
-use chasm_types::{MAP_ENTRY_PREFIX, Routine, Type, TypeKind};
+use chasm_types::{Routine, Type};
 use smallvec::smallvec;
 
 use super::builder::{Label, Lowered};
-use super::places::{Holder, value_offset};
-use super::{Lowering, OpenLoop, nothing};
-use crate::{ExitKind, Op, Value, Values};
+use super::{Lowering, nothing};
+use crate::{ExitKind, Value, Values};
 
 /// A match with fewer constants, or with more table entries for each, is a chain of tests.
 const FEWEST_SWITCH_CASES: usize = 3;
 const MOST_ENTRIES_PER_CASE: usize = 16;
 
 impl Lowering<'_> {
-    fn branch_on(&mut self, condition: &Expression, yes: Label, no: Label) -> Lowered<()> {
+    pub(super) fn branch_on(&mut self, condition: &Expression, yes: Label, no: Label) -> Lowered<()> {
         match &condition.kind {
             Kind::Not(inner) => return self.branch_on(inner, no, yes),
             Kind::And(sides) | Kind::Or(sides) => {
@@ -72,44 +71,76 @@ impl Lowering<'_> {
 
     pub(super) fn matching(&mut self, matching: &Match, span: Span) -> Lowered {
         let (ty, subject) = (matching.subject.ty, self.expression(&matching.subject)?);
-        let (done, unmatched) = (self.builder.label(), self.builder.label());
-        let labels: Vec<Label> = matching.arms.iter().map(|_| self.builder.label()).collect();
-        _ = self.choose_arm(matching, &subject, &labels, unmatched);
-        for ((pattern, body), label) in matching.arms.iter().zip(labels) {
-            self.arm(label, done, |this| {
-                if let Pattern::Variant(index, locals) = pattern {
-                    this.bind_payload(ty, *index, locals, &subject);
-                }
-                this.expression(body)
-            });
+        let done = self.builder.label();
+        // A guard may assign variables, so the arms after one are chosen among by themselves.
+        let unmatched = (matching.arms.split_inclusive(|arm| arm.guard.is_some()))
+            .try_for_each(|arms| self.arms(arms, ty, &subject, done).map(drop));
+        match unmatched {
+            Ok(()) if matching.must_match => _ = self.fail(Routine::FailMatch, ty, &subject, span),
+            Ok(()) => _ = self.builder.jump(done, &[]),
+            Err(_) => {}
         }
-        let fail = |this: &mut Self| {
-            if matching.must_match { Err(this.fail(Routine::FailMatch, ty, &subject, span)) } else { nothing() }
-        };
-        self.arm(unmatched, done, fail);
         self.builder.enter(done)
     }
 
-    fn choose_arm(&mut self, matching: &Match, subject: &[Value], labels: &[Label], unmatched: Label) -> Lowered<()> {
-        let ty = matching.subject.ty;
-        let constant = |pattern: &Pattern| match pattern {
-            Pattern::Variant(index, _) => Some(*index as i64),
-            Pattern::Equal(Expression { kind: Kind::Scalar(bits), .. }) if ty != Type::FLOAT => Some(*bits as i64),
+    /// Goes on if none of them is taken.
+    fn arms(&mut self, arms: &[Arm], ty: Type, subject: &[Value], done: Label) -> Lowered {
+        let unmatched = self.builder.label();
+        let labels: Vec<Label> = arms.iter().map(|_| self.builder.label()).collect();
+        _ = self.choose_arm(arms, ty, subject, &labels, unmatched);
+        for (arm, label) in arms.iter().zip(labels) {
+            let Ok(carried) = self.builder.enter(label) else { continue };
+            let first = &arm.patterns[0];
+            let mut payload = if arm.patterns.len() > 1 { carried } else { self.payload(ty, first, first, subject) };
+            for &local in first.locals() {
+                let values: Values = payload.drain(..self.types.size(self.function.locals[local.index()].ty)).collect();
+                self.declare(local, &values);
+            }
+            let guarded = arm.guard.iter().try_for_each(|guard| {
+                let holds = self.builder.label();
+                _ = self.branch_on(guard, holds, unmatched);
+                self.builder.enter(holds).map(drop)
+            });
+            if let Ok(values) = guarded.and_then(|()| self.expression(&arm.body)) {
+                self.builder.jump(done, &values);
+            }
+        }
+        self.builder.enter(unmatched)
+    }
+
+    fn choose_arm(
+        &mut self,
+        arms: &[Arm],
+        ty: Type,
+        subject: &[Value],
+        labels: &[Label],
+        unmatched: Label,
+    ) -> Lowered<()> {
+        let patterns =
+            || arms.iter().zip(labels).flat_map(|(arm, &label)| arm.patterns.iter().map(move |one| (one, arm, label)));
+        let constant = |(pattern, arm, label): (&Pattern, &Arm, Label)| match pattern {
+            Pattern::Variant(index, _) if arm.patterns.len() == 1 || pattern.locals().next().is_none() => {
+                Some((*index as i64, label))
+            }
+            Pattern::Equal(Expression { kind: Kind::Scalar(bits), .. }) if ty != Type::FLOAT => {
+                Some((*bits as i64, label))
+            }
             _ => None,
         };
-        let cases: Vec<i64> = matching.arms.iter().map_while(|arm| constant(&arm.0)).collect();
-        let (lowest, highest) = (cases.iter().copied().min().unwrap_or(0), cases.iter().copied().max().unwrap_or(0));
+        let cases: Vec<(i64, Label)> = patterns().map_while(constant).collect();
+        let values = || cases.iter().map(|case| case.0);
+        let (lowest, highest) = (values().min().unwrap_or(0), values().max().unwrap_or(0));
         let mut tested = 0;
         if cases.len() >= FEWEST_SWITCH_CASES && highest.abs_diff(lowest) < (cases.len() * MOST_ENTRIES_PER_CASE) as u64
         {
             let rest = self.builder.label();
             let mut table = vec![rest; (highest - lowest) as usize + 2];
-            cases.iter().zip(labels).rev().for_each(|(case, &label)| table[(case - lowest) as usize] = label);
+            cases.iter().rev().for_each(|&(case, label)| table[(case - lowest) as usize] = label);
             self.builder.leave(ExitKind::Switch(lowest), smallvec![subject[0]], &table, &[]);
             self.builder.enter(rest)?;
             tested = cases.len();
         }
-        for ((pattern, _), &label) in matching.arms.iter().zip(labels).skip(tested) {
+        for (pattern, arm, label) in patterns().skip(tested) {
             let matches = match pattern {
                 Pattern::Any => self.int(1),
                 Pattern::Equal(value) => {
@@ -122,153 +153,32 @@ impl Lowering<'_> {
                 }
             };
             let next = self.builder.label();
-            self.builder.branch(matches, label, next);
+            if arm.patterns.len() > 1 && arm.patterns[0].locals().next().is_some() {
+                // Each pattern has the arm's variables in other slots.
+                let (found, payload) = (self.builder.label(), self.payload(ty, pattern, &arm.patterns[0], subject));
+                self.builder.branch(matches, found, next);
+                self.arm(found, label, |_| Ok(payload));
+            } else {
+                self.builder.branch(matches, label, next);
+            }
             self.builder.enter(next)?;
         }
         self.builder.jump(unmatched, &[]);
         Ok(())
     }
 
-    fn bind_payload(&mut self, ty: Type, index: usize, locals: &[LocalId], subject: &[Value]) {
-        let Some(variant) = self.types.as_enum(ty).map(|definition| &definition.variants[index]) else { return };
-        let mut payload = variant.slots.iter().map(|&slot| subject[slot]);
-        for (&local, &part) in locals.iter().zip(&variant.payload) {
-            let values: Values = payload.by_ref().take(self.types.size(part)).collect();
-            self.set_local(local, 0, &values);
-        }
-    }
-
-    pub(super) fn repeat(&mut self, repeated: &Loop, span: Span) -> Lowered {
-        let slots = |local: &LocalId| self.local_slots[local.index()]..self.local_slots[local.index() + 1];
-        let variables: Vec<usize> = repeated.assigned.iter().flat_map(slots).collect();
-        match &repeated.over {
-            Over::While(condition) => {
-                let exit = self.builder.label();
-                let (header, _) = self.builder.begin_loop(variables, &[]);
-                let body = self.builder.label();
-                _ = self.branch_on(condition, body, exit);
-                if self
-                    .builder
-                    .enter(body)
-                    .and_then(|_| self.turn(exit, |this| this.expression(&repeated.body)))
-                    .is_ok()
-                {
-                    self.builder.repeat(&header, &[]);
-                }
-                self.builder.enter(exit)
-            }
-            Over::Range { variable, from, to } => {
-                let (from, to) = (self.expression(from)?[0], self.expression(to)?[0]);
-                self.count(from, to, None, variables, |this, index| {
-                    this.set_local(*variable, 0, &[index]);
-                    this.expression(&repeated.body)
-                })
-            }
-            Over::Container { key, value, container } => {
-                let (ty, container) = (container.ty, self.expression(container)?[0]);
-                let body = |this: &mut Self, key_values: &[Value], element: &[Value], holder| {
-                    key.iter().for_each(|&key| this.set_local(key, 0, key_values));
-                    value.iter().for_each(|&value| this.set_local(value, 0, element));
-                    this.loops.last_mut().expect("the loop is open").element = value.map(|value| (value, holder));
-                    this.expression(&repeated.body)
-                };
-                let TypeKind::Array(element) = *self.types.kind(ty) else {
-                    return self.for_each_entry(ty, container, variables, span, |this, key, value| {
-                        body(this, &key, &value, Holder::Entry { ty, map: container, key: key.clone() })
-                    });
-                };
-                let (zero, length) = (self.int(0), self.int_op(Op::Length(ty), &[container]));
-                self.count(zero, length, Some((ty, container)), variables, |this, index| {
-                    let values = this.load_slots(ty, container, index, 0, this.types.slots(element));
-                    body(this, &[index], &values, Holder::Element { ty, array: container, index })
-                })
-            }
-        }
-    }
-
-    /// One turn of a loop's body, up to where `continue` goes.
-    fn turn(&mut self, exit: Label, body: impl FnOnce(&mut Self) -> Lowered) -> Lowered {
-        let next_turn = self.builder.label();
-        self.loops.push(OpenLoop { next_turn, exit, element: None });
-        if body(self).is_ok() {
-            self.builder.jump(next_turn, &[]);
-        }
-        self.loops.pop();
-        self.builder.enter(next_turn)
-    }
-
-    /// Counts up, testing at the bottom. Over an array it also stops at the length that the array has by then.
-    fn count(
-        &mut self,
-        from: Value,
-        to: Value,
-        array: Option<(Type, Value)>,
-        variables: Vec<usize>,
-        body: impl FnOnce(&mut Self, Value) -> Lowered,
-    ) -> Lowered {
-        let exit = self.builder.label();
-        let turns = || -> Lowered<()> {
-            let any = self.compare(Comparison::Less, from, to);
-            self.require(any, exit)?;
-            let (header, index) = self.builder.begin_loop(variables, &[from]);
-            self.turn(exit, |this| body(this, index[0]))?;
-            let length = array.map(|(ty, array)| self.int_op(Op::Length(ty), &[array]));
-            let next = self.plus_one(index[0]);
-            for end in length.into_iter().chain([to]) {
-                let more = self.compare(Comparison::Less, next, end);
-                self.require(more, exit)?;
-            }
-            self.builder.repeat(&header, &[next]);
-            Ok(())
+    /// What a pattern binds, in the order in which its arm's first pattern names the variables.
+    fn payload(&self, ty: Type, pattern: &Pattern, first: &Pattern, subject: &[Value]) -> Values {
+        let (Pattern::Variant(index, bound), Some(definition)) = (pattern, self.types.as_enum(ty)) else {
+            return Values::new();
         };
-        _ = { turns }();
-        self.builder.enter(exit)
-    }
-
-    /// Visits the entries that the map has now, unless they are deleted first.
-    pub(super) fn for_each_entry(
-        &mut self,
-        ty: Type,
-        map: Value,
-        variables: Vec<usize>,
-        span: Span,
-        body: impl FnOnce(&mut Self, Values, Values) -> Lowered,
-    ) -> Lowered {
-        let (key, value) = self.types.key_and_value(ty);
-        let (key, value) = (self.types.slots(key), self.types.slots(value));
-        let (exit, zero) = (self.builder.label(), self.int(0));
-        let end = self.routine(Routine::MapNextSerial, ty, &[map], Type::INT, span)[0];
-        let (header, from) = self.builder.begin_loop(variables, &[zero, zero]);
-        let (found, search) = (self.builder.label(), self.builder.label());
-        if self.require_entry(ty, map, [from[0], from[1], end], search).is_ok() {
-            self.builder.jump(found, &from[..1]);
-        }
-        self.arm(search, found, |this| {
-            let (none, entry) =
-                (this.int(-1), this.routine(Routine::MapNext, ty, &[map, from[0], from[1], end], Type::INT, span));
-            let exists = this.compare(Comparison::Less, none, entry[0]);
-            this.require(exists, exit).map(|_| entry)
-        });
-        let entry = self.builder.enter(found)?[0];
-        let serial = self.load_slots(ty, map, entry, 0, &[Type::INT])[0];
-        let key_values = self.load_slots(ty, map, entry, MAP_ENTRY_PREFIX as usize, key);
-        let values = self.load_slots(ty, map, entry, value_offset(key), value);
-        if self.turn(exit, |this| body(this, key_values, values)).is_ok() {
-            let next = [self.plus_one(entry), self.plus_one(serial)];
-            self.builder.repeat(&header, &next);
-        }
-        self.builder.enter(exit)
-    }
-
-    /// Goes on if the entry is there with this serial number, below `end`. Unless some were deleted, the next one is.
-    fn require_entry(&mut self, ty: Type, map: Value, [entry, serial, end]: [Value; 3], otherwise: Label) -> Lowered {
-        let length = self.int_op(Op::Length(ty), &[map]);
-        for (value, limit) in [(serial, end), (entry, length)] {
-            let is_below = self.compare(Comparison::Less, value, limit);
-            self.require(is_below, otherwise)?;
-        }
-        let stored = self.load_slots(ty, map, entry, 0, &[Type::INT])[0];
-        let is_expected = self.compare(Comparison::Equal, stored, serial);
-        self.require(is_expected, otherwise)
+        let variant = &definition.variants[*index];
+        let starts = self.types.first_slots(variant.payload.iter().copied());
+        let positions =
+            first.locals().filter_map(|local: &LocalId| bound.iter().position(|one| one.as_ref() == Some(local)));
+        positions
+            .flat_map(|position| &variant.slots[starts[position]..starts[position + 1]])
+            .map(|&slot| subject[slot])
+            .collect()
     }
 }

@@ -7,7 +7,7 @@ use smallvec::smallvec;
 
 use super::builder::{Lowered, Unreachable};
 use super::{Lowering, nothing};
-use crate::{Constant, ExitKind, Op, Value, Values};
+use crate::{Constant, Op, Value, Values};
 
 /// Larger values are compared by a routine, not slot by slot.
 const MOST_SLOTS_COMPARED_INLINE: usize = 8;
@@ -28,9 +28,14 @@ impl Lowering<'_> {
                 smallvec![self.builder.function.new_constant(kind, Constant::Scalar(*bits))]
             }
             Kind::String(bytes) => smallvec![self.string(bytes)],
-            Kind::Local(_) | Kind::Attribute(_) | Kind::Field(..) | Kind::Element(_) | Kind::Entry(_) => {
-                self.read(expression)?
+            Kind::Local(_) | Kind::Attribute(_) | Kind::Field(..) | Kind::Instance(_) => self.read(expression)?,
+            Kind::Element(_) | Kind::Entry(_) | Kind::AddedEntry(_) => self.read(expression)?,
+            Kind::New(body) => {
+                self.apply(Op::Routine(Routine::InstanceNew, ty), std::slice::from_ref(body), ty, span)?
             }
+            Kind::Closure(position) => self.closure(*position, span)?,
+            Kind::Dispatch(function, zero) => self.dispatch(*function, zero)?,
+            Kind::Reference { .. } | Kind::Default(_) => unreachable!("these are only arguments"),
             Kind::Record(base, parts) => self.record(base.as_deref(), parts, ty)?,
             Kind::Variant(index, payload) => self.variant(*index, payload, ty)?,
             Kind::Array(elements) => self.array(elements, ty, span)?,
@@ -55,10 +60,7 @@ impl Lowering<'_> {
             }
             Kind::And(_) | Kind::Or(_) => self.condition_as_value(expression)?,
             Kind::Concatenate(_) => self.concatenate(expression)?,
-            Kind::Call(function, arguments) => {
-                self.called.push(*function);
-                self.apply(Op::Call(*function), arguments, ty, span)?
-            }
+            Kind::Call(function, arguments) => self.call(*function, arguments, ty, span)?,
             Kind::Builtin(..) if self.text_parts(expression).is_some() => self.concatenate(expression)?,
             Kind::Builtin(id, arguments) => self.builtin(*id, arguments, ty, span)?,
             Kind::Routine(routine, subject, arguments) => {
@@ -75,15 +77,15 @@ impl Lowering<'_> {
                     |this| Err(this.fail(Routine::FailAssertEqual, sides[0].ty, &both, span)),
                 )?
             }
-            Kind::Copy(_, value) if self.has_containers(ty) => {
+            Kind::Copy(_, value) if self.types.is_shared_within(ty) => {
                 self.apply(Op::Routine(Routine::DeepCopy, ty), std::slice::from_ref(value), ty, span)?
             }
             Kind::Copy(_, value) => self.expression(value)?,
             Kind::Block(statements) => {
-                let mut last = Values::new();
-                for statement in statements {
-                    last = self.expression(statement)?;
-                }
+                let outer = self.assigned_by_closures.len();
+                let last = statements.iter().try_fold(Values::new(), |_, statement| self.expression(statement));
+                self.assigned_by_closures.truncate(outer);
+                let mut last = last?;
                 last.truncate(self.types.size(ty));
                 last
             }
@@ -101,7 +103,7 @@ impl Lowering<'_> {
             }
             Kind::Return(value) => {
                 let values = value.as_ref().map_or_else(nothing, |value| self.expression(value))?;
-                return Err(self.builder.leave(ExitKind::Return, values, &[], &[]));
+                return Err(self.leave(values));
             }
             // Only left in a program without errors where it follows something that never finishes.
             Kind::Error => return Err(Unreachable),
@@ -128,6 +130,11 @@ impl Lowering<'_> {
         Unreachable
     }
 
+    pub(super) fn fault(&mut self, message: &str, span: Span) -> Unreachable {
+        let message = self.string(message.as_bytes());
+        self.fail(Routine::Fail, Type::STRING, &[message], span)
+    }
+
     fn record(&mut self, base: Option<&Expression>, parts: &[(usize, Expression)], ty: Type) -> Lowered {
         let mut slots = match base {
             Some(base) => self.expression(base)?,
@@ -148,8 +155,10 @@ impl Lowering<'_> {
         };
         let mut slots: Values = types.slot_kinds(ty).map(unused).collect();
         slots[0] = self.int(index as i64);
-        let places = types.as_enum(ty).into_iter().flat_map(|definition| &definition.variants[index].slots);
-        places.zip(payload).for_each(|(&place, value)| slots[place] = value);
+        let places = types.as_enum(ty).map(|definition| &definition.variants[index].slots);
+        for (position, value) in payload.into_iter().enumerate() {
+            slots[places.map_or(position + 1, |places| places[position])] = value;
+        }
         Ok(slots)
     }
 
@@ -222,12 +231,11 @@ impl Lowering<'_> {
         })
     }
 
-    fn has_containers(&self, ty: Type) -> bool {
-        self.types.slots(ty).iter().any(|&leaf| leaf > Type::STRING)
-    }
-
     pub(super) fn equal(&mut self, ty: Type, a: &[Value], b: &[Value], span: Span) -> Value {
-        if self.has_containers(ty) || a.len() > MOST_SLOTS_COMPARED_INLINE {
+        if self.types.as_instance(ty).is_some() {
+            return self.compare(Comparison::Equal, a[0], b[0]);
+        }
+        if self.types.is_shared_within(ty) || a.len() > MOST_SLOTS_COMPARED_INLINE {
             return self.routine(Routine::Equal, ty, &[a, b].concat(), Type::BOOL, span)[0];
         }
         let mut all = None;

@@ -1,22 +1,30 @@
 //! The typed tree to IR. Structs and enums fall apart into their slots here.
 
+mod bindings;
 mod builder;
 mod builtins;
+mod calls;
 mod containers;
 mod control;
+mod cursors;
 mod expressions;
+mod loops;
 mod places;
+mod queue;
 
-use builder::{Builder, Label, Lowered};
-use chasm_check::typed::{self, LocalId};
-use chasm_syntax::Span;
+use ahash::AHashMap;
+use bindings::{Binding, Code, Variable};
+use builder::{Builder, Label, Lowered, Unreachable};
+use chasm_check::typed::{self, LocalId, Storage};
+use chasm_syntax::{Diagnostic, Span};
 use chasm_types::arithmetic::{Binary, Comparison};
 use chasm_types::{Routine, Signature, SlotKind, Type, Types};
+use queue::{Form, Job, Queue};
 use smallvec::smallvec;
 
 use crate::{Constant, ExitKind, Function, FunctionId, Op, Program, Site, SiteId, Value, Values};
 
-pub fn lower(source: &typed::Program, builtins: &[&'static Signature]) -> Program {
+pub fn lower(source: &typed::Program, builtins: &[&'static Signature]) -> Result<Program, Diagnostic> {
     let mut program = Program {
         types: source.types.clone(),
         functions: source.functions.iter().map(|function| Function::named(function.name.clone())).collect(),
@@ -26,42 +34,63 @@ pub fn lower(source: &typed::Program, builtins: &[&'static Signature]) -> Progra
         fixed_lengths: Default::default(),
     };
     let attribute_slots = source.types.first_slots(source.attributes.iter().map(|attribute| attribute.ty));
-    let mut pending: Vec<FunctionId> = source.entry_points().collect();
-    while let Some(id) = pending.pop() {
-        if !program.functions[id.index()].blocks.is_empty() {
-            continue;
-        }
-        let function = &source.functions[id.index()];
-        let local_slots = source.types.first_slots(function.locals.iter().copied());
-        let builder = Builder::new(Function::named(function.name.clone()), local_slots[function.locals.len()]);
+    let (mut queue, kept) = (Queue::new(source), kept_closures(source));
+    while let Some(job) = queue.next(source) {
         let mut lowering = Lowering {
+            source,
             types: &source.types,
             builtins,
             attribute_slots: &attribute_slots,
+            kept: &kept,
+            builder: Builder::new(program.functions[job.id.index()].take()),
             program: &mut program,
-            called: &mut pending,
-            id,
-            local_slots,
-            mirrors: &function.mirrors,
-            builder,
+            queue: &mut queue,
+            id: job.id,
+            code: job.form.code,
+            function: &source.functions[job.form.code.function.index()],
+            bindings: AHashMap::new(),
+            assigned_by_closures: Vec::new(),
+            outputs: job.form.outputs(source),
             loops: Vec::new(),
             current: Values::new(),
         };
-        lowering.function(function);
-        program.functions[id.index()] = lowering.builder.function;
+        lowering.function(&job);
+        program.functions[job.id.index()] = lowering.builder.function;
+        queue.weigh(&job, &program.functions[job.id.index()])?;
     }
-    program
+    Ok(program)
+}
+
+/// For each function type, the code behind each tag from 1 on.
+fn kept_closures(source: &typed::Program) -> AHashMap<Type, Vec<Option<Code>>> {
+    let mut kept: AHashMap<Type, Vec<Option<Code>>> = AHashMap::new();
+    for (function, closures) in (0..).map(FunctionId).zip(source.functions.iter().map(|one| &one.closures)) {
+        for (position, closure) in closures.iter().enumerate().filter(|(_, closure)| closure.is_kept) {
+            let codes = kept.entry(closure.ty).or_default();
+            codes.resize(codes.len().max(closure.tag), None);
+            codes[closure.tag - 1] = Some(Code { function, closure: Some(position) });
+        }
+    }
+    kept
 }
 
 struct Lowering<'a> {
+    source: &'a typed::Program,
     types: &'a Types,
     builtins: &'a [&'static Signature],
     attribute_slots: &'a [usize],
+    kept: &'a AHashMap<Type, Vec<Option<Code>>>,
     program: &'a mut Program,
-    called: &'a mut Vec<FunctionId>,
+    queue: &'a mut Queue,
     id: FunctionId,
-    local_slots: Vec<usize>,
-    mirrors: &'a [(LocalId, typed::AttributeId)],
+    code: Code,
+    /// A closure's locals are those of the function around it.
+    function: &'a typed::Function,
+    bindings: AHashMap<LocalId, Binding>,
+    /// What a call of a closure that is in scope may assign.
+    assigned_by_closures: Vec<Variable>,
+    /// What goes back to the caller after the results.
+    outputs: Vec<Variable>,
     builder: Builder,
     loops: Vec<OpenLoop>,
     /// What the target of the innermost update held.
@@ -71,38 +100,78 @@ struct Lowering<'a> {
 struct OpenLoop {
     next_turn: Label,
     exit: Label,
-    /// The variable that is a copy of an element, and where that element is.
-    element: Option<(LocalId, places::Holder)>,
 }
 
 impl Lowering<'_> {
-    fn function(&mut self, function: &typed::Function) {
-        for (index, &ty) in function.locals[..function.parameter_count].iter().enumerate() {
-            let values: Values = self.types.slot_kinds(ty).map(|kind| self.builder.parameter(kind)).collect();
-            self.set_local(LocalId::new(index), 0, &values);
+    fn function(&mut self, job: &Job) {
+        for &kind in &job.parameters {
+            let value = self.builder.parameter(kind);
+            self.builder.declare(value);
         }
-        if let Ok(mut values) = self.expression(&function.body) {
-            values.truncate(self.types.size(function.result));
-            self.builder.leave(ExitKind::Return, values, &[], &[]);
+        for ((id, _), binding) in self.code.inputs(self.source).zip(&job.form.bindings) {
+            match (self.function.locals[id.index()].storage, binding) {
+                // A parameter, since a capture has been moved to the heap already.
+                (Storage::Shared(_), Binding::Variables(variables)) => {
+                    self.declare(id, &Values::from_iter(variables.iter().map(|&one| self.builder.get(one))));
+                }
+                _ => self.bind(id, binding.clone()),
+            }
         }
-        self.builder.function.results = self.types.slot_kinds(function.result).collect();
+        let (body, result) = match self.code.closure(self.source) {
+            Some(closure) => (&closure.body, closure.body_type),
+            None => {
+                self.bind_shared_variables();
+                (&self.function.body, self.function.result)
+            }
+        };
+        if let Ok(mut values) = self.expression(body) {
+            values.truncate(self.types.size(result));
+            self.leave(values);
+        }
+        let outputs = self.outputs.iter().map(|&output| job.parameters[output]);
+        self.builder.function.results = self.types.slot_kinds(result).chain(outputs).collect();
         self.builder.function.order_blocks();
     }
 
-    fn set_local(&mut self, local: LocalId, offset: usize, values: &[Value]) {
-        for (index, &value) in values.iter().enumerate() {
-            self.builder.set(self.local_slots[local.index()] + offset + index, value);
+    /// Those that closures from a session's earlier lines may hold.
+    fn bind_shared_variables(&mut self) {
+        for mirror in self.function.mirrors.iter().filter(|mirror| mirror.is_shared_already) {
+            let (ty, slot) = (self.function.locals[mirror.local.index()].stored_type(), mirror.attribute.index());
+            let object = self.emit(Op::LoadGlobal(self.attribute_slots[slot] as u32), smallvec![], ty, Span::default());
+            let binding = self.instance(ty, object[0]);
+            self.bind(mirror.local, binding);
         }
+    }
+
+    fn leave(&mut self, mut results: Values) -> Unreachable {
+        results.extend(self.outputs.iter().map(|&output| self.builder.get(output)));
+        self.builder.leave(ExitKind::Return, results, &[], &[])
     }
 
     /// Adds an instruction whose results make up a value of this type.
     fn emit(&mut self, op: Op, arguments: Values, result: Type, span: Span) -> Values {
+        if self.source.followed.is_empty() {
+            return self.emit_slots(op, arguments, self.types.slot_kinds(result), span);
+        }
+        self.announce_before(op, &arguments, span);
+        let results = self.emit_slots(op, arguments.clone(), self.types.slot_kinds(result), span);
+        self.announce_after(op, &arguments, span);
+        results
+    }
+
+    fn emit_slots(
+        &mut self,
+        op: Op,
+        arguments: Values,
+        results: impl IntoIterator<Item = SlotKind>,
+        span: Span,
+    ) -> Values {
         let mut site = SiteId(0);
         if op.can_fault() {
             site = SiteId::new(self.program.sites.len());
             self.program.sites.push(Site { span, function: self.id, inlined_at: None, inlined_calls: 0 });
         }
-        let instruction = self.builder.function.new_instruction(op, arguments, self.types.slot_kinds(result), site);
+        let instruction = self.builder.function.new_instruction(op, arguments, results, site);
         let results = instruction.results().collect();
         self.builder.add(instruction);
         results

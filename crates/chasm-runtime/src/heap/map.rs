@@ -401,7 +401,7 @@ impl Heap {
 
     /// Fills the buckets anew, and starts scrambling if the keys need that.
     #[inline(never)]
-    fn link_all(&self, map: Map) {
+    pub(crate) fn link_all(&self, map: Map) {
         let (entries, shape) = (map.entries(), &self.shapes[map.entries().ty().index()]);
         // SAFETY: the buckets are the map's own, and the entries are within its length.
         unsafe {

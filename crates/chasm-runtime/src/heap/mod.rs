@@ -7,6 +7,8 @@
 mod array;
 mod chunks;
 mod classes;
+mod cursors;
+mod instance;
 mod map;
 mod object;
 mod pool;
@@ -18,7 +20,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 pub use array::{Array, ArrayObject};
 use chasm_platform::random::seed;
-use chasm_types::{Declared, MAP_ENTRY_PREFIX, ObjectType, Slot, SlotKind, Type, TypeKind, Types};
+use chasm_types::{Declared, MAP_ENTRY_PREFIX, ObjectType, Purpose, Slot, SlotKind, Type, TypeKind, Types};
 pub use map::{EMPTY_BUCKET, Map, MapObject};
 pub use object::{LayerView, NO_LAYER, Object};
 use pool::Pool;
@@ -57,6 +59,7 @@ pub struct Heap {
     objects: ahash::AHashSet<Slot>,
     /// The arrays that builtins can make, by their elements.
     declared_arrays: Vec<(Declared, Type)>,
+    cursors: cursors::Cursors,
 }
 
 /// What the heap needs to know about the objects of one type.
@@ -64,6 +67,9 @@ pub struct Heap {
 struct Shape {
     is_map: bool,
     object: Option<&'static ObjectType>,
+    instance: Option<Purpose>,
+    /// Of the block that the header of an array or an instance is in.
+    object_bytes: usize,
     /// Slots per element or entry, and the same in bytes. A builder's elements are single bytes.
     stride: usize,
     element_bytes: usize,
@@ -77,17 +83,25 @@ impl Shape {
     fn new(types: &Types, ty: Type) -> Shape {
         let is_reference = |ty| types.slot_kinds(ty).map(|kind| kind == SlotKind::Reference);
         let (key_strings, slots): (Box<[bool]>, Vec<bool>) = match *types.kind(ty) {
-            TypeKind::Builder => return Shape { element_bytes: 1, ..Shape::default() },
-            TypeKind::Array(element) => (Box::default(), is_reference(element).collect()),
+            TypeKind::Builder => {
+                return Shape { element_bytes: 1, object_bytes: size_of::<ArrayObject>(), ..Shape::default() };
+            }
+            TypeKind::Array(element) | TypeKind::Instance(_, element) => {
+                (Box::default(), is_reference(element).collect())
+            }
             TypeKind::Map(key, value) => {
                 let prefix = std::iter::repeat_n(false, MAP_ENTRY_PREFIX as usize);
-                (is_reference(key).collect(), prefix.chain(is_reference(key)).chain(is_reference(value)).collect())
+                let strings = types.slots(key).iter().map(|&leaf| leaf == Type::STRING).collect();
+                (strings, prefix.chain(is_reference(key)).chain(is_reference(value)).collect())
             }
             _ => return Shape { object: types.as_object(ty), ..Shape::default() },
         };
+        let instance = if let TypeKind::Instance(purpose, _) = *types.kind(ty) { Some(purpose) } else { None };
         Shape {
-            is_map: matches!(types.kind(ty), TypeKind::Map(..)),
+            is_map: types.is_map(ty),
             object: None,
+            instance,
+            object_bytes: size_of::<ArrayObject>() + instance.map_or(0, |_| slots.len() * size_of::<Slot>()),
             stride: slots.len(),
             element_bytes: slots.len() * size_of::<Slot>(),
             references: (0..slots.len()).filter(|&slot| slots[slot]).collect(),
@@ -143,6 +157,7 @@ impl Heap {
             dying: Vec::new(),
             objects: Default::default(),
             declared_arrays: Vec::new(),
+            cursors: Default::default(),
         }
     }
 
@@ -171,7 +186,7 @@ impl Heap {
                 Type::STRING => TEXT_BYTES_OFFSET + header.capacity,
                 _ if shape.object.is_some() => Object::value(object).memory(),
                 _ if shape.is_map => size_of::<MapObject>() + elements() + Map::from_slot(object).bucket_bytes(),
-                _ => size_of::<ArrayObject>() + elements(),
+                _ => shape.object_bytes + elements(),
             }
         }
     }
@@ -253,6 +268,9 @@ impl Heap {
                     next = self.dying.pop();
                     continue;
                 }
+                if shape.instance == Some(Purpose::Cursor) {
+                    Heap::forget_cursor(&mut self.cursors, array);
+                }
                 shape.for_each_reference(array, |place| {
                     let child = *place;
                     if !drop_count(child) {
@@ -268,7 +286,7 @@ impl Heap {
                 if shape.is_map {
                     Map::from_slot(object).free(&mut self.pool);
                 } else {
-                    self.pool.free(object as *mut u8, size_of::<ArrayObject>());
+                    self.pool.free(object as *mut u8, shape.object_bytes);
                 }
             }
             next = self.dying.pop();
@@ -288,9 +306,25 @@ impl Heap {
         } else if self.shapes[container.ty().index()].is_map {
             // SAFETY: the shape says that it is a map.
             self.duplicate_map(unsafe { Map::from_slot(container.slot()) }).map(Map::entries)
+        } else if self.purpose(container.ty()).is_some() {
+            // SAFETY: the shape says that it is an instance.
+            unsafe { self.new_instance(container.ty(), container.element(0, 0)) }
         } else {
             self.duplicate_array(container)
         }
+    }
+
+    /// Of a type of instance.
+    #[inline(always)]
+    pub(crate) fn purpose(&self, ty: Type) -> Option<Purpose> {
+        self.shapes[ty.index()].instance
+    }
+
+    /// Whether it is a type of map whose keys hold instances, and so are hashed by their addresses.
+    pub(crate) fn has_instance_keys(&self, ty: Type) -> bool {
+        let shape = &self.shapes[ty.index()];
+        let mut key_slots = shape.references.iter().map(|offset| offset.wrapping_sub(MAP_ENTRY_PREFIX as usize));
+        shape.is_map && key_slots.any(|slot| shape.key_strings.get(slot) == Some(&false))
     }
 }
 

@@ -3,7 +3,8 @@ use chasm_types::formula::{Bool, Float, Int};
 crate::builtins! {
     pub static NUMBERS;
 
-    /// An int, unchanged.
+    /// An int, unchanged; or the position of a variant in an enum without payloads, from 0.
+    #[role(Ordinal)]
     formula int_to_int(x: Int) -> Int as "to_int" {
         x
     }

@@ -22,7 +22,7 @@ impl Snapshot {
             | (Saved::Bool(_), TypeKind::Bool)
             | (Saved::Atom(_), TypeKind::Atom) => true,
             (Saved::Struct(names, _), &TypeKind::Struct(index)) => {
-                let Struct { name, fields } = &types.structs[index];
+                let Struct { name, fields, .. } = &types.structs[index];
                 let is_known = |member| fields.iter().any(|field| &field.name == member);
                 may_be_called(names, name, || names.members.is_empty() || names.members.iter().any(is_known), types)
             }

@@ -191,7 +191,7 @@ impl Restoring<'_, '_> {
     fn fields(&mut self, saved: Option<&Saved>, wanted: Wanted, slots: &mut Vec<Slot>) -> Result<(), Stop> {
         let (ty, index, example) = wanted;
         if let Some(Saved::Struct(names, _)) = saved {
-            let Struct { name, fields } = &self.runtime.types.structs[index];
+            let Struct { name, fields, .. } = &self.runtime.types.structs[index];
             let is_kept = |position: usize, member| {
                 fields.get(position).into_iter().chain(fields).any(|field| &field.name == member)
             };
@@ -241,7 +241,7 @@ impl Restoring<'_, '_> {
             _ => (None, &[][..]),
         };
         let (chosen, mut payload) = (chosen.unwrap_or(0), Vec::new());
-        let Enum { name, variants } = &self.runtime.types.enums[index];
+        let Enum { name, variants, .. } = &self.runtime.types.enums[index];
         let gathered = |example: &[Slot]| variants[chosen].slots.iter().map(|&slot| example[slot]).collect();
         let example: Option<Vec<Slot>> = example.filter(|example| example[0] == chosen as Slot).map(gathered);
         if parts.len() > variants[chosen].payload.len() {

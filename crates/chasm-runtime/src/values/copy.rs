@@ -1,6 +1,6 @@
-use chasm_types::{Slot, SlotKind, Type};
+use chasm_types::{Purpose, Slot, SlotKind, Type};
 
-use crate::heap::{Array, header, retain};
+use crate::heap::{Array, Map, header, retain};
 use crate::{Runtime, Stop};
 
 /// Marks a container, among those met, as one that the value itself refers to.
@@ -8,7 +8,7 @@ const BORROWED: Slot = 1;
 
 impl Runtime {
     /// Replaces a borrowed value with an owned copy that shares no container with it. Containers that are shared
-    /// within the value are shared in the same way within the copy.
+    /// within the value are shared in the same way within the copy. Closures are shared with the original.
     ///
     /// # Safety
     /// `value` points to a value of this type.
@@ -21,11 +21,13 @@ impl Runtime {
         // The value's own references are only borrowed, so their counts do not show whether they occur again.
         // SAFETY: these places are the caller's value.
         scratch.met.extend(scratch.to_copy.iter().map(|&place| ((unsafe { *place }, BORROWED), 0)));
+        let mut rekeyed = Vec::new();
         while let Some(place) = scratch.to_copy.pop() {
             // SAFETY: each place holds an uncounted reference to a part of the original, which stays alive.
             unsafe {
                 let original = *place;
-                if header(original).ty() == Type::STRING {
+                let ty = header(original).ty();
+                if ty == Type::STRING || heap.purpose(ty) == Some(Purpose::Captures) {
                     retain(original);
                     continue;
                 }
@@ -41,8 +43,10 @@ impl Runtime {
                     scratch.met.insert((original, 0), copy.slot());
                 }
                 heap.for_each_reference(copy, |place| scratch.to_copy.push(place));
+                rekeyed.extend(heap.has_instance_keys(ty).then(|| Map::from_slot(copy.slot())));
             }
         }
+        rekeyed.into_iter().for_each(|map| heap.link_all(map));
         Ok(())
     }
 }

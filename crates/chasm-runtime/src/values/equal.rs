@@ -31,7 +31,8 @@ impl Runtime {
                 Type::INT | Type::BOOL | Type::ATOM => a == b,
                 Type::FLOAT => f64::from_bits(a) == f64::from_bits(b),
                 // Also the unused payload slots of an enum.
-                _ if header(a).ty() == Type::STRING => same_text(a, b),
+                _ if header(a).ty() == Type::STRING => header(b).ty() == Type::STRING && same_text(a, b),
+                _ if self.heap.purpose(header(a).ty()).is_some() => a == b,
                 _ => {
                     self.scratch.to_compare.push((leaf, a, b));
                     true

@@ -13,6 +13,8 @@ pub enum Step {
     Rest(Type, Slot, usize, usize),
     /// How many are left out.
     More(usize),
+    /// The end of an instance.
+    Leave(Slot),
 }
 
 /// The elements of one container, and the bytes of one string or of the whole, after which the rest is left out.
@@ -118,6 +120,7 @@ impl Runtime {
                     {
                         self.leave_out_rest(ty, container, shown)
                     }
+                    Step::Leave(instance) => _ = self.scratch.met.remove(&(instance, 0)),
                     Step::More(count) => self.heap.append(&mut text, format!("... {count} more").as_bytes())?,
                     Step::Rest(ty, container, index, shown) => self.next_element(ty, container, index, shown),
                 }
@@ -151,6 +154,18 @@ impl Runtime {
                 steps.push(Step::Literal(close));
                 steps.push(if is_open { Step::Literal("...") } else { Step::Rest(ty, first, 0, 0) });
                 heap.append(text, open.as_bytes())
+            }
+            TypeKind::Function(..) => heap.append(text, if first == 0 { b"fn (zero)" } else { b"fn" }),
+            TypeKind::Optional(_) if first == 0 => heap.append(text, b"nil"),
+            // SAFETY: the value is there. No optional holds another, so this goes one deep.
+            &TypeKind::Optional(held) => unsafe { self.start_value(text, held, source.offset(1), limits) },
+            &TypeKind::Instance(_, held) => {
+                if text.bytes().len() > limits.bytes || scratch.met.insert((first, 0), 0).is_some() {
+                    return heap.append(text, format!("{}{{...}}", types.name(held)).as_bytes());
+                }
+                steps.push(Step::Leave(first));
+                // SAFETY: the instance holds such a value, which is not itself an instance of this kind.
+                unsafe { self.start_value(text, held, Source::At(Array::from_slot(first).element(0, 0)), limits) }
             }
             TypeKind::Struct(index) => {
                 let definition = &types.structs[*index];

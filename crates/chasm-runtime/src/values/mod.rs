@@ -8,6 +8,7 @@ mod equal;
 mod format;
 mod measure;
 mod sort;
+mod specified;
 
 use std::ops::Range;
 

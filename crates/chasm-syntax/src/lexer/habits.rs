@@ -21,13 +21,7 @@ impl Lexer<'_> {
             "..=" | "..." => (Kind::DotDot, "write `a..b + 1`: a range excludes its end"),
             "++" => (Kind::Error, "write `x += 1` to count, or `a + b` to join strings"),
             "**" => (Kind::Error, "write `pow(a, b)`"),
-            "^" => (Kind::Error, "write `pow(a, b)` or `bit_xor(a, b)`"),
-            "&" => (Kind::Error, "write `bit_and(a, b)`, or `and` for conditions"),
-            "|" => (Kind::Error, "write `bit_or(a, b)`, `or` for conditions, or an arm for each pattern"),
-            "~" => (Kind::Error, "write `bit_not(a)`"),
-            "<<" => (Kind::Error, "write `bit_shl(a, count)`"),
-            ">>" => (Kind::Error, "write `bit_shr(a, count)`"),
-            "?" => (Kind::Error, "write `if condition do a else b end`"),
+            "?." => (Kind::Error, "test it first: `if found = value do found.field end`"),
             _ => return self.bare_dot(),
         };
         self.report_foreign(help);

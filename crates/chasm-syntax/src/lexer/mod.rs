@@ -1,5 +1,6 @@
 //! Text to tokens. logos finds them; this module gives literals their values and follows string interpolation.
 
+mod contexts;
 mod habits;
 mod strings;
 
@@ -22,7 +23,8 @@ struct Hole {
     /// The position among the tokens of the start of its string.
     first_token: usize,
     span: Span,
-    open_braces: usize,
+    /// The brackets and `do` blocks that are open inside it.
+    open: Vec<Kind>,
 }
 
 /// The tokens, and the strings that they refer to.
@@ -37,17 +39,20 @@ pub fn lex(source: &str, file: FileId, diagnostics: &mut Vec<Diagnostic>) -> (Ve
         lexer.token(kind.unwrap_or(Kind::Error));
     }
     lexer.end_line(Span::new(file, source.len()..source.len()));
+    contexts::mark(source, &mut lexer.tokens);
     (lexer.tokens, lexer.strings)
 }
 
 impl Lexer<'_> {
     fn token(&mut self, kind: Kind) {
+        if !self.holes.is_empty() && self.ends_hole(kind) {
+            return;
+        }
         match kind {
             Kind::Newline => self.end_line(self.span()),
             Kind::IntText | Kind::FloatText => self.number(kind),
             Kind::Quote => self.string_piece(None),
             Kind::TripleQuote => self.raw_string(),
-            Kind::OpenBrace | Kind::CloseBrace => self.brace(kind),
             Kind::Foreign => self.foreign_punctuation(),
             Kind::Minus => self.minus(),
             Kind::Error => self.stray_characters(),
@@ -91,18 +96,32 @@ impl Lexer<'_> {
         self.holes.clear();
     }
 
-    fn brace(&mut self, kind: Kind) {
-        match (self.holes.last_mut(), kind) {
-            (Some(hole), Kind::OpenBrace) => hole.open_braces += 1,
-            (Some(hole), _) if hole.open_braces > 0 => hole.open_braces -= 1,
-            (Some(_), _) => {
-                self.push(Kind::HoleEnd);
-                let first_token = self.holes.pop().map(|hole| hole.first_token);
-                return self.string_piece(first_token);
+    /// Follows a token inside a hole, and takes it if it is the hole's specification or its `}`.
+    fn ends_hole(&mut self, kind: Kind) -> bool {
+        use Kind::*;
+        let previous = self.previous();
+        let Some(Hole { open, first_token, .. }) = self.holes.last_mut() else { return false };
+        match kind {
+            CloseBrace if !open.iter().any(|opener| matches!(opener, OpenBrace | OpenMap)) => {
+                let first_token = Some(*first_token);
+                self.holes.pop();
+                self.push(HoleEnd);
+                self.string_piece(first_token);
+                return true;
             }
-            (None, _) => {}
+            _ if open.is_empty() && previous.ends_operand() && self.logos.slice().starts_with(':') => {
+                self.extend_while(|next| !matches!(next, '}' | '"' | '\n'));
+                self.push(Specification);
+                return true;
+            }
+            // A closure's `end` has no `do`, and the `do` of `else do` no `end`.
+            End | Elsif => _ = open.pop_if(|opener| *opener == Do),
+            Do if previous == Else => {}
+            _ if kind.depth_change() > 0 && open.len() <= crate::MAX_NESTING => open.push(kind),
+            _ if kind.depth_change() < 0 => _ = open.pop(),
+            _ => {}
         }
-        self.push(kind);
+        false
     }
 
     fn number(&mut self, kind: Kind) {

@@ -45,7 +45,7 @@ impl Lexer<'_> {
             self.tokens.push(Token { kind: Kind::InterpolationEnd, span: closing });
         } else {
             self.tokens.push(Token { kind: Kind::HoleStart, span: closing });
-            self.holes.push(Hole { first_token: start, span: closing, open_braces: 0 });
+            self.holes.push(Hole { first_token: start, span: closing, open: Vec::new() });
         }
     }
 

@@ -11,7 +11,7 @@ impl Nesting<'_> {
         let (previous, next, after_next) = (self.previous(), self.peek(0), self.peek(1).kind);
         // An enum's variants need no separator, so any word may stand beside any other there.
         let is_code = self.top() != Some(Opening::Braces);
-        let starts_line = is_code && matches!(previous, Newline | Do | Else);
+        let starts_line = is_code && matches!(previous, Newline | Do | Else | Body);
         let is_infix = is_code && previous.ends_operand() && previous != CloseBracket && next.kind.starts_afresh();
         let declares = starts_line && matches!(next.kind, Name | Attribute);
         let word = &self.source[token.span.range()];
@@ -23,13 +23,16 @@ impl Nesting<'_> {
             "fn" | "func" | "fun" | "function" if declares && after_next == OpenParen => {
                 (Some(Def), "a function starts with `def`: `def name(x :: int) :: int do ... end`")
             }
-            "struct" | "class" if declares && matches!(after_next, Do | OpenBrace) => {
+            "struct" if declares && matches!(after_next, Do | OpenBrace) => {
                 (Some(Defstruct), "write `defstruct Name do ... end`")
+            }
+            "class" if declares && matches!(after_next, Do | OpenBrace) => {
+                (Some(Defclass), "write `defclass Name do ... end`")
             }
             "pub" | "public" | "private" | "export" | "static"
                 if declares || starts_line && next.kind.starts_definition() =>
             {
-                (None, "remove it: all of a program's files share one namespace")
+                (None, "remove it: a definition is public, unless it starts with `defp`")
             }
             "use" | "require" | "include" if declares || starts_line && matches!(next.kind, String(_)) => {
                 (Some(Error), "write `import \"name\"`")
@@ -61,7 +64,9 @@ impl Nesting<'_> {
                 self.report(Diagnostic::new(Code::UnexpectedToken, title, token.span, "move this").help(help));
                 return None;
             }
-            "as" if is_infix => (Some(Error), "convert with `to_int(x)`, `to_float(x)` or `\"#{x}\"`"),
+            "as" if is_infix && self.recent(1) != Import => {
+                (Some(Error), "convert with `to_int(x)`, `to_float(x)` or `\"#{x}\"`")
+            }
             "mod" if is_infix => (Some(Percent), "write `%`"),
             "is" if is_infix => (Some(Error), "write `==`"),
             _ => return Some(token),

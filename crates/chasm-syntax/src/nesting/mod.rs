@@ -18,10 +18,13 @@ pub const MAX_EXPRESSION_DEPTH: usize = 20_000;
 #[derive(Clone, Copy, PartialEq)]
 enum Opening {
     Paren,
+    /// Those of a `def` or a closure.
+    Parameters,
     /// The parameters of an `extern fn`.
     ExternParen,
     Bracket,
     Fields,
+    Map,
     Hole,
     /// The braces of a `match` or an `enum`.
     Braces,
@@ -124,13 +127,17 @@ impl Nesting<'_> {
         }
         match token.kind {
             Newline => self.line_break(token),
-            If | While | For | Case | Match | Def | Defstruct | Enum => self.open_header(token),
+            If | While | For | Case | Match | Def | Defstruct | Defclass | Enum | Fn => self.open_header(token),
+            Body if self.header() == Some(Fn) => self.continue_as(Opening::Block(Fn), token),
+            Body => self.open(Opening::Block(Fn), token),
             Elsif => self.elsif(token),
             Else => self.otherwise(token),
             Do => self.open_block(token),
             OpenParen if self.recent(2) == Extern => self.open(Opening::ExternParen, token),
+            OpenParen if matches!(self.header(), Some(Def | Fn)) => self.open(Opening::Parameters, token),
             OpenParen => self.open(Opening::Paren, token),
-            OpenBracket => self.open(Opening::Bracket, token),
+            OpenBracket | OpenTypes => self.open(Opening::Bracket, token),
+            OpenMap => self.open(Opening::Map, token),
             HoleStart => self.open(Opening::Hole, token),
             OpenBrace => self.open_brace(token),
             End | CloseParen | CloseBracket | CloseBrace | HoleEnd => self.close(token),
@@ -139,7 +146,8 @@ impl Nesting<'_> {
                 if kind == Comma || kind.is_assignment() {
                     self.finish_expression();
                 }
-                self.depth.operators += usize::from(kind.is_infix() || matches!(kind, Minus | Not | Bang));
+                self.depth.operators +=
+                    usize::from(kind.is_infix() || matches!(kind, Minus | Not | Bang | Tilde | Question));
                 self.output.push(token);
             }
         }
@@ -256,6 +264,9 @@ impl Nesting<'_> {
         let starts_with_field = match (upcoming.next(), upcoming.next()) {
             (Some(Kind::CloseBrace), _) => true,
             (Some(name), Some(Kind::Colon | Kind::Atom)) => name == Kind::Name || name.is_keyword(),
+            // `Tile{ x, y }` touches its brace, as `if done { stop }` does not.
+            (Some(Kind::Name), Some(Kind::Comma)) => true,
+            (Some(Kind::Name), Some(Kind::CloseBrace)) => self.follows_directly(token),
             _ => false,
         };
         drop(upcoming);
@@ -266,7 +277,7 @@ impl Nesting<'_> {
             Some(Opening::Header(keyword))
                 if keyword != Kind::Match
                     && (!starts_with_field
-                        || matches!(keyword, Kind::Def | Kind::Defstruct)
+                        || matches!(keyword, Kind::Def | Kind::Defstruct | Kind::Defclass)
                         || self.previous() == Kind::CloseParen) =>
             {
                 self.wrong_block_start(token);
@@ -349,16 +360,16 @@ impl Nesting<'_> {
 impl Opening {
     fn closer(self) -> Kind {
         match self {
-            Opening::Paren | Opening::ExternParen => Kind::CloseParen,
+            Opening::Paren | Opening::Parameters | Opening::ExternParen => Kind::CloseParen,
             Opening::Bracket => Kind::CloseBracket,
             Opening::Hole => Kind::HoleEnd,
-            Opening::Fields | Opening::Braces | Opening::BracedBlock => Kind::CloseBrace,
+            Opening::Fields | Opening::Map | Opening::Braces | Opening::BracedBlock => Kind::CloseBrace,
             Opening::Header(Kind::Match | Kind::Enum) => Kind::Newline,
             Opening::Header(_) | Opening::Block(_) => Kind::End,
         }
     }
 
     fn ignores_line_breaks(self) -> bool {
-        matches!(self, Opening::Paren | Opening::ExternParen | Opening::Bracket | Opening::Fields | Opening::Hole)
+        !matches!(self, Opening::Braces | Opening::Header(_) | Opening::Block(_) | Opening::BracedBlock)
     }
 }

@@ -1,4 +1,4 @@
-//! Words whose meaning depends on where they stand: keywords as field names, and `with`.
+//! Words whose meaning depends on where they stand: keywords as field names, `with`, `by` and a guard's `if`.
 
 use logos::Logos;
 
@@ -13,10 +13,14 @@ impl Nesting<'_> {
             return Some(token);
         }
         let (previous, next) = (self.previous(), self.peek(0).kind);
-        let starts_field = matches!(self.top(), Some(Opening::Fields | Opening::ExternParen))
+        let starts_field = matches!(self.top(), Some(Opening::Fields | Opening::ExternParen | Opening::Paren))
+            // A parameter's name is never a keyword, and `(not :a == b)` has no argument called `not`.
+            && (token.kind == Kind::Name || self.top() != Some(Opening::Paren))
             && matches!(previous, Kind::OpenFields | Kind::OpenParen | Kind::Comma)
             && matches!(next, Kind::Colon | Kind::ColonColon | Kind::Atom);
-        let declares_field = next == Kind::ColonColon && self.top() == Some(Opening::Block(Kind::Defstruct));
+        let declares_field =
+            next == Kind::ColonColon && matches!(self.top(), Some(Opening::Block(Kind::Defstruct | Kind::Defclass)));
+        let in_arms = matches!(self.top(), Some(Opening::Block(Kind::Case) | Opening::Braces));
         let kind = if starts_field {
             self.output.push(Token { kind: Kind::Name, ..token });
             self.split_colon();
@@ -25,6 +29,10 @@ impl Nesting<'_> {
             Kind::Name
         } else if next == Kind::OpenBrace && previous.ends_operand() && self.text(token.span) == "with" {
             Kind::With
+        } else if previous.ends_operand() && self.header() == Some(Kind::For) && self.text(token.span) == "by" {
+            Kind::By
+        } else if token.kind == Kind::If && in_arms && previous.ends_operand() {
+            Kind::Guard
         } else if token.kind == Kind::Name {
             return self.reread_name(token);
         } else if token.kind == Kind::For && next == Kind::OpenParen {
@@ -43,11 +51,11 @@ impl Nesting<'_> {
         Some(Token { kind, ..token })
     }
 
-    fn follows_directly(&self, token: Token) -> bool {
+    pub(super) fn follows_directly(&self, token: Token) -> bool {
         self.output.last().is_some_and(|last| last.span.end == token.span.start)
     }
 
-    /// In `P{x:n}` and `P{kind::idle}` the first colon belongs to the field, whatever the lexer made of it.
+    /// In `P{x:n}` and `f(kind::idle)` the first colon belongs to the name, whatever the lexer made of it.
     fn split_colon(&mut self) {
         let (colon, word) = (self.peek(0), self.peek(1));
         let rest = Span { start: colon.span.start + 1, ..colon.span };
@@ -55,7 +63,7 @@ impl Nesting<'_> {
             let kind = Kind::lexer(self.text(rest)).next().and_then(Result::ok);
             Token { kind: kind.unwrap_or(Kind::Name), span: rest }
         } else if colon.kind == Kind::ColonColon
-            && self.top() == Some(Opening::Fields)
+            && self.top() != Some(Opening::ExternParen)
             && word.span.start == colon.span.end
             && (word.kind == Kind::Name || word.kind.is_keyword())
         {

@@ -3,6 +3,7 @@
 mod advice;
 mod expressions;
 mod items;
+mod matching;
 mod problem;
 mod statements;
 
@@ -13,7 +14,7 @@ use chumsky::prelude::*;
 use problem::{Expected, Problem};
 
 use crate::token::{Kind, Token};
-use crate::tree::{Name, TypeName, TypeNameKind};
+use crate::tree::{Name, TypeName, TypeNameKind, TypePath};
 use crate::{FileId, Parsed, Span};
 
 type Tokens<'a> = MappedInput<'a, Kind, Span, &'a [Token], fn(&'a Token) -> (&'a Kind, &'a Span)>;
@@ -89,6 +90,28 @@ impl<'a> Grammar<'a> {
         quiet(Kind::Name).map_with(move |(), extra| self.name_at(extra.span())).labelled(Expected::NAME)
     }
 
+    /// A name that has a meaning of its own here.
+    fn word(self, word: &'static str) -> impl Parser<'a, Tokens<'a>, Span, Extra> + Clone {
+        chumsky::primitive::select(move |kind, extra| {
+            let span: Span = extra.span();
+            (kind == Kind::Name && self.source[span.range()] == *word).then_some(span)
+        })
+    }
+
+    /// Takes a name and the token after it if that is `follower`, and else nothing.
+    fn name_before(self, follower: Kind) -> impl Parser<'a, Tokens<'a>, Option<Name>, Extra> + Clone {
+        custom(move |input: &mut InputRef<'a, '_, Tokens<'a>, Extra>| {
+            let start = input.save();
+            if input.next() != Some(Kind::Name) || input.peek() != Some(follower) {
+                input.rewind(start);
+                return Ok(None);
+            }
+            let name = self.name_at(input.span_since(start.cursor()));
+            input.skip();
+            Ok(Some(name))
+        })
+    }
+
     fn name_at(self, span: Span) -> Name {
         Name { text: self.source[span.range()].into(), span }
     }
@@ -118,14 +141,32 @@ impl<'a> Grammar<'a> {
         })
     }
 
+    /// Built once and handed round, since building rules is most of the time that a short file takes.
     fn type_name(self) -> Rule<'a, TypeName> {
         recursive(|type_name| {
             let in_brackets = type_name.clone().delimited_by(quiet(Kind::OpenBracket), token(Kind::CloseBracket));
-            let map = self.name().filter(|name| name.text == "map").ignore_then(in_brackets).then(type_name.clone());
+            let map = self.word("map").ignore_then(in_brackets).then(type_name.clone());
             let array = quiet(Kind::OpenBracket).then(token(Kind::CloseBracket)).ignore_then(type_name.clone());
+            let optional = select! { Kind::Question | Kind::Otherwise => () }.ignore_then(type_name.clone());
+            let function = (self.word("fn").then(quiet(Kind::OpenParen)))
+                .ignore_then(list(type_name.clone(), Kind::CloseParen))
+                .then(quiet(Kind::Arrow).ignore_then(type_name.clone()).map(Box::new).or_not());
+            let arguments = type_name.clone().separated_by(quiet(Kind::Comma)).at_least(1).allow_trailing().collect();
+            let arguments = arguments.delimited_by(quiet(Kind::OpenBracket), token(Kind::CloseBracket));
+            // With a bracket after it, `map` is never a name.
+            let path = (self.word("map").then(quiet(Kind::OpenBracket)).not())
+                .ignore_then(self.name())
+                .then(quiet(Kind::Dot).ignore_then(self.name()).or_not())
+                .then(arguments.or_not().map(Option::unwrap_or_default));
+            let path = path.map(|(names, arguments)| match names {
+                (name, None) => TypePath { module: None, name, arguments },
+                (module, Some(name)) => TypePath { module: Some(module), name, arguments },
+            });
             choice((
                 map.map(|(key, value)| TypeNameKind::Map(Box::new(key), Box::new(value))),
-                self.name().map(|name| TypeNameKind::Named(name.text)),
+                function.map(|(parameters, result)| TypeNameKind::Function(parameters, result)),
+                path.map(|path| TypeNameKind::Named(Box::new(path))),
+                optional.map(|inner| TypeNameKind::Optional(Box::new(inner))),
                 array.map(|element| TypeNameKind::Array(Box::new(element))),
                 quiet(Kind::OpenParen).ignore_then(list(type_name, Kind::CloseParen)).map(TypeNameKind::Tuple),
             ))

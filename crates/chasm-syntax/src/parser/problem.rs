@@ -62,6 +62,10 @@ impl Expected {
         self.0 & Expected::token(kind).0 != 0
     }
 
+    pub fn has_expression(self) -> bool {
+        self.0 & Expected::EXPRESSION.0 != 0
+    }
+
     fn describe(self) -> Option<String> {
         let bits = (0..DESCRIPTIONS.len()).filter(|bit| self.0 >> bit & 1 == 1);
         let descriptions: Vec<&str> = bits.map(|bit| DESCRIPTIONS[bit].0).collect();

@@ -4,10 +4,13 @@ use chumsky::primitive::select;
 use super::expressions::operator;
 use super::{Grammar, Problem, Rule, line_breaks, quiet, token};
 use crate::token::Kind;
-use crate::tree::{Annotation, Assignment, Block, Expression, For, Lifetime, Operator, Statement, StatementKind};
+use crate::tree::{
+    Annotation, Assignment, Block, Expression, For, Lifetime, Operator, Statement, StatementKind, TypeName,
+};
 
-/// The three rules that contain one another.
+/// The three rules that contain one another, and the one for the types in them.
 pub(super) struct Code<'a> {
+    pub ty: Rule<'a, TypeName>,
     pub expression: Rule<'a, Expression>,
     pub statement: Rule<'a, Statement>,
     pub block: Rule<'a, Block>,
@@ -16,28 +19,32 @@ pub(super) struct Code<'a> {
 /// What follows the expression that starts a statement.
 enum Rest {
     Assign(Annotation, Option<Operator>, Expression),
-    Unpack(Vec<Expression>, Expression),
+    Unpack(Vec<Expression>, Vec<Expression>),
 }
 
 impl<'a> Grammar<'a> {
     pub(super) fn code(self) -> Code<'a> {
+        let ty = self.type_name();
+        let annotation = self.annotation(ty.clone());
         // `recursive` refers to itself weakly, so the rules are freed after use.
         let expression = recursive(|expression| {
             let expression = expression.boxed();
-            let block = self.block(expression.clone());
-            let single = self.statement(expression.clone(), block.clone(), Place::Arm).map(|statement| vec![statement]);
+            let block = self.block(expression.clone(), &annotation);
+            let single = self.statement(expression.clone(), block.clone(), &annotation, Place::Arm);
+            let single = single.map(|statement| vec![statement]);
             let arm_body = block.clone().delimited_by(quiet(Kind::Do), token(Kind::End)).or(single).boxed();
-            self.expression(expression, block, arm_body)
+            self.expression(expression, block, arm_body, ty.clone())
         })
         .boxed();
-        let block = self.block(expression.clone());
-        Code { statement: self.statement(expression.clone(), block.clone(), Place::Block), expression, block }
+        let block = self.block(expression.clone(), &annotation);
+        let statement = self.statement(expression.clone(), block.clone(), &annotation, Place::Block);
+        Code { ty, statement, expression, block }
     }
 
-    fn block(self, expression: Rule<'a, Expression>) -> Rule<'a, Block> {
+    fn block(self, expression: Rule<'a, Expression>, annotation: &Rule<'a, Annotation>) -> Rule<'a, Block> {
         recursive(|block| {
             let skipped = self.skip_until(|kind| matches!(kind, Kind::Newline | Kind::Else));
-            let statement = self.statement(expression, block.boxed(), Place::Block);
+            let statement = self.statement(expression, block.boxed(), annotation, Place::Block);
             let statement = statement.recover_with(via_parser(skipped.map(Statement::error)));
             let goes_on = select! { kind if !matches!(kind, Kind::End | Kind::Else | Kind::Elsif) => () }.rewind();
             line_breaks().ignore_then(goes_on.ignore_then(statement).then_ignore(line_breaks()).repeated().collect())
@@ -45,10 +52,16 @@ impl<'a> Grammar<'a> {
         .boxed()
     }
 
-    fn statement(self, expression: Rule<'a, Expression>, block: Rule<'a, Block>, place: Place) -> Rule<'a, Statement> {
+    fn statement(
+        self,
+        expression: Rule<'a, Expression>,
+        block: Rule<'a, Block>,
+        annotation: &Rule<'a, Annotation>,
+        place: Place,
+    ) -> Rule<'a, Statement> {
         let body = block.then_ignore(token(Kind::End));
         let header = self.header(expression.clone());
-        let while_loop = quiet(Kind::While).ignore_then(header.clone()).then(body.clone());
+        let while_loop = quiet(Kind::While).ignore_then(self.condition(expression.clone())).then(body.clone());
         let variables = self.name().then(quiet(Kind::Comma).ignore_then(self.name()).or_not());
         let for_loop = variables.delimited_by(quiet(Kind::For), token(Kind::In)).then(header).then(body);
         let for_loop = for_loop.map(|(((first, second), source), body)| match second {
@@ -64,7 +77,7 @@ impl<'a> Grammar<'a> {
             select! { Kind::Name | Kind::Attribute | Kind::InterpolationStart if place == Place::Block => () };
         let results = results.or(operand.not().to(Vec::new()));
         let simple = choice((
-            self.assignment_or_expression(expression, place),
+            self.assignment_or_expression(expression, annotation.clone(), place),
             quiet(Kind::Return).ignore_then(results).map(StatementKind::Return),
             select! { Kind::Break => StatementKind::Break, Kind::Continue => StatementKind::Continue },
         ));
@@ -84,15 +97,20 @@ impl<'a> Grammar<'a> {
         kind.map_with(|kind, extra| Statement { kind, span: extra.span() }).boxed()
     }
 
-    fn assignment_or_expression(self, expression: Rule<'a, Expression>, place: Place) -> Rule<'a, StatementKind> {
+    fn assignment_or_expression(
+        self,
+        expression: Rule<'a, Expression>,
+        annotation: Rule<'a, Annotation>,
+        place: Place,
+    ) -> Rule<'a, StatementKind> {
         let assign = select! { kind if Kind::is_assignment(kind) => operator(kind) };
         let plain = assign
             .then(expression.clone())
             .map(|(operator, value)| Rest::Assign(Annotation::default(), operator, value));
-        let annotated = self.annotation().then_ignore(token(Kind::Assign)).then(expression.clone());
+        let annotated = annotation.then_ignore(token(Kind::Assign)).then(expression.clone());
         let more_targets = select! { Kind::Comma if place == Place::Block => () }.ignore_then(expression.clone());
-        let unpack =
-            more_targets.repeated().at_least(1).collect().then_ignore(token(Kind::Assign)).then(expression.clone());
+        let values = expression.clone().separated_by(quiet(Kind::Comma)).at_least(1).collect();
+        let unpack = more_targets.repeated().at_least(1).collect().then_ignore(token(Kind::Assign)).then(values);
         let rest = choice((
             plain,
             annotated.map(|(annotation, value)| Rest::Assign(annotation, None, value)),
@@ -105,21 +123,21 @@ impl<'a> Grammar<'a> {
             }
             Some(Rest::Unpack(mut targets, value)) => {
                 targets.insert(0, first);
-                StatementKind::Unpack(targets, Box::new(value))
+                StatementKind::Unpack(targets, value)
             }
         });
         statement.boxed()
     }
 
-    fn annotation(self) -> Rule<'a, Annotation> {
+    fn annotation(self, ty: Rule<'a, TypeName>) -> Rule<'a, Annotation> {
         let lifetime = select(move |kind, extra| {
             let span: crate::Span = extra.span();
             let is_named = |lifetime: &Lifetime| kind == Kind::Name && lifetime.name() == &self.source[span.range()];
             Lifetime::ALL.into_iter().find(is_named).map(|lifetime| (lifetime, span))
         });
         let with_lifetime =
-            lifetime.then(self.type_name().or_not()).map(|(lifetime, ty)| Annotation { lifetime: Some(lifetime), ty });
-        let only_type = self.type_name().map(|ty| Annotation { lifetime: None, ty: Some(ty) });
+            lifetime.then(ty.clone().or_not()).map(|(lifetime, ty)| Annotation { lifetime: Some(lifetime), ty });
+        let only_type = ty.map(|ty| Annotation { lifetime: None, ty: Some(ty) });
         quiet(Kind::ColonColon).or(self.single_colon()).ignore_then(with_lifetime.or(only_type)).boxed()
     }
 

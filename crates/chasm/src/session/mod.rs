@@ -64,7 +64,8 @@ impl Session {
     /// With [`Settings::system_access`], lines can import files from the working directory.
     pub fn new(options: Options, settings: Settings) -> Result<Session, Error> {
         let (sources, types) = (Sources::for_session(settings.system_access), Default::default());
-        let past = Past { types: &types, attributes: &[], redeclares: Redeclaration::Annotated, export: None };
+        let past =
+            Past { types: &types, attributes: &[], closures: &[], redeclares: Redeclaration::Annotated, export: None };
         let program = compile_after(sources, &Options { exposure: Exposure::Everything, ..options }, Some(past))?;
         Ok(Session { instance: Instance::new(program, settings)?, undecided: Undecided::default(), lines: 0 })
     }
@@ -215,7 +216,8 @@ impl Session {
     }
 
     pub(crate) fn past<'a>(&'a self, step: &'a Step, export: Option<&'a str>) -> Past<'a> {
-        Past { types: self.instance.runtime.types(), attributes: &step.attributes, redeclares: step.redeclares, export }
+        let (types, closures) = (self.instance.runtime.types(), &self.instance.program.stored_closures.0);
+        Past { types, attributes: &step.attributes, closures, redeclares: step.redeclares, export }
     }
 
     fn compile(&self, step: &Step, export: Option<&str>) -> Result<Program, Report> {

@@ -1,0 +1,122 @@
+//! Gives each closure that is kept its tag, and the name by which a reload or a save finds it again.
+
+use chasm_types::{ClosureName, ClosureType, Purpose, Type, TypeKind, Types};
+use smol_str::SmolStr;
+
+use crate::Checker;
+use crate::declarations::Source;
+use crate::names::{ItemId, spelled_parameters};
+use crate::past::{StoredCapture, StoredClosure};
+use crate::typed::{FunctionId, Program, Storage};
+use crate::units::Checked;
+
+impl Checker<'_> {
+    /// The types are the program's by now.
+    pub(crate) fn tag_closures(&self, program: &mut Program, checked: &[Checked]) {
+        let Program { types, functions, stored_closures, .. } = program;
+        let mut stored: indexmap::IndexMap<(Type, usize), StoredClosure> = Default::default();
+        for old in self.stored_closures.iter().map(|inherited| &inherited.converted) {
+            let captures = old.captures.iter().map(|capture| (capture.name.clone(), capture.stored_type)).collect();
+            stored.insert((old.ty, add(types, old.ty, old.name.clone(), captures)), old.clone());
+        }
+        for ((id, function), checked) in (0..).map(FunctionId).zip(functions).zip(checked) {
+            let (unit, total) = (&self.globals.units[id.index()], function.closures.len());
+            let count = checked.closures.iter().filter(|source| source.function.is_none()).count();
+            let mut literals = 0..;
+            for (index, (closure, source)) in function.closures.iter_mut().zip(&checked.closures).enumerate() {
+                let position = if source.function.is_none() { literals.next().unwrap_or(0) } else { 0 };
+                let name = match (&source.function, unit.source) {
+                    _ if !closure.is_kept => continue,
+                    (_, Source::Stored(old)) if index + 1 == total => self.stored_closures[old].converted.name.clone(),
+                    (Some(function), _) => ClosureName::Function(function.clone()),
+                    _ => ClosureName::Literal {
+                        within: self.unit_name(id, types),
+                        text: hash(self.text(closure.span)),
+                        position,
+                        count,
+                    },
+                };
+                let locals = closure.captures.iter().map(|capture| &function.locals[capture.index()]);
+                closure.tag = add(
+                    types,
+                    closure.ty,
+                    name.clone(),
+                    locals.clone().map(|one| (one.name.clone(), one.stored_type())).collect(),
+                );
+                if self.is_continuing {
+                    let capture = |(id, local): (&crate::typed::LocalId, &crate::typed::Local)| StoredCapture {
+                        name: local.name.clone(),
+                        stored_type: local.stored_type(),
+                        is_shared: local.storage != Storage::Value,
+                        is_present: source.present.contains(id),
+                        origin: checked.locals[id.index()].origin,
+                    };
+                    stored.entry((closure.ty, closure.tag)).or_insert_with(|| StoredClosure {
+                        ty: closure.ty,
+                        name,
+                        around: unit.name.clone(),
+                        written: source.written.clone(),
+                        module: source.module,
+                        generation: self.modules[source.module].generation,
+                        type_arguments: unit.type_arguments.iter().map(|&(name, ty)| (name.into(), ty)).collect(),
+                        captures: closure.captures.iter().zip(locals).map(capture).collect(),
+                    });
+                }
+            }
+        }
+        stored_closures.extend(stored.into_values());
+    }
+
+    /// A function's name, with its file if another might have one of that name.
+    pub(crate) fn qualified_name(&self, item: ItemId, name: &str) -> SmolStr {
+        let module = self.names.module(item);
+        let has_namesake = self.names.anywhere(&self.names.name(item).text).len() > 1;
+        prefixed(
+            if self.names.is_private(item) && has_namesake {
+                self.modules[module].path
+            } else {
+                self.names.owner(module)
+            },
+            name,
+        )
+    }
+
+    fn unit_name(&self, id: FunctionId, types: &Types) -> SmolStr {
+        let unit = &self.globals.units[id.index()];
+        match unit.source {
+            Source::Function(item, function) if self.names.namesakes(item).len() > 1 => {
+                let parameters = spelled_parameters(function, &self.modules[unit.module]);
+                self.qualified_name(item, &format!("{}({parameters})", unit.name))
+            }
+            Source::Function(item, _) => self.qualified_name(item, &unit.name),
+            Source::ParameterDefault(function, ..) => prefixed(&self.unit_name(function, types), &unit.name),
+            Source::FieldDefault(owner, _) => {
+                prefixed(&prefixed(self.names.owner(unit.module), &types.name(owner)), &unit.name)
+            }
+            Source::Stored(old)
+                if let ClosureName::Literal { within, .. } = &self.stored_closures[old].converted.name =>
+            {
+                within.clone()
+            }
+            _ => prefixed(self.names.owner(unit.module), &unit.name),
+        }
+    }
+}
+
+fn prefixed(owner: &str, name: &str) -> SmolStr {
+    if owner.is_empty() { name.into() } else { format!("{owner}: {name}").into() }
+}
+
+fn add(types: &mut Types, function: Type, name: ClosureName, captures: Vec<(SmolStr, Type)>) -> usize {
+    let environment = (!captures.is_empty()).then(|| {
+        let fields = types.intern(TypeKind::Tuple(captures.iter().map(|capture| capture.1).collect()));
+        types.intern(TypeKind::Instance(Purpose::Captures, fields))
+    });
+    types.add_closure(function, ClosureType { name, captures, environment, is_current: true })
+}
+
+/// FNV-1a, which unlike a library's hasher is certain to stay as it is.
+fn hash(text: &str) -> u64 {
+    let bytes = text.bytes().filter(|byte| !byte.is_ascii_whitespace());
+    bytes.fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3))
+}

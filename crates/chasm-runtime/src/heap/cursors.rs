@@ -1,0 +1,127 @@
+//! Keeping [cursors](chasm_types::cursor) up to date while their containers are rearranged.
+
+use chasm_types::cursor::{END, HOLDER, INDEX, Move, NEXT, NO_ELEMENT, SERIAL, SOURCE};
+use chasm_types::{MAP_ENTRY_PREFIX, Slot, Type};
+
+use super::{Array, Heap, Map};
+use crate::Stop;
+
+/// The live cursors of each container that has any. They are not counted here.
+pub(super) type Cursors = ahash::AHashMap<Slot, smallvec::SmallVec<[Slot; 2]>>;
+
+impl Heap {
+    /// # Safety
+    /// The type is that of this container's cursors. The index is an element's, a live entry's or [`NO_ELEMENT`].
+    pub(crate) unsafe fn follow(&mut self, ty: Type, container: Array, index: i64) -> Result<Slot, Stop> {
+        let (shape, mut fields) = (&self.shapes[container.ty().index()], [0; END + 1]);
+        (fields[HOLDER], fields[SOURCE]) = (container.slot(), container.slot());
+        (fields[INDEX], fields[END]) = (index as Slot, container.len() as Slot);
+        // SAFETY: the caller's promise.
+        unsafe {
+            if shape.is_map && index != NO_ELEMENT {
+                fields[SERIAL] = *container.element(index as usize, shape.stride);
+            }
+            let cursor = self.new_instance(ty, fields.as_ptr())?.slot();
+            self.retain_element(ty, fields.as_ptr());
+            self.cursors.entry(container.slot()).or_default().push(cursor);
+            Ok(cursor)
+        }
+    }
+
+    /// # Safety
+    /// The cursor is dead but intact.
+    pub(super) unsafe fn forget_cursor(cursors: &mut Cursors, cursor: Array) {
+        // SAFETY: the caller's promise.
+        let source = unsafe { *cursor.element(SOURCE, 1) };
+        let Some(others) = cursors.get_mut(&source) else { return };
+        others.iter().rposition(|&other| other == cursor.slot()).map(|position| others.swap_remove(position));
+        if others.is_empty() {
+            cursors.remove(&source);
+        }
+    }
+
+    /// An index that is out of range changes nothing, since the operation is about to fault.
+    ///
+    /// # Safety
+    /// The change suits the container. For [`Move::RemoveEntry`], the entry is live.
+    pub(crate) unsafe fn announce(&mut self, container: Array, change: Move, at: i64, other: i64) -> Result<(), Stop> {
+        let last = container.len() as i64 - 1;
+        let is_valid = match change {
+            Move::Insert => (0..=last + 1).contains(&at),
+            Move::Remove | Move::SwapRemove | Move::Swap => [at, other].iter().all(|index| (0..=last).contains(index)),
+            _ => true,
+        };
+        let Some(cursors) = self.cursors.get(&container.slot()).filter(|_| is_valid).cloned() else { return Ok(()) };
+        // Two refs to one element still share it once it has been removed.
+        let mut removed = ahash::AHashMap::new();
+        for cursor in cursors {
+            // SAFETY: only live cursors are listed, and each has these fields.
+            let fields = unsafe { Array::from_slot(cursor).contents::<i64>(END + 1) };
+            [fields[NEXT], fields[END]] = turns_after(change, at, last, fields[NEXT], fields[END]);
+            let index = fields[INDEX];
+            if fields[HOLDER] != fields[SOURCE] || index == NO_ELEMENT {
+                continue;
+            }
+            // SAFETY: the caller's promise, and the cursor's index is right until now.
+            unsafe {
+                if change == Move::Squeezed {
+                    let (serial, stride) = (fields[SERIAL] as u64, self.stride(container.ty()));
+                    fields[INDEX] = Map::from_slot(container.slot()).next(stride, index as usize, serial, serial + 1);
+                } else if let Some(moved) = index_after(change, [at, other], last, index) {
+                    fields[INDEX] = moved;
+                } else {
+                    let holder = match removed.get(&index) {
+                        Some(&holder) => {
+                            super::retain(holder);
+                            holder
+                        }
+                        None => self.container_of_one(container, index as usize)?,
+                    };
+                    removed.insert(index, holder);
+                    (fields[HOLDER], fields[INDEX]) = (holder as i64, 0);
+                    // The cursor still has a count on it as its source.
+                    super::drop_count(container.slot());
+                }
+            }
+        }
+        Ok(())
+    }
+
+    unsafe fn container_of_one(&mut self, container: Array, index: usize) -> Result<Slot, Stop> {
+        let shape = &self.shapes[container.ty().index()];
+        if !shape.is_map {
+            return self.slice_array(container, index as i64, index as i64 + 1).map(Array::slot);
+        }
+        let entry = container.element(index, shape.stride).wrapping_add(MAP_ENTRY_PREFIX as usize);
+        let map = self.new_map(container.ty(), 1)?;
+        // SAFETY: the caller has a live entry, and the new map is empty.
+        unsafe { self.insert_entry(map, entry) }.map(|()| map.entries().slot())
+    }
+}
+
+/// Where a loop goes on, and where it ends.
+fn turns_after(change: Move, at: i64, last: i64, next: i64, end: i64) -> [i64; 2] {
+    match change {
+        Move::Insert if at < next => [next + 1, end + 1],
+        Move::Remove => [next - i64::from(at < next), end - i64::from(at < end)],
+        // The last element takes the place of the current one, and has yet to have its turn.
+        Move::SwapRemove if at == next - 1 && at < last && last < end => [at, end - 1],
+        _ => [next, end],
+    }
+}
+
+/// `None` if the element is removed.
+fn index_after(change: Move, [at, other]: [i64; 2], last: i64, index: i64) -> Option<i64> {
+    Some(match change {
+        Move::Clear => return None,
+        Move::Remove | Move::SwapRemove | Move::RemoveEntry if index == at => return None,
+        Move::Pop if index == last => return None,
+        Move::Insert => index + i64::from(index >= at),
+        Move::Remove => index - i64::from(index > at),
+        Move::SwapRemove if index == last => at,
+        Move::Swap if index == at || index == other => at + other - index,
+        Move::Reverse => last - index,
+        Move::Reorder => NO_ELEMENT,
+        _ => index,
+    })
+}

@@ -1,0 +1,53 @@
+//! A function value is two slots: a tag, which says which of its type's closures it is, and an instance that holds the
+//! captures. The zero has the tag 0, and without captures the second slot is an empty string.
+
+use smol_str::SmolStr;
+
+use crate::{Type, Types};
+
+/// One closure in the source, or one function that is used as a value.
+#[derive(Clone, Debug)]
+pub struct ClosureType {
+    pub name: ClosureName,
+    /// In the order of the environment's fields. One that is assigned is held as a [`Purpose::Variable`](crate::Purpose).
+    pub captures: Vec<(SmolStr, Type)>,
+    /// `None` without captures.
+    pub environment: Option<Type>,
+    /// False for one that a session's reload has left behind.
+    pub is_current: bool,
+}
+
+/// What a closure is recognised by in another version of its program.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum ClosureName {
+    Function(SmolStr),
+    Literal {
+        /// The function or initialiser that it stands in.
+        within: SmolStr,
+        /// A hash of its text without white space, which saves hold and so must never change.
+        text: u64,
+        /// Which of that function's closures it is, and how many there are.
+        position: usize,
+        count: usize,
+    },
+}
+
+impl Types {
+    /// Those of a function type, from tag 1 on.
+    pub fn closures(&self, function: Type) -> &[ClosureType] {
+        self.closures.get(&function).map_or(&[], Vec::as_slice)
+    }
+
+    /// Gives its tag, which is the old one if it is already there.
+    pub fn add_closure(&mut self, function: Type, closure: ClosureType) -> usize {
+        let known = self.closures.entry(function).or_default();
+        let is_same = |other: &ClosureType| other.name == closure.name && other.captures == closure.captures;
+        let position = known.iter().position(is_same).unwrap_or(known.len());
+        known.splice(position..known.len().min(position + 1), [closure]);
+        position + 1
+    }
+
+    pub fn retire_closures(&mut self) {
+        self.closures.values_mut().flatten().for_each(|closure| closure.is_current = false);
+    }
+}
