@@ -138,7 +138,9 @@ impl<'a> Checker<'a> {
             };
             let takes_function =
                 !prelude.is_empty() && site.arguments[1..].last_mut().is_some_and(|last| is_function(self, last));
-            return if takes_function { self.call_function(&prelude, site) } else { self.method(name, site) };
+            if !takes_function {
+                return self.method(name, site);
+            }
         }
         let holds_function = |ty| self.types.as_function(ty).is_some();
         if self.find_field(owner, &name.text).is_some_and(|field| holds_function(field.2)) {

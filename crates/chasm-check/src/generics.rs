@@ -170,9 +170,10 @@ impl<'a> Checker<'a> {
             _ => false,
         };
         (is_alike && parts.len() == actual.len()).then_some(())?;
-        // Every part is learnt from, so that a mismatch in one leaves no other open.
+        // Every part is learnt from, so that a mismatch in one leaves no other open. A function's result is first, since
+        // it may widen an int that its parameters have only been told of.
         let costs: Vec<_> =
-            parts.into_iter().zip(actual).map(|(part, ty)| self.learn(generic, part, ty, false)).collect();
+            parts.into_iter().zip(actual).rev().map(|(part, ty)| self.learn(generic, part, ty, false)).collect();
         costs.into_iter().sum()
     }
 

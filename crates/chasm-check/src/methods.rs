@@ -219,7 +219,7 @@ impl<'a> Checker<'a> {
         Expression::new(kind, result, span)
     }
 
-    /// Which slot of an element to sort by.
+    /// Which slot of an element, or of the instance that it is, to sort by.
     fn sort_offset(&mut self, element: Type, field: Option<(Span, Option<&'a ExpressionKind>)>, span: Span) -> usize {
         let (mut key, mut offset) = (element, 0);
         if let Some((span, field)) = field.filter(|_| !self.is_vague(element)) {
@@ -237,9 +237,7 @@ impl<'a> Checker<'a> {
                 self.fail_unknown(text, self.unknown_member(element, &Name { text: text.clone(), span }));
                 return 0;
             };
-            if self.types.as_instance(element).is_none() {
-                (key, offset) = (field_type, field_offset);
-            }
+            (key, offset) = (field_type, field_offset);
             self.note(Span { start: span.end - text.len() as u32, ..span }, |this| {
                 this.member_symbol(element, position)
             });

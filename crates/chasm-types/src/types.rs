@@ -269,14 +269,24 @@ impl Types {
     }
 
     pub fn slot_kinds(&self, ty: Type) -> impl Iterator<Item = SlotKind> {
-        self.slots(ty).iter().map(|&leaf| match self.kind(leaf) {
+        self.slots(ty).iter().map(|&leaf| self.slot_kind(leaf))
+    }
+
+    /// Of one of [`Types::slots`]. There a function type stands for the environment alone.
+    pub fn slot_kind(&self, leaf: Type) -> SlotKind {
+        match self.kind(leaf) {
             TypeKind::Float => SlotKind::Float,
             TypeKind::String | TypeKind::Builder | TypeKind::Object(_) | TypeKind::Array(_) | TypeKind::Map(..) => {
                 SlotKind::Reference
             }
             TypeKind::Function(..) | TypeKind::Instance(..) => SlotKind::Reference,
             _ => SlotKind::Int,
-        })
+        }
+    }
+
+    /// Whether a map's keys are hashed by more than their bits.
+    pub fn has_text_in_keys(&self, map: Type) -> bool {
+        self.slots(self.key_and_value(map).0).contains(&Type::STRING)
     }
 
     /// The slots from one element of an array, or one entry of a map, to the next.

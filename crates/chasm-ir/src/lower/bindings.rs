@@ -155,7 +155,7 @@ impl Lowering<'_> {
                 all[first..][..leaves.len()].iter().map(|&one| self.builder.get(one)).collect()
             }
             Binding::Attribute(start) => {
-                let load = |(slot, &leaf)| self.emit(Op::LoadGlobal(slot), smallvec![], leaf, span)[0];
+                let load = |(slot, &leaf)| self.load_slot(Op::LoadGlobal(slot), smallvec![], leaf);
                 ((start + first) as u32..).zip(leaves).map(load).collect()
             }
             Binding::Element { ty, offset, .. } | Binding::Followed { ty, offset, .. } => {

@@ -177,6 +177,10 @@ impl Lowering<'_> {
         results
     }
 
+    fn load_slot(&mut self, op: Op, arguments: Values, leaf: Type) -> Value {
+        self.emit_slots(op, arguments, [self.types.slot_kind(leaf)], Span::default())[0]
+    }
+
     /// Adds an instruction that cannot fault and gives an int.
     fn int_op(&mut self, op: Op, arguments: &[Value]) -> Value {
         self.emit(op, arguments.into(), Type::INT, Span::default())[0]

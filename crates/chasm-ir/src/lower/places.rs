@@ -209,12 +209,7 @@ impl Lowering<'_> {
         leaves: &[Type],
     ) -> Values {
         let load = |(&leaf, offset)| {
-            self.emit(
-                Op::LoadElement(Place { container: ty, offset }),
-                smallvec![container, index],
-                leaf,
-                Span::default(),
-            )[0]
+            self.load_slot(Op::LoadElement(Place { container: ty, offset }), smallvec![container, index], leaf)
         };
         leaves.iter().zip(first as u32..).map(load).collect()
     }

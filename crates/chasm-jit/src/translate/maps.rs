@@ -5,7 +5,7 @@ use std::mem::offset_of;
 use chasm_ir::Place;
 use chasm_runtime::calls::Helper;
 use chasm_runtime::heap::{EMPTY_BUCKET, Header, MapObject};
-use chasm_types::{MAP_ENTRY_PREFIX, SlotKind, Type};
+use chasm_types::{MAP_ENTRY_PREFIX, Type};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{InstBuilder, Value};
@@ -15,7 +15,7 @@ use super::{SLOT_BYTES, Translator};
 impl Translator<'_, '_> {
     pub(super) fn find(&mut self, ty: Type, sources: &[chasm_ir::Value], arguments: &[Value]) -> Value {
         let (map, key) = (arguments[0], &arguments[1..]);
-        let is_text = sources[1..].iter().any(|&part| self.function.kind(part) == SlotKind::Reference);
+        let is_text = self.unit.program.types.has_text_in_keys(ty);
         if is_text && key.len() > 1 {
             return self.search(ty, map, key, is_text);
         }

@@ -52,10 +52,11 @@ impl Runtime {
     pub(crate) unsafe fn format(&mut self, ty: Type, value: *const Slot) -> Result<Text, Stop> {
         // SAFETY: the caller's promise.
         unsafe {
-            if ty == Type::BUILDER {
-                self.heap.new_text(Array::from_slot(*value).view())
-            } else {
-                self.format_within(ty, value, WHOLE, |_| ())
+            match self.types.as_optional(ty) {
+                Some(held) if *value != 0 => self.format(held, value.add(1)),
+                _ if ty == Type::STRING => self.heap.new_text(bytes_of(*value)),
+                _ if ty == Type::BUILDER => self.heap.new_text(Array::from_slot(*value).view()),
+                _ => self.format_within(ty, value, WHOLE, |_| ()),
             }
         }
     }

@@ -314,7 +314,9 @@ impl Nesting<'_> {
         }
         let next = self.peek(0);
         self.indentation = self.indentation_of(next.span);
-        if !self.previous().ends_statement() || next.kind == Kind::Pipe {
+        let continues_chain =
+            next.kind == Kind::Dot && self.peek(1).kind == Kind::Name && self.previous().ends_operand();
+        if !self.previous().ends_statement() || next.kind == Kind::Pipe || continues_chain {
             return;
         }
         let enclosing = self.stack.iter().rev().find(|open| !matches!(open.opening, Opening::Header(_)));

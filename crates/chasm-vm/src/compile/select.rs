@@ -202,8 +202,11 @@ impl Selector<'_> {
     fn find(&mut self, result: Value, ty: Type, map: Value, key: &[Value]) {
         let (map, stride) = (self.register(map), self.program.types.stride(ty) as u32);
         match *key {
-            [key] if self.function.kind(key) == SlotKind::Reference => {
+            [key] if self.program.types.has_text_in_keys(ty) => {
                 source!(self, key, [object], |key| self.set_int(result, sources::FindText { map, stride, key }));
+            }
+            [key] if self.function.kind(key) == SlotKind::Reference => {
+                source!(self, key, [object], |key| self.set_int(result, sources::FindWord { map, stride, key }));
             }
             [key] => source!(self, key, [last_int], |key| self.set_int(result, sources::FindWord { map, stride, key })),
             _ => {
