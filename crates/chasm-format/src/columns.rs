@@ -1,4 +1,4 @@
-//! Lines up attributes, fields, arms and tables of numbers, by widening gaps.
+//! Lines up attributes, fields, arms, the entries of maps and tables of numbers, by widening gaps.
 
 use chasm_syntax::Kind;
 use unicode_width::UnicodeWidthStr;
@@ -15,6 +15,7 @@ enum Shape {
     Attribute { is_annotated: bool },
     Field,
     Arm,
+    MapEntry,
     Numbers { count: usize, is_bracketed: bool },
     Other,
 }
@@ -58,6 +59,7 @@ fn shape(pieces: &[Piece], is_in_table: bool) -> Shape {
             count: pieces.iter().filter(|piece| is_number(piece)).count(),
             is_bracketed: pieces[0].kind == OpenBracket,
         },
+        _ if outermost(pieces, &[FatArrow]).count() == 1 => Shape::MapEntry,
         _ => Shape::Other,
     }
 }
@@ -72,7 +74,7 @@ fn align_block(shape: Shape, rows: &mut [&mut [Piece]]) {
             align_at(rows, &[Kind::ColonColon]);
             align_at(rows, &[Kind::Assign]);
         }
-        Shape::Arm => align_at(rows, &[Kind::Arrow, Kind::FatArrow]),
+        Shape::Arm | Shape::MapEntry => align_at(rows, &[Kind::Arrow, Kind::FatArrow]),
         Shape::Numbers { count, .. } => align_numbers(rows, count),
         Shape::Other => {}
     }
@@ -82,13 +84,24 @@ fn align_block(shape: Shape, rows: &mut [&mut [Piece]]) {
 fn align_at(rows: &mut [&mut [Piece]], kinds: &[Kind]) {
     let (mut pieces, mut columns) = (Vec::new(), Vec::new());
     for row in rows {
-        let entry_length = 1 + row[1..].iter().take_while(|piece| !piece.starts_entry()).count();
-        if let Some(position) = row[..entry_length].iter().position(|piece| kinds.contains(&piece.kind)) {
+        let is_on_first_line = |&position: &usize| row[..position].iter().all(|piece| !piece.text.contains('\n'));
+        let first = outermost(row, kinds).next().filter(is_on_first_line);
+        if let Some(position) = first {
             columns.push(row[..position].iter().map(|piece| piece.gap + piece.text.width()).sum());
             pieces.push(&mut row[position]);
         }
     }
     pieces.into_iter().zip(paddings(&columns)).for_each(|(piece, padding)| piece.gap += padding);
+}
+
+/// Where these tokens stand in the row's first entry, outside the brackets that it opens.
+fn outermost(row: &[Piece], kinds: &[Kind]) -> impl Iterator<Item = usize> {
+    let entry = row.iter().enumerate().take_while(|(position, piece)| *position == 0 || !piece.starts_entry());
+    let mut depth = 0;
+    entry.filter_map(move |(position, piece)| {
+        depth += piece.kind.depth_change();
+        (depth <= 0 && kinds.contains(&piece.kind)).then_some(position)
+    })
 }
 
 /// Lines up the last digits.

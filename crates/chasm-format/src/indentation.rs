@@ -57,7 +57,9 @@ impl Indentation {
             _ if ends_contents(first.kind) => outer,
             Opening::Header if matches!(first.kind, Do | OpenBrace) => outer,
             Opening::Block if !first.starts_entry() || matches!(self.previous, Arrow | FatArrow) => inner + STEP,
-            Opening::List if !matches!(self.previous, Comma | OpenParen | OpenBracket | OpenFields) => inner + STEP,
+            Opening::List if !matches!(self.previous, Comma | OpenParen | OpenBracket | OpenFields | OpenMap) => {
+                inner + STEP
+            }
             _ => inner,
         };
         self.innermost.margin
@@ -74,16 +76,18 @@ impl Indentation {
             Open { opening, outer, inner, margin: outer }
         };
         match (piece.kind, next_column) {
-            (If | While | For | Case | Match | Def | Defstruct | Enum, _) => self.open(header(margin)),
+            (If | While | For | Case | Match | Def | Defstruct | Defclass | Enum, _) => self.open(header(margin)),
             (Elsif, _) => self.innermost = header(outer),
             (OpenBrace, Some(column)) => self.innermost = lined_up(Opening::Block, outer, column),
             (Do | OpenBrace, _) if opening == Opening::Header => self.innermost = indented(Opening::Block, outer),
-            (Do, _) => self.open(indented(Opening::Block, margin)),
-            (OpenParen | OpenBracket | OpenFields, Some(column)) => {
+            (Do | Body, _) => self.open(indented(Opening::Block, margin)),
+            (OpenParen | OpenBracket | OpenFields | OpenMap, Some(column)) => {
                 self.open(lined_up(Opening::Bracket, margin, column));
             }
-            (OpenParen, None) if self.previous != Name => self.open(indented(Opening::Bracket, margin)),
-            (OpenParen | OpenBracket | OpenFields, None) => self.open(indented(Opening::List, margin)),
+            (OpenParen, None) if !matches!(self.previous, Name | Fn | CloseParen | CloseBracket) => {
+                self.open(indented(Opening::Bracket, margin))
+            }
+            (OpenParen | OpenBracket | OpenFields | OpenMap, None) => self.open(indented(Opening::List, margin)),
             (End | CloseParen | CloseBracket | CloseBrace, _) => {
                 self.innermost = self.enclosing.pop().unwrap_or(self.innermost);
             }

@@ -48,7 +48,7 @@ impl Script<'_> {
     pub fn lines(&self) -> Vec<Line<'_>> {
         let mut reader = Reader { source: self.source, ..Reader::default() };
         let mut tokens = self.tokens.list.iter().filter(|token| token.kind != Kind::Newline);
-        let mut position = 0;
+        let (mut position, mut previous) = (0, Kind::Newline);
         while let Some(&Token { mut kind, mut span }) = tokens.next() {
             let mut block = None;
             if let Kind::String(index) = kind {
@@ -61,11 +61,16 @@ impl Script<'_> {
                 });
                 // From outside, it is a string like any other.
                 (kind, span) = (Kind::String(0), last.map_or(span, |last| span.to(last.span)));
+            } else if previous == Kind::Def {
+                // Here an operator's sign is a name.
+                kind = Kind::Name;
+            } else if kind == Kind::OpenTypes {
+                kind = Kind::OpenBracket;
             }
             reader.between_tokens(position..span.range().start);
             let role = if kind.starts_definition() { Some(Role::Statement) } else { self.roles.at(span) };
             reader.push(Piece { kind, text: &self.source[span.range()], role, gap: 0, block }, span.range().start);
-            position = span.range().end;
+            (position, previous) = (span.range().end, kind);
         }
         reader.between_tokens(position..self.source.len());
         reader.end_line();

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use chasm_syntax::Span;
-use chasm_syntax::tree::{Expression, ExpressionKind, Item, Statement, StatementKind, TypeName};
+use chasm_syntax::tree::{Expression, ExpressionKind, Item, StatementKind};
+use chasm_syntax::{Node, Span};
 
 /// What a token starts.
 #[derive(Clone, Copy, PartialEq)]
@@ -25,7 +25,7 @@ pub struct Roles(HashMap<u32, Role>);
 impl Roles {
     pub fn of(items: &[Item]) -> Roles {
         let mut roles = Roles::default();
-        items.iter().for_each(|item| roles.item(item));
+        items.iter().flat_map(|item| Node::Item(item).descendants()).for_each(|node| roles.node(node));
         roles
     }
 
@@ -33,34 +33,20 @@ impl Roles {
         self.0.get(&span.start).copied()
     }
 
+    /// The outermost node that starts at a token decides.
     fn mark(&mut self, span: Span, role: Role) {
-        self.0.insert(span.start, role);
+        self.0.entry(span.start).or_insert(role);
     }
 
-    fn item(&mut self, item: &Item) {
-        match item {
-            Item::Import(_) => {}
-            Item::Function(function) => {
-                self.types(function.parameters.iter().map(|one| &one.ty).chain(&function.result));
-                self.expressions(function.parameters.iter().flat_map(|one| &one.default));
-                self.block(&function.body);
+    fn node(&mut self, node: Node) {
+        match node {
+            Node::Item(Item::Struct(structure)) => {
+                structure.fields.iter().for_each(|field| self.mark(field.name.span, Role::Field));
             }
-            Item::Extern(external) => self.types(external.parameters.iter().map(|(_, ty)| ty).chain(&external.result)),
-            Item::Struct(structure) => {
-                for field in &structure.fields {
-                    self.mark(field.name.span, Role::Field);
-                    self.types([&field.ty]);
-                    self.expressions(&field.default);
-                }
+            Node::Item(Item::Enum(enumeration)) => {
+                enumeration.variants.iter().for_each(|(name, _)| self.mark(name.span, Role::Statement));
             }
-            Item::Enum(enumeration) => {
-                for (name, payload) in &enumeration.variants {
-                    self.mark(name.span, Role::Statement);
-                    self.types(payload);
-                }
-            }
-            Item::Statement(statement) => {
-                self.statement(statement);
+            Node::Item(Item::Statement(statement)) => {
                 if let StatementKind::Assign(assignment) = &statement.kind
                     && matches!(assignment.target.kind, ExpressionKind::Attribute(_))
                     && assignment.operator.is_none()
@@ -68,78 +54,12 @@ impl Roles {
                     self.mark(statement.span, Role::Attribute);
                 }
             }
-        }
-    }
-
-    fn types<'a>(&mut self, types: impl IntoIterator<Item = &'a TypeName>) {
-        types.into_iter().for_each(|ty| self.mark(ty.span, Role::Type(ty.span.end)));
-    }
-
-    fn block(&mut self, block: &[Statement]) {
-        block.iter().for_each(|statement| self.statement(statement));
-    }
-
-    fn statement(&mut self, statement: &Statement) {
-        self.mark(statement.span, Role::Statement);
-        match &statement.kind {
-            StatementKind::Expression(expression) => self.expression(expression),
-            StatementKind::Assign(assignment) => {
-                self.types(&assignment.annotation.ty);
-                self.expressions([&assignment.target, &assignment.value]);
+            Node::Statement(statement) => self.mark(statement.span, Role::Statement),
+            Node::Expression(Expression { kind: ExpressionKind::Match(_, arms), .. }) => {
+                arms.iter().for_each(|arm| self.mark(arm.span, Role::Arm));
             }
-            StatementKind::Unpack(targets, values) => self.expressions(targets.iter().chain(values)),
-            StatementKind::While(condition, body) => {
-                self.expression(condition);
-                self.block(body);
-            }
-            StatementKind::For(for_loop) => {
-                self.expression(&for_loop.source);
-                self.block(&for_loop.body);
-            }
-            StatementKind::Return(results) => self.expressions(results),
-            StatementKind::Break | StatementKind::Continue | StatementKind::Error => {}
-        }
-    }
-
-    fn expressions<'a>(&mut self, expressions: impl IntoIterator<Item = &'a Expression>) {
-        expressions.into_iter().for_each(|expression| self.expression(expression));
-    }
-
-    fn expression(&mut self, expression: &Expression) {
-        use ExpressionKind::*;
-        match &expression.kind {
-            // A string is copied as it is, holes and all.
-            Int(_) | Float(_) | Bool(_) | Atom(_) | String(_) | Interpolation(_) => {}
-            Formatted(_) | Variable(_) | Attribute(_) | Error => {}
-            Map(entries) => self.expressions(entries.as_flattened()),
-            Apply(function, arguments) => self.expressions(arguments.iter().chain([&**function])),
-            Named(pair) | Bind(pair) => self.expression(&pair.1),
-            Closure(closure) => {
-                self.types(closure.parameters.iter().flat_map(|(_, ty)| ty));
-                self.block(&closure.body);
-            }
-            Array(elements) => self.expressions(elements),
-            Struct(_, fields) => self.expressions(fields.iter().map(|(_, value)| value)),
-            With(base, fields) => self.expressions(fields.iter().map(|(_, value)| value).chain([&**base])),
-            Negate(operand) | Not(operand) | Complement(operand) | Field(operand, _) => self.expression(operand),
-            Binary(_, sides) | Index(sides) => self.expressions(&**sides),
-            Call(call) => self.expressions(call.receiver.iter().chain(&call.arguments)),
-            If(branches, otherwise) => {
-                for (condition, body) in branches {
-                    self.expression(condition);
-                    self.block(body);
-                }
-                otherwise.iter().for_each(|body| self.block(body));
-            }
-            Match(subject, arms) => {
-                self.expression(subject);
-                for arm in arms {
-                    self.mark(arm.span, Role::Arm);
-                    self.expressions(&arm.guard);
-                    self.block(&arm.body);
-                }
-            }
-            Type(ty) => self.types([&**ty]),
+            Node::Type(ty) => self.mark(ty.span, Role::Type(ty.span.end)),
+            Node::Item(_) | Node::Expression(_) => {}
         }
     }
 }

@@ -8,7 +8,7 @@ use crate::roles::Role;
 /// Sees each piece in turn.
 pub struct Spacing {
     previous: Kind,
-    /// The previous piece is a `-` or `!` that belongs to what follows.
+    /// The previous piece is a `-`, `!` or `~` that belongs to what follows.
     follows_sign: bool,
     /// Where the latest type ends.
     type_end: usize,
@@ -25,7 +25,9 @@ impl Spacing {
         let continues_operand = self.previous.ends_operand() && piece.role.is_none();
         let gap = match (self.previous, piece.kind) {
             (_, Comma | CloseParen | CloseBracket) | (OpenParen | OpenBracket, _) => 0,
-            (Comma, _) => 1,
+            (Comma | Arrow, _) | (_, Arrow) => 1,
+            // Together they would be one sign.
+            (Question, Question | Otherwise) => 1,
             _ if start < self.type_end => 0,
             // With no separator between statements or arms, a wider gap shows where the next one starts.
             (previous, _) if piece.starts_entry() && previous.ends_statement() => 2,
@@ -33,14 +35,14 @@ impl Spacing {
             (Minus, Minus) => 1,
             _ if self.follows_sign => 0,
             (Dot | DotDot, _) | (_, Dot | DotDot | Colon) => 0,
-            (Name, OpenFields) | (OpenFields | OpenBrace, CloseBrace) => 0,
-            (_, OpenParen | OpenBracket) if continues_operand => 0,
+            (Fn, OpenParen) | (OpenFields | OpenBrace | OpenMap, CloseBrace) => 0,
+            (_, OpenParen | OpenBracket | OpenFields) if continues_operand => 0,
             _ => 1,
         };
         if let Some(Role::Type(end)) = piece.role {
-            self.type_end = end as usize;
+            self.type_end = self.type_end.max(end as usize);
         }
-        self.follows_sign = piece.kind == Bang || (piece.kind == Minus && !continues_operand);
+        self.follows_sign = matches!(piece.kind, Bang | Tilde) || (piece.kind == Minus && !continues_operand);
         self.previous = piece.kind;
         gap
     }

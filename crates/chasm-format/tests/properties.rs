@@ -53,7 +53,7 @@ fn the_repository() {
 }
 
 /// Each rule's choices, the simplest first. `;` stands where an entry ends, and `~` joins words that a line break
-/// would part.
+/// would part; the operator is `COMPLEMENT`.
 const GRAMMAR: &[(&str, &[&str])] = &[
     ("FILE", &["ITEM ; ITEM ; ITEM"]),
     (
@@ -66,9 +66,27 @@ const GRAMMAR: &[(&str, &[&str])] = &[
             "enum E { A , B ( TYPE ) ; C }",
             "extern fn f ( a~: TYPE ) -> TYPE = \"g\"",
             "import \"math\"",
+            "import \"math\" as q",
+            "defp g [ T , U ] ( a :: ref TYPE , b :: TYPE = VALUE ) do BLOCK end",
+            "def SIGN ( a :: TYPE ) :: TYPE do BLOCK end",
+            "defclass C [ T ] do x :: TYPE = VALUE ; longer :: TYPE ; end",
+            "enum E [ T ] { A ( TYPE , TYPE ) }",
         ],
     ),
-    ("TYPE", &["int", "[ ] TYPE", "map [ TYPE ] TYPE", "( TYPE , TYPE )"]),
+    (
+        "TYPE",
+        &[
+            "int",
+            "[ ] TYPE",
+            "map [ TYPE ] TYPE",
+            "( TYPE , TYPE )",
+            "? TYPE",
+            "q . P [ TYPE , T ]",
+            "fn ( TYPE )",
+            "fn ( ) -> TYPE",
+        ],
+    ),
+    ("SIGN", &["+", "-", "%", "<", "<<", "* [ T ]", "COMPLEMENT"]),
     ("BLOCK", &["STATEMENT", "STATEMENT ; STATEMENT ;", ""]),
     (
         "STATEMENT",
@@ -76,7 +94,11 @@ const GRAMMAR: &[(&str, &[&str])] = &[
             "x = VALUE",
             "a [ VALUE ] . y -= VALUE",
             "a , b = f ( VALUE )",
+            "a , b = VALUE , VALUE",
+            "x <<= VALUE",
             "x :: TYPE = VALUE",
+            "while x = VALUE do BLOCK end",
+            "for i in VALUE .. LEAF by VALUE do BLOCK end",
             "return VALUE",
             "while VALUE do BLOCK break end",
             "for i , x in VALUE .. VALUE do BLOCK end",
@@ -94,6 +116,14 @@ const GRAMMAR: &[(&str, &[&str])] = &[
             "! VALUE",
             "VALUE - VALUE",
             "VALUE * VALUE",
+            "COMPLEMENT VALUE",
+            "VALUE & VALUE | LEAF >> LEAF",
+            "VALUE ?? VALUE",
+            "fn ( a , b :: TYPE ) -> BLOCK end",
+            "f ( fn ( ) -> ; BLOCK end , b~: VALUE ) ( )",
+            "%{ VALUE => VALUE , ; LEAF => LEAF }",
+            "( q . P [ TYPE ] { x , y } with~{ x } )",
+            "E [ TYPE , TYPE ] . B ( q . @b )",
             "( VALUE <= LEAF )",
             "VALUE |> f ( )",
             "VALUE . f ( VALUE , VALUE )",
@@ -104,13 +134,25 @@ const GRAMMAR: &[(&str, &[&str])] = &[
             "( VALUE with~{ x~: VALUE } )",
             "if VALUE do BLOCK else BLOCK end",
             "match LEAF { PATTERN => VALUE ; PATTERN => do BLOCK end , - 1 => x = 1 }",
-            "case VALUE do when PATTERN -> VALUE ; PATTERN -> VALUE ; end",
+            "case VALUE do when PATTERN , PATTERN if VALUE -> VALUE ; PATTERN -> VALUE ; end",
         ],
     ),
     ("PATTERN", &["_", "1", ":idle", "E . B ( a , b )", "\"é\""]),
     (
         "LEAF",
-        &["a", "@b", "1", "0xff", "2.5", ":end", "true", "\"#\"", "\"#{a+\"#{b}\"}\"", "\"\"\"\n\t#\n\n\t\tb\n\"\"\""],
+        &[
+            "a",
+            "@b",
+            "1",
+            "0xff",
+            "2.5",
+            ":end",
+            "true",
+            "\"#{a:>3}#{f(b:1):.2}\"",
+            "\"#\"",
+            "\"#{a+\"#{b}\"}\"",
+            "\"\"\"\n\t#\n\n\t\tb\n\"\"\"",
+        ],
     ),
 ];
 
@@ -143,7 +185,7 @@ fn program(random: &mut Rng) -> String {
             1
         };
         if *word != ";" {
-            text += &word.replace('~', SPACES[random.usize(..SPACES.len())]);
+            text += &word.replace('~', SPACES[random.usize(..SPACES.len())]).replace("COMPLEMENT", "~");
         }
         let would_merge = (text.ends_with(is_word) && next.starts_with(is_word)) || (*word == "-" && *next == "-");
         text += match random.usize(..100) < breaks_in_100 {

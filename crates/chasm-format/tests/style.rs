@@ -52,6 +52,99 @@ fn types() {
 }
 
 #[test]
+fn optionals_function_types_and_generics() {
+    rewritten(
+        "def f [ T ] (a::ref[ ]? T,b::fn ( T,int )->? T=g)do end",
+        "def f[T](a :: ref []?T, b :: fn(T, int) -> ?T = g) do end",
+    );
+    rewritten("x::? ?int=a??b", "x :: ? ?int = a ?? b");
+    rewritten("s=q . Stack [ fn(int)->[ ]int ] { }", "s = q.Stack[fn(int) -> []int]{}");
+    rewritten("enum E [ T,U ]{A(fn()->T)}", "enum E[T, U] { A(fn() -> T) }");
+    left_alone("def f() do\n  Either[int, ?string].Left(1)\n  Stack[int]{}\nend");
+}
+
+#[test]
+fn operators_and_their_definitions() {
+    rewritten("x<<=~ a&b|c^d>>1", "x <<= ~a & b | c ^ d >> 1");
+    rewritten("for i in 9 .. - 1 by- 1 do a,b=b,a end", "for i in 9..-1 by -1 do a, b = b, a end");
+    for sign in ["+", "-", "<", "~", "*[T]"] {
+        rewritten(&format!("def {sign} (a::V)do end"), &format!("def {sign}(a :: V) do end"));
+    }
+}
+
+#[test]
+fn short_forms() {
+    rewritten(
+        "import\"a\"as   q\nhit(q . @u,damage:3,kind::fire)",
+        "import \"a\" as q\nhit(q.@u, damage: 3, kind: :fire)",
+    );
+    rewritten("if x=T{x,y}with{x}do end", "if x = T{ x, y } with { x } do end");
+    rewritten("m=[%{1=>2},%{ }]", "m = [%{ 1 => 2 }, %{}]");
+    left_alone(r##"print("#{n:03} #{ s :>8}")"##);
+}
+
+#[test]
+fn closures() {
+    rewritten("f( fn ( a,b::int )->- a end )( 1 )", "f(fn(a, b :: int) -> -a end)(1)");
+    left_alone(
+        "
+@a      = fn(x :: int) -> x end
+@longer = fn(other :: int) ->
+  other
+end
+xs.filter(fn(x) ->
+  y = x +
+    1
+  y > 2
+end).map(fn(x) ->
+  -x
+end)
+handlers = [
+  fn() ->
+    a()
+    b()
+  end,
+  Button{
+    on_click: fn(
+      x,
+    ) ->
+      a()
+    end,
+  },
+]
+if xs.any(fn(x) ->
+  x > 1
+end) do
+  a()
+end",
+    );
+}
+
+#[test]
+fn classes_guards_and_maps_line_up() {
+    left_alone(
+        r#"
+defclass Node[T] do
+  next     :: ?Node[T]
+  on_visit :: fn(T) -> int = fn(x :: T) -> 0 end
+  n        :: int          = 1
+end
+case a do
+  when A, B if (x) -> 1
+  when _           -> 2
+end
+costs = %{
+  "bat"    => 1,
+  "dragon" => 20,
+}
+pairs = %{
+  1 => 1, 2 => 2,
+  100 => 3, 4 => 4,
+}"#,
+    );
+}
+
+#[test]
 fn entries_without_a_separator() {
     rewritten("x = match c { 0=>1 1=>2 _=>0 }", "x = match c { 0 => 1  1 => 2  _ => 0 }");
     rewritten("x=1 y=2     f(x)", "x = 1  y = 2  f(x)");

@@ -7,6 +7,7 @@ mod diagnostic;
 mod lexer;
 mod nesting;
 mod parser;
+mod parts;
 mod stack;
 mod token;
 pub mod tree;
@@ -14,6 +15,7 @@ mod typing;
 
 pub use diagnostic::{Code, Diagnostic, FileId, Help, Label, Remedy, Severity, Span};
 pub use nesting::{MAX_EXPRESSION_DEPTH, MAX_NESTING};
+pub use parts::Node;
 use smol_str::SmolStr;
 pub use stack::on_compiler_stack;
 pub use token::{Kind, Token};

@@ -266,7 +266,7 @@ impl Nesting<'_> {
             (Some(name), Some(Kind::Colon | Kind::Atom)) => name == Kind::Name || name.is_keyword(),
             // `Tile{ x, y }` touches its brace, as `if done { stop }` does not.
             (Some(Kind::Name), Some(Kind::Comma)) => true,
-            (Some(Kind::Name), Some(Kind::CloseBrace)) => self.follows_directly(token),
+            (Some(Kind::Name), Some(Kind::CloseBrace)) => self.follows_directly(token) || self.previous() == Kind::With,
             _ => false,
         };
         drop(upcoming);
