@@ -1,5 +1,7 @@
 //! Function values: closures, functions used by name, and calls of either.
 
+use std::borrow::Cow;
+
 use chasm_syntax::tree::{self, ExpressionKind, Item, Name};
 use chasm_syntax::{Code, Diagnostic, Span};
 use chasm_types::{Passed, Type, TypeKind};
@@ -17,7 +19,7 @@ use crate::typed::{Closure, Expression, Kind, LocalId, Provenance};
 
 /// Where a closure comes from.
 pub struct ClosureSource<'a> {
-    pub written: &'a tree::Expression,
+    pub written: Cow<'a, tree::Expression>,
     pub module: usize,
     /// The function that it stands for, unless it is a literal.
     pub function: Option<SmolStr>,
@@ -56,8 +58,9 @@ impl<'a> Checker<'a> {
         let parameters = closure.parameters.iter().enumerate().map(parameter).collect();
         let atoms = self.wanted(want).and_then(|wanted| wanted.atoms);
         let result = Expected { atoms, ..result.into() };
-        let value =
-            self.enclose(whole, None, parameters, result, |this, want| this.block(&closure.body, want, keyword));
+        let value = self.enclose(Cow::Borrowed(whole), None, parameters, result, |this, want| {
+            this.block(&closure.body, want, keyword)
+        });
         if is_miscounted { Expression::error(whole.span) } else { value }
     }
 
@@ -73,7 +76,7 @@ impl<'a> Checker<'a> {
 
     fn enclose(
         &mut self,
-        written: &'a tree::Expression,
+        written: Cow<'a, tree::Expression>,
         function: Option<SmolStr>,
         parameters: Vec<Parameter<'a>>,
         result: Expected,
@@ -100,7 +103,7 @@ impl<'a> Checker<'a> {
         let ended = self.scope.leave_closure();
         self.scope.leave_block(mark);
         self.scope.present = outer_present;
-        let (ty, span) = (self.types.intern(TypeKind::Function(types, body_type)), written.span);
+        let (ty, span) = (self.types.intern(TypeKind::Function(types, body_type)), source.written.span);
         let name = match source.function {
             Some(_) => SmolStr::default(),
             None => format!("a closure in {}", self.globals.units[self.scope.unit.index()].name).into(),
@@ -182,7 +185,7 @@ impl<'a> Checker<'a> {
     }
 
     /// A function's name as a value: a closure that calls it. `None` if the context asks for something else.
-    pub(crate) fn function_value(&mut self, written: &'a tree::Expression, want: Want) -> Option<Expression> {
+    pub(crate) fn function_value(&mut self, written: &tree::Expression, want: Want) -> Option<Expression> {
         let (callee, name) = self.named_function(written)?;
         let wanted = self.wanted_function(want);
         if matches!(want, Want::Nothing)
@@ -207,7 +210,7 @@ impl<'a> Checker<'a> {
         };
         let (first, span) = (self.scope.locals.len(), written.span);
         let parameters = types.iter().map(|&ty| ("", span, ty.into())).collect();
-        Some(self.enclose(written, Some(identity), parameters, result.into(), |this, want| {
+        Some(self.enclose(Cow::Owned(written.clone()), Some(identity), parameters, result.into(), |this, want| {
             let arguments =
                 (first..).zip(types).map(|(id, ty)| Expression::new(Kind::Local(LocalId::new(id)), ty, span).into());
             let call = this.call_callee(callee, &name.text.clone(), Site::new(name, arguments.collect(), want, span));

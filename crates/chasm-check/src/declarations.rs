@@ -56,6 +56,7 @@ pub enum Source<'a> {
     Zero,
     Caller,
     Stored(usize),
+    Value(FunctionId),
     TopLevel,
 }
 
@@ -70,6 +71,8 @@ pub enum Key {
     Caller(Type),
     /// A closure from the past.
     Stored(usize),
+    /// A function as a value, which only a save or a reload may ask for.
+    Value(FunctionId),
 }
 
 pub struct Attribute<'a> {
@@ -336,6 +339,7 @@ impl<'a> Checker<'a> {
                 let parameters = [function].iter().chain(parameters).map(|&ty| ty.into()).collect();
                 Unit { parameters, result: result.into(), ..Unit::new("", 0, Source::Caller) }
             }
+            Key::Value(id) => Unit::new("", self.globals.units[id.index()].module, Source::Value(id)),
             Key::Stored(index) => self.stored_closures[index].unit(index),
             _ => unreachable!("only defaults that are written are asked for, and callers of functions"),
         }

@@ -28,6 +28,7 @@ mod notes;
 mod operators;
 mod overloads;
 mod past;
+mod restored;
 mod scope;
 mod spelling;
 mod statements;
@@ -78,6 +79,8 @@ pub struct Environment<'a> {
     pub externs: &'a [&'a ExternSignature],
     pub exposure: Exposure,
     pub past: Option<Past<'a>>,
+    /// The types of the version that it is to replace in a reload.
+    pub earlier: Option<&'a Types>,
 }
 
 /// How much of a program a host may reach. The less, the more the optimiser knows.
@@ -131,7 +134,7 @@ fn run<'a>(
     environment: &'a Environment,
     index: Option<Box<index::Index>>,
 ) -> (Checker<'a>, typed::Program) {
-    let &Environment { builtins, externs, exposure, ref past } = environment;
+    let &Environment { builtins, externs, exposure, ref past, earlier } = environment;
     let mut checker =
         Checker { modules, builtins, externs, is_continuing: past.is_some(), index, ..Checker::default() };
     checker.generation = modules.iter().map(|module| module.generation).max().unwrap_or_default();
@@ -141,6 +144,7 @@ fn run<'a>(
     checker.doubtful_names =
         modules.iter().flat_map(|module| &module.parsed.doubtful_names).map(SmolStr::as_str).collect();
     checker.lacks_module = modules.iter().any(|module| module.parsed.abandoned || module.imports.contains(&None));
+    checker.restored = restored::Restored::after(past.map(|past| past.types).or(earlier));
     checker.list_builtins();
     let mut diagnostics = Vec::new();
     checker.names = Names::resolve(modules, |name| checker.is_builtin(name), &mut diagnostics);
@@ -181,6 +185,7 @@ struct Checker<'a> {
     globals: declarations::Globals<'a>,
     inference: inference::Inference,
     stored_closures: Vec<past::Inherited<'a>>,
+    restored: restored::Restored<'a>,
     atom_uses: warnings::AtomUses,
     /// Towards [`MAX_PROGRAM_VALUES`].
     values: usize,

@@ -10,7 +10,7 @@ impl Checker<'_> {
     /// Each field that has a default and that a value of this type can hold: its number, its struct and its position.
     pub(crate) fn fields_with_defaults(&self, ty: Type) -> Vec<(i64, Type, usize)> {
         let mut fields = Vec::new();
-        for owner in self.types.structs_within(ty) {
+        for owner in self.restorable_within([ty]).into_iter().filter(|&ty| self.types.as_struct(ty).is_some()) {
             let positions = self.defaulted_fields(owner);
             fields.extend(positions.map(|position| (field_number(owner, position) as i64, owner, position)));
         }
@@ -21,6 +21,7 @@ impl Checker<'_> {
     pub(crate) fn finish_loading(&mut self, call: Kind, ty: Type, span: Span) -> Expression {
         let statement = |kind| Expression::new(kind, Type::VOID, span);
         let mut arms = Vec::new();
+        self.note_loading(ty);
         for (number, owner, position) in self.fields_with_defaults(ty) {
             let (_, value) = self.field_default(owner, position, span);
             let give = Kind::Routine(Routine::GiveDefault, self.expected_of_field(owner, position).ty, vec![value]);

@@ -5,7 +5,7 @@
 //! keeps a line quick after thousands of others. Their attributes, top-level variables and closures come from the [`Past`].
 
 use chasm_syntax::tree::{self, ExpressionKind, Item, Statement, StatementKind};
-use chasm_types::{ClosureName, Identity, Purpose, Type, TypeKind, Types};
+use chasm_types::{Capture, ClosureName, Identity, Purpose, Type, TypeKind, Types};
 use smol_str::SmolStr;
 
 use crate::conversions::Origin;
@@ -53,10 +53,8 @@ pub struct StoredClosure {
 
 #[derive(Clone, Debug)]
 pub(crate) struct StoredCapture {
-    pub name: SmolStr,
-    pub stored_type: Type,
+    pub capture: Capture,
     pub is_shared: bool,
-    pub is_present: bool,
     pub origin: Origin,
 }
 
@@ -120,7 +118,7 @@ impl<'a> Checker<'a> {
         for original in past.closures.iter().filter(|old| self.modules[old.module].generation == old.generation) {
             let mut converted = original.clone();
             let arguments = converted.type_arguments.iter_mut().map(|argument| &mut argument.1);
-            let captures = converted.captures.iter_mut().map(|capture| &mut capture.stored_type);
+            let captures = converted.captures.iter_mut().map(|one| &mut one.capture.ty);
             let convert = |ty: &mut Type| self.same_named_type(*ty, past.types).map(|new| *ty = new).is_some();
             let has_its_types = arguments.chain(captures).chain([&mut converted.ty]).all(convert);
             if has_its_types {
@@ -141,13 +139,13 @@ impl<'a> Checker<'a> {
         let (original, converted) =
             (self.stored_closures[index].original, self.stored_closures[index].converted.clone());
         for (capture, written) in converted.captures.iter().zip(&original.captures) {
-            let stored = capture.stored_type;
+            let stored = capture.capture.ty;
             let ty = if capture.is_shared { self.types.body(stored) } else { stored };
-            let id = self.scope.declare_at(&written.name, Default::default(), ty);
+            let id = self.scope.declare_at(&written.capture.name, Default::default(), ty);
             let local = self.scope.local(id);
             (local.origin, local.storage) =
                 (capture.origin, if capture.is_shared { Storage::Shared(stored) } else { Storage::Value });
-            self.scope.present.extend(capture.is_present.then_some(id));
+            self.scope.present.extend(capture.capture.is_present.then_some(id));
         }
         self.check(&original.written, converted.ty)
     }

@@ -1,13 +1,15 @@
 //! Gives each closure that is kept its tag, and the name by which a reload or a save finds it again.
 
-use chasm_types::{ClosureName, ClosureType, Purpose, Type, TypeKind, Types};
+use std::sync::Arc;
+
+use chasm_types::{Capture, ClosureName, ClosureType, Purpose, Type, TypeKind, Types};
 use smol_str::SmolStr;
 
 use crate::Checker;
 use crate::declarations::Source;
 use crate::names::{ItemId, spelled_parameters};
 use crate::past::{StoredCapture, StoredClosure};
-use crate::typed::{FunctionId, Program, Storage};
+use crate::typed::{FunctionId, LocalId, Program, Storage};
 use crate::units::Checked;
 
 impl Checker<'_> {
@@ -16,12 +18,19 @@ impl Checker<'_> {
         let Program { types, functions, stored_closures, .. } = program;
         let mut stored: indexmap::IndexMap<(Type, usize), StoredClosure> = Default::default();
         for old in self.stored_closures.iter().map(|inherited| &inherited.converted) {
-            let captures = old.captures.iter().map(|capture| (capture.name.clone(), capture.stored_type)).collect();
+            let captures = old.captures.iter().map(|one| one.capture.clone()).collect();
             stored.insert((old.ty, add(types, old.ty, old.name.clone(), captures)), old.clone());
         }
         for ((id, function), checked) in (0..).map(FunctionId).zip(functions).zip(checked) {
             let (unit, total) = (&self.globals.units[id.index()], function.closures.len());
-            let count = checked.closures.iter().filter(|source| source.function.is_none()).count();
+            if !function.closures.iter().any(|closure| closure.is_kept) {
+                continue;
+            }
+            let both = function.closures.iter().zip(&checked.closures);
+            let written = both.clone().filter(|(_, source)| source.function.is_none());
+            let texts: Arc<[u64]> = written.map(|(closure, _)| hash(self.text(closure.span))).collect();
+            let narrowed = both.flat_map(|(one, source)| source.present.iter().filter(|id| one.captures.contains(id)));
+            let narrowed: ahash::AHashSet<LocalId> = narrowed.copied().collect();
             let mut literals = 0..;
             for (index, (closure, source)) in function.closures.iter_mut().zip(&checked.closures).enumerate() {
                 let position = if source.function.is_none() { literals.next().unwrap_or(0) } else { 0 };
@@ -30,36 +39,33 @@ impl Checker<'_> {
                     (_, Source::Stored(old)) if index + 1 == total => self.stored_closures[old].converted.name.clone(),
                     (Some(function), _) => ClosureName::Function(function.clone()),
                     _ => ClosureName::Literal {
-                        within: self.unit_name(id, types),
-                        text: hash(self.text(closure.span)),
+                        within: self.line_name(unit.source, source.module).unwrap_or_else(|| self.unit_name(id, types)),
                         position,
-                        count,
+                        texts: texts.clone(),
                     },
                 };
-                let locals = closure.captures.iter().map(|capture| &function.locals[capture.index()]);
-                closure.tag = add(
-                    types,
-                    closure.ty,
-                    name.clone(),
-                    locals.clone().map(|one| (one.name.clone(), one.stored_type())).collect(),
-                );
+                let capture = |id: &LocalId| Capture {
+                    name: function.locals[id.index()].name.clone(),
+                    ty: function.locals[id.index()].stored_type(),
+                    is_present: source.present.contains(id),
+                    is_narrowed: narrowed.contains(id),
+                };
+                closure.tag = add(types, closure.ty, name.clone(), closure.captures.iter().map(capture).collect());
                 if self.is_continuing {
-                    let capture = |(id, local): (&crate::typed::LocalId, &crate::typed::Local)| StoredCapture {
-                        name: local.name.clone(),
-                        stored_type: local.stored_type(),
-                        is_shared: local.storage != Storage::Value,
-                        is_present: source.present.contains(id),
+                    let stored_capture = |id: &LocalId| StoredCapture {
+                        capture: capture(id),
+                        is_shared: function.locals[id.index()].storage != Storage::Value,
                         origin: checked.locals[id.index()].origin,
                     };
                     stored.entry((closure.ty, closure.tag)).or_insert_with(|| StoredClosure {
                         ty: closure.ty,
                         name,
                         around: unit.name.clone(),
-                        written: source.written.clone(),
+                        written: source.written.clone().into_owned(),
                         module: source.module,
                         generation: self.modules[source.module].generation,
                         type_arguments: unit.type_arguments.iter().map(|&(name, ty)| (name.into(), ty)).collect(),
-                        captures: closure.captures.iter().zip(locals).map(capture).collect(),
+                        captures: closure.captures.iter().map(stored_capture).collect(),
                     });
                 }
             }
@@ -79,6 +85,12 @@ impl Checker<'_> {
             },
             name,
         )
+    }
+
+    /// Each line of a session has a top level of its own.
+    fn line_name(&self, source: Source, module: usize) -> Option<SmolStr> {
+        let path = self.modules[module].path;
+        (self.is_continuing && matches!(source, Source::TopLevel) && path.starts_with('<')).then(|| path.into())
     }
 
     fn unit_name(&self, id: FunctionId, types: &Types) -> SmolStr {
@@ -107,9 +119,9 @@ fn prefixed(owner: &str, name: &str) -> SmolStr {
     if owner.is_empty() { name.into() } else { format!("{owner}: {name}").into() }
 }
 
-fn add(types: &mut Types, function: Type, name: ClosureName, captures: Vec<(SmolStr, Type)>) -> usize {
+fn add(types: &mut Types, function: Type, name: ClosureName, captures: Vec<Capture>) -> usize {
     let environment = (!captures.is_empty()).then(|| {
-        let fields = types.intern(TypeKind::Tuple(captures.iter().map(|capture| capture.1).collect()));
+        let fields = types.intern(TypeKind::Tuple(captures.iter().map(|capture| capture.ty).collect()));
         types.intern(TypeKind::Instance(Purpose::Captures, fields))
     });
     types.add_closure(function, ClosureType { name, captures, environment, is_current: true })

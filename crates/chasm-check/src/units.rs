@@ -19,7 +19,7 @@ use crate::{Checker, Exposure, analysis};
 /// A unit that has had its final check.
 #[derive(Default)]
 pub struct Checked<'a> {
-    function: Option<Function>,
+    pub function: Option<Function>,
     pub closures: Vec<ClosureSource<'a>>,
     pub locals: Vec<crate::scope::Local<'a>>,
     calls: Vec<FunctionId>,
@@ -28,7 +28,7 @@ pub struct Checked<'a> {
 }
 
 /// The state of each unit that has been reached.
-type Progress<'a> = Vec<Option<Checked<'a>>>;
+pub type Progress<'a> = Vec<Option<Checked<'a>>>;
 
 impl<'a> Checker<'a> {
     pub(crate) fn check_units(&mut self, exposure: Exposure, export: Option<&str>) -> Program {
@@ -47,6 +47,7 @@ impl<'a> Checker<'a> {
         // Checking defines more generic types, whose defaults have to be checked in turn.
         let (defaults, callers) = loop {
             self.check_reachable(roots.clone(), &mut progress);
+            roots.extend(self.prepare_for_restored_functions(&mut progress));
             let mut defaults = self.defaults(|_, _| keeps_values);
             defaults.retain(|default| self.is_complete(default.owner));
             let callers = self.callers_for_host(exposure, &exports);
@@ -153,7 +154,7 @@ impl<'a> Checker<'a> {
     }
 
     /// Checks these and all that they call.
-    fn check_reachable(&mut self, mut found: Vec<FunctionId>, progress: &mut Progress<'a>) {
+    pub(crate) fn check_reachable(&mut self, mut found: Vec<FunctionId>, progress: &mut Progress<'a>) {
         let (mut is_found, mut waiting): (Vec<bool>, _) = (progress.iter().map(Option::is_some).collect(), Vec::new());
         loop {
             is_found.resize(self.globals.units.len(), false);
@@ -233,9 +234,8 @@ impl<'a> Checker<'a> {
             return None;
         }
         // Without its type arguments, only a generic's names can be judged. An old closure that is broken may be dead.
-        if is_trial
-            || (matches!(source, Source::Stored(_)) && diagnostics.iter().any(|one| one.severity() == Severity::Error))
-        {
+        let is_spare = matches!(source, Source::Stored(_) | Source::Value(_));
+        if is_trial || (is_spare && diagnostics.iter().any(|one| one.severity() == Severity::Error)) {
             let is_name = |code| {
                 matches!(code, Code::UnknownVariable | Code::UnknownType | Code::UnknownFunction | Code::StrayKeyword)
             };
@@ -303,6 +303,7 @@ impl<'a> Checker<'a> {
                 self.zero(result.ty, Span::default()).wrap(|zero| Kind::Dispatch(parameters[0].ty, zero), result.ty)
             }
             Source::Stored(index) => self.stored_closure(index),
+            Source::Value(function) => self.spare_function_value(function),
             Source::TopLevel => self.top_level(),
         }
     }

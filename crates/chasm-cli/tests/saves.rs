@@ -152,7 +152,7 @@ fn a_corrupt_save_is_set_aside_whether_it_is_loaded_or_not() {
 
 #[test]
 fn a_newer_save_stays_until_it_would_be_replaced() {
-    let file = r#"{"chasm_save": 2, "contents": {"$new": 1}}"#;
+    let file = r#"{"chasm_save": 3, "contents": {"$new": 1}}"#;
     let workspace = with_save("runs", file);
     let finished = run(&workspace, "print(load_value(:runs, 0))");
     assert!(finished.stdout == "0\n" && finished.stderr.contains("needs a newer release"), "{finished:?}");

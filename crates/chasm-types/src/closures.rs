@@ -1,6 +1,8 @@
 //! A function value is two slots: a tag, which says which of its type's closures it is, and an instance that holds the
 //! captures. The zero has the tag 0, and without captures the second slot is an empty string.
 
+use std::sync::Arc;
+
 use smol_str::SmolStr;
 
 use crate::{Type, Types};
@@ -9,12 +11,23 @@ use crate::{Type, Types};
 #[derive(Clone, Debug)]
 pub struct ClosureType {
     pub name: ClosureName,
-    /// In the order of the environment's fields. One that is assigned is held as a [`Purpose::Variable`](crate::Purpose).
-    pub captures: Vec<(SmolStr, Type)>,
+    /// In the order of the environment's fields.
+    pub captures: Vec<Capture>,
     /// `None` without captures.
     pub environment: Option<Type>,
     /// False for one that a session's reload has left behind.
     pub is_current: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Capture {
+    pub name: SmolStr,
+    /// One that is assigned is held as a [`Purpose::Variable`](crate::Purpose).
+    pub ty: Type,
+    /// Whether it is an optional that this closure uses without a test.
+    pub is_present: bool,
+    /// Whether any closure does so with this variable, which none can then assign.
+    pub is_narrowed: bool,
 }
 
 /// What a closure is recognised by in another version of its program.
@@ -24,11 +37,10 @@ pub enum ClosureName {
     Literal {
         /// The function or initialiser that it stands in.
         within: SmolStr,
-        /// A hash of its text without white space, which saves hold and so must never change.
-        text: u64,
-        /// Which of that function's closures it is, and how many there are.
+        /// Which of that function's closures it is.
         position: usize,
-        count: usize,
+        /// For each of them, a hash of its text without white space, which saves hold and so must never change.
+        texts: Arc<[u64]>,
     },
 }
 

@@ -14,7 +14,7 @@ mod signature;
 mod specification;
 mod types;
 
-pub use closures::{ClosureName, ClosureType};
+pub use closures::{Capture, ClosureName, ClosureType};
 pub use declared::{Declared, Record, RecordField};
 pub use object::{HostObject, Layer, ObjectType};
 pub use role::Role;

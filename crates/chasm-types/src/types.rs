@@ -363,11 +363,6 @@ impl Types {
         self.is_shared_within(ty) && self.within(ty).iter().any(|&part| self.as_function(part).is_some())
     }
 
-    /// Each struct that a value of this type is or can hold, once.
-    pub fn structs_within(&self, ty: Type) -> Vec<Type> {
-        self.within(ty).into_iter().filter(|&ty| self.as_struct(ty).is_some()).collect()
-    }
-
     /// Each type that a value of this one is or can hold, once, short of what closures have captured.
     pub fn within(&self, ty: Type) -> Vec<Type> {
         let (mut met, mut next) = (IndexSet::<Type, ahash::RandomState>::from_iter([ty]), 0);

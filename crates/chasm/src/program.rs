@@ -9,7 +9,7 @@ use chasm_check::{Environment, Past, StoredClosure};
 use chasm_runtime::{Builtin, HostFunction, IntoHostFunction, Reason, Stop};
 pub use chasm_syntax::on_compiler_stack;
 use chasm_syntax::{Diagnostic, Span};
-use chasm_types::{AtomSet, Signature, Type};
+use chasm_types::{AtomSet, Signature, Type, Types};
 
 use crate::{Backend, Color, Exposure, Optimisation, Report, Sources, Stopped, backend, render};
 
@@ -49,7 +49,13 @@ impl Options {
         work: impl FnOnce(&Environment) -> Output,
     ) -> Output {
         let externs: Vec<_> = self.functions.iter().map(HostFunction::signature).collect();
-        work(&Environment { builtins: &self.signatures(), externs: &externs, exposure: self.exposure, past })
+        work(&Environment {
+            builtins: &self.signatures(),
+            externs: &externs,
+            exposure: self.exposure,
+            past,
+            earlier: None,
+        })
     }
 
     fn signatures(&self) -> Vec<&'static Signature> {
@@ -96,17 +102,23 @@ pub(crate) struct Export {
 
 /// Finds a program's errors and warnings without compiling it.
 pub fn check(sources: Sources, options: &Options) -> Report {
-    on_compiler_stack(|| analyse(sources, options, None).0)
+    on_compiler_stack(|| analyse(sources, options, None, None).0)
 }
 
 pub fn compile(sources: Sources, options: &Options) -> Result<Program, Report> {
-    compile_after(sources, options, None)
+    compile_after(sources, options, None, None)
 }
 
-pub(crate) fn compile_after(sources: Sources, options: &Options, past: Option<Past>) -> Result<Program, Report> {
+/// See [`Environment`] for the last two.
+pub(crate) fn compile_after(
+    sources: Sources,
+    options: &Options,
+    past: Option<Past>,
+    earlier: Option<&Types>,
+) -> Result<Program, Report> {
     on_compiler_stack(|| {
         let is_continuing = past.is_some();
-        let (mut report, checked) = analyse(sources, options, past);
+        let (mut report, checked) = analyse(sources, options, past, earlier);
         if !is_continuing {
             report.sources.forget_trees();
         }
@@ -143,10 +155,16 @@ pub(crate) fn compile_after(sources: Sources, options: &Options, past: Option<Pa
     })
 }
 
-pub(crate) fn analyse(mut sources: Sources, options: &Options, past: Option<Past>) -> (Report, typed::Program) {
+pub(crate) fn analyse(
+    mut sources: Sources,
+    options: &Options,
+    past: Option<Past>,
+    earlier: Option<&Types>,
+) -> (Report, typed::Program) {
     let mut diagnostics = sources.parse_all();
-    let (checked, found) =
-        options.in_environment(past, |environment| chasm_check::check(&sources.modules(), environment));
+    let (checked, found) = options.in_environment(past, |environment| {
+        chasm_check::check(&sources.modules(), &Environment { earlier, ..*environment })
+    });
     diagnostics.extend(found);
     diagnostics.sort_by_key(Diagnostic::span);
     diagnostics.iter_mut().for_each(render::shorten);

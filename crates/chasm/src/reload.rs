@@ -11,6 +11,7 @@ use chasm_runtime::{Runtime, Stop};
 use chasm_types::Slot;
 
 use crate::instance::is_reference;
+use crate::program::compile_after;
 use crate::{Color, Error, Exposure, Instance, Lifetime, Options, Program, Report, Sources, Stopped};
 
 /// After a fault, the heap is copied once it has grown by this and by an eighth, so that many faults stay cheap.
@@ -62,7 +63,7 @@ impl Instance {
     pub fn reload(&mut self, sources: Sources, keep: Keep) -> Result<Remarks, Error> {
         let needed = if keep == Keep::State { Exposure::Everything } else { Exposure::Reload };
         let options = Options { exposure: self.program.options.exposure.max(needed), ..self.program.options.clone() };
-        let program = Rc::new(crate::compile(sources, &options)?);
+        let program = Rc::new(compile_after(sources, &options, None, Some(self.runtime.types()))?);
         self.refuse_emptied_files(&program)?;
         let kept = self.kept_by_name(&program, keep);
         Ok(self.hand_over(program, &kept, |next, heritage| next.resume(heritage, keep))?)

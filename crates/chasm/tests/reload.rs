@@ -230,3 +230,132 @@ fn a_reload_mends_initialisers_that_faulted() {
     game.reload(sources("@a :: persistent = 5  @b :: persistent = 2  print(@a + @b)"), Keep::Persistent).unwrap();
     assert_eq!(printed.take(), "3");
 }
+
+#[test]
+fn a_value_fits_its_optional_and_back() {
+    let same = |ty, value, expected| check_value(["defstruct P do s :: string end"; 2], ty, value, expected, &[]);
+    same("[]?P", "[P{ s: \"a\" }, nil]", r#"[P{s: "a"}, nil]"#);
+    same("?[]int", "nil", "nil");
+    let field = |old, new, value, expected, losses| {
+        let types = [old, new].map(|ty| format!("defstruct P do x :: {ty} end"));
+        check_value([&types[0], &types[1]], "P", &format!("P{{ x: {value} }}"), expected, losses);
+    };
+    field("int", "?float", "3", "P{x: 3}", &[]);
+    field("[]int", "[]?int", "[1, 2]", "P{x: [1, 2]}", &[]);
+    field("?string", "string", "\"s\"", "P{x: \"s\"}", &[]);
+    field("?int", "int = 5", "nil", "P{x: 5}", &["`P.x` cannot hold"]);
+    field("[]?int", "[]int", "[1, nil]", "P{x: [1, 0]}", &["a `nil` becomes the zero of `int`"]);
+    field("?int", "?string", "1", "P{x: nil}", &["`P.x` cannot hold"]);
+}
+
+#[test]
+fn instances_stay_shared_and_stay_keys() {
+    let source = |fields| {
+        format!(
+            "defclass U do {fields} end  @a :: persistent = U{{ hp: 1 }}  @all :: persistent = [@a, U{{}}, @a]
+            @ranks :: persistent map[U]int = map_new()  @seen :: map[U]int = map_new()  @alias = U{{}}
+            def on_init() do @a = U{{}}  @alias = @a  @seen[@a] = 5  @seen[@all[1]] = 6 end
+            def on_tick() do @a = @all[0]  @a.friend = @a  @ranks[@a] = 7  @ranks[@all[1]] = 8 end
+            def on_draw() do
+              @alias.hp += 1
+              print(\"#{{@all[2].hp}} #{{@a.friend == @a}} #{{@ranks[@a]}} #{{@ranks[@all[1]]}} #{{@seen[@a]}} #{{@seen[@all[1]]}}\")
+              @a.friend = nil
+            end"
+        )
+    };
+    let [before, after] = ["hp :: int  friend :: ?U", "friend :: ?U  tags :: []int = [1]  hp :: float"].map(source);
+    check(&before, &after, Keep::Persistent, "2 true 7 8 5 6", &[]);
+}
+
+#[test]
+fn a_struct_becomes_a_class_and_back() {
+    let source = |kind| {
+        format!(
+            "{kind} P do x :: int end  @one :: persistent = P{{ x: 1 }}  @two :: persistent = [@one, @one]
+            def on_draw() do @two[0].x += 1  print(\"#{{@one}} #{{@two}}\") end"
+        )
+    };
+    let [value, shared] = ["defstruct", "defclass"].map(source);
+    check(&value, &shared, Keep::Persistent, "P{x: 1} [P{x: 2}, P{x: 1}]", &[]);
+    check(&shared, &value, Keep::Persistent, "P{x: 1} [P{x: 2}, P{x: 1}]", &[]);
+}
+
+#[test]
+fn long_chains_of_instances_and_closures_survive() {
+    let source = |[link, node]: [&str; 2]| {
+        format!(
+            "{link} Link do to :: ?Node end  {node} Node do link :: Link end  defclass Step do next :: ?fn() -> Step end
+            @head :: persistent ?Node = nil  @step :: persistent = Step{{}}
+            def on_tick() do
+              for _ in 0..100000 do @head = Node{{ link: Link{{ to: @head }} }}  last = @step  @step = Step{{ next: fn() -> last end }} end
+            end
+            def on_draw() do
+              n = 0  at = @head  step = @step
+              while node = at do at = node.link.to  n += 1 end
+              while next = step.next do step = next()  n += 1 end
+              print(n)
+            end"
+        )
+    };
+    let [before, after] = [["defstruct", "defclass"], ["defclass", "defstruct"]].map(source);
+    check(&before, &after, Keep::Persistent, "200000", &[]);
+}
+
+#[test]
+fn a_generic_type_keeps_its_values_when_its_arguments_change() {
+    let source = |ty, value| {
+        format!(
+            "defclass Box[T] do of :: T end  @x :: persistent = Box[{ty}]{{ of: {value} }}  def on_draw() do print(@x.of) end"
+        )
+    };
+    check(&source("int", "3"), &source("float", "0.5"), Keep::Persistent, "3", &[]);
+}
+
+/// `make` has these statements, which push closures to `all`. They are called after the reload.
+#[track_caller]
+fn check_closures(before: &str, after: &str, expected: &str, losses: &[&str]) {
+    let source = |body| {
+        format!(
+            "def make() :: []fn() -> int do all :: []fn() -> int = []\n{body}\nall end  @all :: persistent = make()
+            def on_tick() do for f in @all do f() end end  def on_draw() do print(@all.map(fn(f) -> f() end)) end"
+        )
+    };
+    check(&source(before), &source(after), Keep::Persistent, expected, losses);
+}
+
+#[test]
+fn a_closure_is_matched_by_text_and_then_by_position() {
+    let pushing =
+        |bodies: &[&str]| bodies.iter().map(|body| format!("all.push(fn() -> {body} end)\n")).collect::<String>();
+    let check = |before, after, expected, losses| check_closures(&pushing(before), &pushing(after), expected, losses);
+    let lost = ["a closure from `make` has no match"];
+    check(&["1", "2"], &["3", "2", "1"], "[1, 2]", &[]);
+    check(&["1", "2"], &["10", "20"], "[10, 20]", &[]);
+    check(&["1", "2"], &["10", "2", "3"], "[0, 2]", &lost);
+    check(&["1", "2"], &["2", "10"], "[0, 2]", &lost);
+}
+
+#[test]
+fn captures_are_matched_by_name_and_stay_shared() {
+    let before = "n = 5  step = 1  all.push(fn() -> n += step  n end)  all.push(fn() -> n end)";
+    let after = "step = 100  n = 0  all.push(fn() -> n += step * 2  n end)  all.push(fn() -> -n end)";
+    check_closures(before, after, "[8, -8]", &[]);
+    check_closures(before, "n = 0  all.push(fn() -> n + 1 end)  all.push(fn() -> n end)", "[7, 6]", &[]);
+    let lost = ["no match"];
+    check_closures("n = 5  all.push(fn() -> n end)", "n = 0  all.push(fn() -> n += 1  n end)", "[6]", &[]);
+    check_closures("n = 5  all.push(fn() -> n end)", "m = 1  all.push(fn() -> m end)", "[0]", &lost);
+    check_closures("n = 5  all.push(fn() -> n end)", "n = \"\"  all.push(fn() -> n.len end)", "[0]", &lost);
+    let narrowed = "xs :: ?[]int = [1]  if xs != nil do all.push(fn() -> xs.len end) end";
+    check_closures("xs :: ?[]int = nil  all.push(fn() -> (xs ?? [1]).len end)", narrowed, "[0]", &lost);
+    check_closures("xs :: ?[]int = [1, 2]  all.push(fn() -> (xs ?? [1]).len end)", narrowed, "[2]", &[]);
+}
+
+#[test]
+fn a_function_is_kept_by_name_even_if_nothing_makes_it_a_value_any_more() {
+    let source = |functions, first| {
+        format!("{functions}  def b() :: int do 2 end  @f :: persistent = {first}  def on_draw() do print(@f()) end")
+    };
+    let before = source("def a() :: int do 1 end", "a");
+    check(&before, &source("def a() :: int do 10 end", "b"), Keep::Persistent, "10", &[]);
+    check(&before, &source("", "b"), Keep::Persistent, "2", &["`@f` is initialised afresh"]);
+}

@@ -5,6 +5,15 @@ use chasm_types::{Slot, Type};
 use super::{Array, ArrayObject, Heap};
 use crate::Stop;
 
+impl Array {
+    /// # Safety
+    /// It is an instance with this many slots, which stay as they are while the result is used.
+    pub(crate) unsafe fn fields<'a>(self, count: usize) -> &'a [Slot] {
+        // SAFETY: the caller's promise.
+        unsafe { std::slice::from_raw_parts(self.element(0, 0), count) }
+    }
+}
+
 impl Heap {
     /// With one count, which the caller owns.
     ///

@@ -1,60 +1,133 @@
 //! Whether a saved value can be restored as a type.
 
-use std::collections::BTreeSet;
+use std::rc::Rc;
 
-use chasm_types::{Struct, Type, TypeKind, Types};
+use ahash::AHashMap;
+use chasm_types::{Capture, ClosureName, Purpose, Type, TypeKind, Types};
+use smol_str::SmolStr;
 
+use super::closures::candidates;
 use super::{Container, Names, Saved, Snapshot};
 
 impl Snapshot {
     /// Whether a value can be restored as this type.
     pub fn fits(&self, saved: &Saved, ty: Type, types: &Types) -> bool {
-        self.is_of_type(saved, ty, types, &mut BTreeSet::new()) && !is_lost_variant(saved, ty, types)
+        Fit::new(self).fits(saved, ty, types)
+    }
+}
+
+/// Remembers its answers, since a value may hold a container any number of times.
+pub(super) struct Fit<'a> {
+    snapshot: &'a Snapshot,
+    containers: AHashMap<(usize, Type), bool>,
+    /// By function type, name, and a closure's texts and position.
+    candidates: AHashMap<(Type, &'a SmolStr, Option<[usize; 2]>), Rc<[usize]>>,
+}
+
+impl<'a> Fit<'a> {
+    pub fn new(snapshot: &'a Snapshot) -> Self {
+        Fit { snapshot, containers: AHashMap::new(), candidates: AHashMap::new() }
     }
 
-    /// Looks no further than the next struct or enum, whose members are matched one by one. `passed` has the
-    /// containers that have been looked into, since a value may hold one any number of times.
-    fn is_of_type(&self, saved: &Saved, ty: Type, types: &Types, passed: &mut BTreeSet<(usize, Type)>) -> bool {
-        match (saved, types.kind(ty)) {
-            (Saved::Int(_), TypeKind::Int | TypeKind::Float) => true,
-            (&Saved::Float(float), TypeKind::Int) => is_whole(float),
-            (Saved::Float(_), TypeKind::Float)
-            | (Saved::Bool(_), TypeKind::Bool)
-            | (Saved::Atom(_), TypeKind::Atom) => true,
+    pub fn fits(&mut self, saved: &'a Saved, ty: Type, types: &Types) -> bool {
+        self.is_of_type(saved, ty, types) && !self.is_lost(saved, ty, types)
+    }
+
+    /// Whether it is of the right kind but has no counterpart. In an array or a map that costs only the one element.
+    fn is_lost(&mut self, saved: &'a Saved, ty: Type, types: &Types) -> bool {
+        let (saved, ty) = (self.snapshot.plain(saved), types.body(ty));
+        let value = types.as_optional(ty).unwrap_or(ty);
+        match saved {
+            Saved::Nil => value == ty,
+            Saved::Variant(names, _) => variant_index(names, value, types).is_none(),
+            _ => types.as_function(value).is_some() && self.tag(saved, value, types).is_none(),
+        }
+    }
+
+    /// What a function value is among the closures of this type.
+    pub fn tag(&mut self, saved: &'a Saved, ty: Type, types: &Types) -> Option<usize> {
+        let (snapshot, known) = (self.snapshot, types.closures(ty));
+        let (name, place, captures) = match (saved, snapshot.container(saved)) {
+            (Saved::Function(name), _) if name.is_empty() => return Some(0),
+            (Saved::Function(name), _) => (name, None, &Saved::Nil),
+            (_, Some(Container::Closure(one))) => (&one.within, Some([one.texts, one.position]), &one.captures),
+            _ => return None,
+        };
+        let find = || {
+            let literal = |[texts, position]: [usize; 2]| ClosureName::Literal {
+                within: name.clone(),
+                position,
+                texts: snapshot.texts[texts].clone(),
+            };
+            candidates(&place.map_or_else(|| ClosureName::Function(name.clone()), literal), known).into()
+        };
+        let tags = self.candidates.entry((ty, name, place)).or_insert_with(find).clone();
+        let mut is_there = |(position, capture): (usize, &Capture)| {
+            let may_be_nil = !capture.is_present && types.as_optional(types.body(capture.ty)).is_some();
+            captures.field(&capture.name, position).is_some_and(|saved| {
+                (may_be_nil || !matches!(snapshot.plain(saved), Saved::Nil))
+                    && self.is_of_type(saved, capture.ty, types)
+            })
+        };
+        tags.iter().copied().find(|&tag| known[tag - 1].captures.iter().enumerate().all(&mut is_there))
+    }
+
+    /// Looks no further than the next struct, enum or closure, whose members are matched one by one.
+    fn is_of_type(&mut self, saved: &'a Saved, ty: Type, types: &Types) -> bool {
+        match (self.snapshot.plain(saved), types.kind(ty)) {
+            (Saved::Nil, _) => true,
+            (_, &(TypeKind::Optional(held) | TypeKind::Instance(Purpose::Class | Purpose::Variable, held))) => {
+                self.is_of_type(saved, held, types)
+            }
+            (Saved::Atom(_), TypeKind::Atom) | (Saved::Function(_), TypeKind::Function(..)) => true,
             (Saved::Struct(names, _), &TypeKind::Struct(index)) => {
-                let Struct { name, fields, .. } = &types.structs[index];
-                let is_known = |member| fields.iter().any(|field| &field.name == member);
-                may_be_called(names, name, || names.members.is_empty() || names.members.iter().any(is_known), types)
+                let is_known = |member| types.structs[index].fields.iter().any(|field| &field.name == member);
+                may_be_called(names, ty, || names.members.is_empty() || names.members.iter().any(is_known), types)
             }
-            (Saved::Variant(names, _), &TypeKind::Enum(index)) => {
-                may_be_called(names, &types.enums[index].name, || true, types)
-            }
-            (&Saved::Container(index), kind) => match (&self.containers[index], kind) {
-                (Container::String(_), TypeKind::String) | (Container::Builder(_), TypeKind::Builder) => true,
-                (Container::Object(_, object), TypeKind::Object(kind)) => kind.has(&**object),
-                (Container::SavedObject(name, text), TypeKind::Object(kind)) => {
-                    name == kind.name && (kind.load)(text).is_some()
+            (Saved::Variant(names, _), TypeKind::Enum(_)) => may_be_called(names, ty, || true, types),
+            (&Saved::Container(index), kind) => match (&self.snapshot.containers[index], kind) {
+                (Container::String(_), TypeKind::String)
+                | (Container::Builder(_), TypeKind::Builder)
+                | (Container::Closure(_), TypeKind::Function(..)) => true,
+                _ if let Some(&known) = self.containers.get(&(index, ty)) => known,
+                (container, _) => {
+                    let answer = self.holds_type(container, ty, types);
+                    self.containers.insert((index, ty), answer);
+                    answer
                 }
-                (Container::Scalars(_, Type::FLOAT, slots), &TypeKind::Array(Type::INT)) => {
-                    !passed.insert((index, ty)) || slots.iter().all(|&slot| is_whole(f64::from_bits(slot)))
-                }
-                (Container::Scalars(_, held, slots), &TypeKind::Array(element)) => {
-                    slots.is_empty() || self.is_of_type(&Saved::scalar(*held, 0), element, types, passed)
-                }
-                (Container::Array(_, elements), &TypeKind::Array(element)) => {
-                    !passed.insert((index, ty))
-                        || elements.iter().all(|saved| self.is_of_type(saved, element, types, passed))
-                }
-                (Container::Map(entries), &TypeKind::Map(key, value)) => {
-                    !passed.insert((index, ty))
-                        || entries.iter().all(|[a, b]| {
-                            self.is_of_type(a, key, types, passed) && self.is_of_type(b, value, types, passed)
-                        })
-                }
-                _ => false,
             },
+            (scalar, _) => is_scalar_of_type(scalar, ty),
+        }
+    }
+
+    fn holds_type(&mut self, container: &'a Container, ty: Type, types: &Types) -> bool {
+        match (container, types.kind(ty)) {
+            (Container::Object(_, object), TypeKind::Object(kind)) => kind.has(&**object),
+            (Container::SavedObject(name, text), TypeKind::Object(kind)) => {
+                name == kind.name && (kind.load)(text).is_some()
+            }
+            (Container::Scalars(_, held, slots), &TypeKind::Array(element)) => {
+                let element = types.as_optional(element).unwrap_or(element);
+                *held == element || slots.iter().all(|&slot| is_scalar_of_type(&Saved::scalar(*held, slot), element))
+            }
+            (Container::Array(_, elements), &TypeKind::Array(element)) => {
+                elements.iter().all(|saved| self.is_of_type(saved, element, types))
+            }
+            (Container::Map(entries), &TypeKind::Map(key, value)) => {
+                entries.iter().all(|[a, b]| self.is_of_type(a, key, types) && self.is_of_type(b, value, types))
+            }
             _ => false,
         }
+    }
+}
+
+fn is_scalar_of_type(saved: &Saved, ty: Type) -> bool {
+    match (saved, ty) {
+        (&Saved::Float(float), Type::INT) => is_whole(float),
+        (Saved::Int(_), Type::INT | Type::FLOAT) | (Saved::Float(_), Type::FLOAT) | (Saved::Bool(_), Type::BOOL) => {
+            true
+        }
+        _ => false,
     }
 }
 
@@ -62,17 +135,22 @@ pub(super) fn variant_index(names: &Names, ty: Type, types: &Types) -> Option<us
     types.as_enum(ty)?.variants.iter().position(|variant| Some(&variant.name) == names.members.first())
 }
 
-fn is_lost_variant(saved: &Saved, ty: Type, types: &Types) -> bool {
-    matches!(saved, Saved::Variant(names, _) if variant_index(names, ty, types).is_none())
-}
-
 /// Whether an int holds exactly this number.
 fn is_whole(float: f64) -> bool {
     float.fract() == 0.0 && float.abs() < -(i64::MIN as f64)
 }
 
-/// Whether the type that these names came from may be called `name` now.
-fn may_be_called(names: &Names, name: &str, has_common_member: impl FnOnce() -> bool, types: &Types) -> bool {
-    let mut all = types.structs.iter().map(|one| &one.name).chain(types.enums.iter().map(|one| &one.name));
-    names.of_type.as_ref().is_none_or(|old| old == name || (all.all(|other| other != old) && has_common_member()))
+/// See [`Names::of_type`].
+pub(super) fn type_name(types: &Types, ty: Type) -> Option<[&str; 2]> {
+    match types.identity(ty) {
+        Some(identity) => Some([&identity.owner, &identity.name]),
+        None => types.as_struct(ty).map(|record| ["", &record.name]),
+    }
+}
+
+/// Whether the type that these names came from may be this one now.
+fn may_be_called(names: &Names, ty: Type, has_common_member: impl FnOnce() -> bool, types: &Types) -> bool {
+    let Some([owner, name]) = &names.of_type else { return true };
+    let is_it = |ty| type_name(types, ty) == Some([owner, name]);
+    is_it(ty) || (!types.all().any(is_it) && has_common_member())
 }

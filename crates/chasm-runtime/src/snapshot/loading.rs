@@ -5,9 +5,9 @@
 
 use std::rc::Rc;
 
-use chasm_types::{Slot, SlotKind, Type, field_number};
+use chasm_types::{Slot, Type, field_number};
 
-use super::restore::FieldExamples;
+use super::restore::{FieldExamples, blank};
 use super::{Restoration, Snapshot};
 use crate::{Runtime, Stop};
 
@@ -56,10 +56,7 @@ impl Loading {
             let definition = runtime.types.as_struct(owner).filter(|_| has_default(&(owner, position)));
             let Some(definition) = definition else { return Ok(false) };
             lacking.push((owner, position));
-            for kind in runtime.types.slot_kinds(definition.fields[position].ty) {
-                slots.push(if kind == SlotKind::Reference { runtime.heap.new_text(b"")?.into_slot() } else { 0 });
-            }
-            Ok(true)
+            blank(runtime, definition.fields[position].ty, slots).map(|()| true)
         };
         let mut restoration = Restoration::of_save(&snapshot, &mut examples);
         // SAFETY: the caller's promise. A value with stand-ins is only freed, for which any object does.

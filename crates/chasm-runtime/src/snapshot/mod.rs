@@ -1,8 +1,10 @@
 //! Values taken out of a heap, with the names that let another program put them into its own.
 //!
-//! Hot reload, going on after a fault, and saved games all pass through here, so they match fields, variants and atoms
-//! in the same way. Containers lie in one flat list, which keeps sharing and cycles and needs no recursion.
+//! Hot reload, going on after a fault, and saved games all pass through here, so they match fields, variants, atoms
+//! and closures in the same way. Containers lie in one flat list, which keeps sharing and cycles and needs no recursion.
 
+mod closures;
+mod containers;
 mod fit;
 mod loading;
 mod rehearsal;
@@ -10,6 +12,7 @@ mod restore;
 mod take;
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use chasm_types::{HostObject, Slot, Type};
 pub(crate) use loading::Loading;
@@ -21,10 +24,14 @@ use smol_str::SmolStr;
 pub struct Snapshot {
     pub values: Vec<Saved>,
     pub containers: Vec<Container>,
+    /// For each function that a closure comes from, the hashes of the texts of all its closures.
+    pub texts: Vec<Arc<[u64]>>,
 }
 
 #[derive(Debug)]
 pub enum Saved {
+    /// An optional that has a value is that value.
+    Nil,
     Int(i64),
     Float(f64),
     Bool(bool),
@@ -33,14 +40,17 @@ pub enum Saved {
     Struct(Rc<Names>, Box<[Saved]>),
     /// The variant is the only name, and the values are its payload.
     Variant(Rc<Names>, Box<[Saved]>),
+    /// A function that is used as a value. The zero has no name.
+    Function(SmolStr),
     /// An index into [`Snapshot::containers`].
     Container(usize),
 }
 
 #[derive(Debug)]
 pub struct Names {
-    /// Without one, the value fits a struct or enum of any name. It does too once no type has this name.
-    pub of_type: Option<SmolStr>,
+    /// The type's owner and name, as in its [`Identity`](chasm_types::Identity). Without them, the value fits a struct
+    /// or enum of any name. It does too once no type has this name.
+    pub of_type: Option<[SmolStr; 2]>,
     pub members: Vec<SmolStr>,
 }
 
@@ -52,10 +62,26 @@ pub enum Container {
     /// An array of ints, floats or bools as its slots, because those are the large ones.
     Scalars(Room, Type, Vec<Slot>),
     Map(Vec<[Saved; 2]>),
+    /// An instance of a class, with the struct of its fields.
+    Instance(Saved),
+    /// A variable that closures share.
+    Variable(Saved),
+    Closure(Box<Closure>),
     /// A host object, after the name of its type.
     Object(&'static str, Box<dyn HostObject>),
     /// The name of a host object's type, and what [`HostObject::save`] gave.
     SavedObject(String, String),
+}
+
+/// See [`ClosureName::Literal`](chasm_types::ClosureName).
+#[derive(Debug)]
+pub struct Closure {
+    pub within: SmolStr,
+    /// An index into [`Snapshot::texts`], and a position in that list.
+    pub texts: usize,
+    pub position: usize,
+    /// A struct with a field for each.
+    pub captures: Saved,
 }
 
 /// What an array has besides its elements.
@@ -65,7 +91,44 @@ pub struct Room {
     pub is_fixed: bool,
 }
 
+impl Snapshot {
+    pub fn container(&self, saved: &Saved) -> Option<&Container> {
+        if let Saved::Container(index) = *saved { Some(&self.containers[index]) } else { None }
+    }
+
+    /// What a shared variable holds. Any other value stands for itself.
+    fn contents<'a>(&'a self, saved: &'a Saved) -> &'a Saved {
+        if let Some(Container::Variable(held)) = self.container(saved) { held } else { saved }
+    }
+
+    /// The same, but of an instance its fields. So a struct fits a class and back, and a variable may become shared.
+    fn plain<'a>(&'a self, saved: &'a Saved) -> &'a Saved {
+        let saved = self.contents(saved);
+        if let Some(Container::Instance(fields)) = self.container(saved) { fields } else { saved }
+    }
+}
+
+impl Container {
+    /// The values that lie directly in it.
+    pub fn parts(&self) -> &[Saved] {
+        match self {
+            Container::Array(_, elements) => elements,
+            Container::Map(entries) => entries.as_flattened(),
+            Container::Instance(held) | Container::Variable(held) => std::slice::from_ref(held),
+            Container::Closure(closure) => std::slice::from_ref(&closure.captures),
+            _ => &[],
+        }
+    }
+}
+
 impl Saved {
+    /// That of a struct, by name. It is looked for first at the likely position.
+    fn field(&self, name: &str, likely: usize) -> Option<&Saved> {
+        let Saved::Struct(names, values) = self else { return None };
+        let is_it = |&position: &usize| names.members.get(position).is_some_and(|member| member == name);
+        values.get([likely].into_iter().chain(0..values.len()).find(is_it)?)
+    }
+
     /// A slot of [`Container::Scalars`].
     pub fn scalar(ty: Type, slot: Slot) -> Saved {
         match ty {

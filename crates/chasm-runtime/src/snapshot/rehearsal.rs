@@ -1,7 +1,7 @@
 //! Letting code run on copies of some values, and then turning all that refers to the copies back to the values.
 
 use ahash::{AHashMap, AHashSet};
-use chasm_types::{MAP_ENTRY_PREFIX, Slot, Type, TypeKind};
+use chasm_types::{MAP_ENTRY_PREFIX, Purpose, Slot, Type, TypeKind};
 use indexmap::IndexSet;
 
 use crate::heap::{Array, Map, header, retain};
@@ -82,7 +82,9 @@ impl Rehearsal {
         while let Some((now, was)) = pairs.pop() {
             // SAFETY: both are alive.
             let (ty, old_type) = unsafe { (header(now).ty(), header(was).ty()) };
-            if ty == old_type && ty != Type::STRING && !self.known.contains(&now) {
+            // Two closures may have captures of the same types and nothing else in common.
+            let is_state = ty != Type::STRING && runtime.heap.purpose(ty) != Some(Purpose::Captures);
+            if ty == old_type && is_state && !self.known.contains(&now) {
                 self.originals.entry(now).or_insert(was);
             }
             if let Some(&was) = self.originals.get(&now).filter(|_| visited.insert(now)) {
@@ -108,8 +110,10 @@ unsafe fn add_pairs(runtime: &Runtime, ty: Type, [a, b]: [Slot; 2], pairs: &mut 
         };
         let (first, second) = (Array::from_slot(a), Array::from_slot(b));
         match *runtime.types.kind(ty) {
-            TypeKind::Array(element) => (0..first.len().min(second.len()))
-                .for_each(|index| add(element, first.element(index, stride), second.element(index, stride))),
+            TypeKind::Array(element) | TypeKind::Instance(Purpose::Class, element) => {
+                (0..first.len().min(second.len()))
+                    .for_each(|index| add(element, first.element(index, stride), second.element(index, stride)))
+            }
             TypeKind::Map(key, value) => {
                 let offset = MAP_ENTRY_PREFIX as usize + runtime.types.size(key);
                 for entry in Map::from_slot(a).live_entries(stride) {
@@ -155,6 +159,11 @@ unsafe fn redirect<'a>(
             }
         };
         globals.iter().for_each(|&global| change(&raw mut runtime.globals[global]));
-        holders.for_each(|&holder| runtime.heap.for_each_reference(Array::from_slot(holder), change));
+        for &holder in holders {
+            runtime.heap.for_each_reference(Array::from_slot(holder), change);
+            if runtime.heap.has_instance_keys(header(holder).ty()) {
+                runtime.heap.link_all(Map::from_slot(holder));
+            }
+        }
     }
 }

@@ -1,27 +1,28 @@
 //! From a snapshot to a heap, whose program may have other types.
 //!
-//! Fields, variants and atoms are matched by name, an int fits a float, and a whole float an int.
+//! Fields, variants and atoms are matched by name, an int fits a float, a whole float an int, a value its optional, and a
+//! struct a class, and the other way round.
 //! A field that is new or no longer fits takes its default, and a variant that is gone becomes its enum's first; the rest
 //! of the value stays.
 
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use chasm_types::{Enum, MAP_ENTRY_PREFIX, Slot, SlotKind, Struct, Type, TypeKind, Types};
+use chasm_types::{Enum, Purpose, Slot, SlotKind, Struct, Type, TypeKind, Types};
 use indexmap::{IndexMap, IndexSet};
 
-use super::fit::variant_index;
-use super::{Container, Room, Saved, Snapshot};
-use crate::heap::{Array, Map, retain};
+use super::containers::{Key, Made, Source};
+use super::fit::{Fit, variant_index};
+use super::{Container, Saved, Snapshot};
 use crate::stop::shortened;
-use crate::{Builder, Runtime, Stop};
+use crate::{Runtime, Stop};
 
 /// Adds the slots of the default of a struct's field, given by its position, and says whether it has one. The
 /// references in it are owned.
 pub type Defaults<'a> = dyn FnMut(&mut Runtime, Type, usize, &mut Vec<Slot>) -> Result<bool, Stop> + 'a;
 
 /// A value of the same type that today's code has made, which says whether the arrays in a save are fixed.
-type Example<'a> = Option<&'a [Slot]>;
+pub(super) type Example<'a> = Option<&'a [Slot]>;
 
 /// A struct or enum, with the index of its definition.
 type Wanted<'a> = (Type, usize, Example<'a>);
@@ -31,20 +32,15 @@ pub(super) type FieldExamples = IndexMap<(Type, usize), Option<Rc<[Slot]>>, ahas
 
 /// Restores any of a snapshot's values into one runtime. What they shared, they share again.
 pub struct Restoration<'a> {
-    snapshot: &'a Snapshot,
-    /// By index and type. Each holds a count until [`Restoration::finish`].
-    made: IndexMap<(usize, Type), Made, ahash::RandomState>,
+    pub(super) snapshot: &'a Snapshot,
+    fit: Fit<'a>,
+    /// Each holds a count until [`Restoration::finish`].
+    pub(super) made: IndexMap<Key, Made<'a>, ahash::RandomState>,
     /// Positions in `made`.
-    unfilled: VecDeque<usize>,
+    pub(super) unfilled: VecDeque<usize>,
     losses: IndexSet<Loss>,
     /// For a save. Each field that is looked for in vain is added.
-    examples: Option<&'a mut FieldExamples>,
-}
-
-#[derive(Clone, Copy)]
-struct Made {
-    object: Slot,
-    example: Option<Slot>,
+    pub(super) examples: Option<&'a mut FieldExamples>,
 }
 
 /// A kind of thing that could not be kept.
@@ -56,9 +52,9 @@ pub struct Loss {
 }
 
 /// One call's borrows.
-struct Restoring<'a, 'b> {
-    state: &'b mut Restoration<'a>,
-    runtime: &'b mut Runtime,
+pub(super) struct Restoring<'a, 'b> {
+    pub state: &'b mut Restoration<'a>,
+    pub runtime: &'b mut Runtime,
     defaults: &'b mut Defaults<'b>,
 }
 
@@ -66,7 +62,7 @@ impl<'a> Restoration<'a> {
     /// Arrays stay fixed or growable as they were.
     pub fn new(snapshot: &'a Snapshot) -> Self {
         let (made, unfilled, losses) = Default::default();
-        Restoration { snapshot, made, unfilled, losses, examples: None }
+        Restoration { snapshot, fit: Fit::new(snapshot), made, unfilled, losses, examples: None }
     }
 
     /// Arrays are fixed only where their examples are.
@@ -109,35 +105,6 @@ impl<'a> Restoration<'a> {
         Ok(slots)
     }
 
-    /// Makes the next call fill the same arrays and maps once more, for when more defaults can be had by then.
-    pub fn start_over(&mut self) {
-        let holds_values = |&position: &usize| {
-            let index = self.made.get_index(position).map(|(key, _)| key.0);
-            matches!(
-                index.map(|index| &self.snapshot.containers[index]),
-                Some(Container::Array(..) | Container::Map(_))
-            )
-        };
-        self.unfilled = (0..self.made.len()).filter(holds_values).collect();
-    }
-
-    /// Empties what has been restored, so that it can be freed even if it has cycles.
-    ///
-    /// # Safety
-    /// As for [`Restoration::finish`].
-    pub(super) unsafe fn empty(&self, runtime: &mut Runtime) -> Result<(), Stop> {
-        for (&(index, _), made) in &self.made {
-            // SAFETY: it was made from this container.
-            match self.snapshot.containers[index] {
-                Container::Array(..) => runtime.heap.clear_array(unsafe { Array::from_slot(made.object) }),
-                // SAFETY: likewise.
-                Container::Map(_) => runtime.heap.clear_map(unsafe { Map::from_slot(made.object) })?,
-                _ => {}
-            }
-        }
-        Ok(())
-    }
-
     /// # Safety
     /// The runtime is the one that was restored into.
     pub unsafe fn finish(self, runtime: &mut Runtime) -> Vec<Loss> {
@@ -150,24 +117,65 @@ impl<'a> Restoration<'a> {
         self.examples.iter().flat_map(|examples| examples.keys().copied())
     }
 
-    fn note(&mut self, sentence: String, is_removal: bool) {
+    pub(super) fn note(&mut self, sentence: String, is_removal: bool) {
         self.losses.insert(Loss { sentence, is_removal });
     }
 }
 
-impl Restoring<'_, '_> {
+/// Adds the slots of a value that must not be read: the nil of an optional, the zero of a function, or a stand-in.
+pub(super) fn blank(runtime: &mut Runtime, ty: Type, slots: &mut Vec<Slot>) -> Result<(), Stop> {
+    for kind in runtime.types.slot_kinds(ty) {
+        slots.push(if kind == SlotKind::Reference { runtime.heap.new_text(b"")?.into_slot() } else { 0 });
+    }
+    Ok(())
+}
+
+pub(super) fn scalar_slot(saved: &Saved, ty: Type) -> Slot {
+    match (saved, ty) {
+        (&Saved::Int(int), Type::FLOAT) => (int as f64).to_bits(),
+        (&Saved::Int(int), _) => int as Slot,
+        (&Saved::Float(float), Type::INT) => float as i64 as Slot,
+        (Saved::Float(float), _) => float.to_bits(),
+        _ => matches!(saved, Saved::Bool(true)).into(),
+    }
+}
+
+impl<'a> Restoring<'a, '_> {
     /// Adds the slots of a value that is of this type, or else of the type's zero.
-    fn value(&mut self, saved: Option<&Saved>, ty: Type, example: Example, slots: &mut Vec<Slot>) -> Result<(), Stop> {
-        let slot = match (saved, self.runtime.types.kind(ty)) {
-            (_, &TypeKind::Struct(index)) => return self.fields(saved, (ty, index, example), slots),
-            (_, &TypeKind::Enum(index)) => return self.variant(saved, (ty, index, example), slots),
-            (Some(&Saved::Int(int)), TypeKind::Float) => (int as f64).to_bits(),
-            (Some(&Saved::Int(int)), _) => int as Slot,
-            (Some(&Saved::Float(float)), TypeKind::Int) => float as i64 as Slot,
-            (Some(Saved::Float(float)), _) => float.to_bits(),
-            (Some(&Saved::Bool(bool)), _) => bool.into(),
+    pub fn value(
+        &mut self,
+        saved: Option<&'a Saved>,
+        ty: Type,
+        example: Example,
+        slots: &mut Vec<Slot>,
+    ) -> Result<(), Stop> {
+        let (snapshot, object) = (self.state.snapshot, || example.map(|slots| slots[0]));
+        let slot = match (saved.map(|saved| snapshot.plain(saved)), self.runtime.types.kind(ty)) {
+            (Some(_), TypeKind::Instance(Purpose::Variable, _)) => self.variable(saved, ty, false)?,
+            (None | Some(Saved::Nil), TypeKind::Optional(_)) => return blank(self.runtime, ty, slots),
+            (_, &TypeKind::Optional(value)) => {
+                slots.push(1);
+                return self.value(saved, value, example.filter(|slots| slots[0] == 1).map(|slots| &slots[1..]), slots);
+            }
+            (Some(Saved::Nil), _) => {
+                self.state.note(format!("a `nil` becomes the zero of `{}`", self.runtime.types.name(ty)), false);
+                return self.value(None, ty, None, slots);
+            }
+            (saved, &TypeKind::Struct(index)) => return self.fields(saved, (ty, index, example), slots),
+            (saved, &TypeKind::Enum(index)) => return self.variant(saved, (ty, index, example), slots),
+            (saved, TypeKind::Function(..)) => return self.function(saved, ty, slots),
+            (Some(fields), TypeKind::Instance(..)) => self.object(Source::Held(fields, false), ty, object())?,
+            (None, &TypeKind::Instance(_, held)) => {
+                let mut fields = Vec::new();
+                self.value(None, held, None, &mut fields)?;
+                // SAFETY: those are what it holds, and it takes over their counts.
+                unsafe { self.runtime.heap.new_instance(ty, fields.as_ptr())?.slot() }
+            }
             (Some(Saved::Atom(name)), _) => self.runtime.types.atom(name) as Slot,
-            (Some(&Saved::Container(index)), _) => self.container(index, ty, example.map(|slots| slots[0]))?,
+            (Some(&Saved::Container(index)), _) => {
+                self.object(Source::Container(&snapshot.containers[index]), ty, object())?
+            }
+            (Some(scalar), _) => scalar_slot(scalar, ty),
             (_, TypeKind::String) => self.runtime.heap.new_text(b"")?.into_slot(),
             (_, TypeKind::Array(_) | TypeKind::Builder) => self.runtime.heap.new_array(ty, 0, false)?.slot(),
             (_, TypeKind::Map(..)) => self.runtime.heap.new_map(ty, 0)?.entries().slot(),
@@ -179,16 +187,39 @@ impl Restoring<'_, '_> {
     }
 
     /// The part if it fits, and else a note.
-    fn fitting<'s>(&mut self, part: Option<&'s Saved>, ty: Type, note: impl Fn(&Types) -> String) -> Option<&'s Saved> {
-        let is_made = matches!(part?, &Saved::Container(index) if self.state.made.contains_key(&(index, ty)));
-        if !is_made && !self.state.snapshot.fits(part?, ty, &self.runtime.types) {
+    pub fn fitting(&mut self, part: Option<&'a Saved>, ty: Type, note: impl Fn(&Types) -> String) -> Option<&'a Saved> {
+        if !self.state.fit.fits(part?, ty, &self.runtime.types) {
             self.state.note(note(&self.runtime.types), false);
             return None;
         }
         part
     }
 
-    fn fields(&mut self, saved: Option<&Saved>, wanted: Wanted, slots: &mut Vec<Slot>) -> Result<(), Stop> {
+    fn function(&mut self, saved: Option<&'a Saved>, ty: Type, slots: &mut Vec<Slot>) -> Result<(), Stop> {
+        let Some(saved) = saved else { return blank(self.runtime, ty, slots) };
+        let closure = match self.state.snapshot.container(saved) {
+            Some(Container::Closure(closure)) => Some(closure),
+            _ => None,
+        };
+        let tag = self.state.fit.tag(saved, ty, &self.runtime.types).unwrap_or_else(|| {
+            let (what, name) = match saved {
+                Saved::Function(name) => ("the function", name.as_str()),
+                _ => ("a closure from", closure.map_or("", |one| &one.within)),
+            };
+            let name = shortened(name.as_bytes()).escape_debug().to_string();
+            self.state.note(format!("{what} `{name}` has no match in the code, and now does nothing"), false);
+            0
+        });
+        let environment = tag.checked_sub(1).and_then(|index| self.runtime.types.closures(ty)[index].environment);
+        let captures = match environment.zip(closure) {
+            Some((held, closure)) => self.object(Source::Captures(&closure.captures, ty, tag), held, None)?,
+            None => self.runtime.heap.new_text(b"")?.into_slot(),
+        };
+        slots.extend([tag as Slot, captures]);
+        Ok(())
+    }
+
+    fn fields(&mut self, saved: Option<&'a Saved>, wanted: Wanted, slots: &mut Vec<Slot>) -> Result<(), Stop> {
         let (ty, index, example) = wanted;
         if let Some(Saved::Struct(names, _)) = saved {
             let Struct { name, fields, .. } = &self.runtime.types.structs[index];
@@ -206,11 +237,8 @@ impl Restoring<'_, '_> {
         }
         for position in 0..self.runtime.types.structs[index].fields.len() {
             let field = &self.runtime.types.structs[index].fields[position];
-            let (field_type, example, mut part) = (field.ty, example.map(|slots| &slots[field.offset..]), None);
-            if let Some(Saved::Struct(names, values)) = saved {
-                let is_it = |&other: &usize| names.members.get(other) == Some(&field.name);
-                part = [position].into_iter().chain(0..values.len()).find(is_it).and_then(|found| values.get(found));
-            }
+            let (field_type, example) = (field.ty, example.map(|slots| &slots[field.offset..]));
+            let part = saved.and_then(|saved| saved.field(&field.name, position));
             let part = self.fitting(part, field_type, |types| {
                 let (name, field) = (types.name(ty), &types.structs[index].fields[position].name);
                 format!("`{name}.{field}` cannot hold its old value, and takes its default")
@@ -230,7 +258,7 @@ impl Restoring<'_, '_> {
         types.slots(ty).iter().any(can_hold_array).then(|| examples.entry((owner, position)).or_default().clone())?
     }
 
-    fn variant(&mut self, saved: Option<&Saved>, wanted: Wanted, slots: &mut Vec<Slot>) -> Result<(), Stop> {
+    fn variant(&mut self, saved: Option<&'a Saved>, wanted: Wanted, slots: &mut Vec<Slot>) -> Result<(), Stop> {
         let (ty, index, example) = wanted;
         let saved = self.fitting(saved, ty, |types| {
             let first = &types.enums[index].variants[0].name;
@@ -265,112 +293,6 @@ impl Restoring<'_, '_> {
                 None if kind == SlotKind::Reference => heap.new_text(b"")?.into_slot(),
                 None => 0,
             });
-        }
-        Ok(())
-    }
-
-    /// With a count for the caller. An array or map is still empty.
-    fn container(&mut self, index: usize, ty: Type, example: Option<Slot>) -> Result<Slot, Stop> {
-        let (heap, kind) = (&mut self.runtime.heap, || self.runtime.types.as_object(ty).expect("it fits"));
-        let is_save = self.state.examples.is_some();
-        let mut array = |&room: &Room, length: usize| {
-            // SAFETY: the example has this type.
-            let room = match example.map(|array| unsafe { Array::from_slot(array) }).filter(|array| array.is_fixed()) {
-                Some(fixed) => Room { capacity: fixed.full_capacity(), is_fixed: true },
-                None => Room { is_fixed: room.is_fixed && !is_save, ..room },
-            };
-            heap.new_array(ty, room.capacity.max(length), room.is_fixed)
-        };
-        let object = match (self.state.made.get(&(index, ty)), &self.state.snapshot.containers[index]) {
-            (Some(made), _) => made.object,
-            (_, Container::Array(room, elements)) => array(room, elements.len())?.slot(),
-            (_, Container::Scalars(room, _, slots)) => array(room, slots.len())?.slot(),
-            (_, Container::Builder(bytes)) => array(&Room::default(), bytes.len())?.slot(),
-            (_, Container::String(bytes)) => heap.new_text(bytes)?.into_slot(),
-            (_, Container::Map(entries)) => heap.new_map(ty, entries.len())?.entries().slot(),
-            (_, Container::Object(_, object)) => heap.new_object((kind().copy)(&**object))?,
-            (_, Container::SavedObject(_, text)) => heap.new_object((kind().load)(text).unwrap_or_else(kind().zero))?,
-        };
-        if let (position, None) = self.state.made.insert_full((index, ty), Made { object, example }) {
-            self.state.unfilled.push_back(position);
-        }
-        // SAFETY: `made` keeps it alive.
-        unsafe { retain(object) };
-        Ok(object)
-    }
-
-    /// Gives a container that has been made its contents, in place of any that it has.
-    fn fill(&mut self, position: usize) -> Result<(), Stop> {
-        let Some((&(index, ty), &Made { object, example })) = self.state.made.get_index(position) else {
-            return Ok(());
-        };
-        let ((key, element), mut slots) = (self.runtime.types.key_and_value(ty), Vec::new());
-        let stride = self.runtime.heap.stride(ty);
-        // SAFETY: the object and its example have this type. An array takes over its elements' counts.
-        unsafe {
-            let (array, whole) =
-                (Array::from_slot(object), |first: *mut Slot| std::slice::from_raw_parts(first, stride));
-            let (length, slots) = match &self.state.snapshot.containers[index] {
-                Container::Scalars(_, held, same) if *held == element => (same.len(), same),
-                Container::Scalars(_, held, others) => {
-                    let mut convert =
-                        |&other| self.value(Some(&Saved::scalar(*held, other)), element, None, &mut slots);
-                    others.iter().try_for_each(&mut convert)?;
-                    (others.len(), &slots)
-                }
-                Container::Array(_, elements) => {
-                    let examples = example.map(|array| Array::from_slot(array)).filter(|array| !array.is_empty());
-                    for (index, saved) in elements.iter().enumerate() {
-                        let example = examples.map(|array| whole(array.element(index.min(array.len() - 1), stride)));
-                        self.value(Some(saved), element, example, &mut slots)?;
-                    }
-                    (elements.len(), &slots)
-                }
-                Container::Map(entries) => {
-                    let (map, value) =
-                        (Map::from_slot(object), MAP_ENTRY_PREFIX as usize + self.runtime.types.size(key));
-                    let first = example.and_then(|map| Map::from_slot(map).live_entries(stride).next());
-                    let example = first.map(|entry| &whole(entry)[value..]);
-                    if map.count() > 0 {
-                        self.runtime.heap.clear_map(map)?;
-                    }
-                    return entries.iter().try_for_each(|entry| self.insert(map, entry, [key, element], example));
-                }
-                Container::Builder(bytes) => return Builder::of(array).append(&mut self.runtime.heap, bytes),
-                Container::String(_) | Container::Object(..) | Container::SavedObject(..) => return Ok(()),
-            };
-            self.runtime.heap.clear_array(array);
-            self.runtime.heap.reserve(array, length)?;
-            array.element(0, 0).copy_from_nonoverlapping(slots.as_ptr(), slots.len());
-            array.set_len(length);
-        }
-        Ok(())
-    }
-
-    /// # Safety
-    /// The map has keys and values of these types.
-    unsafe fn insert(
-        &mut self,
-        map: Map,
-        [key, value]: &[Saved; 2],
-        types: [Type; 2],
-        example: Example,
-    ) -> Result<(), Stop> {
-        let note =
-            |all: &Types| format!("a map loses the entries whose `{}` keys are gone or merged", all.name(types[0]));
-        let Some(key) = self.fitting(Some(key), types[0], note) else { return Ok(()) };
-        let mut slots = Vec::new();
-        self.value(Some(key), types[0], None, &mut slots)?;
-        let key_slots = slots.len();
-        self.value(Some(value), types[1], example, &mut slots)?;
-        // SAFETY: the caller's promise. The map takes counts of its own, so these are given up.
-        unsafe {
-            match self.runtime.heap.find(map, slots.as_ptr()) {
-                0.. => self.state.note(note(&self.runtime.types), false),
-                _ => self.runtime.heap.insert_entry(map, slots.as_ptr())?,
-            }
-            self.runtime.release(types[0], &slots[..key_slots]);
-            self.runtime.release(types[1], &slots[key_slots..]);
         }
         Ok(())
     }

@@ -1,34 +1,39 @@
 //! From a heap to a snapshot.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use ahash::AHashMap;
-use chasm_types::{MAP_ENTRY_PREFIX, Slot, Type, TypeKind, Types};
+use chasm_types::{ClosureName, MAP_ENTRY_PREFIX, Purpose, Slot, Type, TypeKind, Types};
+use indexmap::{IndexMap, IndexSet};
 use smol_str::SmolStr;
 
-use super::{Container, Names, Room, Saved, Snapshot};
+use super::fit::type_name;
+use super::{Closure, Container, Names, Room, Saved, Snapshot};
 use crate::heap::{Array, Map, Object, bytes_of};
 
 struct Taking<'a> {
     types: &'a Types,
-    /// Every container met so far, in the snapshot's order.
-    met: indexmap::IndexMap<Slot, Type, ahash::RandomState>,
-    /// By type and variant.
+    /// Every container met so far, in the snapshot's order. A closure has its tag, and no object if it captures nothing.
+    met: IndexSet<(Slot, Type, u32), ahash::RandomState>,
+    /// By type, and variant or tag.
     names: AHashMap<(Type, usize), Rc<Names>>,
+    /// By their addresses.
+    texts: IndexMap<*const u64, Arc<[u64]>>,
 }
 
 impl Snapshot {
     /// # Safety
     /// Each is a live value of its type.
     pub unsafe fn take<'v>(types: &Types, values: impl IntoIterator<Item = (Type, &'v [Slot])>) -> Snapshot {
-        let mut taking = Taking { types, met: Default::default(), names: AHashMap::new() };
+        let mut taking = Taking { types, met: Default::default(), names: AHashMap::new(), texts: IndexMap::new() };
         let values = values.into_iter().map(|(ty, slots)| taking.value(ty, slots)).collect();
         let mut containers = Vec::new();
-        while let Some((&object, &ty)) = taking.met.get_index(containers.len()) {
+        while let Some(&(object, ty, tag)) = taking.met.get_index(containers.len()) {
             // SAFETY: the values keep it alive, and it was met as this type.
-            containers.push(unsafe { taking.container(ty, object) });
+            containers.push(unsafe { taking.container(ty, object, tag as usize) });
         }
-        Snapshot { values, containers }
+        Snapshot { values, containers, texts: taking.texts.into_values().collect() }
     }
 }
 
@@ -39,33 +44,57 @@ impl Taking<'_> {
             TypeKind::Int | TypeKind::Float | TypeKind::Bool => Saved::scalar(ty, slots[0]),
             TypeKind::Atom => Saved::Atom(types.atom_name(slots[0] as i64).into()),
             TypeKind::Struct(index) => {
-                let (name, fields) = (&types.structs[index].name, &types.structs[index].fields);
+                let fields = &types.structs[index].fields;
                 let values = fields.iter().map(|field| self.value(field.ty, &slots[field.offset..])).collect();
-                Saved::Struct(self.names((ty, 0), name, fields.iter().map(|field| &field.name)), values)
+                Saved::Struct(self.names((ty, 0), fields.iter().map(|field| &field.name)), values)
             }
             TypeKind::Enum(index) => {
-                let (name, variant) = (&types.enums[index].name, &types.enums[index].variants[slots[0] as usize]);
+                let variant = &types.enums[index].variants[slots[0] as usize];
                 let gathered: Vec<Slot> = variant.slots.iter().map(|&slot| slots[slot]).collect();
                 let mut rest = &gathered[..];
                 let mut part = |ty| self.value(ty, rest.split_off(..types.size(ty)).unwrap_or_default());
                 let payload = variant.payload.iter().map(|&ty| part(ty)).collect();
-                Saved::Variant(self.names((ty, slots[0] as usize), name, [&variant.name].into_iter()), payload)
+                Saved::Variant(self.names((ty, slots[0] as usize), [&variant.name].into_iter()), payload)
             }
-            _ => Saved::Container(self.met.insert_full(slots[0], ty).0),
+            TypeKind::Optional(_) if slots[0] == 0 => Saved::Nil,
+            TypeKind::Optional(value) => self.value(value, &slots[1..]),
+            TypeKind::Function(..) if slots[0] == 0 => Saved::Function(SmolStr::default()),
+            TypeKind::Function(..) => {
+                let closure = &types.closures(ty)[slots[0] as usize - 1];
+                if let ClosureName::Function(name) = &closure.name {
+                    return Saved::Function(name.clone());
+                }
+                let object = closure.environment.map_or(0, |_| slots[1]);
+                Saved::Container(self.met.insert_full((object, ty, slots[0] as u32)).0)
+            }
+            _ => Saved::Container(self.met.insert_full((slots[0], ty, 0)).0),
         }
     }
 
-    fn names<'n>(
-        &mut self,
-        key: (Type, usize),
-        name: &SmolStr,
-        members: impl Iterator<Item = &'n SmolStr>,
-    ) -> Rc<Names> {
-        let new = || Rc::new(Names { of_type: Some(name.clone()), members: members.cloned().collect() });
+    fn names<'n>(&mut self, key: (Type, usize), members: impl Iterator<Item = &'n SmolStr>) -> Rc<Names> {
+        let of_type = || type_name(self.types, key.0).map(|parts| parts.map(SmolStr::from));
+        let new = || Rc::new(Names { of_type: of_type(), members: members.cloned().collect() });
         self.names.entry(key).or_insert_with(new).clone()
     }
 
-    unsafe fn container(&mut self, ty: Type, object: Slot) -> Container {
+    unsafe fn closure(&mut self, ty: Type, object: Slot, tag: usize) -> Closure {
+        let (types, closure) = (self.types, &self.types.closures(ty)[tag - 1]);
+        let ClosureName::Literal { within, position, texts } = &closure.name else { unreachable!("it has no name") };
+        // SAFETY: the caller has the closure's environment, if it has one.
+        let slots = |held| unsafe { Array::from_slot(object).fields(types.stride(held)) };
+        let mut rest = closure.environment.map_or(&[][..], slots);
+        let mut part = |ty| self.value(ty, rest.split_off(..types.size(ty)).unwrap_or_default());
+        let values = closure.captures.iter().map(|capture| part(capture.ty)).collect();
+        let captures = Saved::Struct(self.names((ty, tag), closure.captures.iter().map(|one| &one.name)), values);
+        let texts = self.texts.insert_full(texts.as_ptr(), texts.clone()).0;
+        Closure { within: within.clone(), texts, position: *position, captures }
+    }
+
+    unsafe fn container(&mut self, ty: Type, object: Slot, tag: usize) -> Container {
+        if tag > 0 {
+            // SAFETY: the caller's promise.
+            return Container::Closure(Box::new(unsafe { self.closure(ty, object, tag) }));
+        }
         let (stride, (key, value)) = (self.types.stride(ty), self.types.key_and_value(ty));
         // SAFETY: the caller has a live object of this type, and indices stay below its length.
         unsafe {
@@ -76,6 +105,10 @@ impl Taking<'_> {
                 TypeKind::String => Container::String(bytes_of(object).into()),
                 TypeKind::Builder => Container::Builder(array.view().into()),
                 TypeKind::Object(kind) => Container::Object(kind.name, (kind.copy)(Object::value(object))),
+                &TypeKind::Instance(Purpose::Class, held) => {
+                    Container::Instance(self.value(held, array.fields(stride)))
+                }
+                &TypeKind::Instance(_, held) => Container::Variable(self.value(held, array.fields(stride))),
                 TypeKind::Map(..) => {
                     let entry = |entry| {
                         let pair = &slots(entry)[MAP_ENTRY_PREFIX as usize..];

@@ -12,8 +12,8 @@ use std::path::Path;
 pub use read::read;
 pub use write::write;
 
-/// The version that this release writes. It reads every earlier one too.
-const VERSION: u64 = 1;
+/// The latest version, which adds `nil`, instances and functions. A value without those is written as version 1.
+const VERSION: u64 = 2;
 
 /// Of a save's file. While it is read, the worst file takes thirty times its size.
 const MAX_BYTES: usize = 64 << 20;
@@ -22,12 +22,15 @@ mod tag {
     pub const ATOM: &str = "$atom";
     pub const BUILDER: &str = "$strbuild";
     pub const BYTES: &str = "$bytes";
+    pub const CLOSURE: &str = "$closure";
     pub const FIXED: &str = "$fixed";
     pub const FLOAT: &str = "$float";
+    pub const FUNCTION: &str = "$function";
     pub const MAP: &str = "$map";
     pub const OBJECT: &str = "$object";
     pub const SHARED: &str = "$shared";
     pub const TILEMAP: &str = "$tilemap";
+    pub const VARIABLE: &str = "$variable";
     pub const VARIANT: &str = "$variant";
 }
 

@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 use std::path::Path;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
-use chasm_runtime::snapshot::{Container, Names, Room, Saved, Snapshot};
+use chasm_runtime::snapshot::{Closure, Container, Names, Room, Saved, Snapshot};
 use chasm_runtime::{quoted, tidy_path};
 use chasm_tilemap::Packed;
 use chasm_types::{Slot, Type};
@@ -68,7 +69,7 @@ impl<'de> Visitor<'de> for Reader<'_> {
     }
 
     fn visit_map<A: MapAccess<'de>>(mut self, mut fields: A) -> Result<Snapshot, A::Error> {
-        let (mut value, mut shared) = (None, Vec::new());
+        let (mut value, mut shared, mut texts) = (None, Vec::new(), Vec::new());
         while let Some(key) = fields.next_key::<String>()? {
             match key.as_str() {
                 "value" => value = Some(fields.next_value_seed(&mut self)?),
@@ -76,19 +77,32 @@ impl<'de> Visitor<'de> for Reader<'_> {
                     let list = fields.next_value_seed(&mut self)?;
                     shared = self.take_list(&list).ok_or_else(|| Error::custom("`shared` is not a list"))?;
                 }
+                "texts" => {
+                    let lists = fields.next_value::<Vec<Vec<String>>>()?.iter().map(|list| hashes(list)).collect();
+                    texts = Option::ok_or_else(lists, || Error::custom("`texts` takes lists of hexadecimal hashes"))?;
+                }
                 _ => _ = fields.next_value::<IgnoredAny>()?,
             }
         }
         let mut filled = Vec::new();
         for (place, waiting) in std::mem::take(&mut self.awaited) {
-            let entry = shared.get(place).and_then(|entry| self.containers[index_of(entry)?].take());
+            let entry = shared.get_mut(place).and_then(|entry| match std::mem::replace(entry, Saved::Nil) {
+                fields @ Saved::Struct(..) => Some(Container::Instance(fields)),
+                other => self.containers[index_of(&other)?].take(),
+            });
             let missing = || Error::custom(format!("entry {place} of `shared` is missing, or not a container"));
             filled.push((waiting, entry.ok_or_else(missing)?));
         }
         filled.into_iter().for_each(|(waiting, entry)| self.containers[waiting] = Some(entry));
         // Nothing refers to those that have been taken.
-        let containers = self.containers.into_iter().map(|one| one.unwrap_or(Container::String(Vec::new()))).collect();
-        Ok(Snapshot { values: vec![value.ok_or_else(|| Error::missing_field("value"))?], containers })
+        let containers: Vec<_> =
+            self.containers.into_iter().map(|one| one.unwrap_or(Container::String(Vec::new()))).collect();
+        let has_text =
+            |closure: &Closure| texts.get(closure.texts).is_some_and(|list: &Arc<[u64]>| closure.position < list.len());
+        if containers.iter().any(|container| matches!(container, Container::Closure(closure) if !has_text(closure))) {
+            return Err(Error::custom("a closure's entry of `texts` is missing"));
+        }
+        Ok(Snapshot { values: vec![value.ok_or_else(|| Error::missing_field("value"))?], containers, texts })
     }
 }
 
@@ -106,6 +120,10 @@ impl<'de> Visitor<'de> for &mut Reader<'_> {
 
     fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.write_str("a value")
+    }
+
+    fn visit_unit<E>(self) -> Result<Saved, E> {
+        Ok(Saved::Nil)
     }
 
     fn visit_bool<E>(self, bool: bool) -> Result<Saved, E> {
@@ -166,6 +184,12 @@ impl Reader<'_> {
     fn tagged<'de, A: MapAccess<'de>>(&mut self, tag: &str, fields: &mut A) -> Result<Saved, A::Error> {
         let (saved, expected) = match tag {
             tag::ATOM => return Ok(Saved::Atom(fields.next_value::<String>()?.into())),
+            tag::FUNCTION => return Ok(Saved::Function(fields.next_value::<String>()?.into())),
+            tag::VARIABLE => return fields.next_value_seed(&mut *self).map(|held| self.add(Container::Variable(held))),
+            tag::CLOSURE => (
+                fields.next_value_seed(&mut *self).map(|list| self.closure(&list))?,
+                "a name, two numbers and an object",
+            ),
             tag::SHARED => {
                 let waiting = *self.awaited.entry(fields.next_value()?).or_insert_with(|| {
                     self.containers.push(None);
@@ -203,6 +227,16 @@ impl Reader<'_> {
         Some(self.add(Container::Builder(bytes)))
     }
 
+    fn closure(&mut self, list: &Saved) -> Option<Saved> {
+        let [within, Saved::Int(texts), Saved::Int(position), captures @ Saved::Struct(..)] =
+            <[Saved; 4]>::try_from(self.take_list(list)?).ok()?
+        else {
+            return None;
+        };
+        let (within, texts, position) = (self.take_name(&within)?, texts.try_into().ok()?, position.try_into().ok()?);
+        Some(self.add(Container::Closure(Box::new(Closure { within, texts, position, captures }))))
+    }
+
     fn fixed(&mut self, list: &Saved) -> Option<Saved> {
         let [Saved::Int(capacity @ 0..=MAX_CAPACITY), array] = <[Saved; 2]>::try_from(self.take_list(list)?).ok()?
         else {
@@ -225,8 +259,8 @@ impl Reader<'_> {
 
     fn variant(&mut self, list: &Saved) -> Option<Saved> {
         let mut parts = self.take_list(list)?.into_iter();
-        let name = String::from_utf8(self.take_text(&parts.next()?)?).ok()?;
-        Some(Saved::Variant(self.names(vec![name.into()]), parts.collect()))
+        let name = self.take_name(&parts.next()?)?;
+        Some(Saved::Variant(self.names(vec![name]), parts.collect()))
     }
 
     /// Without a type's name, so that renaming a type loses no save.
@@ -249,9 +283,17 @@ impl Reader<'_> {
         }
     }
 
+    fn take_name(&mut self, saved: &Saved) -> Option<SmolStr> {
+        Some(str::from_utf8(&self.take_text(saved)?).ok()?.into())
+    }
+
     fn take_text(&mut self, saved: &Saved) -> Option<Vec<u8>> {
         if let Container::String(bytes) = self.containers[index_of(saved)?].take()? { Some(bytes) } else { None }
     }
+}
+
+fn hashes(texts: &[String]) -> Option<Arc<[u64]>> {
+    texts.iter().map(|text| u64::from_str_radix(text, 16).ok()).collect()
 }
 
 fn index_of(saved: &Saved) -> Option<usize> {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
-use chasm_runtime::snapshot::{Container, Room, Saved, Snapshot};
+use chasm_runtime::snapshot::{Closure, Container, Room, Saved, Snapshot};
 use chasm_tilemap::{Packed, Tilemap};
 use serde::Serialize;
 
@@ -34,11 +34,26 @@ struct Writer<'a> {
 
 /// The first of the snapshot's values. A tilemap's paths are made to lead from `assets`. An error names the limit.
 pub fn write(snapshot: &Snapshot, assets: &Path) -> Result<String, String> {
-    let (holders, places) = (count_holders(snapshot), vec![None; snapshot.containers.len()]);
-    let json = format!("{{\n  \"chasm_save\": {VERSION},\n  \"value\": ").into();
+    let (mut holders, places, mut version) =
+        (vec![0; snapshot.containers.len()], vec![None; snapshot.containers.len()], 1);
+    for_each_value(snapshot, |saved| {
+        if let Saved::Container(index) = *saved {
+            holders[index] += 1;
+        }
+        if matches!(saved, Saved::Nil | Saved::Function(_))
+            || matches!(
+                snapshot.container(saved),
+                Some(Container::Instance(_) | Container::Variable(_) | Container::Closure(_))
+            )
+        {
+            version = VERSION;
+        }
+    });
+    let json = format!("{{\n  \"chasm_save\": {version},\n  \"value\": ").into();
     let mut writer = Writer { snapshot, assets, json, depth: 1, holders, places, shared: Vec::new() };
     writer.value(&snapshot.values[0])?;
     writer.shared()?;
+    writer.texts()?;
     writer.put("\n}\n");
     writer.check_size()?;
     let json = String::from_utf8(writer.json).map_err(|error| error.to_string())?;
@@ -49,24 +64,17 @@ pub fn write(snapshot: &Snapshot, assets: &Path) -> Result<String, String> {
     Ok(json)
 }
 
-fn count_holders(snapshot: &Snapshot) -> Vec<usize> {
-    let mut holders = vec![0; snapshot.containers.len()];
+fn for_each_value(snapshot: &Snapshot, mut visit: impl FnMut(&Saved)) {
     let mut lists = vec![&snapshot.values[..]];
-    lists.extend(snapshot.containers.iter().filter_map(|container| match container {
-        Container::Array(_, elements) => Some(&elements[..]),
-        Container::Map(entries) => Some(entries.as_flattened()),
-        _ => None,
-    }));
+    lists.extend(snapshot.containers.iter().map(Container::parts));
     while let Some(list) = lists.pop() {
         for saved in list {
-            match saved {
-                Saved::Struct(_, parts) | Saved::Variant(_, parts) => lists.push(parts),
-                Saved::Container(index) => holders[*index] += 1,
-                _ => {}
+            visit(saved);
+            if let Saved::Struct(_, parts) | Saved::Variant(_, parts) = saved {
+                lists.push(parts);
             }
         }
     }
-    holders
 }
 
 impl Writer<'_> {
@@ -83,12 +91,25 @@ impl Writer<'_> {
             self.container(index)?;
             place += 1;
         }
+        self.depth -= 1;
         self.put("\n  ]");
         Ok(())
     }
 
+    fn texts(&mut self) -> Outcome {
+        if self.snapshot.texts.is_empty() {
+            return Ok(());
+        }
+        self.put(",\n  \"texts\": ");
+        self.list("[]", true, &self.snapshot.texts, |writer, texts| {
+            writer.list("[]", false, &**texts, |writer, text| writer.plain(&format!("{text:016x}")))
+        })
+    }
+
     fn value(&mut self, saved: &Saved) -> Outcome {
         match saved {
+            Saved::Nil => self.plain(&()),
+            Saved::Function(name) => self.tagged(tag::FUNCTION, |writer| writer.plain(name.as_str())),
             Saved::Int(int) => self.plain(int),
             Saved::Float(float) if float.is_finite() => self.plain(float),
             Saved::Float(float) => self.tagged(tag::FLOAT, |writer| writer.plain(&float.to_string().to_lowercase())),
@@ -125,6 +146,9 @@ impl Writer<'_> {
     fn is_shared(&self, index: usize) -> bool {
         match &self.snapshot.containers[index] {
             Container::String(bytes) => self.holders[index] > 1 && bytes.len() >= MIN_SHARED_STRING,
+            Container::Closure(closure) if matches!(&closure.captures, Saved::Struct(_, all) if all.is_empty()) => {
+                false
+            }
             _ => self.holders[index] > 1 || self.depth > MAX_CONTAINER_DEPTH,
         }
     }
@@ -142,6 +166,9 @@ impl Writer<'_> {
             Container::Map(entries) => self.tagged(tag::MAP, |writer| {
                 writer.list("[]", true, entries, |writer, entry| writer.list("[]", false, entry, Self::value))
             }),
+            Container::Instance(fields) => self.value(fields),
+            Container::Variable(value) => self.tagged(tag::VARIABLE, |writer| writer.value(value)),
+            Container::Closure(closure) => self.tagged(tag::CLOSURE, |writer| writer.closure(closure)),
             Container::SavedObject(name, text) => self.tagged(tag::OBJECT, |writer| writer.plain(&(name, text))),
             Container::Object(name, object) => {
                 // A map's paths lead from the game's folder, and its cells count against a limit for the whole file.
@@ -153,6 +180,14 @@ impl Writer<'_> {
                 self.tagged(tag::TILEMAP, |writer| writer.plain(&packed))
             }
         }
+    }
+
+    fn closure(&mut self, Closure { within, texts, position, captures }: &Closure) -> Outcome {
+        self.nested("[]", |writer| {
+            writer.plain(within.as_str())?;
+            writer.put(&format!(", {texts}, {position}, "));
+            writer.value(captures)
+        })
     }
 
     fn text(&mut self, bytes: &[u8]) -> Outcome {

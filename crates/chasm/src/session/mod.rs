@@ -66,7 +66,7 @@ impl Session {
         let (sources, types) = (Sources::for_session(settings.system_access), Default::default());
         let past =
             Past { types: &types, attributes: &[], closures: &[], redeclares: Redeclaration::Annotated, export: None };
-        let program = compile_after(sources, &Options { exposure: Exposure::Everything, ..options }, Some(past))?;
+        let program = compile_after(sources, &Options { exposure: Exposure::Everything, ..options }, Some(past), None)?;
         Ok(Session { instance: Instance::new(program, settings)?, undecided: Undecided::default(), lines: 0 })
     }
 
@@ -142,7 +142,7 @@ impl Session {
         let step = self.step(text);
         on_compiler_stack(|| {
             let (report, checked) =
-                analyse(step.sources.clone(), &self.instance.program.options, Some(self.past(&step, None)));
+                analyse(step.sources.clone(), &self.instance.program.options, Some(self.past(&step, None)), None);
             let ty = checked
                 .continuation
                 .result
@@ -221,7 +221,7 @@ impl Session {
     }
 
     fn compile(&self, step: &Step, export: Option<&str>) -> Result<Program, Report> {
-        compile_after(step.sources.clone(), &self.instance.program.options, Some(self.past(step, export)))
+        compile_after(step.sources.clone(), &self.instance.program.options, Some(self.past(step, export)), None)
     }
 
     /// Makes it the running program and runs its initialisers, or else changes nothing.

@@ -1,0 +1,77 @@
+//! Which of a program's closures a stored function value is. If that is in doubt, it is none.
+
+use chasm_types::{ClosureName, ClosureType};
+
+/// The tags of those that may be the same code, the likeliest first. A session can have several versions of one.
+pub(super) fn candidates(old: &ClosureName, known: &[ClosureType]) -> Vec<usize> {
+    let ranked = known.iter().zip(1..).filter(|(closure, _)| closure.is_current);
+    let mut ranked: Vec<_> = ranked.filter_map(|(closure, tag)| Some((likeness(old, &closure.name)?, tag))).collect();
+    ranked.sort_unstable();
+    ranked.into_iter().rev().map(|(_, tag)| tag).collect()
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Likeness {
+    Position,
+    Text,
+    Identical,
+}
+
+fn likeness(old: &ClosureName, new: &ClosureName) -> Option<Likeness> {
+    let (
+        ClosureName::Literal { within, position, texts },
+        ClosureName::Literal { within: new_within, position: new_position, texts: new_texts },
+    ) = (old, new)
+    else {
+        return (old == new).then_some(Likeness::Identical);
+    };
+    if within != new_within {
+        return None;
+    }
+    if position == new_position && texts == new_texts {
+        return Some(Likeness::Identical);
+    }
+    let is_edited = texts[*position] != new_texts[*new_position];
+    let is_plausible = !is_edited || position == new_position;
+    (is_plausible && follow(*position, texts, new_texts)? == *new_position).then_some(if is_edited {
+        Likeness::Position
+    } else {
+        Likeness::Text
+    })
+}
+
+/// Where one of a function's closures is now, given the texts of all of them then and now.
+pub(super) fn follow(position: usize, old: &[u64], new: &[u64]) -> Option<usize> {
+    let twins = |texts: &[u64]| (0..texts.len()).filter(|&one| texts[one] == old[position]).collect::<Vec<_>>();
+    let (old_twins, new_twins) = (twins(old), twins(new));
+    if old_twins.len() == new_twins.len() {
+        return Some(new_twins[old_twins.partition_point(|&twin| twin < position)]);
+    }
+    let has_moved_here =
+        || new[position] != old[position] && old.iter().zip(new).any(|(was, is)| *was == new[position] && was != is);
+    if old.len() == new.len() && !has_moved_here() { Some(position) } else { new_twins.first().copied() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::follow;
+
+    fn check(old: &str, new: &str, expected: &str) {
+        let [old, new] = [old, new].map(|texts| texts.bytes().map(u64::from).collect::<Vec<_>>());
+        let shown = |position| follow(position, &old, &new).map_or("-".into(), |found| found.to_string());
+        assert_eq!((0..old.len()).map(shown).collect::<String>(), expected);
+    }
+
+    #[test]
+    fn text_comes_before_position_and_no_closure_takes_the_place_of_another() {
+        check("abc", "cab", "120");
+        check("ab", "xab", "12");
+        check("ab", "xy", "01");
+        check("ab", "xyb", "-2");
+        check("ab", "bx", "-0");
+        check("aa", "xa", "01");
+        check("aa", "xaa", "12");
+        check("aa", "a", "00");
+        check("ab", "aa", "01");
+    }
+}
