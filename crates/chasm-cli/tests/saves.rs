@@ -245,6 +245,38 @@ fn a_save_of_version_1_opens_whole() {
 }
 
 #[test]
+fn a_save_of_version_2_opens_whole() {
+    let read = |name| fs::read_to_string(repository().join("tests/saves/version_2").join(name)).unwrap();
+    let game = read("main.chasm").replace("all = everything()", "exit(1)");
+    let finished = run(&with_save("everything", read("everything.json")), &game);
+    assert!(finished.stdout.lines().eq(read("output.txt").lines()) && finished.stderr.is_empty(), "{finished:?}");
+}
+
+#[test]
+fn a_game_that_only_loads_runs_its_own_code_for_saved_functions() {
+    let workspace = Workspace::new();
+    let game = |fields, factor, sum, last| {
+        format!(
+            "defstruct S do {fields} end  def scaled(x :: int) :: int do x * {factor} end
+            def make() :: fn(int) -> int do s = S{{ a: 1 }}  fn(x) -> {sum} end end
+            none :: []fn(int) -> int = []  {last}"
+        )
+    };
+    run(&workspace, &game("a :: int", 2, "x + s.a", "save_value(:all, [scaled, make()])"));
+    let load = "print(load_value(:all, none).map(fn(f) -> f(3) end))";
+    let later = game("a :: int  b :: int = 100", 20, "x + s.a + s.b", load);
+    assert_eq!(
+        run(&workspace, &later),
+        Finished { code: Some(0), stdout: "[60, 104]\n".into(), stderr: String::new() }
+    );
+    let finished = run(&workspace, &later.replace("make", "build").replace("scaled", "times"));
+    let is_told =
+        ["the function `scaled` has no match", "a closure from `make`"].map(|part| finished.stderr.contains(part));
+    assert!(finished.stdout == "[0, 0]\n" && is_told == [true; 2], "{finished:?}");
+    assert_eq!(set_aside(&workspace, "old").len(), 1);
+}
+
+#[test]
 fn a_map_from_a_save_can_be_written_for_tiled() {
     let sample = repository().join("tests/saves/version_1");
     let workspace = with_save("everything", fs::read(sample.join("everything.json")).unwrap());

@@ -7,7 +7,7 @@ mod support;
 use std::io;
 use std::path::Path;
 
-use chasm::{Assets, Backend, Options, Output, Settings};
+use chasm::{Assets, Backend, Instance, Options, Output, Settings};
 use chasm_game::Game;
 
 const USES: &str = r#"
@@ -49,19 +49,28 @@ const REPLACEMENTS: &[&str] = &[
     "[]",
 ];
 
-#[test]
-fn no_save_panics() {
-    let number = |name, default| std::env::var(name).map_or(default, |text| text.parse().unwrap());
-    let sample = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/saves/version_1");
+fn number(name: &str, default: u64) -> u64 {
+    std::env::var(name).map_or(default, |text| text.parse().unwrap())
+}
+
+/// A sample's save, and its game's definitions with more code.
+fn sample(version: u32, uses: &str) -> (String, Instance) {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../../tests/saves/version_{version}"));
     let [file, game] =
-        ["everything.json", "main.chasm"].map(|name| std::fs::read_to_string(sample.join(name)).unwrap());
+        ["everything.json", "main.chasm"].map(|name| std::fs::read_to_string(folder.join(name)).unwrap());
     let mut options = Options { backend: Backend::Vm, ..Options::default() };
     options.builtins.extend(chasm_game::builtins());
-    let settings = Settings { output: Output::buffered(io::sink()), max_memory: 200 << 20, ..Settings::default() };
-    let types = game.split("\nall =").next().unwrap();
-    let mut instance = support::instance(&(types.to_owned() + USES), &options, settings);
-    instance.host::<Game>().set_assets(Assets::in_folder(sample));
+    let output = Output::buffered(io::sink());
+    let settings = Settings { output, max_memory: 200 << 20, debug_heap: true, ..Settings::default() };
+    let definitions = game.split("\nall =").next().unwrap();
+    let mut instance = support::instance(&format!("{definitions}\n{uses}"), &options, settings);
+    instance.host::<Game>().set_assets(Assets::in_folder(folder));
+    (file, instance)
+}
 
+#[test]
+fn no_save_panics() {
+    let (file, mut instance) = sample(1, USES);
     let (mut random, mut used) = (fastrand::Rng::with_seed(number("CHASM_SEED", 1)), 0);
     let tokens: Vec<&str> = file.split_inclusive([',', ':', '[', ']', '}']).collect();
     let numbers: Vec<usize> = (0..tokens.len())
@@ -86,4 +95,33 @@ fn no_save_panics() {
         }
     }
     assert!(used > 1000, "most damage is to leave a save that can be used");
+}
+
+#[test]
+fn no_value_in_the_place_of_another_panics() {
+    let (file, mut instance) = sample(2, "def use() do describe(load_value(:everything, Everything{})) end");
+    let file = file.replace(['\r', '\n'], " ");
+    let value_at = |start: usize| {
+        let mut depth = 0;
+        let length = file[start..].find(|next| {
+            depth += i32::from("[{".contains(next)) - i32::from("]}".contains(next));
+            depth < 0 || (depth == 0 && next == ',')
+        });
+        start..start + length.unwrap()
+    };
+    let values: Vec<_> = file.match_indices(['[', ':', ',']).map(|(before, _)| value_at(before + 1)).collect();
+    let others = [r#"{"$variable": null}"#, r#"{"$variable": {"$shared": 3}}"#, r#"{"$shared": 9}"#];
+    let others: Vec<&str> =
+        values.iter().map(|one| &file[one.clone()]).chain(others).chain(REPLACEMENTS.to_vec()).collect();
+    let (mut random, mut used) = (fastrand::Rng::with_seed(number("CHASM_SEED", 1)), 0);
+    for _ in 0..number("CHASM_SAVES", 300) * 10 {
+        let mut damaged = file.clone();
+        damaged.replace_range(random.choice(&values).unwrap().clone(), random.choice(&others).unwrap());
+        if instance.host::<Game>().inject_line(&format!("saved everything {damaged}")).is_ok() {
+            let message = instance.call::<_, ()>("use", ()).err().map_or(String::new(), |error| error.to_string());
+            assert!(!message.contains("internal error"), "{damaged}: {message}");
+            used += usize::from(message.is_empty());
+        }
+    }
+    assert!(used > 500, "only {used} could be used");
 }

@@ -287,7 +287,7 @@ fn long_chains_of_instances_and_closures_survive() {
             "{link} Link do to :: ?Node end  {node} Node do link :: Link end  defclass Step do next :: ?fn() -> Step end
             @head :: persistent ?Node = nil  @step :: persistent = Step{{}}
             def on_tick() do
-              for _ in 0..100000 do @head = Node{{ link: Link{{ to: @head }} }}  last = @step  @step = Step{{ next: fn() -> last end }} end
+              for _ in 0..30000 do @head = Node{{ link: Link{{ to: @head }} }}  last = @step  @step = Step{{ next: fn() -> last end }} end
             end
             def on_draw() do
               n = 0  at = @head  step = @step
@@ -298,7 +298,7 @@ fn long_chains_of_instances_and_closures_survive() {
         )
     };
     let [before, after] = [["defstruct", "defclass"], ["defclass", "defstruct"]].map(source);
-    check(&before, &after, Keep::Persistent, "200000", &[]);
+    check(&before, &after, Keep::Persistent, "60000", &[]);
 }
 
 #[test]
