@@ -176,6 +176,27 @@ local function highlight()
     go_to(text)
     expect("highlighting", vim.fn.synIDattr(vim.fn.synID(vim.fn.line("."), vim.fn.col("."), 1), "name"), group)
   end
+  vim.cmd("new | set syntax=chasm")
+  for marked, group in pairs({
+    ["$defclass Node[T] do"] = "chasmKeyword",
+    ["$defclass = 1"] = "",
+    ["xs.map($fn(x) -> x end)"] = "chasmKeyword",
+    ["def hit(u :: $ref Unit) do"] = "chasmLifetime",
+    ["x = a ?? $nil"] = "chasmNil",
+    ['import "queue" $as q'] = "chasmKeyword",
+    ["$as = 1"] = "",
+    ["for i in 9..-1 $by -1 do"] = "chasmKeyword",
+    ["for i in 0..9 do return $by end"] = "",
+    ['"#{n:$#x} a"'] = "chasmSpecification",
+    ['"#{n:#x} $a"'] = "chasmString",
+    ['"#{f(n:$1)}"'] = "chasmNumber",
+    ['"#{P{ n:$1 }}"'] = "chasmNumber",
+    ["P{ n:$1 }"] = "chasmNumber",
+  }) do
+    vim.fn.setline(1, (marked:gsub("%$", "")))
+    expect(marked, vim.fn.synIDattr(vim.fn.synID(1, marked:find("%$"), 1), "name"), group)
+  end
+  vim.cmd("bwipeout!")
 end
 
 local has_passed, failure = xpcall(function()

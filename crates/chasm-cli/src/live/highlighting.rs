@@ -23,20 +23,33 @@ impl reedline::Highlighter for Highlighter {
         if commands::takes_no_code(entry) {
             paint_until(entry.len(), Style::new());
         }
+        let mut previous = Kind::Newline;
         for token in raw_tokens(entry) {
             let range = token.span.range();
             // Only comments lie between tokens.
             paint_until(range.start, Style::new().dimmed());
-            paint_until(range.end, style(token.kind, &entry[range]));
+            paint_until(range.end, style(previous, token.kind, &entry[range.clone()], &entry[range.end..]));
+            previous = token.kind;
         }
         styled
     }
 }
 
-fn style(kind: Kind, text: &str) -> Style {
+fn style(previous: Kind, kind: Kind, text: &str, rest: &str) -> Style {
+    // These are names anywhere else.
+    let is_word = match text {
+        "as" | "by" | "with" => previous.ends_operand(),
+        "fn" => previous == Kind::Extern || (previous != Kind::Dot && rest.starts_with('(')),
+        "ref" => previous == Kind::ColonColon,
+        _ => false,
+    };
     match kind {
+        Kind::Name | Kind::Fn if is_word => Color::Magenta.normal(),
+        Kind::Name if text == "nil" && previous != Kind::Dot => Color::Cyan.normal(),
         Kind::Int(_) | Kind::Float(_) | Kind::True | Kind::False | Kind::Atom => Color::Cyan.normal(),
-        Kind::String(_) | Kind::InterpolationStart | Kind::InterpolationEnd => Color::Green.normal(),
+        Kind::String(_) | Kind::InterpolationStart | Kind::InterpolationEnd | Kind::Specification => {
+            Color::Green.normal()
+        }
         Kind::Error if text.starts_with('"') => Color::Green.normal(),
         Kind::Attribute => Color::Yellow.normal(),
         Kind::Name if text.starts_with(char::is_uppercase) => Color::Blue.normal(),
@@ -50,6 +63,22 @@ mod tests {
     use reedline::Highlighter as _;
 
     use super::*;
+
+    #[test]
+    fn a_word_is_a_keyword_only_in_its_place() {
+        for (entry, expected) in [
+            ("import \"a\" as q  defclass C do f :: fn(int) end", "import as defclass do fn end"),
+            (
+                "def f(u :: ref U) do for i in 9..0 by -1 do g(fn() -> u with { i } end)",
+                "def ref do for in by do fn with end",
+            ),
+            ("defclass = as + by * ref.fn(fn)", ""),
+        ] {
+            let parts = Highlighter.highlight(entry, 0).buffer;
+            let keywords = parts.iter().filter(|part| part.0 == Color::Magenta.normal()).map(|part| part.1.as_str());
+            assert_eq!(keywords.collect::<Vec<_>>().join(" "), expected);
+        }
+    }
 
     #[test]
     fn every_prefix_keeps_its_text() {
