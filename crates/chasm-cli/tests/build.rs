@@ -176,6 +176,60 @@ fn a_whole_path_is_followed_to_its_loader_and_no_other_string_is() {
 }
 
 #[test]
+fn a_path_is_followed_through_functions_of_every_kind() {
+    // Each with whether nothing else can reach the loader.
+    let ways = [
+        ("t = load_texture(path: HERO)", true),
+        (
+            "def art(name :: str, path :: str = HERO, n :: int = 1) :: int do load_texture(path) end  t = art(OTHER)",
+            true,
+        ),
+        ("def art(a :: str, b :: str) :: int do load_texture(a) end  t = art(b: OTHER, a: HERO)", true),
+        (
+            "def art(a :: str) :: int do load_texture(a) end  def art(a :: str, b :: str) do end  art(OTHER, OTHER)  t = art(HERO)",
+            true,
+        ),
+        (
+            "def pick(p :: ref string) do p = HERO end  def set_up(p :: ref string) do pick(p) end  p = NONE  set_up(p)  t = load_texture(p)",
+            true,
+        ),
+        ("import \"lib\" as q  t = q.art(HERO)", true),
+        ("import \"lib\" as q  q.@path = HERO  t = q.own()", true),
+        ("def same[T](a :: T) :: T do a end  t = load_texture(same[string](HERO))", true),
+        ("def str_art(a :: str) :: int do load_texture(a) end  t = HERO.art()", true),
+        ("p :: ?string = nil  a, b = OTHER, p ?? HERO  t = load_texture(b)", true),
+        ("defstruct L do end  def /(l :: L, p :: str) :: int do load_texture(p) end  t = L{} / HERO", true),
+        ("load = load_texture  t = load(HERO)", false),
+        ("import \"lib\" as q  @f = q.art  t = @f(HERO)", false),
+        ("pick = fn() -> return HERO end  t = load_texture(pick())", false),
+        (
+            "defclass L do load :: fn(str) -> int end  l = L{ load: fn(p) -> load_texture(p) end }  t = l.load(HERO)",
+            false,
+        ),
+        ("def run(f :: fn(str) -> int) :: int do HERO |> f end  t = run(load_texture)", false),
+        ("n = [OTHER].map(fn(p) -> p.len end)  t = [HERO].map(fn(p) -> load_texture(p) end)[0]", false),
+        ("n = [OTHER].first()  t = load_texture([HERO].filter(fn(p) -> true end).first() ?? NONE)", false),
+        (
+            "import \"collections\"  s = Signal[string]{}  t = 0  s.connect(fn(p) -> t = load_texture(p) end)  s.emit(HERO)",
+            false,
+        ),
+    ];
+    for (way, is_exact) in ways {
+        let way =
+            way.replace("HERO", "\"../art/hero.png\"").replace("OTHER", "\"../holiday.png\"").replace("NONE", "\"\"");
+        let workspace = among_pictures(&format!("{way}\nprint(texture_w(t))"));
+        let library =
+            "@path = \"\"\ndef art(path :: str) :: int do load_texture(path) end\ndef own() :: int do art(@path) end";
+        workspace.write("game/lib.chasm", library);
+        let (elsewhere, mut packed) = ship(workspace, "game");
+        packed.retain(|path| path.ends_with(".png"));
+        let inside = if is_exact { "" } else { " art/a.png art/drafts/b.png holiday.png" };
+        assert_eq!(packed.join(" "), format!("../art/hero.png{inside}"), "{way}");
+        assert_eq!(play(&elsewhere, &[]), "64\n");
+    }
+}
+
+#[test]
 fn a_computed_path_outside_the_folder_needs_include() {
     let paths = [r##""../#{name}.png""##, r#"@ART + "/" + name.slice(4, 8) + ".png""#];
     for path in paths {

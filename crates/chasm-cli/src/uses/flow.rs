@@ -1,64 +1,18 @@
 //! Where each string of a program can go. It works by names and heeds no order, so it may find a way that no run takes.
 
+use std::rc::Rc;
+
 use ahash::{AHashMap, AHashSet};
 use chasm::Sources;
 use chasm_syntax::tree::{
-    Call, Expression, ExpressionKind, Item, Operator, Parameter, Pattern, Statement, StatementKind,
+    Closure, Expression, ExpressionKind, Function, Item, Name, Operator, Pattern, Statement, StatementKind,
+    TypeNameKind,
 };
 use chasm_syntax::{FileId, Span};
 
 use super::Purpose;
-
-/// The builtins that take a path for something other than loading an asset.
-const PURPOSES: &[(&str, Purpose)] = &[
-    ("asset_exists", Purpose::ExpectAsset),
-    ("tilemap_save", Purpose::ExpectAsset),
-    ("file_read", Purpose::ReadFile),
-    ("file_exists", Purpose::ReadFile),
-    ("file_write", Purpose::WriteFile),
-];
-
-/// What puts its arguments into its first one, and what gives back what it was given without changing any string.
-const STORING: &[&str] = &["push", "insert", "set", "fill"];
-const PASSING: &[&str] = &[
-    "get",
-    "get_or",
-    "pop",
-    "remove",
-    "swap_remove",
-    "keys",
-    "values",
-    "slice",
-    "copy",
-    "copy_to_script",
-    "persist_copy",
-    "array_filled",
-    "array_fixed",
-    "load_value",
-];
-
-/// A container stands for all that it holds.
-#[derive(Clone)]
-pub enum Value {
-    Text(String, Span),
-    Held(Holder),
-    Either(Vec<Value>),
-    Joined(Vec<Value>),
-}
-
-const NOTHING: Value = Value::Either(Vec::new());
-const UNKNOWN: Value = Value::Joined(Vec::new());
-
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub enum Holder {
-    /// In a function.
-    Variable(String, String),
-    Attribute(String),
-    Field(String),
-    /// Counted from the last, since what stands before a call's dot may be a module or an argument.
-    Parameter(String, usize),
-    Result(String),
-}
+use super::calls::{Application, Definition, PASSING};
+use super::values::{Body, Callee, Holder, NOTHING, UNKNOWN, Value, joined, made_from, taken_from};
 
 #[derive(Default)]
 pub struct Flow {
@@ -66,60 +20,115 @@ pub struct Flow {
     /// The arguments that are paths.
     pub paths: Vec<(Purpose, Value)>,
     pub saves: bool,
+}
+
+#[derive(Default)]
+pub struct Reader<'a> {
+    pub flow: Flow,
     /// For each builtin, its path's position if it takes one.
-    builtins: AHashMap<&'static str, Option<usize>>,
-    /// With how many parameters each has.
-    functions: AHashSet<(String, usize)>,
+    pub builtins: AHashMap<&'a str, Option<usize>>,
+    pub functions: AHashMap<&'a str, Vec<Definition<'a>>>,
     /// What each `extern fn` is bound to.
-    aliases: AHashMap<String, String>,
-    /// The one that is being read.
-    function: String,
+    pub aliases: AHashMap<&'a str, &'a str>,
+    /// The names of all fields.
+    pub members: AHashSet<&'a str>,
+    pub applications: Vec<Rc<Application>>,
+    /// The body of an array's method, by the call and the definition.
+    pub copies: AHashMap<(Span, Span), Body>,
+    modules: AHashSet<&'a str>,
+    bodies: usize,
+    scope: Scope,
+}
+
+/// The function that is being read.
+#[derive(Default)]
+struct Scope {
+    body: Body,
+    refs: Vec<String>,
+    /// The open ones, outermost first, with their parameters. Their other variables count as the function's.
+    closures: Vec<(Body, Vec<String>)>,
 }
 
 impl Flow {
     pub fn of(sources: &Sources) -> Flow {
-        let mut flow = Flow::default();
+        let parse = |(text, file)| (text, chasm_syntax::parse(text, FileId(file)).items);
+        let files: Vec<(&str, Vec<Item>)> = sources.texts().zip(0..).map(parse).collect();
+        let mut reader = Reader::default();
         for signature in crate::options().builtins.iter().map(|builtin| &builtin.signature) {
             let path = signature.parameters().position(|parameter| parameter.name == "path");
-            flow.builtins.extend(signature.names.iter().map(|&name| (name, path)));
+            reader.builtins.extend(signature.names.iter().map(|&name| (name, path)));
         }
-        let files = sources.texts().zip(0..).map(|(text, file)| chasm_syntax::parse(text, FileId(file)));
-        let items: Vec<Item> = files.flat_map(|parsed| parsed.items).collect();
-        for item in &items {
-            match item {
-                Item::Function(one) => _ = flow.functions.insert((one.name.text.to_string(), one.parameters.len())),
-                Item::Extern(one) => {
-                    flow.aliases.extend(one.alias.iter().map(|to| (one.name.text.to_string(), to.text.to_string())))
+        reader.modules.extend(sources.files().filter_map(|file| file.path.file_stem()?.to_str()));
+        let mut declared = Vec::new();
+        for (text, items) in &files {
+            let is_prelude = *text == chasm_stdlib::PRELUDE.1;
+            declared.extend(items.iter().map(|item| (item, reader.declare(item, is_prelude))));
+        }
+        for (item, body) in declared {
+            match (item, body) {
+                (Item::Function(function), Some(body)) => reader.function(function, body),
+                (Item::Struct(definition), _) => {
+                    for field in &definition.fields {
+                        field.default.iter().for_each(|default| reader.set_field(&field.name, default));
+                    }
                 }
+                (Item::Statement(statement), _) => _ = reader.statement(statement),
                 _ => {}
             }
         }
-        items.iter().for_each(|item| flow.item(item));
-        flow
+        reader.link();
+        reader.flow
     }
+}
 
-    fn item(&mut self, item: &Item) {
-        self.function.clear();
+impl<'a> Reader<'a> {
+    /// Gives a function's body, if all its calls share one.
+    fn declare(&mut self, item: &'a Item, is_prelude: bool) -> Option<Body> {
         match item {
             Item::Function(function) => {
-                self.function = function.name.text.to_string();
-                for (position, Parameter { name, .. }) in function.parameters.iter().rev().enumerate() {
-                    self.put(
-                        self.variable(&name.text),
-                        Value::Held(Holder::Parameter(self.function.clone(), position)),
-                    );
-                }
-                let result = self.block(&function.body);
-                self.put(Holder::Result(self.function.clone()), result);
+                let body = (!is_prelude).then(|| self.new_body());
+                self.functions.entry(&function.name.text).or_default().push(Definition { function, body });
+                return body;
             }
-            Item::Struct(definition) => {
-                for field in &definition.fields {
-                    field.default.iter().for_each(|default| self.set_field(&field.name.text, default));
-                }
-            }
-            Item::Statement(statement) => _ = self.statement(statement),
-            Item::Import(_) | Item::Extern(_) | Item::Enum(_) => {}
+            Item::Extern(one) => self.aliases.extend(one.alias.iter().map(|to| (&*one.name.text, &*to.text))),
+            Item::Import(import) => self.modules.extend(import.alias.iter().map(|alias| &*alias.text)),
+            Item::Struct(definition) => self.members.extend(definition.fields.iter().map(|field| &*field.name.text)),
+            Item::Enum(_) | Item::Statement(_) => {}
         }
+        None
+    }
+
+    pub fn new_body(&mut self) -> Body {
+        self.bodies += 1;
+        self.bodies
+    }
+
+    pub fn function(&mut self, function: &Function, body: Body) {
+        let outer = std::mem::replace(&mut self.scope, Scope { body, ..Scope::default() });
+        for parameter in &function.parameters {
+            let name = parameter.name.text.to_string();
+            let mut values = self.values(&parameter.default);
+            if parameter.reference.is_some() {
+                values.push(Value::Held(Holder::Written(body, name.clone())));
+                self.scope.refs.push(name.clone());
+            }
+            self.put(Holder::Variable(body, name), Value::Either(values));
+        }
+        let result = self.block(&function.body);
+        self.put(Holder::Result(body), result);
+        self.scope = outer;
+    }
+
+    fn closure(&mut self, closure: &Closure) -> Value {
+        let (body, names) =
+            (self.new_body(), Vec::from_iter(closure.parameters.iter().map(|one| one.0.text.to_string())));
+        // It can be called from where it is not followed to.
+        names.iter().for_each(|name| self.put(Holder::Variable(body, name.clone()), UNKNOWN));
+        self.scope.closures.push((body, names.clone()));
+        let result = self.block(&closure.body);
+        self.put(Holder::Result(body), result);
+        self.scope.closures.pop();
+        Value::Function(Callee::Closure(body, names))
     }
 
     fn block(&mut self, block: &[Statement]) -> Value {
@@ -130,214 +139,198 @@ impl Flow {
         match &statement.kind {
             StatementKind::Expression(expression) => return self.value(expression),
             StatementKind::Assign(assignment) => {
-                let (old, new) = (self.value(&assignment.target), self.value(&assignment.value));
-                self.assign(
-                    &assignment.target,
-                    if assignment.operator.is_some() { made_from(vec![old, new]) } else { new },
-                );
+                let value = match assignment.operator {
+                    Some(operator) => {
+                        let operands = self.values([&assignment.target, &assignment.value]);
+                        let defined = self.operate(operator.text(), &operands, statement.span);
+                        Value::Either(vec![Value::Either(defined), made_from(operands)])
+                    }
+                    None => self.value(&assignment.value),
+                };
+                self.assign(&assignment.target, value);
             }
-            StatementKind::Unpack(targets, values) => {
-                let value = Value::Either(self.values(values));
-                targets.iter().for_each(|target| self.assign(target, value.clone()));
-            }
+            StatementKind::Unpack(targets, values) => match &self.values(values)[..] {
+                [several] => targets.iter().for_each(|target| self.assign(target, several.clone())),
+                values => targets.iter().zip(values).for_each(|(target, value)| self.assign(target, value.clone())),
+            },
             StatementKind::While(condition, body) => _ = (self.value(condition), self.block(body)),
             StatementKind::For(each) => {
                 let element = taken_from(self.value(&each.source));
-                each.key
-                    .iter()
-                    .chain([&each.variable])
-                    .for_each(|name| self.put(self.variable(&name.text), element.clone()));
+                each.key.iter().chain([&each.variable]).for_each(|name| self.bind(name, element.clone()));
                 self.block(&each.body);
             }
             StatementKind::Return(values) => {
                 let values = self.values(values);
-                self.put(Holder::Result(self.function.clone()), Value::Either(values));
+                let body = self.scope.closures.last().map_or(self.scope.body, |closure| closure.0);
+                self.put(Holder::Result(body), Value::Either(values));
             }
             StatementKind::Break | StatementKind::Continue | StatementKind::Error => {}
         }
         NOTHING
     }
 
-    fn values<'a>(&mut self, expressions: impl IntoIterator<Item = &'a Expression>) -> Vec<Value> {
+    fn values<'e>(&mut self, expressions: impl IntoIterator<Item = &'e Expression>) -> Vec<Value> {
         expressions.into_iter().map(|expression| self.value(expression)).collect()
     }
 
-    fn value(&mut self, expression: &Expression) -> Value {
+    pub fn value(&mut self, expression: &Expression) -> Value {
+        use ExpressionKind::*;
+        let span = expression.span;
         match &expression.kind {
-            ExpressionKind::String(text) => {
-                Value::Text(String::from_utf8_lossy(text).replace('\\', "/"), expression.span)
+            String(text) => Value::Text(std::string::String::from_utf8_lossy(text).replace('\\', "/"), span),
+            Variable(name) => {
+                let function = self.function_value(name, !self.is_variable(name), span);
+                Value::Either(vec![Value::Held(self.variable(name)), function])
             }
-            ExpressionKind::Variable(name) => Value::Held(self.variable(name)),
-            ExpressionKind::Attribute(name) => Value::Held(Holder::Attribute(name.to_string())),
-            ExpressionKind::Interpolation(parts) => joined(self.values(parts)),
-            ExpressionKind::Binary(Operator::Add, sides) => joined(self.values(&**sides)),
-            ExpressionKind::Binary(Operator::Pipe, sides) => match &sides[1].kind {
-                ExpressionKind::Call(call) => self.call(call, Some(&sides[0])),
-                ExpressionKind::Variable(name) => self.call_named(name, &[&sides[0]]),
-                _ => made_from(self.values(&**sides)),
+            Attribute(name) => Value::Held(Holder::member(name)),
+            Interpolation(parts) => joined(self.values(parts)),
+            Formatted(hole) => made_from(self.values([&hole.0])),
+            Binary(Operator::Pipe, sides) => match &sides[1].kind {
+                Call(call) => self.call(call, Some(&sides[0])),
+                Apply(callee, arguments) => self.call_value(callee, [&sides[0]].into_iter().chain(arguments)),
+                _ => self.call_value(&sides[1], [&sides[0]]),
             },
-            ExpressionKind::Call(call) => self.call(call, None),
-            ExpressionKind::Array(elements) => Value::Either(self.values(elements)),
-            ExpressionKind::Index(sides) => taken_from(self.values(&**sides).swap_remove(0)),
-            ExpressionKind::Field(owner, name) => {
+            Binary(Operator::Otherwise, sides) => Value::Either(self.values(&**sides)),
+            Binary(operator, sides) => self.operation(operator.text(), &**sides, span),
+            Negate(operand) => self.operation("-", [&**operand], span),
+            Complement(operand) => self.operation("~", [&**operand], span),
+            Not(operand) => self.operation("not", [&**operand], span),
+            Call(call) => self.call(call, None),
+            Apply(callee, arguments) => self.call_value(callee, arguments),
+            Closure(closure) => self.closure(closure),
+            Array(elements) => Value::Either(self.values(elements)),
+            Map(entries) => Value::Either(self.values(entries.as_flattened())),
+            Index(sides) => taken_from(self.values(&**sides).swap_remove(0)),
+            Field(owner, name) if self.is_module(owner) => Value::Either(vec![
+                Value::Held(Holder::member(&name.text)),
+                self.function_value(&name.text, true, span),
+            ]),
+            Field(owner, name) => {
                 let owner = self.value(owner);
-                let is_method = PASSING.contains(&name.text.as_str());
-                taken_from(Value::Either(vec![
-                    Value::Held(Holder::Field(name.text.to_string())),
-                    if is_method { owner } else { NOTHING },
-                ]))
+                let whole = if PASSING.contains(&name.text.as_str()) { owner } else { NOTHING };
+                taken_from(Value::Either(vec![Value::Held(Holder::member(&name.text)), whole]))
             }
-            ExpressionKind::Struct(_, fields) | ExpressionKind::With(_, fields) => {
-                if let ExpressionKind::With(original, _) = &expression.kind {
+            Struct(_, fields) | With(_, fields) => {
+                if let With(original, _) = &expression.kind {
                     self.value(original);
                 }
-                fields.iter().for_each(|(name, value)| self.set_field(&name.text, value));
+                fields.iter().for_each(|(name, value)| self.set_field(name, value));
                 UNKNOWN
             }
-            ExpressionKind::If(branches, otherwise) => {
+            If(branches, otherwise) => {
                 self.values(branches.iter().map(|(condition, _)| condition));
                 let blocks = branches.iter().map(|(_, block)| block).chain(otherwise.as_deref());
                 Value::Either(blocks.map(|block| self.block(block)).collect())
             }
-            ExpressionKind::Match(subject, arms) => {
+            Match(subject, arms) => {
                 let part = taken_from(self.value(subject));
-                self.values(arms.iter().flat_map(|arm| &arm.guard));
                 for pattern in arms.iter().flat_map(|arm| &arm.patterns) {
-                    if let Pattern::Named { name, bindings, .. } = pattern {
-                        bindings
-                            .iter()
-                            .flatten()
-                            .chain([name])
-                            .for_each(|name| self.put(self.variable(&name.text), part.clone()));
+                    if let Pattern::Named { bindings, .. } = pattern {
+                        bindings.iter().flatten().for_each(|name| self.bind(name, part.clone()));
                     }
                 }
+                self.values(arms.iter().flat_map(|arm| &arm.guard));
                 Value::Either(arms.iter().map(|arm| self.block(&arm.body)).collect())
             }
-            ExpressionKind::Binary(Operator::Otherwise, sides) => Value::Either(self.values(&**sides)),
-            ExpressionKind::Map(entries) => Value::Either(self.values(entries.as_flattened())),
-            ExpressionKind::Formatted(hole) => made_from(self.values([&hole.0])),
-            ExpressionKind::Named(pair) => self.value(&pair.1),
-            ExpressionKind::Apply(function, arguments) => made_from(self.values(arguments.iter().chain([&**function]))),
-            ExpressionKind::Bind(pair) => {
+            Named(pair) => self.value(&pair.1),
+            Bind(pair) => {
                 let value = self.value(&pair.1);
-                self.put(self.variable(&pair.0.text), value);
+                self.bind(&pair.0, value);
                 UNKNOWN
             }
-            ExpressionKind::Closure(closure) => {
-                closure.parameters.iter().for_each(|(name, _)| self.put(self.variable(&name.text), UNKNOWN));
-                self.block(&closure.body);
-                UNKNOWN
-            }
-            ExpressionKind::Binary(_, sides) => {
-                self.values(&**sides);
-                UNKNOWN
-            }
-            ExpressionKind::Negate(inner) | ExpressionKind::Not(inner) | ExpressionKind::Complement(inner) => {
-                self.value(inner);
-                UNKNOWN
-            }
-            ExpressionKind::Int(_) | ExpressionKind::Float(_) | ExpressionKind::Bool(_) | ExpressionKind::Atom(_) => {
-                UNKNOWN
-            }
-            ExpressionKind::Type(_) | ExpressionKind::Error => UNKNOWN,
+            Int(_) | Float(_) | Bool(_) | Atom(_) | Type(_) | Error => UNKNOWN,
         }
     }
 
-    fn call(&mut self, call: &Call, piped: Option<&Expression>) -> Value {
-        let arguments: Vec<&Expression> = call.receiver.iter().chain(piped).chain(&call.arguments).collect();
-        self.call_named(&call.name.text, &arguments)
+    fn operation<'e>(&mut self, sign: &str, operands: impl IntoIterator<Item = &'e Expression>, span: Span) -> Value {
+        let operands = self.values(operands);
+        let defined = self.operate(sign, &operands, span);
+        let built_in = if sign == "+" { joined(operands) } else { UNKNOWN };
+        if defined.is_empty() { built_in } else { Value::Either(vec![built_in, Value::Either(defined)]) }
     }
 
-    fn call_named(&mut self, name: &str, arguments: &[&Expression]) -> Value {
-        let values = self.values(arguments.iter().copied());
-        let counts = [values.len(), values.len().wrapping_sub(1)];
-        let is_defined = counts.iter().any(|&count| self.functions.contains(&(name.into(), count)));
-        let name = self.aliases.get(name).cloned().unwrap_or_else(|| name.into());
-        let mut results = Vec::new();
-        if is_defined {
-            for (position, value) in values.iter().rev().enumerate() {
-                self.put(Holder::Parameter(name.clone(), position), value.clone());
+    /// The callee may also be a function's name, perhaps with type arguments.
+    fn call_value<'e>(&mut self, callee: &Expression, arguments: impl IntoIterator<Item = &'e Expression>) -> Value {
+        let function = match callee.as_type().map(|written| written.kind) {
+            Some(TypeNameKind::Named(path))
+                if self.is_function(&path.name.text) && !self.is_variable(&path.name.text) =>
+            {
+                let field = path.module.map(|_| Value::Held(Holder::member(&path.name.text)));
+                Value::Either(vec![Value::Function(Callee::Named(path.name.text.into())), field.unwrap_or(NOTHING)])
             }
-            results.push(Value::Held(Holder::Result(name.clone())));
-        }
-        if STORING.contains(&&*name) || name.contains("append") {
-            let stored = values.iter().skip(1).cloned().collect();
-            let stored = if STORING.contains(&&*name) { Value::Either(stored) } else { made_from(stored) };
-            arguments.iter().take(1).for_each(|container| self.assign(container, stored.clone()));
-        }
-        // `m.save(path)` is short for `tilemap_save(m, path)`.
-        let name = if name == "save" && values.len() == 2 && !self.functions.contains(&(name.clone(), 2)) {
-            "tilemap_save"
-        } else {
-            &name
+            _ => self.value(callee),
         };
-        self.saves |= ["save_value", "tilemap_save"].contains(&name);
-        match self.builtins.get(name) {
-            Some(&Some(position)) => {
-                let purpose = PURPOSES.iter().find(|entry| entry.0 == name).map_or(Purpose::LoadAsset, |entry| entry.1);
-                self.paths.extend(values.into_iter().nth(position).map(|path| (purpose, path)));
-                results.push(UNKNOWN);
-            }
-            // A name with a capital is a variant's.
-            _ if PASSING.contains(&name) || name.starts_with(char::is_uppercase) => {
-                results.push(taken_from(Value::Either(values)))
-            }
-            None if is_defined => {}
-            _ => results.push(made_from(values)),
+        let arguments = self.arguments(arguments);
+        self.apply(function, arguments, callee.span)
+    }
+
+    /// Unless it is sure, a variable may hide the function.
+    fn function_value(&mut self, name: &str, is_sure: bool, span: Span) -> Value {
+        if !self.is_function(name) {
+            return NOTHING;
         }
-        Value::Either(results)
+        if is_sure {
+            self.escape(name, span);
+        }
+        Value::Function(Callee::Named(name.into()))
     }
 
     fn assign(&mut self, target: &Expression, value: Value) {
+        let (mut stored, mut container) = (vec![value], target);
+        while let ExpressionKind::Index(sides) = &container.kind {
+            stored.push(self.value(&sides[1]));
+            container = &sides[0];
+        }
+        if !matches!(container.kind, ExpressionKind::Variable(_)) {
+            self.value(container);
+        }
+        self.place(container).into_iter().for_each(|place| self.put(place, Value::Either(stored.clone())));
+    }
+
+    /// What holds the values that are written to it.
+    pub fn place(&self, target: &Expression) -> Option<Holder> {
         match &target.kind {
-            ExpressionKind::Variable(name) => self.put(self.variable(name), value),
-            ExpressionKind::Attribute(name) => self.put(Holder::Attribute(name.to_string()), value),
-            ExpressionKind::Field(_, name) => self.put(Holder::Field(name.text.to_string()), value),
-            ExpressionKind::Index(sides) => {
-                let key = self.value(&sides[1]);
-                self.assign(&sides[0], Value::Either(vec![key, value]));
-            }
-            _ => {}
+            ExpressionKind::Variable(name) => Some(match self.variable(name) {
+                Holder::Variable(body, name) if body == self.scope.body && self.scope.refs.contains(&name) => {
+                    Holder::Written(body, name)
+                }
+                variable => variable,
+            }),
+            ExpressionKind::Attribute(name) => Some(Holder::member(name)),
+            ExpressionKind::Field(_, name) => Some(Holder::member(&name.text)),
+            ExpressionKind::Index(sides) => self.place(&sides[0]),
+            _ => None,
         }
     }
 
-    fn set_field(&mut self, name: &str, value: &Expression) {
+    fn set_field(&mut self, name: &Name, value: &Expression) {
         let value = self.value(value);
-        self.put(Holder::Field(name.into()), value);
+        self.put(Holder::member(&name.text), value);
     }
 
-    fn put(&mut self, holder: Holder, value: Value) {
-        self.held.entry(holder).or_default().push(value);
+    fn bind(&mut self, name: &Name, value: Value) {
+        self.put(self.variable(&name.text), value);
     }
 
-    fn variable(&self, name: &str) -> Holder {
-        Holder::Variable(self.function.clone(), name.into())
+    pub fn put(&mut self, holder: Holder, value: Value) {
+        self.flow.held.entry(holder).or_default().push(value);
     }
-}
 
-/// A container may have been filled under another name, so it can hold more than is known.
-fn taken_from(container: Value) -> Value {
-    Value::Either(vec![container, UNKNOWN])
-}
-
-/// A string that may have these in it, but need not start or end with any.
-fn made_from(parts: Vec<Value>) -> Value {
-    Value::Joined(parts.into_iter().map(|part| Value::Either(vec![part])).collect())
-}
-
-/// In one row, with the strings that touch made one.
-fn joined(parts: Vec<Value>) -> Value {
-    let mut row = Vec::new();
-    let spread = |part| match part {
-        Value::Joined(inner) if !inner.is_empty() => inner,
-        other => vec![other],
-    };
-    for part in parts.into_iter().flat_map(spread) {
-        match (row.last_mut(), part) {
-            (Some(Value::Text(before, _)), Value::Text(text, _)) => *before += &text,
-            (None, Value::Text(text, _)) if text.is_empty() => {}
-            (_, part) => row.push(part),
-        }
+    pub fn variable(&self, name: &str) -> Holder {
+        let closure = self.scope.closures.iter().rfind(|closure| closure.1.iter().any(|parameter| parameter == name));
+        Holder::Variable(closure.map_or(self.scope.body, |closure| closure.0), name.into())
     }
-    if let [Value::Text(..)] = row[..] { row.remove(0) } else { Value::Joined(row) }
+
+    /// Whether one of this name has been met in the function so far.
+    pub fn is_variable(&self, name: &str) -> bool {
+        self.flow.held.contains_key(&self.variable(name))
+    }
+
+    fn is_function(&self, name: &str) -> bool {
+        self.functions.contains_key(name) || self.builtins.contains_key(name) || self.aliases.contains_key(name)
+    }
+
+    pub fn is_module(&self, expression: &Expression) -> bool {
+        matches!(&expression.kind, ExpressionKind::Variable(name) if self.modules.contains(&**name) && !self.is_variable(name))
+    }
 }

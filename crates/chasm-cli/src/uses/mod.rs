@@ -1,13 +1,16 @@
 //! What a program's source says about the files that it will use.
 
+mod calls;
 mod flow;
+mod values;
 
 use ahash::AHashSet;
 use chasm::Sources;
 use chasm::assist::Lines;
 use chasm_syntax::Span;
 
-use flow::{Flow, Value};
+use flow::Flow;
+use values::Value;
 
 pub struct Uses {
     /// Whether it saves a value or a map.
@@ -90,7 +93,7 @@ fn spellings(flow: &Flow) -> Vec<(Purpose, Spelling)> {
             Value::Held(holder) if followed.insert((purpose, position, holder)) => {
                 flow.held.get(holder).into_iter().flatten().for_each(|value| follow(position, value));
             }
-            Value::Held(_) => {}
+            Value::Held(_) | Value::Function(_) => {}
             Value::Either(values) => values.iter().for_each(|value| follow(position, value)),
             Value::Joined(parts) => {
                 if is_whole {
