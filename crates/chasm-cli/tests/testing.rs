@@ -96,3 +96,19 @@ fn only_a_test_can_press_keys() {
     let finished = Workspace::with_main("tap_key(:a)").chasm(&["main.chasm"]);
     assert!(finished.code == Some(1) && finished.stderr.contains("`tap_key` works only in a `test_` function"));
 }
+
+#[test]
+fn overloads_generics_and_other_files_helpers_are_no_tests() {
+    let workspace = Workspace::with_main(
+        "import \"lib\"
+        def test_jump(height :: int) do assert(height == 2) end
+        def test_jump() do test_jump(2) end
+        def test_any[T]() do assert(false) end
+        defp test_own() do print(\"main\") end",
+    );
+    workspace.write("lib.chasm", "defp test_own() do print(\"lib\") end");
+    let report =
+        "main.chasm\n  ok   test_jump\nmain\n  ok   test_own\nlib.chasm\nlib\n  ok   test_own\n\n3 passed, 0 failed\n";
+    let told = assert_report(&workspace, &["main.chasm"], 0, report);
+    assert_eq!(told, "chasm: main.chasm: `test_any` is not run as a test, since it has type parameters\n");
+}

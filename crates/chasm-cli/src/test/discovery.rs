@@ -1,7 +1,7 @@
 //! Which files have tests, and what they are called.
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use chasm::Sources;
 use chasm_platform::files::real_path;
@@ -59,18 +59,21 @@ fn examine(is_named: bool, path: PathBuf) -> Result<TestFile, Failed> {
     let (tests, has_errors) = with_tree(&sources, |parsed| {
         let functions =
             parsed.items.iter().filter_map(|item| if let Item::Function(one) = item { Some(one) } else { None });
-        (functions.filter_map(|function| as_test(function, &path)).collect(), !parsed.diagnostics.is_empty())
+        let (tests, others): (Vec<_>, Vec<_>) = (functions.filter(|function| function.name.text.starts_with(PREFIX)))
+            .partition(|function| function.parameters.is_empty() && function.type_parameters.is_empty());
+        // An overload of a test is its helper.
+        for other in others.iter().filter(|other| tests.iter().all(|test| test.name.text != other.name.text)) {
+            let (path, name) = (path.display(), &other.name.text);
+            let kind = if other.parameters.is_empty() { "type " } else { "" };
+            tell(&format!("chasm: {path}: `{name}` is not run as a test, since it has {kind}parameters\n"));
+        }
+        (tests.into_iter().map(as_test).collect(), !parsed.diagnostics.is_empty())
     });
     let is_broken = has_errors && (is_named || sources.texts().any(|text| text.contains(PREFIX)));
     Ok(TestFile { path, tests, is_broken })
 }
 
-fn as_test(function: &Function, path: &Path) -> Option<Test> {
-    let name = function.name.text.starts_with(PREFIX).then(|| function.name.text.to_string())?;
-    if !function.parameters.is_empty() {
-        tell(&format!("chasm: {}: `{name}` is not run as a test, since it has parameters\n", path.display()));
-        return None;
-    }
+fn as_test(function: &Function) -> Test {
     let gives_bool = function.result.as_ref().is_some_and(|ty| ty.as_word() == Some("bool"));
-    Some(Test { name, gives_bool })
+    Test { name: function.name.text.to_string(), gives_bool }
 }
