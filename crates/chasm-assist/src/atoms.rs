@@ -27,9 +27,9 @@ impl Analysis {
 
     /// In `array.sort_by(`, the fields of the elements.
     fn sort_keys(&self, draft: &Draft, file: FileId) -> Option<Vec<Candidate>> {
-        let (callee, types) = (&self.reference_at(file, draft.call?.name_start)?.symbol, &self.index.types);
+        let (callee, types) = (&self.reference_at(file, draft.call.as_ref()?.name_start)?.symbol, &self.index.types);
         let (Meaning::Method(array, None), "sort_by") = (callee.meaning, callee.name.as_str()) else { return None };
-        let fields = types.as_struct(types.key_and_value(array).1)?.fields.iter();
+        let fields = types.as_struct(types.body(types.key_and_value(array).1))?.fields.iter();
         Some(fields.map(|field| atom(&field.name, Kind::Field, &types.name(field.ty))).collect())
     }
 }

@@ -21,6 +21,8 @@ pub struct Description {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Variable,
+    /// A parameter, where a call names it.
+    Argument,
     Attribute,
     Function,
     Builtin,
@@ -28,8 +30,9 @@ pub enum Kind {
     Field,
     Variant,
     Struct,
+    Class,
     Enum,
-    /// A type that is neither a struct nor an enum.
+    /// A built-in type that has no fields, or a type parameter.
     Type,
     Module,
     Keyword,
@@ -41,39 +44,52 @@ impl Analysis {
     pub fn describe(&self, symbol: &Symbol) -> Description {
         let (name, types, kind) = (symbol.name.as_str(), &self.index.types, self.kind(symbol));
         let (mut documentation, mut lifetime) = (self.comment(symbol), None);
+        let written = |ty| self.member(symbol).map_or_else(|| typed(name, &types.name(ty)), |one| one.text.clone());
         let signature = match symbol.meaning {
             Meaning::Variable(ty, life) => {
                 lifetime = life;
-                typed(name, &types.name(ty))
+                written(ty)
             }
+            Meaning::Argument(ty) => written(ty),
             Meaning::Attribute(id) => {
                 let attribute = &self.index.attributes[id.index()];
                 lifetime = Some(attribute.lifetime);
                 typed(name, &format!("{} {}", attribute.lifetime.name(), types.name(attribute.ty)))
             }
             Meaning::Function | Meaning::Builtin | Meaning::Method(..) => {
-                let function = symbol.definition.and_then(|definition| self.index.functions.get(&definition));
-                let keyword = function.map_or("", |function| if function.is_extern { "extern fn " } else { "def " });
+                let keyword = self.declaration(symbol).map(|one| format!("{} ", one.keyword)).unwrap_or_default();
                 let forms = self.forms(symbol);
                 let mut comments: Vec<&str> = forms.iter().map(|form| form.documentation.as_str()).collect();
                 comments.dedup();
                 documentation = comments.join("\n\n");
-                forms.iter().map(|form| [keyword, &form.text].concat()).collect::<Vec<_>>().join("\n")
+                forms.iter().map(|form| keyword.clone() + &form.text).collect::<Vec<_>>().join("\n")
             }
             Meaning::Type(ty) => {
                 documentation += &self.record(ty).map(|record| unindented(record.documentation)).unwrap_or_default();
                 documentation.extend(keywords::about_type(name).filter(|_| symbol.definition.is_none()));
-                self.type_definition(name, ty)
+                self.type_definition(symbol, ty)
+            }
+            Meaning::TypeParameter => {
+                documentation = "A type parameter: each use gives it a type.".into();
+                name.into()
             }
             Meaning::Field(owner, position) => {
                 documentation
                     .extend(self.record(owner).map(|record| unindented(record.fields[position].documentation)));
-                typed(name, &self.value_type(symbol).map(|ty| types.name(ty)).unwrap_or_default())
+                written(self.value_type(symbol).unwrap_or(Type::UNKNOWN))
             }
             Meaning::Variant(owner, _) => {
-                self.forms(symbol).pop().map_or_else(|| format!("{}.{name}", types.name(owner)), |form| form.text)
+                self.forms(symbol).pop().map_or_else(|| format!("{}.{name}", self.bare_name(owner)), |form| form.text)
+            }
+            Meaning::AllVariants(owner) => {
+                documentation = "A new array of the variants, in order.".into();
+                format!("{0}.all :: []{0}", types.name(owner))
             }
             Meaning::Module => format!("import \"{name}\""),
+            Meaning::Alias => {
+                let before = symbol.definition.map_or("", |span| &self.text(span.file)[..span.end as usize]);
+                format!("import \"{}\" as {name}", before.rsplit('"').nth(1).unwrap_or_default())
+            }
         };
         Description { kind, signature, documentation, lifetime }
     }
@@ -90,7 +106,9 @@ impl Analysis {
 
     pub(crate) fn comment(&self, symbol: &Symbol) -> String {
         match (symbol.definition, symbol.meaning) {
-            (None, _) | (_, Meaning::Variable(..) | Meaning::Module) => String::new(),
+            (None, _) | (_, Meaning::Variable(..) | Meaning::Argument(_) | Meaning::Module | Meaning::Alias) => {
+                String::new()
+            }
             (Some(span), _) => {
                 let lines = chasm_reference::comment_lines(self.text(span.file), span.start as usize);
                 unindented(&lines.join("\n"))
@@ -101,15 +119,18 @@ impl Analysis {
     fn kind(&self, symbol: &Symbol) -> Kind {
         match symbol.meaning {
             Meaning::Variable(..) => Kind::Variable,
+            Meaning::Argument(_) => Kind::Argument,
             Meaning::Attribute(_) => Kind::Attribute,
             Meaning::Function => Kind::Function,
             Meaning::Builtin => Kind::Builtin,
-            Meaning::Method(..) => Kind::Method,
+            Meaning::Method(..) | Meaning::AllVariants(_) => Kind::Method,
             Meaning::Field(..) => Kind::Field,
             Meaning::Variant(..) => Kind::Variant,
-            Meaning::Module => Kind::Module,
+            Meaning::Module | Meaning::Alias => Kind::Module,
+            Meaning::TypeParameter => Kind::Type,
             Meaning::Type(ty) => match self.index.types.kind(ty) {
                 TypeKind::Struct(_) => Kind::Struct,
+                TypeKind::Instance(..) => Kind::Class,
                 TypeKind::Enum(_) => Kind::Enum,
                 _ => Kind::Type,
             },
@@ -120,22 +141,34 @@ impl Analysis {
         self.index.types.records().find(|record| record.1 == ty).map(|record| record.0)
     }
 
-    fn type_definition(&self, name: &str, ty: Type) -> String {
+    /// Without any type arguments.
+    pub(crate) fn bare_name(&self, ty: Type) -> String {
         let types = &self.index.types;
-        if let Some(definition) = types.as_struct(ty) {
-            let line = |field: &chasm_types::Field| format!("  {}\n", typed(&field.name, &types.name(field.ty)));
-            return format!("defstruct {name} do\n{}end", definition.fields.iter().map(line).collect::<String>());
-        }
-        let Some(definition) = types.as_enum(ty) else { return types.name(ty) };
-        let variants = definition.variants.iter().map(|variant| {
-            let payload: Vec<String> = variant.payload.iter().map(|&part| types.name(part)).collect();
-            if payload.is_empty() {
-                variant.name.to_string()
-            } else {
-                format!("{}({})", variant.name, payload.join(", "))
+        types.identity(ty).map_or_else(|| types.name(ty), |identity| identity.name.to_string())
+    }
+
+    fn type_definition(&self, symbol: &Symbol, ty: Type) -> String {
+        let types = &self.index.types;
+        let (keyword, title, members): (_, _, Vec<String>) = match (self.declaration(symbol), types.as_struct(ty)) {
+            (Some(own), _) => {
+                let shown = own.members.iter().filter(|one| !(self.is_standard(symbol) && one.text.starts_with('_')));
+                (own.keyword, own.title(), shown.map(|member| member.text.clone()).collect())
             }
-        });
-        format!("enum {name} {{ {} }}", variants.collect::<Vec<_>>().join(", "))
+            (None, Some(record)) => {
+                let fields = record.fields.iter().map(|field| typed(&field.name, &types.name(field.ty)));
+                ("defstruct", symbol.name.to_string(), fields.collect())
+            }
+            (None, None) => return types.name(ty),
+        };
+        match keyword {
+            "enum" => format!("enum {title} {{ {} }}", members.join(", ")),
+            _ => [
+                format!("{keyword} {title} do"),
+                members.iter().flat_map(|one| ["\n  ", one]).collect(),
+                "\nend".into(),
+            ]
+            .concat(),
+        }
     }
 }
 

@@ -8,8 +8,16 @@ use chasm_syntax::{FileId, Kind, Token};
 use crate::{is_in_name, line_end, line_start};
 
 /// What an unfinished statement may lack after the cursor, each with what must have been written before for that.
-const ENDINGS: [(&str, &str); 7] =
-    [("", ""), (": 0", "{"), (" -> 0", "case"), (" => 0", "match"), (" {}", "match"), (" = 0", "::"), ("}\"", "\"")];
+const ENDINGS: [(&str, &str); 8] = [
+    ("", ""),
+    (": 0", "{"),
+    (" -> 0", "case"),
+    (" => 0", "match"),
+    (" => 0", "%{"),
+    (" {}", "match"),
+    (" = 0", "::"),
+    ("}\"", "\""),
+];
 
 #[derive(Debug)]
 pub struct Draft {
@@ -22,6 +30,7 @@ pub struct Draft {
     pub(crate) is_mended: bool,
     /// The token before the word.
     pub(crate) previous: Kind,
+    pub(crate) precedes_colon: bool,
     pub(crate) call: Option<OpenCall>,
 }
 
@@ -37,11 +46,16 @@ pub(crate) enum Word {
 }
 
 /// The innermost call whose parentheses are around the cursor.
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct OpenCall {
     pub name_start: usize,
-    /// How many arguments stand before the cursor's.
-    pub argument: usize,
+    /// How many arguments without a name stand before the cursor's, and the names of the others.
+    pub unnamed: usize,
+    pub names: Vec<String>,
+    /// That of the cursor's argument.
+    pub current_name: Option<String>,
+    /// Whether the cursor is where an argument starts.
+    pub is_at_start: bool,
 }
 
 /// The item around the cursor with one change.
@@ -87,9 +101,11 @@ impl Draft {
             }
             _ => (Word::Other, cursor),
         };
-        let call = open_call(earlier).map(|call| OpenCall { name_start: item.start + call.name_start, ..call });
+        let call =
+            open_call(&chosen.text, earlier).map(|call| OpenCall { name_start: item.start + call.name_start, ..call });
+        let precedes_colon = later.get(1).is_some_and(|token| token.kind == Kind::Colon);
         let text = [&source[..item.start], &chosen.text, &source[item.end..]].concat();
-        Draft { text, typed: typed_start..cursor, word, is_mended: chosen.is_mended, previous, call }
+        Draft { text, typed: typed_start..cursor, word, is_mended: chosen.is_mended, previous, precedes_colon, call }
     }
 
     /// Whether the cursor is in the string of an `import`.
@@ -124,17 +140,20 @@ impl Attempt {
 /// go on. `tokens` are those of `before`.
 fn repairs(name: &str, before: &str, tokens: &[Token], [start, end, line_end]: [usize; 3]) -> Vec<(String, usize)> {
     let line = line_start(before, before.len());
-    let mut closers = String::new();
+    let mut closers = Vec::new();
     for token in tokens.iter().filter(|token| token.span.start as usize >= line && token.span.start < token.span.end) {
         match token.kind {
-            Kind::OpenParen => closers.push(')'),
-            Kind::OpenBracket => closers.push(']'),
-            Kind::OpenBrace | Kind::OpenFields => closers.push('}'),
-            Kind::CloseParen | Kind::CloseBracket | Kind::CloseBrace => _ = closers.pop(),
+            Kind::OpenParen => closers.push(")"),
+            Kind::OpenBracket | Kind::OpenTypes => closers.push("]"),
+            Kind::OpenBrace | Kind::OpenFields | Kind::OpenMap => closers.push("}"),
+            Kind::Body => closers.push(" end"),
+            // A block's `end` is likely to be on a later line.
+            Kind::Do => closers.push(""),
+            Kind::CloseParen | Kind::CloseBracket | Kind::CloseBrace | Kind::End | Kind::Elsif => _ = closers.pop(),
             _ => {}
         }
     }
-    let closers: String = closers.chars().rev().collect();
+    let closers: String = closers.into_iter().rev().collect();
     let mut repairs = Vec::new();
     // With a comma, the line can be one item of a longer list.
     for (closers, resume) in [("", end), (&closers, line_end), (&format!("{closers},"), line_end), ("", line_end)] {
@@ -164,23 +183,43 @@ fn item_around(source: &str, cursor: usize) -> Range<usize> {
     start.unwrap_or(0)..end.unwrap_or(source.len())
 }
 
-/// `tokens` are those before the cursor.
-fn open_call(tokens: &[Token]) -> Option<OpenCall> {
+/// `tokens` are those of the text before the cursor.
+fn open_call(text: &str, tokens: &[Token]) -> Option<OpenCall> {
     // The closing brackets that the parser has made up just before the cursor belong after it.
     let tokens = &tokens[..tokens.iter().rposition(|token| token.span.start < token.span.end)? + 1];
-    let (mut depth, mut argument) = (0, 0);
+    let (mut depth, mut call, mut is_current) = (0, OpenCall::default(), true);
     for (position, token) in tokens.iter().enumerate().rev() {
         depth -= token.kind.depth_change();
-        argument += usize::from(depth == 0 && token.kind == Kind::Comma);
-        if depth < 0 {
-            if let ([.., name], Kind::OpenParen) = (&tokens[..position], token.kind)
-                && name.kind == Kind::Name
-            {
-                let is_definition = position >= 2 && tokens[position - 2].kind == Kind::Def;
-                return (!is_definition).then_some(OpenCall { name_start: name.span.start as usize, argument });
+        if depth < 0 || (depth == 0 && token.kind == Kind::Comma) {
+            let argument = &tokens[position + 1..];
+            let is_named = matches!(argument, [Token { kind: Kind::Name, .. }, Token { kind: Kind::Colon, .. }, ..]);
+            match (std::mem::take(&mut is_current), is_named.then(|| text[argument[0].span.range()].to_string())) {
+                (true, name) => (call.current_name, call.is_at_start) = (name, argument.is_empty()),
+                (false, Some(name)) => call.names.push(name),
+                (false, None) => call.unnamed += 1,
             }
-            (depth, argument) = (0, 0);
+        }
+        if depth < 0 {
+            if let (Kind::OpenParen, [earlier @ .., name]) = (token.kind, without_type_arguments(&tokens[..position])) {
+                if earlier.last().is_some_and(|keyword| keyword.kind == Kind::Def) {
+                    return None;
+                } else if matches!(name.kind, Kind::Name | Kind::Attribute) {
+                    return Some(OpenCall { name_start: name.span.start as usize, ..call });
+                }
+            }
+            (depth, call, is_current) = (0, OpenCall::default(), true);
         }
     }
     None
+}
+
+/// Leaves out the square brackets that the tokens end with, as in `largest[int]`.
+fn without_type_arguments(tokens: &[Token]) -> &[Token] {
+    let [.., Token { kind: Kind::CloseBracket, .. }] = tokens else { return tokens };
+    let mut depth = 0;
+    let is_opener = |token: &Token| {
+        depth += token.kind.depth_change();
+        depth == 0
+    };
+    &tokens[..tokens.iter().rposition(is_opener).unwrap_or(0)]
 }

@@ -17,7 +17,9 @@ pub struct Form {
     /// Where each parameter is in the text.
     pub parameters: Vec<Range<usize>>,
     pub documentation: String,
-    /// For each parameter of a builtin, the atoms that it takes.
+    /// Those of the parameters, if a call can name them.
+    pub(crate) names: Vec<String>,
+    /// For each parameter, the atoms that it takes.
     pub(crate) atom_sets: Vec<Option<&'static AtomSet>>,
 }
 
@@ -25,20 +27,36 @@ pub struct Form {
 #[derive(Debug)]
 pub struct CallHelp {
     pub forms: Vec<Form>,
-    /// The first of the forms that has room for the cursor's argument.
+    /// The one that the arguments choose, or else the first that has a parameter for the cursor's argument.
     pub likely_form: usize,
     /// The position of the parameter that the cursor's argument is for.
     pub parameter: usize,
+    /// How many parameters have been given by their position.
+    pub(crate) unnamed: usize,
 }
 
 impl Analysis {
     /// For the analysis of a program in which `file` is the draft's text.
     pub fn call_help(&self, draft: &Draft, file: FileId) -> Option<CallHelp> {
-        let call = draft.call?;
+        let call = draft.call.as_ref()?;
         let callee = self.reference_at(file, call.name_start)?;
-        let (forms, parameter) = (self.forms(&callee.symbol), callee.leading_arguments + call.argument);
-        let likely_form = forms.iter().position(|form| form.parameters.len() > parameter);
-        (!forms.is_empty()).then(|| CallHelp { likely_form: likely_form.unwrap_or(forms.len() - 1), forms, parameter })
+        let overload = |&span| self.forms(&Symbol { definition: Some(span), ..callee.symbol.clone() });
+        let forms = match &callee.overloads[..] {
+            [] => self.forms(&callee.symbol),
+            overloads => overloads.iter().flat_map(overload).collect(),
+        };
+        let position = callee.leading_arguments + call.unnamed;
+        let parameter_in = |form: &Form| match (&call.current_name, &call.names[..]) {
+            (Some(name), _) => form.names.iter().position(|own| own == name),
+            (None, []) => Some(position).filter(|&position| position < form.parameters.len()),
+            (None, given) => (position..form.names.len()).find(|&next| !given.contains(&form.names[next])),
+        };
+        let chosen = callee.overloads.iter().position(|&span| Some(span) == callee.symbol.definition);
+        let mut likeliest_first = chosen.into_iter().chain(0..forms.len());
+        let likely = likeliest_first.find_map(|form| Some((form, parameter_in(forms.get(form)?)?)));
+        let last = forms.last()?.parameters.len();
+        let (likely_form, parameter) = likely.unwrap_or((forms.len() - 1, position.max(last)));
+        Some(CallHelp { forms, likely_form, parameter, unnamed: position })
     }
 
     /// Empty for what cannot be called. A method's forms leave its receiver out.
@@ -47,9 +65,12 @@ impl Analysis {
         match symbol.meaning {
             Meaning::Function => {
                 let function = symbol.definition.and_then(|definition| self.index.functions.get(&definition));
-                let form = function.map(|function| {
-                    let parameters = function.parameters.iter().map(|(name, ty)| typed(name, &types.name(*ty)));
-                    Form::new(name, parameters, &types.name(function.result), self.comment(symbol))
+                let form = function.zip(self.declaration(symbol)).map(|(function, written)| {
+                    let (title, members) = ([name, &written.type_parameters].concat(), written.members.iter());
+                    let (parameters, result) = (members.clone().map(|one| &one.text), written.result.as_deref());
+                    let form = Form::new(&title, parameters, result.unwrap_or("void"), self.comment(symbol));
+                    let names = members.filter(|_| !function.is_extern).map(|one| one.name.text.to_string()).collect();
+                    Form { names, atom_sets: function.atom_sets.clone(), ..form }
                 });
                 form.into_iter().collect()
             }
@@ -78,11 +99,24 @@ impl Analysis {
                 });
                 form.into_iter().collect()
             }
-            Meaning::Variant(owner, position) => {
-                let payload = types.as_enum(owner).map(|definition| &definition.variants[position].payload);
+            Meaning::Variant(owner, _) => {
+                let payload = self.member(symbol).map(|variant| &variant.payload);
                 let form = payload.filter(|payload| !payload.is_empty()).map(|payload| {
-                    let name = format!("{}.{name}", types.name(owner));
-                    Form::new(&name, payload.iter().map(|&ty| types.name(ty)), "void", self.comment(symbol))
+                    let name = format!("{}.{name}", self.bare_name(owner));
+                    Form::new(&name, payload.iter(), "void", self.comment(symbol))
+                });
+                form.into_iter().collect()
+            }
+            Meaning::Variable(..) | Meaning::Attribute(_) | Meaning::Field(..) => {
+                let held =
+                    self.value_type(symbol).and_then(|ty| types.as_function(types.as_optional(ty).unwrap_or(ty)));
+                let form = held.map(|(parameters, result)| {
+                    Form::new(
+                        name,
+                        parameters.iter().map(|&ty| types.name(ty)),
+                        &types.name(result),
+                        self.comment(symbol),
+                    )
                 });
                 form.into_iter().collect()
             }
@@ -103,7 +137,8 @@ impl Analysis {
         let parameters = || builtin.parameters().skip(hidden);
         let result = self.index.types.name(self.index.types.declared(builtin.result));
         let form = Form::new(name, parameters(), &result, crate::description::unindented(builtin.documentation));
-        Form { atom_sets: parameters().map(|parameter| parameter.atom_set()).collect(), ..form }
+        let names = parameters().map(|parameter| parameter.name.into()).collect();
+        Form { names, atom_sets: parameters().map(|parameter| parameter.atom_set()).collect(), ..form }
     }
 }
 
@@ -118,7 +153,7 @@ impl Form {
         }
         text.push(')');
         let text = if ["void", "_"].contains(&result) { text } else { typed(&text, result) };
-        Form { text, parameters: places, documentation, atom_sets: Vec::new() }
+        Form { text, parameters: places, documentation, names: Vec::new(), atom_sets: Vec::new() }
     }
 }
 

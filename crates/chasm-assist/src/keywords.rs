@@ -24,8 +24,9 @@ pub(crate) fn those(is_wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = Ca
     keywords.map(|entry| candidate(entry, Kind::Keyword))
 }
 
-pub(crate) fn is_lifetime(word: &str) -> bool {
-    Lifetime::ALL.iter().any(|lifetime| lifetime.name() == word)
+/// Whether it is `ref` or a lifetime.
+pub(crate) fn precedes_type(word: &str) -> bool {
+    word == "ref" || Lifetime::ALL.iter().any(|lifetime| lifetime.name() == word)
 }
 
 pub(crate) fn hooks() -> impl Iterator<Item = Candidate> {

@@ -14,11 +14,12 @@ mod lines;
 mod outline;
 mod renaming;
 
+use ahash::{AHashMap, AHashSet};
 use chasm_check::index::{Index, Meaning};
 pub use chasm_check::index::{Reference, Symbol};
 use chasm_check::{Environment, Module};
-use chasm_syntax::tree::Item;
-use chasm_syntax::{FileId, Span};
+use chasm_syntax::tree::{Expression, ExpressionKind, Item};
+use chasm_syntax::{Declaration, FileId, Member, Node, Span};
 pub use completion::{Candidate, Completions};
 pub use description::{Description, Kind};
 pub use draft::Draft;
@@ -36,6 +37,11 @@ pub struct Analysis {
     /// By `FileId`.
     texts: Vec<String>,
     are_standard: Vec<bool>,
+    /// The definitions as they are written, and their parameters, fields and variants, by the place of the name.
+    declarations: AHashMap<Span, Declaration>,
+    members: AHashMap<Span, Member>,
+    /// The `x` of each `P{ x }`.
+    shorthands: AHashSet<Span>,
 }
 
 impl Analysis {
@@ -49,11 +55,30 @@ impl Analysis {
         }
         index.references.extend(modules.iter().flat_map(|module| imports(module, modules)));
         index.references.sort_by_key(|reference| reference.span);
-        Analysis { index, texts, are_standard: modules.iter().map(|module| module.is_standard).collect() }
+        let items = || modules.iter().flat_map(|module| module.parsed.items.iter().map(|item| (item, module.text)));
+        let written = items().filter_map(|(item, text)| Declaration::of(item, text));
+        let declarations: AHashMap<_, _> = written.map(|declaration| (declaration.name.span, declaration)).collect();
+        let members = declarations.values().flat_map(|declaration| &declaration.members);
+        Analysis {
+            index,
+            texts,
+            are_standard: modules.iter().map(|module| module.is_standard).collect(),
+            members: members.map(|member| (member.name.span, member.clone())).collect(),
+            declarations,
+            shorthands: items().flat_map(|(item, _)| Node::Item(item).descendants()).flat_map(shorthands).collect(),
+        }
     }
 
     pub fn text(&self, file: FileId) -> &str {
         &self.texts[file.0 as usize]
+    }
+
+    fn declaration(&self, symbol: &Symbol) -> Option<&Declaration> {
+        self.declarations.get(&symbol.definition?)
+    }
+
+    fn member(&self, symbol: &Symbol) -> Option<&Member> {
+        self.members.get(&symbol.definition?)
     }
 
     fn is_standard(&self, symbol: &Symbol) -> bool {
@@ -72,24 +97,35 @@ impl Analysis {
         references[..started].last().filter(|reference| reference.span.contains(point))
     }
 
-    /// The program's own or imported function, attribute or type of this name.
-    pub fn definition(&self, name: &str) -> Option<&Symbol> {
-        let mut defined = self.index.globals.iter().filter(|symbol| symbol.definition.is_some());
-        defined.find(|symbol| symbol.name == name && symbol.meaning != Meaning::Module)
+    /// Each of the program's own or imported functions, attributes and types of this name.
+    pub fn definitions(&self, name: &str) -> impl Iterator<Item = &Symbol> {
+        let defined = self.index.globals.iter().filter(|symbol| symbol.definition.is_some());
+        defined.filter(move |symbol| symbol.name == name && !matches!(symbol.meaning, Meaning::Module | Meaning::Alias))
     }
 }
 
-/// The string of an import names its module.
+/// The string of an import names its module, and what follows `as` is a definition.
 fn imports<'a>(importer: &'a Module, modules: &'a [Module]) -> impl Iterator<Item = Reference> {
     let items = importer.parsed.items.iter();
-    let names = items.filter_map(|item| {
-        if let Item::Import(chasm_syntax::tree::Import { path: name, .. }) = item { Some(name) } else { None }
-    });
-    names.zip(importer.imports).filter_map(|(name, &module)| {
-        let start = Span::new(FileId(module? as u32), 0..0);
-        let symbol = Symbol { name: modules[module?].name.into(), definition: Some(start), meaning: Meaning::Module };
-        Some(Reference { span: name.span, symbol, leading_arguments: 0 })
+    let imports = items.filter_map(|item| if let Item::Import(import) = item { Some(import) } else { None });
+    let symbol = |name: &str, span, meaning| Symbol { name: name.into(), definition: Some(span), meaning };
+    imports.zip(importer.imports).flat_map(move |(import, module)| {
+        let file = module.map(|one| symbol(modules[one].name, Span::new(FileId(one as u32), 0..0), Meaning::Module));
+        let alias =
+            import.alias.iter().map(move |one| Reference::new(one.span, symbol(&one.text, one.span, Meaning::Alias)));
+        file.map(|file| Reference::new(import.path.span, file)).into_iter().chain(alias)
     })
+}
+
+fn shorthands(node: Node<'_>) -> impl Iterator<Item = Span> {
+    let fields = match node {
+        Node::Expression(Expression {
+            kind: ExpressionKind::Struct(_, fields) | ExpressionKind::With(_, fields),
+            ..
+        }) => &fields[..],
+        _ => &[],
+    };
+    fields.iter().filter(|(name, value)| name.span == value.span).map(|(name, _)| name.span)
 }
 
 /// The parser counts the parentheses of `(x)` as part of `x`.

@@ -26,7 +26,9 @@ pub fn outline(source: &str) -> Vec<Entry> {
     let entry = |name: &Name, kind, whole: Span, members| {
         let rest = source[name.span.end as usize..whole.end as usize].lines().next().unwrap_or_default();
         let header = rest.split_once(" do ").map_or(rest.trim_end().trim_end_matches(" do"), |(header, _)| header);
-        let detail = if matches!(kind, Kind::Struct | Kind::Enum) { "" } else { header };
+        let type_parameters =
+            header.split_inclusive(']').next().filter(|start| start.starts_with('[')).unwrap_or_default();
+        let detail = if matches!(kind, Kind::Struct | Kind::Class | Kind::Enum) { type_parameters } else { header };
         let detail = detail.split_whitespace().take(MOST_WORDS).collect::<Vec<_>>().join(" ");
         Entry {
             name: name.text.to_string(),
@@ -45,7 +47,7 @@ pub fn outline(source: &str) -> Vec<Entry> {
         Item::Extern(external) => Some(definition(&external.name, Kind::Function, Vec::new())),
         Item::Struct(tree) => {
             let fields = tree.fields.iter().map(|field| member(&field.name, Kind::Field, field.ty.span));
-            Some(definition(&tree.name, Kind::Struct, fields.collect()))
+            Some(definition(&tree.name, if tree.is_class { Kind::Class } else { Kind::Struct }, fields.collect()))
         }
         Item::Enum(tree) => {
             let variants = tree.variants.iter().map(|(name, _)| member(name, Kind::Variant, name.span));

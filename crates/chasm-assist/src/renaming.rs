@@ -3,7 +3,7 @@
 use chasm_check::index::{Meaning, Reference, Symbol};
 use chasm_syntax::{FileId, Kind, Span};
 
-use crate::{Analysis, is_in_name};
+use crate::{Analysis, Edit, is_in_name};
 
 impl Analysis {
     /// Why the symbol has to keep its name, if it does.
@@ -12,6 +12,7 @@ impl Analysis {
         let reason = match symbol.meaning {
             Meaning::Module => "is named after its file",
             _ if symbol.definition.is_none() => "is built in",
+            _ if !symbol.name.ends_with(is_in_name) => "is an operator",
             _ if self.is_standard(symbol) => "belongs to the standard library",
             _ if function.is_some_and(|function| function.is_extern) => "is a function of the host",
             _ => return None,
@@ -19,12 +20,33 @@ impl Analysis {
         Some(format!("`{}` {reason}", symbol.name))
     }
 
-    /// The first place where this name stands in code that has too many errors to say what it means there.
-    pub fn unclear_use(&self, name: &str) -> Option<Span> {
-        (0..).map(FileId).zip(&self.texts).filter(|(_, text)| text.contains(name)).find_map(|(file, text)| {
+    /// What gives a use its symbol's new name. The `x` of `P{ x }` stays as the field or the value that it also is.
+    pub fn renaming(&self, reference: &Reference, name: &str) -> Edit {
+        let (old, is_field) = (&reference.symbol.name, matches!(reference.symbol.meaning, Meaning::Field(..)));
+        let text = match self.shorthands.contains(&reference.span) {
+            true if is_field => format!("{name}: {old}"),
+            true => format!("{old}: {name}"),
+            false => name.into(),
+        };
+        Edit { range: reference.span.range(), text }
+    }
+
+    /// The first place that may mean this field or function, depending on the types that an unused generic is given.
+    pub fn undecided_use(&self, symbol: &Symbol) -> Option<Span> {
+        let definition =
+            symbol.definition.filter(|_| matches!(symbol.meaning, Meaning::Field(..) | Meaning::Function))?;
+        let guess = self.references().iter().find(|one| one.is_guess && one.overloads.contains(&definition));
+        let follows_dot = |span: &Span| self.text(span.file)[..span.start as usize].trim_end().ends_with('.');
+        let is_own = |span: &Span| !self.are_standard[span.file.0 as usize];
+        guess.map(|one| one.span).or_else(|| self.unclear_uses(&symbol.name).filter(is_own).find(follows_dot))
+    }
+
+    /// The places where this name stands in code that does not show what it means there.
+    pub fn unclear_uses(&self, name: &str) -> impl Iterator<Item = Span> {
+        (0..).map(FileId).zip(&self.texts).filter(move |(_, text)| text.contains(name)).flat_map(move |(file, text)| {
             let tokens = chasm_syntax::parse_with_tokens(text, file).1.list;
-            let mut uses = tokens.into_iter().map(|token| token.span).filter(|span| &text[span.range()] == name);
-            uses.find(|span| self.reference_at(file, span.start as usize).is_none())
+            let uses = tokens.into_iter().map(|token| token.span).filter(move |span| &text[span.range()] == name);
+            uses.filter(move |span| self.reference_at(file, span.start as usize).is_none())
         })
     }
 

@@ -51,6 +51,7 @@ impl<'a> Checker<'a> {
 
     /// Puts the arguments in the order of the first builtin that has those names.
     fn call_with_names(&mut self, name: &str, mut site: Site<'a>) -> Expression {
+        self.note_builtin_arguments(&site, name);
         let try_overload = |id: &BuiltinId| {
             arrange(&site, &Vec::from_iter(self.builtins[id.index()].parameters().map(|one| (one.name, false))))
         };

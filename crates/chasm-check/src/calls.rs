@@ -38,7 +38,7 @@ impl<'a> Checker<'a> {
             return self.variant(&written, &call.name, site);
         }
         if let Some(qualifier) = self.named_module(receiver, &call.name.text) {
-            self.note(receiver.span, |this| this.module_symbol(qualifier.module));
+            self.note_module(receiver, qualifier.module);
             return self.call_qualified(qualifier, &call.name, site);
         }
         let receiver = self.infer(receiver);
@@ -61,6 +61,7 @@ impl<'a> Checker<'a> {
         if let Some(TypeNameKind::Named(path)) = self.as_type_name(callee).map(|written| written.kind)
             && let Some(Callee::Functions(found)) = self.find_qualified(path.module.as_ref(), &path.name.text)
         {
+            self.note_qualifier(&path);
             let type_arguments = path.arguments.iter().map(|argument| self.value_type(argument)).collect();
             return self.call_function(&found, Site { type_arguments, ..Site::new(path.name, arguments, want, span) });
         }
@@ -189,7 +190,7 @@ impl<'a> Checker<'a> {
             self.check_choice(&found, &site.name);
             return self.call_function(&found, site);
         }
-        self.note_call(&site, |this| this.function_symbol(name, None));
+        self.note_builtin_call(&site, name);
         self.call_builtin(name, site)
     }
 

@@ -3,7 +3,7 @@
 use ahash::AHashMap;
 use chasm_syntax::Span;
 use chasm_syntax::tree::Lifetime;
-use chasm_types::{BuiltinId, Signature, Type, Types};
+use chasm_types::{AtomSet, BuiltinId, Signature, Type, Types};
 use smol_str::SmolStr;
 
 use crate::typed::{Attribute, AttributeId};
@@ -17,18 +17,21 @@ pub struct Index {
     pub attributes: Vec<Attribute>,
     /// By the place of their names.
     pub functions: AHashMap<Span, Function>,
-    /// The functions, builtins, attributes, types and modules that the main file sees.
+    /// The functions, builtins, attributes, types and modules that the file with the cursor sees, or else the main file.
     pub globals: Vec<Symbol>,
-    /// Each name that was understood, definitions included, in the order of the source.
+    /// Each name that was understood, definitions included, in the order of the source. A name can have several
+    /// meanings: the `x` of `P{ x }` is a field and then a variable, and one in a generic depends on the use.
     pub references: Vec<Reference>,
     pub cursor: Option<Cursor>,
+    pub(crate) notes: Vec<crate::notes::Note>,
     pub(crate) builtins: Vec<&'static Signature>,
     pub(crate) overloads: AHashMap<&'static str, Vec<BuiltinId>>,
 }
 
 #[derive(Debug)]
 pub struct Function {
-    pub parameters: Vec<(SmolStr, Type)>,
+    /// For each parameter, the atoms that it takes.
+    pub atom_sets: Vec<Option<&'static AtomSet>>,
     pub result: Type,
     pub is_extern: bool,
 }
@@ -40,6 +43,10 @@ pub struct Reference {
     pub symbol: Symbol,
     /// In a call, how many arguments come from before the name, through `.` and `|>`.
     pub leading_arguments: usize,
+    /// In a call of the program's functions, the definitions that it chose among.
+    pub overloads: Vec<Span>,
+    /// Too little is known of the arguments, so it could mean any of those.
+    pub is_guess: bool,
 }
 
 /// Something that has a name.
@@ -55,16 +62,23 @@ pub struct Symbol {
 pub enum Meaning {
     /// It has no lifetime if it fits anywhere.
     Variable(Type, Option<Lifetime>),
+    /// A parameter, where a call names it.
+    Argument(Type),
     Attribute(AttributeId),
     Function,
     Builtin,
     /// A built-in method of this type, with the prefix of the builtins behind it if there are any.
     Method(Type, Option<&'static str>),
     Type(Type),
+    TypeParameter,
     /// The struct, and the position in it.
     Field(Type, usize),
     Variant(Type, usize),
+    /// The `all` of a plain enum.
+    AllVariants(Type),
     Module,
+    /// The `q` of `import "queue" as q`.
+    Alias,
 }
 
 /// Where the checker met [`CURSOR`].
@@ -82,7 +96,7 @@ pub enum Place {
     /// After a value of this type and a dot.
     Member(Type),
     /// After a module's name and a dot.
-    Module(usize),
+    Module,
     /// After an enum's name and a dot.
     Variant,
     /// Before the colon in a struct literal or a `with`.
@@ -104,12 +118,18 @@ impl Index {
     }
 
     /// Those of all the builtins' parameters, each once.
-    pub fn atom_sets(&self) -> Vec<&'static chasm_types::AtomSet> {
+    pub fn atom_sets(&self) -> Vec<&'static AtomSet> {
         let mut sets: Vec<_> =
             self.builtins.iter().flat_map(|builtin| builtin.parameters()).filter_map(|one| one.atom_set()).collect();
         sets.sort_by_key(|set| set.noun);
         sets.dedup_by_key(|set| set.noun);
         sets
+    }
+}
+
+impl Reference {
+    pub fn new(span: Span, symbol: Symbol) -> Reference {
+        Reference { span, symbol, leading_arguments: 0, overloads: Vec::new(), is_guess: false }
     }
 }
 

@@ -25,6 +25,7 @@ mod methods;
 mod mismatches;
 mod names;
 mod notes;
+mod offers;
 mod operators;
 mod overloads;
 mod past;

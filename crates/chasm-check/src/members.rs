@@ -38,7 +38,7 @@ impl<'a> Checker<'a> {
             return self.variant(&written, name, Site::new(name.clone(), Vec::new(), want, span));
         }
         if let Some(qualifier) = self.named_module(owner, &name.text) {
-            self.note(owner.span, |this| this.module_symbol(qualifier.module));
+            self.note_module(owner, qualifier.module);
             if name.text.starts_with('@') {
                 return self.qualified_attribute(qualifier, name);
             }

@@ -249,10 +249,15 @@ impl<'a> Names<'a> {
             .find(|&id| self.owner(self.module(id)) == identity.owner)
     }
 
+    /// The alias of this name that a module sees, with the module that it names.
+    pub fn alias(&self, from: usize, name: &str) -> Option<(&'a Name, usize)> {
+        let aliases = self.aliases.iter().filter(|alias| alias.0.text == name && self.sees(from, alias.1));
+        aliases.max_by_key(|alias| alias.1 == from).map(|alias| (alias.0, alias.2))
+    }
+
     /// The modules that a name before a dot could mean: an alias, or else the plainly imported files of that name.
     pub fn qualifiers(&self, from: usize, name: &str) -> SmallVec<[Qualifier; 1]> {
-        let aliases = self.aliases.iter().filter(|alias| alias.0.text == name && self.sees(from, alias.1));
-        if let Some(&(_, _, module)) = aliases.max_by_key(|alias| alias.1 == from) {
+        if let Some((_, module)) = self.alias(from, name) {
             return [Qualifier { module, is_sealed: true }].into();
         }
         let is_it = |&module: &usize| self.modules[module].name == name && self.sees(from, module);

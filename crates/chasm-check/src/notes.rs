@@ -1,38 +1,64 @@
 //! Filling in an [`Index`] while checking. Without one, each of these costs a comparison.
 
-use chasm_syntax::tree::{self, Item, Name, TypeName, TypePath};
+use ahash::AHashMap;
+use chasm_syntax::tree::{self, Item, TypePath};
 use chasm_syntax::{FileId, Span};
 use chasm_types::{Type, TypeKind};
 
 use crate::Checker;
 use crate::arguments::Site;
-use crate::calls::Callee;
+use crate::conversions::Expected;
 use crate::generics::type_parameters;
-use crate::index::{CURSOR, Cursor, Function, Index, Meaning, Place, Reference, Symbol};
+use crate::index::{Function, Index, Meaning, Reference, Symbol};
 use crate::names::ItemId;
-use crate::statements::Want;
 use crate::type_names::Named;
-use crate::typed::{AttributeId, Expression, LocalId, Program};
+use crate::typed::{AttributeId, FunctionId, LocalId, Program};
+
+/// What one check of one unit took a name to mean.
+#[derive(Debug)]
+pub struct Note {
+    reference: Reference,
+    unit: FunctionId,
+    /// It was made in a generic without its arguments.
+    is_trial: bool,
+}
 
 impl<'a> Checker<'a> {
     /// Notes what the name at `span` means.
     pub(crate) fn note(&mut self, span: Span, symbol: impl FnOnce(&Self) -> Symbol) {
-        self.note_reference(|this| Reference { span, symbol: symbol(this), leading_arguments: 0 });
+        if self.index.is_some() {
+            self.note_reference(Reference::new(span, symbol(self)));
+        }
     }
 
     pub(crate) fn note_type(&mut self, path: &TypePath, named: Named) {
         if self.index.is_some() {
-            let ty = self.shown_type(named);
-            let symbol = match named {
-                Named::Type(_) if self.scope.type_arguments.iter().any(|one| one.0 == path.name.text) => return,
-                _ => self.type_symbol(&path.name.text, ty),
-            };
+            self.note_qualifier(path);
+            let (name, ty) = (&path.name.text, self.shown_type(named));
+            let is_parameter = path.module.is_none() && self.scope.type_arguments.iter().any(|one| one.0 == name);
+            let symbol =
+                if is_parameter { symbol(name, None, Meaning::TypeParameter) } else { self.type_symbol(name, ty) };
             self.note(path.name.span, |_| symbol);
         }
     }
 
+    pub(crate) fn note_qualifier(&mut self, path: &TypePath) {
+        if let Some(name) = path.module.as_ref().filter(|_| self.index.is_some())
+            && let Some(qualifier) = self.names.qualifiers(self.scope.module, &name.text).first()
+        {
+            self.note(name.span, |this| this.qualifier_symbol(&name.text, qualifier.module));
+        }
+    }
+
+    /// Notes that the name before a dot means a module.
+    pub(crate) fn note_module(&mut self, written: &tree::Expression, module: usize) {
+        if let tree::ExpressionKind::Variable(name) = &written.kind {
+            self.note(written.span, |this| this.qualifier_symbol(name, module));
+        }
+    }
+
     /// A generic has unknown arguments.
-    fn shown_type(&mut self, named: Named) -> Type {
+    pub(crate) fn shown_type(&mut self, named: Named) -> Type {
         match named {
             Named::Type(ty) => ty,
             Named::Coded(_) => Type::INT,
@@ -43,21 +69,64 @@ impl<'a> Checker<'a> {
         }
     }
 
-    pub(crate) fn note_call(&mut self, site: &Site, symbol: impl FnOnce(&Self) -> Symbol) {
-        // An operator is no name.
-        if !site.name.text.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_') {
+    /// Notes a call of the chosen one of these functions. If none was chosen, the first stands in.
+    pub(crate) fn note_call(&mut self, site: &Site, found: &[ItemId], chosen: Option<ItemId>) {
+        if self.index.is_none() {
             return;
         }
-        self.note_reference(|this| {
-            let leading_arguments =
-                site.arguments.iter().take_while(|one| one.span.end <= site.name.span.start).count();
-            Reference { span: site.name.span, symbol: symbol(this), leading_arguments }
-        });
+        let item = chosen.unwrap_or(found[0]);
+        let overloads = found.iter().map(|&one| self.names.name(one).span).collect();
+        let callee = Reference::new(site.name.span, self.function_symbol(&site.name.text, Some(item)));
+        self.note_callee(site, Reference { overloads, is_guess: chosen.is_none() && found.len() > 1, ..callee });
+        let Item::Function(function) = self.names.item(item) else { return };
+        for name in site.arguments.iter().filter_map(|argument| argument.name) {
+            if let Some(position) = function.parameters.iter().position(|one| one.name.text == name.text) {
+                let ty = self.globals.units[self.template(item).index()].parameters[position].ty;
+                let definition = function.parameters[position].name.span;
+                self.note(name.span, |_| symbol(&name.text, Some(definition), Meaning::Argument(ty)));
+            }
+        }
     }
 
-    fn note_reference(&mut self, reference: impl FnOnce(&Self) -> Reference) {
-        if let (Some(reference), Some(index)) = (self.index.is_some().then(|| reference(self)), &mut self.index) {
-            index.references.push(reference);
+    pub(crate) fn note_builtin_call(&mut self, site: &Site, builtin: &str) {
+        if self.index.is_some() {
+            self.note_callee(site, Reference::new(site.name.span, self.function_symbol(builtin, None)));
+        }
+    }
+
+    /// Notes the names in the arguments of a builtin, which may be called as a method.
+    pub(crate) fn note_builtin_arguments(&mut self, site: &Site, builtin: &str) {
+        for name in site.arguments.iter().filter_map(|argument| argument.name) {
+            let mut parameters = self.overloads[builtin].iter().flat_map(|id| self.builtins[id.index()].parameters());
+            if let Some(declared) = parameters.find(|one| one.name == name.text).map(|one| one.ty()) {
+                drop(parameters);
+                self.note(name.span, |this| symbol(&name.text, None, Meaning::Argument(this.types.declared(declared))));
+            }
+        }
+    }
+
+    fn note_callee(&mut self, site: &Site, callee: Reference) {
+        // An operator is no name.
+        if site.name.text.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_') {
+            let leading_arguments = site.arguments.iter().take_while(|one| one.span.end <= callee.span.start).count();
+            self.note_reference(Reference { leading_arguments, ..callee });
+        }
+    }
+
+    fn note_reference(&mut self, reference: Reference) {
+        let is_trial = !self.scope.type_arguments.iter().all(|argument| self.is_complete(argument.1));
+        if let Some(index) = &mut self.index {
+            index.notes.push(Note { reference, unit: self.scope.unit, is_trial });
+        }
+    }
+
+    /// A generic's default is otherwise checked only for a call that leaves it out.
+    pub(crate) fn note_default(&mut self, parameter: &'a tree::Parameter, expected: Expected) {
+        if let Some(default) = &parameter.default
+            && self.index.is_some()
+            && !self.scope.type_arguments.is_empty()
+        {
+            self.quietly(|this| this.check(default, expected));
         }
     }
 
@@ -74,17 +143,18 @@ impl<'a> Checker<'a> {
     /// Notes the types, their members and the functions, once all have been declared.
     pub(crate) fn note_definitions(&mut self) {
         for item in (0..self.names.items.len()).map(ItemId::new) {
-            let (name, names, (types, result)): (_, Vec<&Name>, (Vec<Type>, _)) = match self.names.item(item) {
-                Item::Function(function) => {
+            for name in type_parameters(self.names.item(item)) {
+                self.note(name.span, |_| symbol(&name.text, Some(name.span), Meaning::TypeParameter));
+            }
+            let function = match self.names.item(item) {
+                Item::Function(_) => {
                     let unit = &self.globals.units[self.template(item).index()];
-                    let types = unit.parameters.iter().map(|parameter| parameter.ty).collect();
-                    (&function.name, function.parameters.iter().map(|one| &one.name).collect(), (types, unit.result.ty))
+                    let atom_sets = unit.parameters.iter().map(|parameter| parameter.atoms).collect();
+                    Function { atom_sets, result: unit.result.ty, is_extern: false }
                 }
-                Item::Extern(external) => (
-                    &external.name,
-                    external.parameters.iter().map(|one| &one.0).collect(),
-                    self.extern_types(item, external),
-                ),
+                Item::Extern(external) => {
+                    Function { atom_sets: Vec::new(), result: self.extern_types(item, external).1, is_extern: true }
+                }
                 Item::Struct(_) | Item::Enum(_) => {
                     let (name, ty) = (self.names.name(item), self.shown_type(Named::Defined(item)));
                     self.note(name.span, |this| this.type_symbol(&name.text, ty));
@@ -95,61 +165,25 @@ impl<'a> Checker<'a> {
                 }
                 _ => continue,
             };
-            let is_extern = matches!(self.names.item(item), Item::Extern(_));
-            let parameters = names.iter().map(|name| name.text.clone()).zip(types).collect();
-            self.note(name.span, |this| {
-                this.function_symbol(&name.text, Some(item).filter(|_| !(is_extern && this.is_builtin(&name.text))))
-            });
+            let name = self.names.name(item);
+            let own = Some(item).filter(|_| !(function.is_extern && self.is_builtin(&name.text)));
+            self.note(name.span, |this| this.function_symbol(&name.text, own));
             if let Some(index) = &mut self.index {
-                index.functions.insert(name.span, Function { parameters, result, is_extern });
+                index.functions.insert(name.span, function);
             }
         }
-        self.scope.module = 0;
         for id in (0..self.globals.attributes.len()).map(AttributeId::new) {
             let attribute = self.attribute_symbol(id);
             attribute.definition.into_iter().for_each(|span| self.note(span, |_| attribute.clone()));
         }
-        let globals = self.global_symbols();
-        self.index.iter_mut().for_each(|index| index.globals.clone_from(&globals));
-    }
-
-    fn global_symbols(&mut self) -> Vec<Symbol> {
-        let types: Vec<(String, Named)> =
-            self.type_names().filter_map(|name| Some((name.into(), self.find_type(name)?))).collect();
-        let mut globals = Vec::new();
-        for (name, named) in types {
-            let ty = self.shown_type(named);
-            globals.push(self.type_symbol(&name, ty));
-        }
-        for name in self.function_names() {
-            match self.find_callee(name) {
-                Some(Callee::Functions(found)) => {
-                    globals.extend(found.into_iter().map(|item| self.function_symbol(name, Some(item))))
-                }
-                _ => globals.push(self.function_symbol(name, None)),
-            }
-        }
-        let attributes = self.globals.attributes.iter().filter_map(|attribute| self.find_attribute(attribute.name));
-        globals.extend(attributes.map(|id| self.attribute_symbol(id)));
-        globals.extend(
-            self.names
-                .module_names(0)
-                .into_iter()
-                .map(|(name, module)| Symbol { name: name.into(), ..self.module_symbol(module) }),
-        );
-        globals.sort_by(|a, b| a.name.cmp(&b.name));
-        globals.dedup_by(|a, b| a.is_same(b));
-        globals
+        self.list_globals();
     }
 
     pub(crate) fn finish_index(mut self, program: Program) -> Index {
         let mut index = *self.index.take().unwrap_or_default();
-        // Of a function that was checked again, the last check knows most.
-        index.references.reverse();
-        index.references.sort_by_key(|reference| reference.span);
-        index.references.dedup_by_key(|reference| reference.span);
+        let references = settled(std::mem::take(&mut index.notes));
         let (builtins, overloads) = (self.builtins.to_vec(), self.overloads);
-        Index { types: program.types, attributes: program.attributes, builtins, overloads, ..index }
+        Index { types: program.types, attributes: program.attributes, references, builtins, overloads, ..index }
     }
 
     pub(crate) fn variable_symbol(&self, id: LocalId) -> Symbol {
@@ -177,8 +211,12 @@ impl<'a> Checker<'a> {
         symbol(name, self.definition_span(ty), Meaning::Type(ty))
     }
 
-    pub(crate) fn module_symbol(&self, module: usize) -> Symbol {
-        symbol(self.modules[module].name, Some(Span::new(FileId(module as u32), 0..0)), Meaning::Module)
+    /// The alias, if the name is one, or else the module.
+    pub(crate) fn qualifier_symbol(&self, name: &str, module: usize) -> Symbol {
+        match self.names.alias(self.scope.module, name) {
+            Some((alias, _)) => symbol(name, Some(alias.span), Meaning::Alias),
+            None => symbol(name, Some(Span::new(FileId(module as u32), 0..0)), Meaning::Module),
+        }
     }
 
     /// A field of a struct or a variant of an enum.
@@ -200,69 +238,38 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn members(&self, owner: Type) -> Vec<Symbol> {
+    pub(crate) fn members(&self, owner: Type) -> Vec<Symbol> {
         let fields = self.types.as_struct(self.types.body(owner)).map(|definition| definition.fields.len());
         let count = fields.or(self.types.as_enum(owner).map(|definition| definition.variants.len()));
         (0..count.unwrap_or(0)).map(|position| self.member_symbol(owner, position)).collect()
     }
-
-    pub(crate) fn is_cursor(&self, name: &str) -> bool {
-        self.index.is_some() && name == CURSOR
-    }
-
-    pub(crate) fn note_cursor(&mut self, place: Place, symbols: Vec<Symbol>) {
-        if let Some(index) = &mut self.index {
-            index.cursor = Some(Cursor { place, symbols });
-        }
-    }
-
-    /// The cursor where a value starts, or after `owner` and a dot.
-    pub(crate) fn at_cursor(&mut self, owner: Option<&'a tree::Expression>, want: Want, span: Span) -> Expression {
-        let (place, symbols) = match owner {
-            None => {
-                let visible = self.scope.visible_names().filter(|name| !["", "_"].contains(name));
-                let mut locals: Vec<LocalId> = visible.filter_map(|name| self.scope.find(name)).collect();
-                locals.sort_by(|a, b| b.cmp(a));
-                locals.dedup();
-                let wanted = if let Want::Type(expected) = want { Some(self.resolve(expected.ty)) } else { None };
-                (Place::Value(wanted), locals.into_iter().map(|id| self.variable_symbol(id)).collect())
-            }
-            Some(owner) if let Some(ty) = self.named_enum(owner).and_then(|one| self.written_type(&one)) => {
-                (Place::Variant, self.members(ty))
-            }
-            Some(owner) if let Some(qualifier) = self.named_module(owner, CURSOR) => {
-                (Place::Module(qualifier.module), Vec::new())
-            }
-            Some(owner) => {
-                let ty = self.infer(owner).ty;
-                let mut symbols = if self.types.as_enum(ty).is_none() { self.members(ty) } else { Vec::new() };
-                symbols.extend(self.method_names(ty).into_iter().map(|name| self.method_symbol(ty, name)));
-                (Place::Member(ty), symbols)
-            }
-        };
-        self.note_cursor(place, symbols);
-        Expression::error(span)
-    }
-
-    /// The cursor as the name of one of these fields.
-    pub(crate) fn at_field_cursor(&mut self, owner: Type, given: &[(Name, tree::Expression)]) {
-        let mut fields = self.members(owner);
-        fields.retain(|field| given.iter().all(|(name, _)| name.text != field.name));
-        self.note_cursor(Place::Field, fields);
-    }
-
-    fn written_type(&mut self, written: &TypeName) -> Option<Type> {
-        let tree::TypeNameKind::Named(path) = &written.kind else { return None };
-        self.find_path(path).map(|named| self.shown_type(named))
-    }
-
-    pub(crate) fn at_pattern_cursor(&mut self, qualifier: Option<&TypeName>, subject: Type) {
-        let ty = qualifier.and_then(|qualifier| self.written_type(qualifier)).unwrap_or(subject);
-        let variants = if self.types.as_enum(ty).is_some() { self.members(ty) } else { Vec::new() };
-        self.note_cursor(if qualifier.is_some() { Place::Variant } else { Place::Pattern(subject) }, variants);
-    }
 }
 
-fn symbol(name: &str, definition: Option<Span>, meaning: Meaning) -> Symbol {
+/// The meanings that stand, in the order of the source.
+fn settled(mut notes: Vec<Note>) -> Vec<Reference> {
+    let is_field = |reference: &Reference| matches!(reference.symbol.meaning, Meaning::Field(..));
+    let place = |note: &Note| (note.reference.span, !is_field(&note.reference));
+    // Of a unit that was checked again, the last check knows most.
+    notes.reverse();
+    notes.sort_by_key(|note| (place(note), note.unit));
+    notes.dedup_by_key(|note| (place(note), note.unit));
+    notes.sort_by_key(|note| (place(note), note.is_trial, note.reference.symbol.definition));
+    notes.dedup_by(|note, kept| {
+        let is_same = note.reference.symbol.definition == kept.reference.symbol.definition;
+        place(note) == place(kept) && (is_same || note.is_trial)
+    });
+    // A type parameter is declared before its uses, and no other definition lies between.
+    let mut latest = AHashMap::new();
+    let finish = |Note { mut reference, .. }| {
+        if let Symbol { name, definition, meaning: Meaning::TypeParameter } = &mut reference.symbol {
+            latest.extend(definition.map(|span| (name.clone(), span)));
+            *definition = latest.get(name).copied();
+        }
+        reference
+    };
+    notes.into_iter().map(finish).collect()
+}
+
+pub fn symbol(name: &str, definition: Option<Span>, meaning: Meaning) -> Symbol {
     Symbol { name: name.into(), definition, meaning }
 }

@@ -26,7 +26,7 @@ struct Candidate<'a> {
 impl<'a> Checker<'a> {
     pub(crate) fn call_function(&mut self, found: &[ItemId], mut site: Site<'a>) -> Expression {
         if let Item::Extern(external) = self.names.item(found[0]) {
-            self.note_call(&site, |this| this.function_symbol(&external.name.text, Some(found[0])));
+            self.note_call(&site, &found[..1], None);
             return self.call_extern(found[0], external, site);
         }
         let (mut candidates, mut errors) = self.candidates(found, &site);
@@ -35,8 +35,7 @@ impl<'a> Checker<'a> {
             (1, _) => Ok(0),
             _ => self.choose(&candidates, found, &mut site),
         };
-        let shown = outcome.as_ref().map_or(found[0], |&index| candidates[index].item);
-        self.note_call(&site, |this| this.function_symbol(&site.name.text, Some(shown)));
+        self.note_call(&site, found, outcome.as_ref().ok().map(|&index| candidates[index].item));
         match outcome {
             Ok(index) => self.call_candidate(candidates.swap_remove(index), site),
             Err(error) => {

@@ -7,7 +7,6 @@ use chasm_types::{AtomSet, Type, TypeKind};
 use crate::Checker;
 use crate::conversions::Expected;
 use crate::generics::type_parameters;
-use crate::index::Place;
 use crate::names::ItemId;
 use crate::spelling::counted;
 
@@ -91,7 +90,7 @@ impl<'a> Checker<'a> {
             (path.name.text.as_str(), Vec::from_iter(path.arguments.iter().map(|one| self.value_type(one))));
         let Some(named) = self.find_path(path) else {
             if self.is_cursor(name) {
-                self.note_cursor(Place::Type, Vec::new());
+                self.at_type_cursor(path);
             }
             let error =
                 Diagnostic::new(Code::UnknownType, format!("unknown type `{name}`"), path.name.span, "not defined");

@@ -311,6 +311,7 @@ impl<'a> Checker<'a> {
     fn declare_parameters(&mut self, parameters: &'a [tree::Parameter]) {
         for (position, parameter) in parameters.iter().enumerate() {
             let expected = self.globals.units[self.scope.unit.index()].parameters[position];
+            self.note_default(parameter, expected);
             let id = self.declare_parameter(&parameter.name.text, parameter.name.span, expected);
             if let Some(word) = parameter.reference {
                 self.scope.local(id).storage = Storage::Place;

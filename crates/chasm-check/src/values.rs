@@ -8,6 +8,8 @@ use crate::Checker;
 use crate::arguments::{Argument, Site};
 use crate::conversions::Expected;
 use crate::declarations::Key;
+use crate::index::Meaning;
+use crate::notes::symbol;
 use crate::statements::Want;
 use crate::typed::{Expression, Kind};
 
@@ -243,6 +245,7 @@ impl<'a> Checker<'a> {
         };
         let Some(position) = self.member(ty, &name.text) else {
             if name.text == "all" && site.arguments.is_empty() && self.types.is_plain_enum(ty) {
+                self.note(name.span, |_| symbol("all", None, Meaning::AllVariants(ty)));
                 return self.all_variants(ty, span);
             }
             self.check_in_vain(site.arguments);

@@ -6,13 +6,17 @@ use support::Workspace;
 
 #[test]
 fn doc_describes_names_and_topics() {
-    let questions: [(&[&str], &str); 7] = [
+    let questions: [(&[&str], &str); 11] = [
         (&["draw_rectangle"], "draw_rect(x :: float, y :: float, w :: float, h :: float, c :: colour)\n    A filled"),
         (&["m.move_and_slide"], "flush"),
         (&["on_tick"], "def on_tick(dt :: float)"),
         (&["inv_lerp"], "Needs `import \"math\"`."),
         (&["math"], "remap("),
         (&["tile", "kinds"], "m.set_slope("),
+        (&["foes.filter"], "array.filter(test :: fn(T) -> bool) :: []T\n    A new array"),
+        (&["array.join"], "array.join(separator :: string = \"\") :: string"),
+        (&["Heap"], "defclass Heap[T]\n    "),
+        (&["ref"], "a :: ref T"),
         (&[], "key_down, key_up"),
     ];
     for (words, answer) in questions {

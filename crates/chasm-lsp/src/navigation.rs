@@ -107,6 +107,7 @@ fn symbol_kind(kind: Kind) -> SymbolKind {
     match kind {
         Kind::Function => SymbolKind::Function,
         Kind::Struct => SymbolKind::Struct,
+        Kind::Class => SymbolKind::Class,
         Kind::Field => SymbolKind::Field,
         Kind::Enum => SymbolKind::Enum,
         Kind::Variant => SymbolKind::EnumMember,

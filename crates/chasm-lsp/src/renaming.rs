@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 use std::rc::Rc;
 
-use chasm::assist::Edit;
-use chasm_syntax::{FileId, Severity};
+use chasm::assist::{Edit, Symbol};
+use chasm_syntax::{FileId, Severity, Span};
 use lsp_server::{ErrorCode, ResponseError};
 use lsp_types::{PrepareRenameParams, Range, RenameParams, TextDocumentPositionParams, WorkspaceEdit};
 
@@ -29,7 +29,7 @@ pub fn rename(workspace: &mut Workspace, parameters: RenameParams) -> Answer<Opt
     for in_file in uses.chunk_by(|a, b| a.place().0 == b.place().0) {
         let (first, path) = (&in_file[0], in_file[0].place().0);
         let Some(document) = first.program.document(workspace, first.reference.span.file) else { continue };
-        let edit = |one: &Pointed| Edit { range: one.reference.span.range(), text: name.clone() };
+        let edit = |one: &Pointed| one.program.analysis(workspace).renaming(&one.reference, &name);
         let edits: Vec<Edit> = in_file.iter().map(edit).collect();
         texts.insert(path.into(), Edit::apply(&edits, &document.text).into());
         changes.insert(document.uri.clone(), edits.iter().map(|edit| document.text_edit(edit)).collect());
@@ -39,7 +39,7 @@ pub fn rename(workspace: &mut Workspace, parameters: RenameParams) -> Answer<Opt
     programs.sort_by_key(|program| program.path(FileId(0)));
     programs.dedup_by_key(|program| program.path(FileId(0)));
     for program in programs {
-        check_is_understood(workspace, program, &symbol.name)?;
+        check_is_understood(workspace, program, &pointed)?;
         check_keeps_meaning(workspace, program, &texts, &name)?;
     }
     Ok(Some(WorkspaceEdit { changes: Some(changes), ..WorkspaceEdit::default() }))
@@ -53,14 +53,22 @@ fn renameable(workspace: &Workspace, place: &TextDocumentPositionParams) -> Answ
     }
 }
 
-/// A use in broken code would keep the old name.
-fn check_is_understood(workspace: &Workspace, program: &Program, name: &str) -> Answer<()> {
-    let unclear = program.report.has_errors().then(|| program.analysis(workspace).unclear_use(name)).flatten();
+/// A use in broken code would keep the old name, and so would one in a generic whose types are not known.
+fn check_is_understood(workspace: &Workspace, program: &Program, pointed: &Pointed) -> Answer<()> {
+    let (analysis, symbol) = (program.analysis(workspace), &pointed.reference.symbol);
+    let here = |span: Span| Some(Span { file: program.file(pointed.program.path(span.file))?, ..span });
+    let symbol = Symbol { definition: symbol.definition.and_then(here), ..symbol.clone() };
+    let (name, has_errors) = (&symbol.name, program.report.has_errors());
+    let broken = has_errors.then(|| analysis.unclear_uses(name).next()).flatten();
+    let unclear = broken.or_else(|| analysis.undecided_use(&symbol));
     let Some((span, location)) = unclear.zip(unclear.and_then(|span| program.location(workspace, span))) else {
         return Ok(());
     };
-    let (file, line) = (file_name(program, span.file), location.range.start.line + 1);
-    Err(refusal(format!("an error hides what `{name}` means at {file}:{line}; fix that first")))
+    let place = format!("{}:{}", file_name(program, span.file), location.range.start.line + 1);
+    Err(refusal(match has_errors {
+        true => format!("an error hides what `{name}` means at {place}; fix that first"),
+        false => format!("what `{name}` means at {place} depends on the types, and nothing uses that generic yet"),
+    }))
 }
 
 /// Checks the program again with the new name, which may clash with another or hide it.

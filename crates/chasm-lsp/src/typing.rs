@@ -94,9 +94,9 @@ impl Typing<'_> {
 
 fn signature(workspace: &Workspace, form: Form) -> SignatureInformation {
     let parameters = form.parameters.iter().map(|place| {
-        // Names and types are ASCII, so bytes are the protocol's units too.
+        let units = |offset: usize| form.text[..offset].encode_utf16().count() as u32;
         let label = if workspace.client.takes_parameter_offsets {
-            ParameterInformationLabel::Tuple((place.start as u32, place.end as u32))
+            ParameterInformationLabel::Tuple((units(place.start), units(place.end)))
         } else {
             ParameterInformationLabel::String(form.text[place.clone()].into())
         };
@@ -120,11 +120,11 @@ fn item_kind(kind: Kind) -> CompletionItemKind {
         Kind::Attribute => CompletionItemKind::Property,
         Kind::Function | Kind::Builtin => CompletionItemKind::Function,
         Kind::Method => CompletionItemKind::Method,
-        Kind::Field => CompletionItemKind::Field,
+        Kind::Field | Kind::Argument => CompletionItemKind::Field,
         Kind::Variant => CompletionItemKind::EnumMember,
         Kind::Struct => CompletionItemKind::Struct,
         Kind::Enum => CompletionItemKind::Enum,
-        Kind::Type => CompletionItemKind::Class,
+        Kind::Class | Kind::Type => CompletionItemKind::Class,
         Kind::Module => CompletionItemKind::Module,
         Kind::Keyword => CompletionItemKind::Keyword,
         Kind::Atom => CompletionItemKind::Value,

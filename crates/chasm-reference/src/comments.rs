@@ -1,6 +1,6 @@
 //! The comment that documents a definition.
 
-const DEFINING_WORDS: [&str; 6] = ["def", "defp", "defstruct", "enum", "extern", "fn"];
+const DEFINING_WORDS: [&str; 7] = ["def", "defp", "defstruct", "defclass", "enum", "extern", "fn"];
 
 /// What follows the `#` in the comment lines right above the name at `offset`, or else at the end of its line.
 pub fn comment_lines(source: &str, offset: usize) -> Vec<&str> {

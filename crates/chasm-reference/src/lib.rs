@@ -91,13 +91,15 @@ impl Reference {
     pub fn new(builtins: impl IntoIterator<Item = &'static Signature>) -> Reference {
         let mut topics = topics::written();
         builtins.into_iter().for_each(|signature| builtins::add(&mut topics, signature));
+        topics.iter_mut().filter(|topic| topic.title == "Arrays").for_each(modules::add_array_methods);
         topics.retain(|topic| !topic.entries.is_empty());
         topics.extend(chasm_stdlib::MODULES.iter().map(|&(name, source)| modules::topic(name, source)));
         topics.iter_mut().for_each(|topic| topic.entries.sort_by_key(|entry| entry.kind != Kind::Type));
         Reference { topics }
     }
 
-    /// Only what the compiler itself provides: keywords, hooks, generic functions and the methods of arrays and maps.
+    /// Only what the compiler itself provides: keywords, hooks, generic functions and the built-in methods of arrays
+    /// and maps.
     pub fn language() -> &'static Reference {
         static LANGUAGE: LazyLock<Reference> = LazyLock::new(|| Reference { topics: topics::written() });
         &LANGUAGE

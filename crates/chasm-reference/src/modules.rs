@@ -1,9 +1,9 @@
 //! Entries from the source of a standard module: each public definition, with the comment above or beside it.
 
-use chasm_syntax::tree::{ExpressionKind, Function, Item, StatementKind, TypeName};
-use chasm_syntax::{FileId, Span};
+use chasm_syntax::tree::{ExpressionKind, Item, StatementKind};
+use chasm_syntax::{Declaration, FileId, Member, Span};
 
-use crate::{Form, Kind, Topic, comment_lines, unwrapped};
+use crate::{Form, Kind, Receiver, Topic, comment_lines, unwrapped};
 
 pub const PAGE: &str = "Standard modules";
 
@@ -25,31 +25,44 @@ pub fn topic(module: &'static str, source: &str) -> Topic {
     topic
 }
 
+/// Adds the methods that are written in Chasm to the topic that has the built-in ones.
+pub fn add_array_methods(topic: &mut Topic) {
+    let source = Source(chasm_stdlib::PRELUDE.1);
+    let items = chasm_syntax::parse(source.0, FileId(0)).items;
+    for method in items.iter().filter_map(|item| Declaration::of(item, source.0)).filter(|one| one.keyword == "def") {
+        let signature = signature(&format!("array.{}", method.name.text), &method.members[1..], &method);
+        let form = Form { signature, text: source.comment(method.name.span) };
+        topic.entry(&method.name.text, Kind::Method(Receiver::Array)).forms.push(form);
+    }
+}
+
+fn signature(title: &str, parameters: &[Member], function: &Declaration) -> String {
+    let parameters: Vec<&str> = parameters.iter().map(|parameter| parameter.text.as_str()).collect();
+    let result = function.result.as_ref().map(|ty| format!(" :: {ty}")).unwrap_or_default();
+    format!("{title}({}){result}", parameters.join(", "))
+}
+
 struct Source<'a>(&'a str);
 
 impl Source<'_> {
     /// Where a public item's name is, with its kind, signature and members.
     fn definition(&self, item: &Item) -> Option<(Span, Kind, String, Vec<Form>)> {
         match item {
-            Item::Function(function) if !self.before(function.name.span).trim_end().ends_with("defp") => {
-                Some((function.name.span, Kind::Function, self.signature(function), Vec::new()))
+            Item::Function(function) if !function.is_private => {
+                let written = Declaration::of(item, self.0)?;
+                Some((
+                    function.name.span,
+                    Kind::Function,
+                    signature(&written.title(), &written.members, &written),
+                    Vec::new(),
+                ))
             }
-            Item::Struct(definition) => {
-                let fields = definition.fields.iter().filter(|field| !field.name.text.starts_with('_')).map(|field| {
-                    let default = field.default.as_ref().map(|value| format!(" = {}", self.text(value.span)));
-                    let (name, ty) = (&field.name.text, self.text(field.ty.span));
-                    let signature = format!("{name} :: {ty}{}", default.unwrap_or_default());
-                    Form { signature, text: self.comment(field.name.span) }
-                });
-                Some((definition.name.span, Kind::Type, definition.name.text.to_string(), fields.collect()))
-            }
-            Item::Enum(definition) => {
-                let variants = definition.variants.iter().map(|(name, payload)| {
-                    let types: Vec<&str> = payload.iter().map(|ty| self.text(ty.span)).collect();
-                    let payload = if types.is_empty() { String::new() } else { format!("({})", types.join(", ")) };
-                    Form { signature: format!("{}{payload}", name.text), text: self.comment(name.span) }
-                });
-                Some((definition.name.span, Kind::Type, definition.name.text.to_string(), variants.collect()))
+            Item::Struct(_) | Item::Enum(_) => {
+                let written = Declaration::of(item, self.0)?;
+                let public = written.members.iter().filter(|member| !member.text.starts_with('_'));
+                let members = public.map(|one| Form { signature: one.text.clone(), text: self.comment(one.name.span) });
+                let keyword = if written.keyword == "defclass" { "defclass " } else { "" };
+                Some((written.name.span, Kind::Type, keyword.to_owned() + &written.title(), members.collect()))
             }
             Item::Statement(statement) => {
                 let StatementKind::Assign(assignment) = &statement.kind else { return None };
@@ -62,20 +75,8 @@ impl Source<'_> {
         }
     }
 
-    fn signature(&self, function: &Function) -> String {
-        let annotation = |ty: &TypeName| format!(" :: {}", self.text(ty.span));
-        let parameters: Vec<String> =
-            function.parameters.iter().map(|one| format!("{}{}", one.name.text, annotation(&one.ty))).collect();
-        let result = function.result.as_ref().map(annotation).unwrap_or_default();
-        format!("{}({}){result}", function.name.text, parameters.join(", "))
-    }
-
     fn comment(&self, name: Span) -> String {
         unwrapped(comment_lines(self.0, name.start as usize).into_iter())
-    }
-
-    fn before(&self, span: Span) -> &str {
-        &self.0[..span.range().start]
     }
 
     fn text(&self, span: Span) -> &str {
@@ -93,7 +94,10 @@ mod tests {
             # A die.\ndefstruct Die do\n  sides :: int = 6  # At least 2.\n  # The last roll.\n  face :: int\nend\n\n\
             # Luck.\nenum Luck { Good(int), Bad }\n\n\
             # Rolls\n# one.\ndef roll(die :: Die,\n  n :: int) :: (int, int) do return n, n end\n\n\
-            # Private.\ndefp helper() do end\n";
+            # Private.\ndefp helper() do end\n\n\
+            # A bag.\ndefclass Bag[T] do\n  _items :: []T\nend\n\n\
+            # Draws.\ndef draw[T](bag :: ref Bag[T], test :: fn(T) -> bool = any) :: ?T do nil end\n\n\
+            # Adds.\ndef +(a :: Die, b :: Die) :: int do 0 end\n# Too.\ndef +(a :: Die, b :: int) do end\n";
         let topic = topic("dice", source);
         assert_eq!(topic.introduction, "Dice, mostly.\n\n    roll(6)");
         let forms = topic.entries.iter().flat_map(|entry| entry.forms.iter().chain(&entry.members));
@@ -108,6 +112,10 @@ mod tests {
                 ("Good(int)", ""),
                 ("Bad", ""),
                 ("roll(die :: Die, n :: int) :: (int, int)", "Rolls one."),
+                ("defclass Bag[T]", "A bag."),
+                ("draw[T](bag :: ref Bag[T], test :: fn(T) -> bool = any) :: ?T", "Draws."),
+                ("+(a :: Die, b :: Die) :: int", "Adds."),
+                ("+(a :: Die, b :: int)", "Too."),
             ]
         );
     }

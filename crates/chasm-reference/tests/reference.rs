@@ -67,8 +67,10 @@ fn nothing_is_missing() {
     {
         let entries = reference.entries().filter(|entry| entry.kind == Kind::Method(receiver));
         let mut described: Vec<&str> = entries.map(|entry| entry.name.as_str()).collect();
+        methods.extend(chasm_stdlib::array_methods().filter(|_| receiver == Receiver::Array));
         described.sort_unstable();
         methods.sort_unstable();
+        methods.dedup();
         assert_eq!(described, methods, "topics.txt is behind the checker");
     }
     for (_, source) in chasm_stdlib::MODULES {

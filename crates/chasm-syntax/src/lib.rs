@@ -3,6 +3,7 @@
 //! The lexer makes tokens, `nesting` pairs up blocks and brackets and decides which line breaks count, and the parser
 //! builds the tree. Each step repairs what it reports, so one mistake gives one message.
 
+mod declaration;
 mod diagnostic;
 mod lexer;
 mod nesting;
@@ -13,6 +14,7 @@ mod token;
 pub mod tree;
 mod typing;
 
+pub use declaration::{Declaration, Member};
 pub use diagnostic::{Code, Diagnostic, FileId, Help, Label, Remedy, Severity, Span};
 pub use nesting::{MAX_EXPRESSION_DEPTH, MAX_NESTING};
 pub use parts::Node;

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use chasm_check::Module;
+use chasm_check::index::CURSOR;
 use chasm_platform::files;
 use chasm_syntax::tree::{Import, Item, Name};
 use chasm_syntax::{Code, Diagnostic, FileId, MAX_SOURCE_BYTES, Parsed, Span};
@@ -374,7 +375,7 @@ fn standard_path(name: &str) -> PathBuf {
 fn may_call_prelude(text: &str) -> bool {
     let before = |(bracket, _)| text[..bracket].trim_end().rsplit(|c: char| !c.is_alphanumeric() && c != '_').next();
     let methods: ahash::AHashSet<&str> = chasm_stdlib::array_methods().collect();
-    text.match_indices('(').filter_map(before).any(|name| methods.contains(name))
+    text.match_indices('(').filter_map(before).any(|name| methods.contains(name)) || text.contains(CURSOR)
 }
 
 fn parse(text: &str, file: FileId) -> Parsed {

@@ -123,7 +123,7 @@ fn describes_the_latest_definition() {
         ["def hurt(slime :: Slime, by :: int) :: Slime", "Takes hit points away.\nNever heals."]
     );
     assert_eq!(describe(&session, "Mood").unwrap(), ["enum Mood { Calm, Chasing(float) }", "How a slime feels."]);
-    assert_eq!(describe(&session, "Slime").unwrap()[0], "defstruct Slime do\n  hp :: int\n  mood :: Mood\nend");
+    assert_eq!(describe(&session, "Slime").unwrap()[0], "defstruct Slime do\n  hp :: int = 3\n  mood :: Mood\nend");
     assert_eq!(describe(&session, "sqrt"), None);
     session.evaluate("def hurt() do end # Does nothing.").unwrap();
     assert_eq!(describe(&session, "hurt").unwrap(), ["def hurt()", "Does nothing."]);

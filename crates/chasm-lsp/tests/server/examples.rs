@@ -28,7 +28,7 @@ fn every_name_is_understood() {
         let analysis = chasm::assist::analyse(&mut sources, &options());
         for token in chasm::on_compiler_stack(|| chasm_syntax::parse_with_tokens(&text, FileId(0)).1.list) {
             let name = &text[token.span.range()];
-            let is_word = ["frame", "script", "persistent", "map", "_"].contains(&name);
+            let is_word = ["frame", "script", "persistent", "map", "_", "as", "fn", "nil", "ref"].contains(&name);
             if matches!(token.kind, Kind::Name | Kind::Attribute) && !is_word {
                 let found = analysis.reference_at(FileId(0), token.span.start as usize).map(|found| found.span);
                 assert_eq!(found, Some(token.span), "`{name}` in {}", path.display());

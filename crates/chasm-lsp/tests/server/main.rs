@@ -3,5 +3,6 @@
 mod changing;
 mod editor;
 mod examples;
+mod language;
 mod protocol;
 mod reading;

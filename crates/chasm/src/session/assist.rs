@@ -27,10 +27,15 @@ impl Session {
         completions
     }
 
-    /// The signature and comment of a function, struct, enum or attribute that a line or a file has defined.
+    /// The signature and comment of a function, type or attribute that a line or a file has defined. Overloads take
+    /// a line each.
     pub fn describe(&self, name: &str) -> Option<Description> {
         let (analysis, _) = self.analyse("");
-        analysis.definition(name.trim()).map(|symbol| analysis.describe(symbol))
+        analysis.definitions(name.trim()).map(|symbol| analysis.describe(symbol)).reduce(|first, next| Description {
+            signature: [first.signature, next.signature].join("\n"),
+            documentation: [first.documentation, next.documentation].join("\n\n").trim().into(),
+            ..first
+        })
     }
 
     fn analyse(&self, text: &str) -> (Analysis, FileId) {
