@@ -104,7 +104,9 @@ impl<'a> Checker<'a> {
             annotation.ty.as_ref().map_or_else(|| self.expected_by(&value).atoms, |written| self.atoms_in(written));
         let id = self.scope.declare_at(name, span, ty);
         if matches!(origin, Origin::Rounded | Origin::Copied) {
-            self.scope.whole_from.insert(id, float_locals(&mut value).into_iter().map(|source| source.0).collect());
+            self.scope
+                .whole_from
+                .insert(id, float_locals(&mut value, self.builtins).into_iter().map(|source| source.0).collect());
         }
         let local = self.scope.local(id);
         (local.life, local.origin, local.atoms, local.first_value) = (life, origin, atoms, Some(value.span));

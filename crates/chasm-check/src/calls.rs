@@ -65,6 +65,10 @@ impl<'a> Checker<'a> {
             let type_arguments = path.arguments.iter().map(|argument| self.value_type(argument)).collect();
             return self.call_function(&found, Site { type_arguments, ..Site::new(path.name, arguments, want, span) });
         }
+        if let ExpressionKind::Atom(name) = &callee.kind {
+            let error = Diagnostic::new(Code::TypeMismatch, "an atom cannot be called", callee.span, "this is an atom");
+            return self.fail(error.help(format!("a method follows a dot: `x.{name}(...)`")));
+        }
         let text = if let ExpressionKind::Attribute(name) = &callee.kind { name.clone() } else { "fn".into() };
         let function = self.infer(callee);
         self.call_value(function, Site::new(Name { text, span: callee.span }, arguments, want, span))
@@ -139,7 +143,11 @@ impl<'a> Checker<'a> {
             };
             let takes_function =
                 !prelude.is_empty() && site.arguments[1..].last_mut().is_some_and(|last| is_function(self, last));
-            if !takes_function {
+            if takes_function && name.text == "sort" {
+                let error = Diagnostic::new(Code::ArgumentCount, "`sort` takes no function", name.span, "called here");
+                return self.fail(error.help("write `sort_by`"));
+            }
+            if !takes_function && !(name.text == "sort" && self.has_own_order(owner, name.span)) {
                 return self.method(name, site);
             }
         }
@@ -218,10 +226,11 @@ impl<'a> Checker<'a> {
             self.report(error.help(format!("say which: `{}.{}(...)`", self.modules[there].name, name.text)));
         } else if self.is_builtin(&name.text) && self.names.imports(there, here) && !self.names.imports(here, there) {
             let (title, file) =
-                (format!("this replaces the builtin `{}` in another file", name.text), self.modules[here].name);
+                (format!("this replaces the builtin `{}` in another file", name.text), &self.modules[here]);
+            let import = format!("import \"{}\" as {}", file.path.trim_end_matches(".chasm"), file.name);
             let warning = Diagnostic::new(Code::ReplacedBuiltin, title, definition, "defined here")
                 .label(name.span, "so this calls it too");
-            self.report(warning.help(format!("seal that file with `import \"{file}\" as {file}`, or rename this")));
+            self.report(warning.help(format!("seal that file with `{import}`, or rename this")));
         }
     }
 }

@@ -183,6 +183,12 @@ impl<'a> Checker<'a> {
 
     /// `if name = value`. The caller ends the variable's block.
     fn bind_condition(&mut self, name: &'a Name, written: &'a tree::Expression) -> Expression {
+        if let ExpressionKind::Binary(Operator::And | Operator::Or, _) = written.kind {
+            let error =
+                Diagnostic::new(Code::TypeMismatch, "a binding is the whole condition", written.span, "this has more");
+            self.scope.declare(name, Type::UNKNOWN);
+            return self.fail(error.help("test the rest in a second `if`; or to compare, write `==`"));
+        }
         let (optional, mut statements) = (self.tested(written, Want::Any, "to compare, write `==`"), Vec::new());
         let held = self.hold(optional, &mut statements);
         let value = self.unwrapped(held.read());

@@ -135,10 +135,17 @@ impl<'a> Checker<'a> {
 
     pub(crate) fn origin(&self, value: &Expression) -> Origin {
         let of = |part: &Expression| self.origin(part);
+        let is_whole =
+            |part: &Expression| matches!(part.kind, Kind::Unary(Unary::ToFloat, _)) || of(part) == Origin::Rounded;
         let origin = match (&value.kind, value.ty) {
             (Kind::Local(id), _) => Some(self.scope.locals[id.index()].origin),
             (Kind::Copy(..), Type::FLOAT) => Some(Origin::Copied),
-            (Kind::Builtin(id, _), _) => match self.builtins[id.index()].role {
+            (Kind::Builtin(id, arguments), _) => match self.builtins[id.index()].role {
+                Some(Role::KeepsWhole) => {
+                    let is_literal = |one: &&Expression| matches!(one.kind, Kind::Scalar(bits) if f64::from_bits(bits).fract() == 0.0);
+                    let mut others = arguments.iter().filter(|one| !is_literal(one)).peekable();
+                    (others.peek().is_some() && others.all(is_whole)).then_some(Origin::Rounded)
+                }
                 Some(Role::Rounded) => Some(Origin::Rounded),
                 Some(Role::Measured) => Some(Origin::Measured),
                 Some(Role::Limited) => Some(Origin::Limited),
@@ -154,9 +161,6 @@ impl<'a> Checker<'a> {
                 sides.iter().map(of).max()
             }
             (Kind::Binary(Binary::FloatAdd | Binary::FloatSubtract | Binary::FloatMultiply, sides), _) => {
-                let is_whole = |side: &Expression| {
-                    matches!(side.kind, Kind::Unary(Unary::ToFloat, _)) || of(side) == Origin::Rounded
-                };
                 // The right side first, since long sums lean to the left.
                 sides.iter().rev().all(is_whole).then_some(Origin::Rounded)
             }
@@ -167,7 +171,8 @@ impl<'a> Checker<'a> {
 
     /// Whether assigning the value makes a float of an int variable that was declared from this origin.
     pub(crate) fn widens(&self, origin: Origin, value: &Expression) -> bool {
-        value.ty == Type::FLOAT && (origin == Origin::Limited || origin == Origin::Measured && !self.can_narrow(value))
+        let stays_int = || self.can_narrow(value) && !matches!(value.kind, Kind::Binary(..));
+        value.ty == Type::FLOAT && (origin == Origin::Limited || origin == Origin::Measured && !stays_int())
     }
 
     pub(crate) fn can_narrow(&self, value: &Expression) -> bool {
@@ -184,7 +189,7 @@ impl<'a> Checker<'a> {
             );
             self.report(warning.help("write `to_int(...)` to say that this is meant"));
         }
-        self.scope.narrowed.extend(float_locals(&mut value));
+        self.scope.narrowed.extend(float_locals(&mut value, self.builtins));
         value.wrap(|value| Kind::Unary(Unary::ToInt, value), Type::INT)
     }
 
@@ -206,12 +211,16 @@ impl<'a> Checker<'a> {
 }
 
 /// The locals on which it rests that a float is whole.
-pub fn float_locals(value: &mut Expression) -> Vec<(crate::typed::LocalId, Span)> {
+pub fn float_locals(
+    value: &mut Expression,
+    builtins: &[&chasm_types::Signature],
+) -> Vec<(crate::typed::LocalId, Span)> {
     let (mut pending, mut locals) = (vec![value], Vec::new());
     while let Some(part) = pending.pop() {
         match part.kind {
             Kind::Local(id) => locals.push((id, part.span)),
-            Kind::Binary(..) | Kind::Negate(_) => part.for_each_part(|inner| pending.push(inner)),
+            Kind::Builtin(id, _) if builtins[id.index()].role != Some(Role::KeepsWhole) => {}
+            Kind::Binary(..) | Kind::Negate(_) | Kind::Builtin(..) => part.for_each_part(|inner| pending.push(inner)),
             _ => {}
         }
     }

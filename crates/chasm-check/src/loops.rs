@@ -2,13 +2,13 @@
 
 use chasm_syntax::tree::{self, ExpressionKind, For, Operator, Statement};
 use chasm_syntax::{Code, Diagnostic, Span};
-use chasm_types::{Type, TypeKind};
+use chasm_types::{Routine, Type, TypeKind};
 
 use crate::Checker;
 use crate::conditions::Present;
 use crate::inference::Fact;
 use crate::statements::Want;
-use crate::typed::{Expression, Kind, Loop, Over, Provenance, Storage};
+use crate::typed::{Expression, Kind, Loop, Method, Over, Provenance, Storage};
 
 impl<'a> Checker<'a> {
     pub(crate) fn while_loop(
@@ -67,16 +67,38 @@ impl<'a> Checker<'a> {
             _ => self.over_container(for_loop, span),
         };
         let (mut repeated, _) = self.finish_loop(over, &for_loop.body, at_entry, span);
-        if let Over::Container { value: Some(id), writes_through, .. } = &mut repeated.over {
-            let local = self.scope.local(*id);
+        if let Over::Container { value: Some(id), ref container, ref mut writes_through, .. } = repeated.over {
+            let (is_fresh, local) = (self.is_fresh(container), self.scope.local(id));
+            if is_fresh && local.is_written {
+                local.provenance = Provenance::FreshElement;
+            }
+            let is_written = local.is_written && !is_fresh;
             // An optional has been tested as a copy, and the element could become `nil` meanwhile.
-            *writes_through = local.is_written && (local.is_replaced || self.types.as_optional(local.ty).is_some());
-            if local.is_written && !*writes_through {
+            *writes_through = is_written && (local.is_replaced || self.types.as_optional(local.ty).is_some());
+            if is_written && !*writes_through {
                 local.storage = Storage::Place;
             }
         }
         self.scope.leave_block(mark);
         Expression::new(Kind::Loop(Box::new(repeated)), Type::VOID, span)
+    }
+
+    /// Whether nothing but the loop can reach the container.
+    fn is_fresh(&self, container: &Expression) -> bool {
+        match container.kind {
+            Kind::Array(_)
+            | Kind::Method(Method::Keys | Method::Values, _)
+            | Kind::Routine(Routine::ArraySlice, ..) => true,
+            Kind::Call(id, _) => {
+                let function = self.globals.units[id.index()].function();
+                let is_in_prelude = |name: &&tree::Name| self.modules[name.span.file.0 as usize].is_prelude;
+                function
+                    .map(|one| &one.name)
+                    .filter(is_in_prelude)
+                    .is_some_and(|name| ["map", "filter"].contains(&&*name.text))
+            }
+            _ => false,
+        }
     }
 
     fn over_range(

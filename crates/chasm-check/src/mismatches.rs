@@ -30,7 +30,9 @@ impl Checker<'_> {
             _ if expected.first_use.is_some() => Some("a container holds one type; for a mixture, define an enum"),
             (Type::FLOAT, Type::INT) => Some("convert it with `to_int(...)`"),
             (Type::VOID, _) => None,
-            (_, Type::BOOL) if self.types.as_optional(found).is_some() => Some("compare it, as in `x != nil`"),
+            (_, Type::BOOL) if self.types.as_optional(found).is_some() => {
+                Some("compare it, as in `x != nil`; for a default, write `x ?? other`")
+            }
             (Type::INT | Type::FLOAT, Type::BOOL) => Some("compare it, as in `x != 0`"),
             (Type::STRING, Type::BOOL) => Some("compare it, as in `s != \"\"`"),
             (Type::BOOL, Type::INT) => Some("`to_int(...)` gives 1 or 0"),
@@ -69,7 +71,14 @@ impl Checker<'_> {
         if self.types.as_optional(value.ty).is_some()
             && !["expected `?", "expected `bool"].iter().any(|one| error.title.starts_with(one))
         {
-            return error.help(TEST_IT_FIRST);
+            let is_named =
+                matches!(value.kind, Kind::Attribute(_) | Kind::Field(..) | Kind::Element(_) | Kind::Entry(_));
+            return error.help(match self.text(value.span) {
+                text if is_named && text.len() <= 40 => format!(
+                    "it may be `nil`, and a test narrows only a variable: write `if x = {text} do`, or `{text} ?? other`"
+                ),
+                _ => TEST_IT_FIRST.into(),
+            });
         }
         if let Kind::Call(id, _) = value.kind
             && let Some(function) = self.globals.units[id.index()].function()

@@ -65,6 +65,13 @@ impl<'a> Checker<'a> {
         Err(site.arguments.into_iter().map(|operand| self.evaluate(operand, Want::Any)).collect())
     }
 
+    /// Whether the program defines `<` for an array's elements.
+    pub(crate) fn has_own_order(&mut self, array: Type, span: Span) -> bool {
+        let element = Expression::new(Kind::Error, self.types.key_and_value(array).1, span);
+        let found = self.names.anywhere("<").to_vec();
+        element.ty > Type::STRING && !self.is_vague(element.ty) && self.takes_first(&found, &element.into())
+    }
+
     /// An operator can only be added for operands that have none yet.
     pub(crate) fn check_operator(&mut self, function: &tree::Function, parameters: &[Expected]) {
         let sign = function.name.text.as_str();

@@ -53,7 +53,11 @@ impl<'a> Checker<'a> {
 
     fn missing_value(&mut self, last: Option<&Statement>, want: Want, span: Span) -> Expression {
         let keyword = |length: u32| Span { end: span.start + length, ..span };
+        let is_optional = matches!(want, Want::Type(expected) if self.types.as_optional(expected.ty).is_some());
         let (span, message, help) = match last.map(|last| &last.kind) {
+            Some(StatementKind::Expression(_)) if is_optional => {
+                (keyword(2), "this gives nothing when its condition is false", "add `else nil`")
+            }
             Some(StatementKind::Expression(_)) => {
                 (keyword(2), "this gives nothing when its condition is false", "add an `else`, or a value after it")
             }

@@ -97,6 +97,8 @@ impl<'a> Checker<'a> {
             let known = self.type_names().chain(tree::Lifetime::ALL.map(tree::Lifetime::name));
             let help =
                 self.suggest_module(name).or_else(|| self.suggest_import(name)).or_else(|| self.suggest(name, known));
+            let declare = || format!("declare a type parameter after the name: `def f[{name}](...)`").into();
+            let help = help.or_else(|| (name.len() == 1).then(declare));
             return self.fail_unknown(name, error.maybe_help(help)).ty;
         };
         self.note_type(path, named);

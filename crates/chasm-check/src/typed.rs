@@ -208,6 +208,8 @@ pub enum Provenance {
     Parameter,
     /// That of a loop over an array or a map.
     Element,
+    /// That of a loop over a container that was made for the loop alone.
+    FreshElement,
 }
 
 /// A session's variable: a local whose every assignment is also one to an attribute.

@@ -48,7 +48,7 @@ impl<'a> Checker<'a> {
         } else if self.find_callee(name).is_some() {
             Some(format!("`{name}` is a function; call it: `{name}(...)`").into())
         } else if self.is_struct(name) {
-            Some(format!("`{name}` is a struct; make one: `{name}{{}}`").into())
+            Some(format!("`{name}` is a type; make one: `{name}{{}}`").into())
         } else if let Some(atom) = self.builtin_atom(name) {
             Some(did_you_mean("the atom ", &format!(":{atom}")))
         } else {
@@ -137,8 +137,15 @@ impl<'a> Checker<'a> {
                     Some(format!("the variable `{name}` is `{ty}`, which cannot be called").into()),
                 )
             }
+            None if self.is_being_declared(name, site.name.span) => (
+                format!("unknown function `{name}`"),
+                Some(
+                    format!("to call itself, a closure needs its type: `{name} :: fn(int) -> int = fn(n) -> ...`")
+                        .into(),
+                ),
+            ),
             None if self.is_struct(name) => (
-                format!("`{name}` is a struct, not a function"),
+                format!("`{name}` is a type, not a function"),
                 Some(format!("write `{name}{{ field: value }}`").into()),
             ),
             None => {
@@ -151,6 +158,13 @@ impl<'a> Checker<'a> {
         let error = Diagnostic::new(Code::UnknownFunction, title, site.name.span, "not defined").maybe_help(help);
         let error = receiver.iter().fold(error, |error, receiver| self.explain_value(error, receiver));
         self.fail_unknown(name, error)
+    }
+
+    /// Whether it stands a few lines after `name = fn(`.
+    fn is_being_declared(&self, name: &str, span: Span) -> bool {
+        let before = self.text(Span { start: 0, end: span.start, ..span });
+        self.can_search()
+            && before.lines().rev().take(20).any(|line| line.trim_start().starts_with(&format!("{name} = fn(")))
     }
 
     fn is_struct(&self, name: &str) -> bool {

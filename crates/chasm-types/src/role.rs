@@ -31,6 +31,8 @@ pub enum Role {
     Limited,
     /// The same, except that it divides as an int.
     Measured,
+    /// Its float is whole if its arguments are, and then counts as [`Role::Rounded`].
+    KeepsWhole,
     /// It takes floats in the second unit, where an overload takes ints in the first. Rounded floats could mean either.
     Units(&'static str, &'static str),
     /// `run_frames(count)` calls this with the count, and then runs the hooks while `NextFrame` is true, giving them
@@ -67,6 +69,7 @@ impl Role {
             Role::FrameTime => (&[], FLOAT),
             Role::Rounded => return result.is_among(FLOAT, FLOAT),
             Role::Limited | Role::Measured | Role::Ordinal => return result.is_among(INT, INT),
+            Role::KeepsWhole => return result.is_among(FLOAT, FLOAT),
             Role::Units(..) => return true,
         };
         takes(parameters, taken) && result.is_among(given, given)

@@ -86,7 +86,7 @@ impl Graph {
         for &(callee, span) in dropped.filter(|(callee, _)| !has_effects[callee.index()]) {
             let Function { name, result, locals, parameter_count, .. } = &functions[callee.index()];
             let help = match locals[..*parameter_count].first() {
-                Some(first) if first.ty == *result => {
+                Some(first) if first.ty == *result && *result > Type::ATOM => {
                     "this function gives a changed copy of its first argument; assign it: `a = f(a, ...)`".into()
                 }
                 _ => format!("`{name}` does nothing but give this value, so use it or remove the call"),

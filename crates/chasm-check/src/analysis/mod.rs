@@ -18,7 +18,7 @@ pub fn analyse(program: &mut Program, builtins: &[&Signature], diagnostics: &mut
     let Program { functions, types, .. } = program;
     entries::add_written_entries(functions, types, builtins);
     keeping::find_kept_closures(functions, types, diagnostics);
-    functions.iter_mut().for_each(|function| unread::report_lost_writes(function, types, diagnostics));
+    unread::report_lost_writes(functions, types, diagnostics);
     let graph = graph::Graph::new(functions, types, builtins);
     graph.report_dropped_results(functions, diagnostics);
     program.followed = moves::follow_moved_elements(functions, types, &graph);

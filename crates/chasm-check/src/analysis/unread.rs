@@ -2,7 +2,7 @@
 
 use ahash::AHashMap;
 use chasm_syntax::{Code, Diagnostic, Span};
-use chasm_types::Types;
+use chasm_types::{Type, Types};
 
 use crate::typed::{Expression, Function, Kind, Local, LocalId, Over, Provenance, Storage};
 
@@ -14,11 +14,21 @@ struct Search<'a> {
     watched: AHashMap<LocalId, Live>,
     /// What is live where `break` and `continue` go.
     loops: Vec<[Live; 2]>,
+    /// The function's own parameters are the locals below this; any others are closures'.
+    parameter_count: usize,
+    /// For each function, whether it writes to each parameter.
+    writes: &'a [Vec<bool>],
     types: &'a Types,
     diagnostics: &'a mut Vec<Diagnostic>,
 }
 
-pub fn report_lost_writes(function: &mut Function, types: &Types, diagnostics: &mut Vec<Diagnostic>) {
+pub fn report_lost_writes(functions: &mut [Function], types: &Types, diagnostics: &mut Vec<Diagnostic>) {
+    let written = |one: &Function| one.locals[..one.parameter_count].iter().map(|local| local.is_assigned).collect();
+    let writes: Vec<Vec<bool>> = functions.iter().map(written).collect();
+    functions.iter_mut().for_each(|function| search(function, &writes, types, diagnostics));
+}
+
+fn search(function: &mut Function, writes: &[Vec<bool>], types: &Types, diagnostics: &mut Vec<Diagnostic>) {
     let is_watched = |local: &Local| {
         local.is_assigned
             && local.provenance != Provenance::New
@@ -36,10 +46,11 @@ pub fn report_lost_writes(function: &mut Function, types: &Types, diagnostics: &
     if has_errors {
         return;
     }
-    let locals = std::mem::take(&mut function.locals);
+    let (locals, parameter_count) = (std::mem::take(&mut function.locals), function.parameter_count);
     for some in watched.chunks(Live::BITS as usize) {
         let watched = some.iter().zip(0..).map(|(&id, bit)| (id, 1 << bit)).collect();
-        let mut search = Search { locals: &locals, watched, loops: Vec::new(), types, diagnostics };
+        let mut search =
+            Search { locals: &locals, watched, loops: Vec::new(), parameter_count, writes, types, diagnostics };
         function.bodies().for_each(|body| _ = search.before(body, 0));
     }
     function.locals = locals;
@@ -53,14 +64,20 @@ impl Search<'_> {
     /// What is live before an expression, given what is live after it.
     fn before(&mut self, expression: &mut Expression, after: Live) -> Live {
         let span = expression.span;
+        self.check_references(expression, after);
         match &mut expression.kind {
             Kind::Local(id) => after | self.bit(*id),
             Kind::Assign(sides) | Kind::Update(sides) if let Kind::Local(id) = sides[0].root().kind => {
                 let [target, value] = &mut **sides;
-                let (bit, is_element) = (self.bit(id), self.locals[id.index()].provenance == Provenance::Element);
-                let is_whole = matches!(target.kind, Kind::Local(_));
-                if after & bit == 0 && bit != 0 && is_whole == is_element {
-                    self.report(id, if is_whole { target.span } else { span });
+                let (bit, provenance) = (self.bit(id), self.locals[id.index()].provenance);
+                let (is_whole, is_element) = (matches!(target.kind, Kind::Local(_)), provenance == Provenance::Element);
+                match (is_whole, provenance) {
+                    _ if after & bit == bit => {}
+                    (true, Provenance::Element | Provenance::FreshElement | Provenance::Parameter) => {
+                        self.report(Code::LostAssignment, id, target.span)
+                    }
+                    (true, _) | (_, Provenance::Element) => {}
+                    _ => self.report(Code::LostWrite, id, span),
                 }
                 match (is_whole, is_element) {
                     (true, _) => self.before(value, after & !bit),
@@ -106,6 +123,21 @@ impl Search<'_> {
         }
     }
 
+    /// The callee may use what it writes, so this is only a warning.
+    fn check_references(&mut self, call: &Expression, after: Live) {
+        let (Kind::Call(callee, arguments), Type::VOID) = (&call.kind, call.ty) else { return };
+        for (argument, _) in arguments.iter().zip(&self.writes[callee.index()]).filter(|pair| *pair.1) {
+            if let Kind::Reference { place, .. } = &argument.kind
+                && let Kind::Local(id) = place.root().kind
+                && after & self.bit(id) != self.bit(id)
+                && self.locals[id.index()].provenance != Provenance::Element
+                && self.types.as_struct(self.locals[id.index()].ty).is_some()
+            {
+                self.report(Code::LostAssignment, id, argument.span);
+            }
+        }
+    }
+
     /// Whatever a loop reads of the variables from outside it is taken as read by its next turn.
     fn before_loop(&mut self, whole: &mut Expression, after: Live) -> Live {
         let Kind::Loop(repeated) = &whole.kind else { return after };
@@ -134,29 +166,36 @@ impl Search<'_> {
         }
     }
 
-    fn report(&mut self, id: LocalId, span: Span) {
+    fn report(&mut self, code: Code, id: LocalId, span: Span) {
         let Local { name, ty, provenance, span: declared, .. } = &self.locals[id.index()];
-        let ty = self.types.name(*ty);
-        let lost = |message| {
-            Diagnostic::new(
-                Code::LostWrite,
-                "this write is lost",
-                span,
-                "it changes a copy that nothing reads afterwards",
-            )
-            .label(*declared, message)
+        let (origin, help) = match provenance {
+            Provenance::Element => (
+                "this is a copy of each element",
+                format!("to replace the element, write `for i, {name} in array do` and assign `array[i]`"),
+            ),
+            Provenance::FreshElement => (
+                "this goes over a new array of copies",
+                "loop over the original, with an `if` inside; a `defclass` is shared, not copied".into(),
+            ),
+            Provenance::Parameter if id.index() < self.parameter_count => (
+                "this is a copy of the argument",
+                format!("to change the caller's value, write `{name} :: ref {}`", self.types.name(*ty)),
+            ),
+            Provenance::Parameter => (
+                "this is a copy of the argument",
+                "a `for` loop can change elements, and a `defclass` is shared, not copied".into(),
+            ),
+            _ => (
+                "the copy is made here",
+                format!(
+                    "write to the place itself, as in `units[i].hp = 0`, or store `{name}` back; a `defclass` is shared, not copied"
+                ),
+            ),
         };
-        self.diagnostics.push(match provenance {
-            Provenance::Element => {
-                Diagnostic::new(Code::LostAssignment, "this assignment changes nothing", span, "only the copy is changed")
-                    .label(*declared, "this is a copy of each element")
-                    .help(format!("to replace the element, write `for i, {name} in array do` and assign `array[i]`"))
-            }
-            Provenance::Parameter => lost("this is a copy of the argument")
-                .help(format!("to change the caller's value, write `{name} :: ref {ty}`")),
-            _ => lost("the copy is made here").help(format!(
-                "write to the place itself, as in `units[i].hp = 0`, or store `{name}` back; a `defclass` is shared, not copied"
-            )),
-        });
+        let (title, message) = match code {
+            Code::LostWrite => ("this write is lost", "it changes a copy that nothing reads afterwards"),
+            _ => ("this assignment changes nothing", "only the copy is changed"),
+        };
+        self.diagnostics.push(Diagnostic::new(code, title, span, message).label(*declared, origin).help(help));
     }
 }

@@ -46,6 +46,7 @@ crate::builtins! {
     }
 
     /// The size of a float, without its sign.
+    #[role(KeepsWhole)]
     formula abs(x: Float) -> Float {
         x.abs()
     }
@@ -57,6 +58,7 @@ crate::builtins! {
     }
 
     /// The smaller of two floats; `b` if either is NaN.
+    #[role(KeepsWhole)]
     formula min(a: Float, b: Float) -> Float {
         a.min(b)
     }
@@ -68,6 +70,7 @@ crate::builtins! {
     }
 
     /// The larger of two floats; `b` if either is NaN.
+    #[role(KeepsWhole)]
     formula max(a: Float, b: Float) -> Float {
         a.max(b)
     }
@@ -79,6 +82,7 @@ crate::builtins! {
     }
 
     /// `x`, kept between `lo` and `hi`.
+    #[role(KeepsWhole)]
     formula clamp(x: Float, lo: Float, hi: Float) -> Float {
         x.clamp(lo, hi)
     }

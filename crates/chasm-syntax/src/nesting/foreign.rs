@@ -4,6 +4,20 @@ use super::{Nesting, Opening};
 use crate::token::{Kind, Token};
 use crate::{Code, Diagnostic, Span};
 
+pub const CLOSURE: &str = "a function without a name is written `fn(a, b) -> a + b end`";
+
+/// The last word among the tokens that would start a closure in another language.
+pub fn foreign_closure(source: &str, tokens: &[Token]) -> Option<Span> {
+    use Kind::*;
+    let starts_one = |three: &&[Token]| {
+        matches!(
+            (three[0].kind, three[1].kind, three[2].kind),
+            (Assign | OpenParen | Comma | Return | Colon, Name, OpenParen | Name)
+        ) && ["fn", "fun", "func", "function", "lambda"].contains(&&source[three[1].span.range()])
+    };
+    tokens.windows(3).rev().take(1000).find(starts_one).map(|three| three[1].span)
+}
+
 impl Nesting<'_> {
     /// None of the foreign words is reserved, so each is only taken as one where a variable would make no sense.
     pub(super) fn reread_name(&mut self, token: Token) -> Option<Token> {
@@ -28,6 +42,19 @@ impl Nesting<'_> {
             }
             "class" if declares && matches!(after_next, Do | OpenBrace) => {
                 (Some(Defclass), "write `defclass Name do ... end`")
+            }
+            "class" | "defclass"
+                if declares
+                    && matches!(self.text(self.peek(1).span), "extends" | "<" | ":")
+                    && self.peek(2).kind == Name =>
+            {
+                let (title, span) = ("a class cannot extend another", self.peek(1).span);
+                let help = "hold the shared part in a field, and what differs in a function value or an enum";
+                self.report(Diagnostic::new(Code::UnexpectedToken, title, span, "here").help(help));
+                self.token(Token { kind: Defclass, ..token });
+                self.next += 3;
+                self.is_confused = true;
+                return Some(next);
             }
             "pub" | "public" | "private" | "export" | "static"
                 if declares || starts_line && next.kind.starts_definition() =>

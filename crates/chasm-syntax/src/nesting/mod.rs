@@ -3,7 +3,7 @@
 //! Knowing what is open also settles what the grammar alone cannot: which line breaks end a statement, which `{`
 //! starts fields, and where a keyword is only a field's name.
 
-mod foreign;
+pub(crate) mod foreign;
 mod repair;
 mod words;
 

@@ -1,5 +1,6 @@
 //! Unbalanced code: says what was left open, and puts in the tokens that were most likely meant.
 
+use super::foreign::{CLOSURE, foreign_closure};
 use super::{Nesting, Open, Opening};
 use crate::token::{Kind, Token};
 use crate::{Code, Diagnostic, Span};
@@ -32,7 +33,15 @@ impl Nesting<'_> {
         if is_nested {
             let title = format!("`{}` cannot be inside a block", self.text(token.span));
             let error = Diagnostic::new(Code::StrayKeyword, title, token.span, "move this to the top level");
-            self.report(error.label(self.stack[0].span, "the block starts here"));
+            let help = match self.stack[0].opening {
+                _ if token.kind != Kind::Def => None,
+                Opening::Block(Kind::Defstruct | Kind::Defclass) => {
+                    Some("a method is a function whose first parameter has the type: `p.f()` calls `def f(p :: Type)`")
+                }
+                Opening::Block(Kind::Def) => Some("a local function is a closure: `f = fn(x :: int) -> x + 1 end`"),
+                _ => None,
+            };
+            self.report(error.label(self.stack[0].span, "the block starts here").maybe_help(help));
             self.is_confused = true;
         } else {
             self.finish_item(self.last_span().after());
@@ -176,7 +185,13 @@ impl Nesting<'_> {
         if let Some(end) = self.overindented.take() {
             error = error.label(end, "by its indentation, this is the extra one");
         }
-        self.report(error.help("remove it"));
+        let item = self.output.iter().rposition(|token| token.span.start < self.item_start.start);
+        self.report(match foreign_closure(self.source, &self.output[item.map_or(0, |before| before + 1)..]) {
+            Some(word) => {
+                Diagnostic::new(Code::UnexpectedToken, "this does not start a closure", word, "here").help(CLOSURE)
+            }
+            None => error.help("remove it"),
+        });
         self.damage_since(self.item_start);
     }
 

@@ -1,11 +1,11 @@
 //! Guesses what was meant where the grammar failed, from the tokens around that place.
 
 use super::Expected;
+use crate::nesting::foreign::{CLOSURE, foreign_closure};
 use crate::token::{Kind, Token};
 
 const ONE_STATEMENT: &str = "an arm holds one statement; put several in `do ... end`";
 const TYPES: &str = "types look like `int`, `[]int`, `?int`, `map[string]int` and `fn(int) -> int`";
-const CLOSURE: &str = "a function without a name is written `fn(a, b) -> a + b end`";
 
 /// What to try instead of the token at `position`.
 pub fn advise(source: &str, tokens: &[Token], position: usize, expected: Expected) -> Option<&'static str> {
@@ -27,18 +27,21 @@ pub fn advise(source: &str, tokens: &[Token], position: usize, expected: Expecte
         _ if matches!((previous, found, next), (Def, OpenParen, _) | (_, Def, OpenParen)) => CLOSURE,
         Bar if expected.has_expression() => CLOSURE,
         Arrow | FatArrow if bracket == OpenParen => CLOSURE,
-        _ if text(position.wrapping_sub(1)) == "ref" => "only a parameter of a `def` can be a `ref`",
+        _ if foreign_closure(source, &tokens[line_start..=position.min(tokens.len() - 1)]).is_some() => CLOSURE,
+        _ if text(position.wrapping_sub(1)) == "ref" => {
+            "a ref parameter is written `n :: ref int`, and a call has no mark"
+        }
         Question if previous.ends_operand() => {
             "an optional type starts with its mark, as in `?int`, and a choice is `if condition do a else b end`"
         }
         _ if bracket == OpenMap && wants_arrow => "an entry is written `key => value`",
+        Less if kind(position.wrapping_sub(2)).starts_definition() => {
+            "type parameters go in square brackets: `Name[T]`"
+        }
         Dot if kind(position.wrapping_sub(2)) == Def => "write `def f(p :: Type) do`, and it can be called as `p.f()`",
         _ if kind(position.wrapping_sub(2)) == Def && previous == Name => "write `()` even if there are no parameters",
         _ if kind(line_start) == Enum && expected.has(OpenBrace) => "an enum is written `enum Name { A, B(int) }`",
         Assign if definition == Enum => "variants have no numbers; map them to values with `case`",
-        Less if kind(position.wrapping_sub(2)).starts_definition() => {
-            "type parameters go in square brackets: `Name[T]`"
-        }
         Less | OpenBracket if definition == Def => TYPES,
         _ if previous == OpenBracket && expected == Expected::token(CloseBracket) => TYPES,
         Comma if expected.has(CloseBracket) && opener.is_some_and(|at| text(at.wrapping_sub(1)) == "map") => TYPES,
@@ -65,11 +68,6 @@ pub fn advise(source: &str, tokens: &[Token], position: usize, expected: Expecte
             "to look for an element, write `array.contains(x)`"
         }
         In => "`in` belongs to `for x in ... do`",
-        Do if previous == CloseParen
-            && enclosing(tokens, position - 1).is_some_and(|at| text(at.wrapping_sub(1)) == "fn") =>
-        {
-            CLOSURE
-        }
         Do if !expected.has(Do) && !previous.is_infix() => "`do` follows the condition of an `if` or a loop",
         _ if bracket == OpenFields && (expected.has(Colon) || matches!(previous, OpenFields | Comma)) => {
             "a field is written `name: value`"
