@@ -213,7 +213,8 @@ impl<'a> Checker<'a> {
     fn bind_part(&mut self, name: &'a Name, part: Expected, shared: Option<LocalId>) -> LocalId {
         let Some(id) = self.scope.find(&name.text).filter(|&id| shared.is_some_and(|first| id >= first)) else {
             let id = self.scope.declare(name, part.ty);
-            self.scope.local(id).atoms = part.atoms;
+            let local = self.scope.local(id);
+            (local.atoms, local.provenance) = (part.atoms, crate::typed::Provenance::Payload);
             return id;
         };
         self.note(name.span, |this| this.variable_symbol(id));

@@ -210,6 +210,8 @@ pub enum Provenance {
     Element,
     /// That of a loop over a container that was made for the loop alone.
     FreshElement,
+    /// Part of a variant, which a pattern has named.
+    Payload,
 }
 
 /// A session's variable: a local whose every assignment is also one to an attribute.

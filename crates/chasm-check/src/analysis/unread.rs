@@ -73,7 +73,7 @@ impl Search<'_> {
                 let (is_whole, is_element) = (matches!(target.kind, Kind::Local(_)), provenance == Provenance::Element);
                 match (is_whole, provenance) {
                     _ if after & bit == bit => {}
-                    (true, Provenance::Element | Provenance::FreshElement | Provenance::Parameter) => {
+                    (true, Provenance::Element | Provenance::FreshElement | Provenance::Parameter | Provenance::Payload) => {
                         self.report(Code::LostAssignment, id, target.span)
                     }
                     (true, _) | (_, Provenance::Element) => {}
@@ -176,6 +176,10 @@ impl Search<'_> {
             Provenance::FreshElement => (
                 "this goes over a new array of copies",
                 "loop over the original, with an `if` inside; a `defclass` is shared, not copied".into(),
+            ),
+            Provenance::Payload => (
+                "this is a copy of the variant's payload",
+                format!("assign a new variant, as in `state = State.Stunned({name})`"),
             ),
             Provenance::Parameter if id.index() < self.parameter_count => (
                 "this is a copy of the argument",
