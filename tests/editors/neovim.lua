@@ -193,8 +193,8 @@ local function highlight()
     ['"#{P{ n:$1 }}"'] = "chasmNumber",
     ["P{ n:$1 }"] = "chasmNumber",
   }) do
-    vim.fn.setline(1, (marked:gsub("%$", "")))
-    expect(marked, vim.fn.synIDattr(vim.fn.synID(1, marked:find("%$"), 1), "name"), group)
+    vim.fn.append("$", (marked:gsub("%$", "")))
+    expect(marked, vim.fn.synIDattr(vim.fn.synID(vim.fn.line("$"), marked:find("%$"), 1), "name"), group)
   end
   vim.cmd("bwipeout!")
 end

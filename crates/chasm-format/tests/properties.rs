@@ -179,7 +179,7 @@ fn program(random: &mut Rng) -> String {
         let goes_on = ["(", "[", "{", ",", "do", "else", "=", "->", "=>", "-", "*", ".", "..", "::"].contains(word);
         let breaks_in_100 = if *word == ";" {
             85
-        } else if goes_on || *next == "|>" {
+        } else if goes_on || ["|>", "."].contains(next) {
             25
         } else {
             1

@@ -99,6 +99,11 @@ xs.filter(fn(x) ->
 end).map(fn(x) ->
   -x
 end)
+xs
+  .filter(fn(x) ->
+    x > 1
+  end)
+  .sum()
 handlers = [
   fn() ->
     a()
