@@ -7,7 +7,7 @@ use chasm_syntax::{FileId, Kind as Token};
 use chasm_types::{Effect, Passed, Signature, Type};
 
 use crate::draft::Word;
-use crate::{Analysis, Description, Draft, Kind, is_in_name, keywords};
+use crate::{Analysis, Description, Draft, Kind, is_in_name, keywords, line_start};
 
 #[derive(Debug, Default)]
 pub struct Completions {
@@ -49,7 +49,13 @@ impl Analysis {
             }
             (Word::Name, None) if !draft.is_mended && draft.previous != Token::Dot => self.names(&unknown, draft, file),
             (Word::Name, None) if draft.previous.ends_operand() => {
-                keywords::those(|word| ["and", "or", "with", "do", "in", "by", "as"].contains(&word)).collect()
+                let line = &draft.text[line_start(&draft.text, draft.typed.start)..draft.typed.start];
+                let follows = |word: &str| match word {
+                    "as" => line.starts_with("import"),
+                    "by" => line.contains(".."),
+                    _ => ["and", "or", "with", "do", "in"].contains(&word),
+                };
+                keywords::those(follows).collect()
             }
             // A new name is being declared.
             (Word::Name, None) => Vec::new(),
@@ -106,7 +112,7 @@ impl Analysis {
         variants
             .chain(own.iter().map(candidate))
             .chain(argument_names)
-            .chain(keywords::those(|word| !keywords::precedes_type(word)))
+            .chain(keywords::those(|word| !keywords::precedes_type(word) && !["as", "by"].contains(&word)))
             .chain(built_in.iter().map(candidate))
             .collect()
     }

@@ -105,6 +105,7 @@ impl<'a> Checker<'a> {
             let attribute = self.globals.attribute(id);
             attribute.name.starts_with('@') && self.names.offers(qualifier, attribute.module)
         });
+        symbols.sort_by_key(|symbol| symbol.meaning != Meaning::Function);
         symbols.into_iter().chain(attributes.map(|id| self.attribute_symbol(id))).collect()
     }
 

@@ -143,11 +143,12 @@ impl<'a> Checker<'a> {
         let (mut given, mut parts) = (vec![None; count], Vec::new());
         for ((name, _), value) in fields.iter().zip(values) {
             let Some((position, offset, _)) = self.find_field(ty, &name.text) else {
+                self.fail_unknown(&name.text, self.unknown_member(ty, name));
+                self.check_in_vain(vec![value]);
+                // It comes last, since in `P{ x }` the cursor is the value too.
                 if self.is_cursor(&name.text) {
                     self.at_field_cursor(ty, fields);
                 }
-                self.fail_unknown(&name.text, self.unknown_member(ty, name));
-                self.check_in_vain(vec![value]);
                 continue;
             };
             self.note(name.span, |this| this.member_symbol(ty, position));

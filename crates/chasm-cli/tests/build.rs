@@ -199,6 +199,7 @@ fn a_path_is_followed_through_functions_of_every_kind() {
         ("def str_art(a :: str) :: int do load_texture(a) end  t = HERO.art()", true),
         ("p :: ?string = nil  a, b = OTHER, p ?? HERO  t = load_texture(b)", true),
         ("defstruct L do end  def /(l :: L, p :: str) :: int do load_texture(p) end  t = L{} / HERO", true),
+        ("def add(all :: []str) do all.push(HERO) end  ps = []  add(ps)  t = load_texture(ps[0])", false),
         ("load = load_texture  t = load(HERO)", false),
         ("import \"lib\" as q  @f = q.art  t = @f(HERO)", false),
         ("pick = fn() -> return HERO end  t = load_texture(pick())", false),
@@ -206,7 +207,7 @@ fn a_path_is_followed_through_functions_of_every_kind() {
             "defclass L do load :: fn(str) -> int end  l = L{ load: fn(p) -> load_texture(p) end }  t = l.load(HERO)",
             false,
         ),
-        ("def run(f :: fn(str) -> int) :: int do HERO |> f end  t = run(load_texture)", false),
+        ("def run(f :: fn(str) -> int) :: int do HERO |> f() end  t = run(load_texture)", false),
         ("n = [OTHER].map(fn(p) -> p.len end)  t = [HERO].map(fn(p) -> load_texture(p) end)[0]", false),
         ("n = [OTHER].first()  t = load_texture([HERO].filter(fn(p) -> true end).first() ?? NONE)", false),
         (

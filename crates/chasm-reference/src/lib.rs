@@ -52,6 +52,8 @@ pub struct Entry {
     pub kind: Kind,
     /// The standard module to import for it.
     pub module: Option<&'static str>,
+    /// For a module's function, the module's type that it takes first, and so is a method of.
+    pub owner: Option<String>,
     pub forms: Vec<Form>,
     /// A struct's fields, an enum's variants, or the atoms that a parameter takes.
     pub members: Vec<Form>,
@@ -113,11 +115,16 @@ impl Reference {
 impl Topic {
     /// The entry of this name and kind, which is added if there is none.
     fn entry(&mut self, name: &str, kind: Kind) -> &mut Entry {
-        let known = self.entries.iter().position(|entry| entry.name == name && entry.kind == kind);
+        self.owned_entry(name, kind, None)
+    }
+
+    fn owned_entry(&mut self, name: &str, kind: Kind, owner: Option<String>) -> &mut Entry {
+        let known =
+            self.entries.iter().position(|entry| entry.name == name && entry.kind == kind && entry.owner == owner);
         let index = known.unwrap_or(self.entries.len());
         if known.is_none() {
             let (aliases, forms, members) = Default::default();
-            self.entries.push(Entry { name: name.into(), aliases, kind, module: None, forms, members });
+            self.entries.push(Entry { name: name.into(), aliases, kind, module: None, owner, forms, members });
         }
         &mut self.entries[index]
     }

@@ -12,7 +12,9 @@ impl Reference {
         let mut found: Vec<&Entry> = self.entries().filter(is_named).collect();
         if let Some(qualifier) = qualifier {
             let is_its = |entry: &Entry| matches!(entry.kind, Kind::Method(receiver) if receiver.is_called(qualifier));
-            prefer(&mut found, |entry| is_its(entry) || entry.module == Some(qualifier));
+            let is_owned =
+                |entry: &Entry| entry.owner.as_ref().is_some_and(|owner| owner.eq_ignore_ascii_case(qualifier));
+            prefer(&mut found, |entry| is_its(entry) || is_owned(entry) || entry.module == Some(qualifier));
             prefer(&mut found, |entry| matches!(entry.kind, Kind::Method(_)));
         }
         found

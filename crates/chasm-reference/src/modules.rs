@@ -1,6 +1,6 @@
 //! Entries from the source of a standard module: each public definition, with the comment above or beside it.
 
-use chasm_syntax::tree::{ExpressionKind, Item, StatementKind};
+use chasm_syntax::tree::{ExpressionKind, Item, StatementKind, TypeNameKind};
 use chasm_syntax::{Declaration, FileId, Member, Span};
 
 use crate::{Form, Kind, Receiver, Topic, comment_lines, unwrapped};
@@ -18,7 +18,8 @@ pub fn topic(module: &'static str, source: &str) -> Topic {
         if name.trim_start_matches('@').starts_with('_') || kind == Kind::Attribute && text.is_empty() {
             continue;
         }
-        let entry = topic.entry(name, kind);
+        let is_type = |name: &&str| topic.entries.iter().any(|entry| entry.kind == Kind::Type && entry.name == *name);
+        let entry = topic.owned_entry(name, kind, first_type(item).filter(is_type).map(String::from));
         entry.forms.push(Form { signature, text });
         (entry.module, entry.members) = (Some(module), members);
     }
@@ -34,6 +35,12 @@ pub fn add_array_methods(topic: &mut Topic) {
         let form = Form { signature, text: source.comment(method.name.span) };
         topic.entry(&method.name.text, Kind::Method(Receiver::Array)).forms.push(form);
     }
+}
+
+/// The name of the type of a function's first parameter.
+fn first_type(item: &Item) -> Option<&str> {
+    let Item::Function(function) = item else { return None };
+    if let TypeNameKind::Named(path) = &function.parameters.first()?.ty.kind { Some(&path.name.text) } else { None }
 }
 
 fn signature(title: &str, parameters: &[Member], function: &Declaration) -> String {

@@ -11,7 +11,9 @@ impl Reference {
             return Ok(self.contents());
         }
         let entries = self.find(name).into_iter().map(Entry::plain_text);
-        let found: Vec<String> = entries.chain(self.topic(name).map(Topic::plain_text)).collect();
+        let methods =
+            self.entries().filter(|entry| entry.owner.as_deref() == Some(name.trim())).map(Entry::plain_forms);
+        let found: Vec<String> = entries.chain(methods).chain(self.topic(name).map(Topic::plain_text)).collect();
         if !found.is_empty() {
             return Ok(found.join("\n"));
         }
@@ -24,8 +26,10 @@ impl Reference {
     fn contents(&self) -> String {
         let topics = self.topics.iter().map(|topic| {
             let dot = |entry: &Entry| if let Kind::Method(_) = entry.kind { "." } else { "" };
-            let names: Vec<String> =
-                topic.entries.iter().map(|entry| format!("{}{}", dot(entry), entry.name)).collect();
+            let mut names: Vec<String> = Vec::new();
+            for name in topic.entries.iter().map(|entry| format!("{}{}", dot(entry), entry.name)) {
+                names.extend((!names.contains(&name)).then_some(name));
+            }
             format!("{}\n{}", topic.title, wrapped(&names.join(", "), "    "))
         });
         topics.collect()

@@ -24,10 +24,11 @@ fn a_qualifier_narrows_the_search() {
     assert_eq!(found("Tilemap.get"), getters[2..]);
     assert_eq!(found(" tilemap_get(m, 0, 1.5) "), getters[2..]);
     assert_eq!(found("@foes.clear"), ["array.clear()", "map.clear()"]);
+    assert_eq!(found("heap.len"), ["len[T](heap :: Heap[T]) :: int"]);
     assert_eq!(found("str_upper"), ["s.upper() :: string"]);
     assert_eq!(found("math.PI"), ["@PI = 3.141592653589793"]);
     assert_eq!(reference.function("clear").unwrap().aliases, ["clear_background"]);
-    assert!(reference.function("push").is_none());
+    assert!(reference.function("swap_remove").is_none());
 }
 
 #[test]
@@ -35,9 +36,13 @@ fn descriptions() {
     let reference = reference();
     let head = "str_head(s :: string, n :: int) :: string\n    The first `n` bytes.\n    Needs `import \"string\"`.\n";
     assert_eq!(reference.describe("str_head").unwrap(), head);
-    for (name, part) in
-        [("Move", "on_floor :: bool"), ("colour", ":sky_blue"), ("arrays", "array.pop()"), ("", ".push")]
-    {
+    for (name, part) in [
+        ("Move", "on_floor :: bool"),
+        ("colour", ":sky_blue"),
+        ("arrays", "array.pop()"),
+        ("", ".push"),
+        ("Heap", "peek[T]("),
+    ] {
         assert!(reference.describe(name).unwrap().contains(part), "{name}");
     }
 }

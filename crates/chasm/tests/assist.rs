@@ -126,5 +126,7 @@ fn describes_the_latest_definition() {
     assert_eq!(describe(&session, "Slime").unwrap()[0], "defstruct Slime do\n  hp :: int = 3\n  mood :: Mood\nend");
     assert_eq!(describe(&session, "sqrt"), None);
     session.evaluate("def hurt() do end # Does nothing.").unwrap();
-    assert_eq!(describe(&session, "hurt").unwrap(), ["def hurt()", "Does nothing."]);
+    session.evaluate("def hurt(s :: Slime, by :: int) do end # Nor does this.").unwrap();
+    let both = ["def hurt()\ndef hurt(s :: Slime, by :: int)", "Does nothing.\n\nNor does this."];
+    assert_eq!(describe(&session, "hurt").unwrap(), both);
 }

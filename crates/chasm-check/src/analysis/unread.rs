@@ -73,9 +73,10 @@ impl Search<'_> {
                 let (is_whole, is_element) = (matches!(target.kind, Kind::Local(_)), provenance == Provenance::Element);
                 match (is_whole, provenance) {
                     _ if after & bit == bit => {}
-                    (true, Provenance::Element | Provenance::FreshElement | Provenance::Parameter | Provenance::Payload) => {
-                        self.report(Code::LostAssignment, id, target.span)
-                    }
+                    (
+                        true,
+                        Provenance::Element | Provenance::FreshElement | Provenance::Parameter | Provenance::Payload,
+                    ) => self.report(Code::LostAssignment, id, target.span),
                     (true, _) | (_, Provenance::Element) => {}
                     _ => self.report(Code::LostWrite, id, span),
                 }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use ahash::AHashSet;
 use chasm_syntax::Span;
-use chasm_syntax::tree::{Call, Expression, ExpressionKind, Function, TypeName};
+use chasm_syntax::tree::{Call, Expression, ExpressionKind, Function, Parameter, TypeName, TypeNameKind};
 
 use super::Purpose;
 use super::flow::Reader;
@@ -70,7 +70,10 @@ impl<'a> Reader<'a> {
         if receiver.is_some() {
             // `s.upper()` is short for `str_upper(s)`, which may be the program's own.
             results.extend(self.call_definitions(&format!("str_{name}"), &arguments, site));
-            if ["str_", "tilemap_"].iter().any(|prefix| self.builtins.contains_key(&*[prefix, name].concat())) {
+            // A built-in method wins over the program's function of its name.
+            let is_own = self.functions.get(name).is_some_and(|all| all.iter().any(|one| one.body.is_some()));
+            let is_method = |prefix: &&str| self.builtins.contains_key(&*[prefix, name].concat());
+            if is_own && !PASSING.contains(&name) && ["str_", "tilemap_"].iter().any(is_method) {
                 results.push(made_from(values_of(&arguments)));
             }
         }
@@ -167,7 +170,7 @@ impl<'a> Reader<'a> {
         });
         for (parameter, argument) in given {
             let (Some(argument), name) = (argument, parameter.name.text.to_string()) else { continue };
-            if let (Some(_), Some(place)) = (parameter.reference, &argument.place) {
+            if let Some(place) = argument.place.as_ref().filter(|_| is_shared(parameter)) {
                 self.put(place.clone(), Value::Held(Holder::Written(body, name.clone())));
             }
             self.put(Holder::Variable(body, name), argument.value.clone());
@@ -241,6 +244,11 @@ impl From<Value> for Argument {
     fn from(value: Value) -> Argument {
         Argument { name: None, value, place: None }
     }
+}
+
+/// Whether what a function stores in it reaches the caller.
+pub fn is_shared(parameter: &Parameter) -> bool {
+    parameter.reference.is_some() || matches!(parameter.ty.kind, TypeNameKind::Array(_) | TypeNameKind::Map(..))
 }
 
 fn given_for<'a>(arguments: &'a [Argument], position: usize, name: &str) -> Option<&'a Argument> {

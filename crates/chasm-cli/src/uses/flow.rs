@@ -11,7 +11,7 @@ use chasm_syntax::tree::{
 use chasm_syntax::{FileId, Span};
 
 use super::Purpose;
-use super::calls::{Application, Definition, PASSING};
+use super::calls::{Application, Definition, PASSING, is_shared};
 use super::values::{Body, Callee, Holder, NOTHING, UNKNOWN, Value, joined, made_from, taken_from};
 
 #[derive(Default)]
@@ -44,7 +44,8 @@ pub struct Reader<'a> {
 #[derive(Default)]
 struct Scope {
     body: Body,
-    refs: Vec<String>,
+    /// Its refs and containers.
+    shared: Vec<String>,
     /// The open ones, outermost first, with their parameters. Their other variables count as the function's.
     closures: Vec<(Body, Vec<String>)>,
 }
@@ -108,9 +109,9 @@ impl<'a> Reader<'a> {
         for parameter in &function.parameters {
             let name = parameter.name.text.to_string();
             let mut values = self.values(&parameter.default);
-            if parameter.reference.is_some() {
+            if is_shared(parameter) {
                 values.push(Value::Held(Holder::Written(body, name.clone())));
-                self.scope.refs.push(name.clone());
+                self.scope.shared.push(name.clone());
             }
             self.put(Holder::Variable(body, name), Value::Either(values));
         }
@@ -291,7 +292,7 @@ impl<'a> Reader<'a> {
     pub fn place(&self, target: &Expression) -> Option<Holder> {
         match &target.kind {
             ExpressionKind::Variable(name) => Some(match self.variable(name) {
-                Holder::Variable(body, name) if body == self.scope.body && self.scope.refs.contains(&name) => {
+                Holder::Variable(body, name) if body == self.scope.body && self.scope.shared.contains(&name) => {
                     Holder::Written(body, name)
                 }
                 variable => variable,

@@ -27,7 +27,7 @@ pub enum Callee {
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Holder {
     Variable(Body, String),
-    /// What is assigned to a ref, and so to the caller's place.
+    /// What is stored in a parameter that is a ref or a container, and so in the caller's.
     Written(Body, String),
     Attribute(String),
     Field(String),
