@@ -49,17 +49,17 @@ impl Analysis {
             }
             (Word::Name, None) if !draft.is_mended && draft.previous != Token::Dot => self.names(&unknown, draft, file),
             (Word::Name, None) if draft.previous.ends_operand() => {
-                let line = &draft.text[line_start(&draft.text, draft.typed.start)..draft.typed.start];
-                let follows = |word: &str| match word {
-                    "as" => line.starts_with("import"),
-                    "by" => line.contains(".."),
-                    _ => ["and", "or", "with", "do", "in"].contains(&word),
-                };
-                keywords::those(follows).collect()
+                keywords::those(|word| ["and", "or", "with", "do", "in"].contains(&word)).collect()
             }
             // A new name is being declared.
             (Word::Name, None) => Vec::new(),
         };
+        if draft.word == Word::Name && draft.previous.ends_operand() {
+            let line = &draft.text[line_start(&draft.text, draft.typed.start)..draft.typed.start];
+            let goes_on =
+                |word: &str| (word == "as" && line.starts_with("import")) || (word == "by" && line.contains(".."));
+            candidates.splice(..0, keywords::those(goes_on));
+        }
         let mut seen = ahash::AHashSet::with_capacity(candidates.len());
         candidates.retain(|one| !one.name.ends_with(CURSOR) && seen.insert((one.name.clone(), one.kind as u8)));
         Completions { range: draft.typed.clone(), candidates }
