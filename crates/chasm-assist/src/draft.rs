@@ -86,7 +86,9 @@ impl Draft {
             chosen = attempts.find(|attempt| attempt.is_mended).unwrap_or(chosen);
         }
         let (earlier, later) = chosen.split(before.len());
-        let previous = earlier.last().map_or(Kind::Newline, |token| token.kind);
+        // What the parser has made up, such as a missing `do`, takes no room.
+        let previous =
+            earlier.iter().rfind(|token| token.span.start < token.span.end).map_or(Kind::Newline, |token| token.kind);
         let current = later.first().filter(|token| token.span.start as usize <= before.len());
         let follows_number =
             matches!(earlier, [.., Token { kind: Kind::Int(_) | Kind::Float(_), .. }, Token { kind: Kind::Dot, .. }]);
