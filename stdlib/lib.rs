@@ -9,6 +9,7 @@ pub const MODULES: &[(&str, &str)] = &[
     ("math", include_str!("math.chasm")),
     ("particles", include_str!("particles.chasm")),
     ("platformer", include_str!("platformer.chasm")),
+    ("random", include_str!("random.chasm")),
     ("string", include_str!("string.chasm")),
     ("timer", include_str!("timer.chasm")),
     ("tween", include_str!("tween.chasm")),

@@ -24,6 +24,12 @@ impl<'a> Checker<'a> {
         if site.arguments.iter().any(|argument| argument.name.is_some()) {
             return self.call_with_names(name, site);
         }
+        if let [only] = self.overloads[name][..]
+            && site.arguments.len() >= self.builtins[only.index()].required()
+        {
+            let left_out = self.builtins[only.index()].parameters().skip(site.arguments.len());
+            site.arguments.extend(left_out.filter_map(|parameter| default_of(parameter, site.span)));
+        }
         // Where the candidates agree, their parameters guide the arguments: an empty array, an `if` of roundings.
         let (count, mut arguments) = (site.arguments.len(), Vec::new());
         for argument in std::mem::take(&mut site.arguments) {
@@ -53,10 +59,12 @@ impl<'a> Checker<'a> {
     fn call_with_names(&mut self, name: &str, mut site: Site<'a>) -> Expression {
         self.note_builtin_arguments(&site, name);
         let try_overload = |id: &BuiltinId| {
-            arrange(&site, &Vec::from_iter(self.builtins[id.index()].parameters().map(|one| (one.name, false))))
+            let signature = self.builtins[id.index()];
+            let parameters = signature.parameters().map(|one| (one.name, one.default.is_some()));
+            arrange(&site, &Vec::from_iter(parameters)).map(|positions| (signature, positions))
         };
-        let positions = match self.overloads[name].iter().map(try_overload).reduce(Result::or) {
-            Some(Ok(positions)) => positions,
+        let (signature, positions) = match self.overloads[name].iter().map(try_overload).reduce(Result::or) {
+            Some(Ok(found)) => found,
             outcome => {
                 self.check_in_vain(site.arguments);
                 let help = format!("it is called as {}", self.spell_overloads(name, name, 0));
@@ -65,8 +73,11 @@ impl<'a> Checker<'a> {
             }
         };
         let values = std::mem::take(&mut site.arguments).into_iter().map(|one| self.evaluate(one, Want::Any)).collect();
-        let (statements, arranged) = self.rearrange(values, &positions, positions.len());
-        site.arguments = arranged.into_iter().flatten().map(Argument::from).collect();
+        let (statements, arranged) = self.rearrange(values, &positions, signature.parameters().count());
+        let pairs = arranged.into_iter().zip(signature.parameters());
+        site.arguments = pairs
+            .filter_map(|(given, parameter)| given.map(Argument::from).or_else(|| default_of(parameter, site.span)))
+            .collect();
         self.call_builtin(name, site).after(statements)
     }
 
@@ -167,7 +178,9 @@ impl<'a> Checker<'a> {
         } else {
             let mut counts: Vec<usize> = overloads
                 .iter()
-                .map(|id| self.builtins[id.index()].parameters().count().saturating_sub(hidden))
+                .map(|id| self.builtins[id.index()])
+                .flat_map(|signature| signature.required()..=signature.parameters().count())
+                .map(|count| count.saturating_sub(hidden))
                 .collect();
             counts.sort_unstable();
             counts.dedup();
@@ -188,7 +201,7 @@ impl<'a> Checker<'a> {
     fn spell_overloads(&self, name: &str, shown: &str, hidden: usize) -> String {
         let describe = |id: &BuiltinId| {
             let parameters = self.builtins[id.index()].parameters().map(|parameter| match parameter.passed {
-                Passed::Value(_) | Passed::Changed(_) => format!("{} :: {}", parameter.name, parameter.ty()),
+                Passed::Value(_) | Passed::Changed(_) => parameter.to_string(),
                 _ => parameter.name.to_string(),
             });
             let parameters: Vec<String> = parameters.skip(hidden).collect();
@@ -241,6 +254,17 @@ impl<'a> Checker<'a> {
         }
     }
 
+    /// Whether a method of this type is one that the program has a function for.
+    pub(crate) fn method_yields(&mut self, name: &str, receiver: &Argument) -> bool {
+        let Some(prefix) = receiver.ty().and_then(|ty| self.method_prefix(ty)) else { return false };
+        let prefixed = [prefix, name].concat();
+        let first = self.overloads.get(prefixed.as_str()).map(|overloads| self.builtins[overloads[0].index()]);
+        first.is_some_and(|signature| signature.role == Some(Role::Yielding))
+            && [name, &prefixed]
+                .into_iter()
+                .any(|name| self.takes_first(&self.names.functions(self.scope.module, name), receiver))
+    }
+
     /// The prefix of the builtins that are this type's methods.
     pub(crate) fn method_prefix(&self, ty: Type) -> Option<&'static str> {
         match self.types.kind(ty) {
@@ -250,4 +274,8 @@ impl<'a> Checker<'a> {
             _ => None,
         }
     }
+}
+
+fn default_of<'a>(parameter: &Parameter, span: Span) -> Option<Argument<'a>> {
+    parameter.default.map(|default| Expression::int(default, span).into())
 }

@@ -134,7 +134,7 @@ impl<'a> Checker<'a> {
         let owner = site.receiver().map_or(Type::UNKNOWN, |receiver| receiver.ty);
         let is_array = matches!(self.types.kind(owner), TypeKind::Array(_));
         let prelude = if is_array { self.names.prelude(&name.text) } else { Found::new() };
-        if self.has_method(owner, &name.text) {
+        if self.has_method(owner, &name.text) && !self.method_yields(&name.text, &site.arguments[0]) {
             // The one that takes a function is written in Chasm, and the one that takes a field is built in.
             let is_function = |this: &mut Self, last: &mut Argument<'a>| match last.written() {
                 _ if this.shape(last).is_function() => true,

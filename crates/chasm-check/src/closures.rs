@@ -169,7 +169,7 @@ impl<'a> Checker<'a> {
                 .get(name)
                 .into_iter()
                 .flatten()
-                .map(|id| self.builtins[id.index()].parameters().count())
+                .flat_map(|id| [self.builtins[id.index()].required(), self.builtins[id.index()].parameters().count()])
                 .collect(),
             Callee::Functions(found) => (found.iter())
                 .flat_map(|&id| match self.names.item(id) {

@@ -7,6 +7,7 @@ pub enum Declared {
     /// One of the constants on [`Type`].
     Plain(Type),
     Array(&'static Declared),
+    Optional(&'static Declared),
     Record(&'static Record),
     Object(&'static ObjectType),
     Tuple(&'static [Declared]),
@@ -46,7 +47,7 @@ impl Declared {
         }
         match self {
             Declared::Plain(ty) => ty.0 == Type::UNKNOWN.0,
-            Declared::Array(element) => element.holds_object(),
+            Declared::Array(element) | Declared::Optional(element) => element.holds_object(),
             Declared::Record(record) => any(record.fields),
             Declared::Object(_) | Declared::Tuple(_) => true,
         }
@@ -60,6 +61,7 @@ impl std::fmt::Display for Declared {
         match *self {
             Declared::Plain(ty) => formatter.write_str(&PLAIN.name(ty)),
             Declared::Array(element) => write!(formatter, "[]{element}"),
+            Declared::Optional(value) => write!(formatter, "?{value}"),
             Declared::Record(Record { name, .. }) | Declared::Object(ObjectType { name, .. }) => {
                 formatter.write_str(name)
             }
@@ -78,6 +80,7 @@ impl Types {
             _ if let Some(known) = self.declared.iter().find(|known| known.0 == declared) => return known.1,
             Declared::Object(object) => TypeKind::Object(object),
             Declared::Array(element) => TypeKind::Array(self.declare(*element)),
+            Declared::Optional(value) => TypeKind::Optional(self.declare(*value)),
             Declared::Tuple(parts) => TypeKind::Tuple(parts.iter().map(|&part| self.declare(part)).collect()),
             Declared::Record(record) => {
                 let fields = record.fields.iter();
@@ -122,6 +125,7 @@ impl Types {
                 }
                 is_same
             }
+            (Declared::Optional(&value), TypeKind::Optional(held)) => self.adopt(value, held),
             (Declared::Tuple(parts), TypeKind::Tuple(others)) => {
                 parts.len() == others.len() && parts.iter().zip(others).all(|(&part, other)| self.adopt(part, other))
             }

@@ -35,6 +35,8 @@ pub enum Role {
     KeepsWhole,
     /// It takes floats in the second unit, where an overload takes ints in the first. Rounded floats could mean either.
     Units(&'static str, &'static str),
+    /// As a method, it gives way to a program's function of its name that takes the receiver.
+    Yielding,
     /// `run_frames(count)` calls this with the count, and then runs the hooks while `NextFrame` is true, giving them
     /// `FrameTime`.
     PlanFrames,
@@ -70,7 +72,7 @@ impl Role {
             Role::Rounded => return result.is_among(FLOAT, FLOAT),
             Role::Limited | Role::Measured | Role::Ordinal => return result.is_among(INT, INT),
             Role::KeepsWhole => return result.is_among(FLOAT, FLOAT),
-            Role::Units(..) => return true,
+            Role::Units(..) | Role::Yielding => return true,
         };
         takes(parameters, taken) && result.is_among(given, given)
     }

@@ -35,6 +35,8 @@ pub struct ExternSignature {
 pub struct Parameter {
     pub name: &'static str,
     pub passed: Passed,
+    /// What a call that leaves it out passes.
+    pub default: Option<i64>,
 }
 
 /// What a parameter of the Rust function stands for.
@@ -55,6 +57,9 @@ pub enum Passed {
     /// The same, followed by a count and the rising [numbers](crate::field_number) of the fields within it that have defaults.
     /// The builtin's result has that type too, and is declared as `Type::UNKNOWN`.
     Template,
+    /// The type that the call's context expects, made optional if so declared. Scripts do not see it, and it comes last.
+    /// It is passed as a template without a value, which also lists the fields whose zero is not what unused slots hold.
+    Wanted { is_optional: bool },
     /// An int, which a script may also give as one of the set's atoms.
     Code(&'static AtomSet),
     /// State of the runtime or the host. Scripts do not see it.
@@ -109,7 +114,7 @@ impl Signature {
                 (_, Declared::Object(_)) if is_first => receiver = Some(passed),
                 (Passed::Changed(_), _) => panic!("an object that is changed comes first"),
                 (Passed::Layer, _) => assert!(receiver.is_some(), "a layer needs its object as the first argument"),
-                (Passed::Template, _) => (pure, templates) = (false, templates + 1),
+                (Passed::Template | Passed::Wanted { .. }, _) => (pure, templates) = (false, templates + 1),
                 _ => pure &= ty.is_among(Type::INT, Type::STRING),
             }
             objects += ty.holds_object() as usize;
@@ -163,7 +168,17 @@ impl Signature {
 
     /// The parameters that a script passes.
     pub fn parameters(&self) -> impl Iterator<Item = &Parameter> {
-        self.parameters.iter().filter(|parameter| !matches!(parameter.passed, Passed::Context))
+        self.parameters.iter().filter(|parameter| !matches!(parameter.passed, Passed::Context | Passed::Wanted { .. }))
+    }
+
+    /// How many arguments a call must give.
+    pub fn required(&self) -> usize {
+        self.parameters().filter(|parameter| parameter.default.is_none()).count()
+    }
+
+    /// Whether its result is an optional, if that takes its type from the context.
+    pub fn wanted_result(&self) -> Option<bool> {
+        if let Passed::Wanted { is_optional } = self.parameters.last()?.passed { Some(is_optional) } else { None }
     }
 }
 
@@ -179,7 +194,7 @@ impl Parameter {
             Passed::Value(ty) | Passed::Changed(ty) => return ty,
             Passed::Shown | Passed::Name => Type::STRING,
             Passed::Code(_) | Passed::Layer => Type::INT,
-            Passed::Any | Passed::Template => Type::UNKNOWN,
+            Passed::Any | Passed::Template | Passed::Wanted { .. } => Type::UNKNOWN,
             Passed::Context => Type::VOID,
         })
     }
@@ -192,7 +207,8 @@ impl std::fmt::Display for Parameter {
             Passed::Shown | Passed::Layer | Passed::Name | Passed::Any | Passed::Template => Ok(()),
             Passed::Code(set) => write!(formatter, " :: {}", set.noun),
             _ => write!(formatter, " :: {}", self.ty()),
-        }
+        }?;
+        self.default.map_or(Ok(()), |default| write!(formatter, " = {default}"))
     }
 }
 
@@ -202,6 +218,9 @@ impl std::fmt::Display for Signature {
         let parameters = self.parameters().map(Parameter::to_string);
         write!(formatter, "{}({})", self.name(), parameters.collect::<Vec<_>>().join(", "))?;
         match self.result {
+            _ if let Some(is_optional) = self.wanted_result() => {
+                formatter.write_str(if is_optional { " :: ?T" } else { " :: T" })
+            }
             Declared::Plain(Type::VOID | Type::NEVER | Type::UNKNOWN) => Ok(()),
             result => write!(formatter, " :: {result}"),
         }

@@ -67,7 +67,8 @@ impl Builtin {
 /// Declares a list of builtins.
 ///
 /// A parameter is any [`Argument`] and the result any [`Outcome`]. `as "a" "b"` gives the names that scripts use, if
-/// those are not just the function's own. Functions that share a name are overloads, tried in order.
+/// those are not just the function's own. Functions that share a name are overloads, tried in order. The last
+/// parameters of one without overloads may have whole numbers as defaults: `sides: i64 = 6`.
 ///
 /// With `formula` in place of `fn`, it takes and gives [terms](chasm_types::formula), and a call costs nothing. With
 /// `maths`, it takes one or two floats, gives one and cannot panic, and machine code passes them in registers.
@@ -99,7 +100,7 @@ macro_rules! builtins {
         $(
             $(#[doc = $doc:literal])+
             $(#[role($role:ident $(($($detail:literal),+))?)])?
-            $kind:ident $function:ident($($parameter:ident: $ty:ty),* $(,)?) $(-> $result:ty)? $(as $($name:literal)+)? $body:block
+            $kind:ident $function:ident($($parameter:ident: $ty:ty $(= $default:literal)?),* $(,)?) $(-> $result:ty)? $(as $($name:literal)+)? $body:block
         )*
     ) => {
         $(
@@ -111,17 +112,18 @@ macro_rules! builtins {
 
         $(#[$list_doc])*
         $visibility static $list: &[$crate::Builtin] = &[$(
-            $crate::builtins!(@$kind $function($($parameter: $ty),*) -> $crate::builtins!(@result $($result)?), [
+            $crate::builtins!(@$kind $function($($parameter: $ty $(= $default)?),*) -> $crate::builtins!(@result $($result)?), [
                 $crate::builtins!(@names $function $($($name)+)?), concat!($($doc, "\n"),+), stringify!($list)
             ] $(, $crate::chasm_types::Role::$role $(($($detail),+))?)?)
         ),*];
     };
-    (@fn $function:ident($($parameter:ident: $ty:ty),*) -> $result:ty, [$($description:expr),+] $(, $role:expr)?) => {{
+    (@fn $function:ident($($parameter:ident: $ty:ty $(= $default:literal)?),*) -> $result:ty, [$($description:expr),+] $(, $role:expr)?) => {{
         const SIGNATURE: $crate::chasm_types::Signature = $crate::chasm_types::Signature::new(
             $($description,)+
             &[$($crate::chasm_types::Parameter {
                 name: stringify!($parameter),
                 passed: <$ty as $crate::Argument>::PASSED,
+                default: $crate::builtins!(@default $($default)?),
             }),*],
             <$result as $crate::Outcome>::RESULT,
             <$result as $crate::Outcome>::CAN_FAULT,
@@ -151,7 +153,7 @@ macro_rules! builtins {
     }};
     (@formula $function:ident($($parameter:ident: $ty:ty),*) -> $result:ty, [$($description:expr),+] $(, $role:expr)?) => {{
         use $crate::chasm_types::{Parameter, Passed, Signature, formula::{Formula, Term}};
-        const PARAMETERS: &[Parameter] = &[$(Parameter { name: stringify!($parameter), passed: Passed::Value(<$ty>::TYPE) }),*];
+        const PARAMETERS: &[Parameter] = &[$(Parameter { name: stringify!($parameter), passed: Passed::Value(<$ty>::TYPE), default: None }),*];
         let formula = Formula(|| {
             let named = $function;
             $(let $parameter: $ty = Term::argument();)*
@@ -164,6 +166,8 @@ macro_rules! builtins {
     }};
     (@names $function:ident) => { &[stringify!($function)] };
     (@names $function:ident $($name:literal)+) => { &[$($name),+] };
+    (@default) => { None };
+    (@default $default:literal) => { Some($default) };
     (@result) => { () };
     (@result $result:ty) => { $result };
 }

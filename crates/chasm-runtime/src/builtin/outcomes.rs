@@ -129,6 +129,35 @@ stored! {
     [Element: Stored] List<Element>, Declared::Array(&Element::TYPE), |list, heap| heap.require_own(list.1).map(|()| list.0.slot())?;
 }
 
+// SAFETY: a tag and then the value, or what an enum's unused slots hold.
+unsafe impl<Value: Stored> Stored for Option<Value> {
+    const TYPE: Declared = Declared::Optional(&Value::TYPE);
+    const SLOTS: usize = 1 + Value::SLOTS;
+
+    unsafe fn store(self, heap: &mut Heap, next: &mut *mut Slot) -> Result<(), Stop> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.is_some().store(heap, next)?;
+            match self {
+                Some(value) => value.store(heap, next),
+                None => store_unused(Value::TYPE, heap, next),
+            }
+        }
+    }
+}
+
+unsafe fn store_unused(ty: Declared, heap: &mut Heap, next: &mut *mut Slot) -> Result<(), Stop> {
+    // SAFETY: the caller has room for a value of this type.
+    unsafe {
+        match ty {
+            Declared::Plain(Type::INT | Type::FLOAT | Type::BOOL | Type::ATOM) => 0_i64.store(heap, next),
+            Declared::Optional(value) => 0_i64.store(heap, next).and_then(|()| store_unused(*value, heap, next)),
+            Declared::Record(record) => record.fields.iter().try_for_each(|field| store_unused(field.ty, heap, next)),
+            _ => "".store(heap, next),
+        }
+    }
+}
+
 macro_rules! outcomes {
     ($([$($generics:tt)*] $ty:ty, $declared:expr, $can_fault:expr,
         |$value:pat_param, $runtime:pat_param, $next:pat_param| $give:expr;)*) => {$(

@@ -5,8 +5,10 @@ pub mod color;
 mod grids;
 mod motion;
 mod numbers;
+mod procedural;
 mod strings;
 mod system;
+pub(crate) mod unicode;
 
 pub use system::WorkingFiles;
 
@@ -20,6 +22,7 @@ pub fn core() -> impl Iterator<Item = &'static Builtin> {
         motion::MOTION,
         color::COLORS,
         chance::CHANCE,
+        procedural::PROCEDURAL,
         grids::GRIDS,
         system::SYSTEM,
     ];

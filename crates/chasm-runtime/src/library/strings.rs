@@ -3,6 +3,7 @@ use std::str::FromStr;
 
 use memchr::memmem;
 
+use super::unicode;
 use crate::builtin::{AtomNumber, List, NewBuilder};
 use crate::heap::{Heap, Text};
 use crate::stop::quoted;
@@ -44,18 +45,41 @@ crate::builtins! {
         heap.repeated_text(s, usize::try_from(times.max(0)).unwrap_or(usize::MAX))
     }
 
-    /// With the letters a to z in upper case.
+    /// In upper case, by Unicode's rules, so the length may change. Bytes that are not UTF-8 stay as they are.
     fn str_upper(heap: &mut Heap, s: &[u8]) -> Result<Text, Stop> {
-        let mut text = heap.new_text(s)?;
-        text.bytes_mut().make_ascii_uppercase();
+        in_case(heap, s, <[u8]>::make_ascii_uppercase, char::to_uppercase)
+    }
+
+    /// In lower case, by Unicode's rules, so the length may change. Bytes that are not UTF-8 stay as they are.
+    fn str_lower(heap: &mut Heap, s: &[u8]) -> Result<Text, Stop> {
+        if s.is_ascii() || !str_contains(s, "Σ".as_bytes()) {
+            return in_case(heap, s, <[u8]>::make_ascii_lowercase, char::to_lowercase);
+        }
+        // Only sigma's lower case depends on its neighbours.
+        let mut text = heap.text_with_capacity(s.len())?;
+        for chunk in s.utf8_chunks() {
+            heap.append(&mut text, chunk.valid().to_lowercase().as_bytes())?;
+            heap.append(&mut text, chunk.invalid())?;
+        }
         Ok(text)
     }
 
-    /// With the letters A to Z in lower case.
-    fn str_lower(heap: &mut Heap, s: &[u8]) -> Result<Text, Stop> {
-        let mut text = heap.new_text(s)?;
-        text.bytes_mut().make_ascii_lowercase();
-        Ok(text)
+    /// What a reader sees as characters: a letter with its accents is one, and so is an emoji or a flag.
+    #[role(Yielding)]
+    fn str_chars(heap: &mut Heap, s: &[u8]) -> Result<List<Text>, Stop> {
+        List::collect(heap, unicode::characters(s))
+    }
+
+    /// The Unicode code points. A byte that is not UTF-8 gives 0xfffd.
+    #[role(Yielding)]
+    fn str_codepoints(heap: &mut Heap, s: &[u8]) -> Result<List<i64>, Stop> {
+        List::collect(heap, unicode::code_points(s).map(|(point, _)| point as i64))
+    }
+
+    /// The columns that it takes in a terminal: two for a Chinese character or an emoji, and none for an accent.
+    #[role(Yielding)]
+    fn str_width(s: &[u8]) -> i64 {
+        unicode::width(s) as i64
     }
 
     /// Without spaces, tabs and line breaks at either end.
@@ -95,10 +119,10 @@ crate::builtins! {
         found.map_or(-1, |index| index as i64)
     }
 
-    /// The pieces between the separators, empty ones included. An empty separator splits into characters.
+    /// The pieces between the separators, empty ones included. An empty separator splits into code points.
     fn str_split(heap: &mut Heap, s: &[u8], separator: &[u8]) -> Result<List<Text>, Stop> {
         if separator.is_empty() {
-            return List::collect(heap, s.chunk_by(|&before, &byte| before >= 0x80 && byte & 0xc0 == 0x80));
+            return List::collect(heap, unicode::code_points(s).map(|(_, bytes)| bytes));
         }
         match *separator {
             // Setting up a search costs more than reading a short line.
@@ -125,6 +149,13 @@ crate::builtins! {
     /// A string of one byte: the low eight bits of `byte`.
     fn str_from_char(heap: &mut Heap, byte: i64) -> Result<Text, Stop> {
         heap.finished_text(&[byte as u8])
+    }
+
+    /// One code point as UTF-8. An int that is none gives 0xfffd's.
+    #[role(Yielding)]
+    fn str_from_codepoint(heap: &mut Heap, point: i64) -> Result<Text, Stop> {
+        let point = u32::try_from(point).ok().and_then(char::from_u32).unwrap_or(char::REPLACEMENT_CHARACTER);
+        heap.finished_text(point.encode_utf8(&mut [0; 4]).as_bytes())
     }
 
     /// The int in decimal.
@@ -202,6 +233,27 @@ crate::builtins! {
     fn str_builder_build(heap: &mut Heap, builder: Builder) -> Result<Text, Stop> {
         heap.new_text(builder.bytes())
     }
+}
+
+fn in_case<Points: Iterator<Item = char>>(
+    heap: &mut Heap,
+    s: &[u8],
+    change_ascii: impl Fn(&mut [u8]),
+    change: impl Fn(char) -> Points,
+) -> Result<Text, Stop> {
+    if s.is_ascii() {
+        let mut text = heap.new_text(s)?;
+        change_ascii(text.bytes_mut());
+        return Ok(text);
+    }
+    let mut text = heap.text_with_capacity(s.len())?;
+    for chunk in s.utf8_chunks() {
+        for point in chunk.valid().chars().flat_map(&change) {
+            heap.append(&mut text, point.encode_utf8(&mut [0; 4]).as_bytes())?;
+        }
+        heap.append(&mut text, chunk.invalid())?;
+    }
+    Ok(text)
 }
 
 fn pieces<'a>(s: &'a [u8], separator: &'a [u8]) -> impl Iterator<Item = &'a [u8]> {

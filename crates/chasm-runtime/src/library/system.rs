@@ -66,23 +66,32 @@ crate::builtins! {
 
     /// The next line of standard input, without its line break; "" at the end.
     fn read_line(runtime: &mut Runtime) -> Result<Text, Stop> {
+        next_line(runtime)?.map_or_else(|| runtime.heap.new_text(b""), Ok)
+    }
+
+    /// The next line of standard input, without its line break; `nil` at the end.
+    fn next_line(runtime: &mut Runtime) -> Result<Option<Text>, Stop> {
         runtime.flush()?;
-        let line = read_text(with_access(runtime, "standard input")?, io::stdin().lock(), Some(b'\n'), "standard input")?;
-        let text = runtime.heap.new_text(without_line_break(line.bytes()));
+        let line = read_text(with_access(runtime, "standard input")?, io::stdin().lock(), Some(b'\n'))?;
+        let line = line.map_err(|error| cannot_read("standard input", error))?;
+        let text = (!line.bytes().is_empty()).then(|| runtime.heap.new_text(without_line_break(line.bytes())));
         runtime.heap.discard(line);
-        text
+        text.transpose()
     }
 
     /// The bytes of a file, or "" if there is none. One that cannot be read is a fault.
     fn file_read(runtime: &mut Runtime, path: &[u8]) -> Result<Text, Stop> {
-        let name = quoted(path);
-        let (path, stand_in) = locate(runtime, path)?;
-        let heap = &mut runtime.heap;
-        let text = match stand_in {
-            Some(stand_in) => stand_in.read(path).map(|bytes| heap.new_text(&bytes)),
-            None => files::File::open(path).map(|file| read_text(heap, io::BufReader::new(file), None, &name)),
-        };
-        text.unwrap_or_else(|error| if files::is_absence(&error) { heap.new_text(b"") } else { Err(cannot_read(&name, error)) })
+        let place = locate(runtime, path)?;
+        read_file(&mut runtime.heap, place)?.or_else(|error| match files::is_absence(&error) {
+            true => runtime.heap.new_text(b""),
+            false => Err(cannot_read(&quoted(path), error)),
+        })
+    }
+
+    /// The bytes of a file, or `nil` if there is none or it cannot be read.
+    fn file_try_read(runtime: &mut Runtime, path: &[u8]) -> Result<Option<Text>, Stop> {
+        let Ok(place) = locate(runtime, path) else { return Ok(None) };
+        Ok(read_file(&mut runtime.heap, place)?.ok())
     }
 
     /// Whether a file or folder exists.
@@ -128,17 +137,31 @@ fn cannot_read(name: &str, error: io::Error) -> Stop {
     Stop::fault(format!("cannot read {name}: {}", files::reworded(error)))
 }
 
+fn read_file(heap: &mut Heap, (path, stand_in): (&Path, Option<Assets>)) -> Result<io::Result<Text>, Stop> {
+    let outcome = match stand_in {
+        Some(stand_in) => stand_in.read(path).map(|bytes| heap.new_text(&bytes).map(Ok)),
+        None => files::File::open(path).map(|file| read_text(heap, io::BufReader::new(file), None)),
+    };
+    outcome.unwrap_or_else(|error| Ok(Err(error)))
+}
+
 /// Reads into the heap a piece at a time, so that an endless source meets the memory limit.
-fn read_text(heap: &mut Heap, mut source: impl BufRead, until: Option<u8>, name: &str) -> Result<Text, Stop> {
+fn read_text(heap: &mut Heap, mut source: impl BufRead, until: Option<u8>) -> Result<io::Result<Text>, Stop> {
     let mut text = heap.text_with_capacity(0)?;
     loop {
-        let available = source.fill_buf().map_err(|error| cannot_read(name, error))?;
+        let available = match source.fill_buf() {
+            Ok(available) => available,
+            Err(error) => {
+                heap.discard(text);
+                return Ok(Err(error));
+            }
+        };
         let end = until.and_then(|last| memchr::memchr(last, available));
         let length = end.map_or(available.len(), |end| end + 1);
         heap.append(&mut text, &available[..length])?;
         source.consume(length);
         if end.is_some() || length == 0 {
-            return Ok(text);
+            return Ok(Ok(text));
         }
     }
 }

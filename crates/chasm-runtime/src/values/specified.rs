@@ -1,9 +1,9 @@
 //! A number or a string as a hole's [`Specification`] shows it.
 
 use chasm_types::{Slot, Specification, Type};
-use unicode_width::UnicodeWidthStr;
 
 use crate::heap::{Heap, Text, bytes_of};
+use crate::library::unicode;
 use crate::{Stop, number_text};
 
 impl Heap {
@@ -17,7 +17,7 @@ impl Heap {
         };
         // SAFETY: the caller's promise.
         let body = if ty == Type::STRING { first_letters(unsafe { bytes_of(value) }, how) } else { digits.as_bytes() };
-        let width = if how.width == 0 { 0 } else { prefix.len() + String::from_utf8_lossy(body).width() };
+        let width = if how.width == 0 { 0 } else { prefix.len() + unicode::width(body) };
         let missing = usize::from(how.width).saturating_sub(width);
         let is_finite = ty != Type::FLOAT || f64::from_bits(value).is_finite();
         let [before, zeros, after] = match how.align.unwrap_or(if ty == Type::STRING { '<' } else { '>' }) {
@@ -29,7 +29,11 @@ impl Heap {
         let mut buffer = [0; 4];
         let fill = how.fill.unwrap_or(' ').encode_utf8(&mut buffer).as_bytes();
         let mut text = self.text_with_capacity(prefix.len() + body.len() + missing * fill.len())?;
-        for (piece, times) in [(fill, before), (prefix.as_bytes(), 1), (b"0", zeros), (body, 1), (fill, after)] {
+        // A wide fill may leave a column over, which a space takes.
+        let fill_width = unicode::width(fill).max(1);
+        let padding = |columns: usize| [(fill, columns / fill_width), (&b" "[..], columns % fill_width)];
+        let middle = [(prefix.as_bytes(), 1), (b"0", zeros), (body, 1)];
+        for (piece, times) in padding(before).into_iter().chain(middle).chain(padding(after)) {
             (0..times).try_for_each(|_| self.append(&mut text, piece))?;
         }
         Ok(text)
@@ -64,6 +68,6 @@ fn float_parts(value: f64, how: Specification) -> (String, String) {
 }
 
 fn first_letters(text: &[u8], how: Specification) -> &[u8] {
-    let mut starts = (0..text.len()).filter(|&index| text[index] & 0xc0 != 0x80);
-    &text[..how.precision.and_then(|count| starts.nth(count.into())).unwrap_or(text.len())]
+    let length = how.precision.map(|count| unicode::characters(text).take(count.into()).map(<[u8]>::len).sum());
+    &text[..length.unwrap_or(text.len())]
 }
