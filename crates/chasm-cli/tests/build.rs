@@ -200,6 +200,10 @@ fn a_path_is_followed_through_functions_of_every_kind() {
         ("p :: ?string = nil  a, b = OTHER, p ?? HERO  t = load_texture(b)", true),
         ("defstruct L do end  def /(l :: L, p :: str) :: int do load_texture(p) end  t = L{} / HERO", true),
         ("def add(all :: []str) do all.push(HERO) end  ps = []  add(ps)  t = load_texture(ps[0])", false),
+        (
+            "def pick(p :: ref str) do p = HERO end  ps = [NONE]  for p in ps do pick(p) end  t = load_texture(ps[0])",
+            false,
+        ),
         ("load = load_texture  t = load(HERO)", false),
         ("import \"lib\" as q  @f = q.art  t = @f(HERO)", false),
         ("pick = fn() -> return HERO end  t = load_texture(pick())", false),

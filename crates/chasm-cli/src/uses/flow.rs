@@ -46,6 +46,8 @@ struct Scope {
     body: Body,
     /// Its refs and containers.
     shared: Vec<String>,
+    /// The variable of each open loop, with what holds the container.
+    elements: Vec<(Holder, Holder)>,
     /// The open ones, outermost first, with their parameters. Their other variables count as the function's.
     closures: Vec<(Body, Vec<String>)>,
 }
@@ -158,7 +160,11 @@ impl<'a> Reader<'a> {
             StatementKind::For(each) => {
                 let element = taken_from(self.value(&each.source));
                 each.key.iter().chain([&each.variable]).for_each(|name| self.bind(name, element.clone()));
+                let outer = self.scope.elements.len();
+                let container = self.place(&each.source);
+                self.scope.elements.extend(container.map(|container| (self.variable(&each.variable.text), container)));
                 self.block(&each.body);
+                self.scope.elements.truncate(outer);
             }
             StatementKind::Return(values) => {
                 let values = self.values(values);
@@ -277,30 +283,39 @@ impl<'a> Reader<'a> {
     }
 
     fn assign(&mut self, target: &Expression, value: Value) {
+        if let ExpressionKind::Variable(name) = &target.kind {
+            return self.put(self.written(name), value);
+        }
         let (mut stored, mut container) = (vec![value], target);
         while let ExpressionKind::Index(sides) = &container.kind {
             stored.push(self.value(&sides[1]));
             container = &sides[0];
         }
-        if !matches!(container.kind, ExpressionKind::Variable(_)) {
-            self.value(container);
-        }
+        self.value(container);
         self.place(container).into_iter().for_each(|place| self.put(place, Value::Either(stored.clone())));
     }
 
-    /// What holds the values that are written to it.
+    /// What holds the values that are stored in it, or written through a ref to it.
     pub fn place(&self, target: &Expression) -> Option<Holder> {
         match &target.kind {
-            ExpressionKind::Variable(name) => Some(match self.variable(name) {
-                Holder::Variable(body, name) if body == self.scope.body && self.scope.shared.contains(&name) => {
-                    Holder::Written(body, name)
-                }
-                variable => variable,
-            }),
+            ExpressionKind::Variable(name) => {
+                let element = self.scope.elements.iter().rfind(|element| element.0 == self.variable(name));
+                Some(element.map_or_else(|| self.written(name), |element| element.1.clone()))
+            }
             ExpressionKind::Attribute(name) => Some(Holder::member(name)),
             ExpressionKind::Field(_, name) => Some(Holder::member(&name.text)),
             ExpressionKind::Index(sides) => self.place(&sides[0]),
             _ => None,
+        }
+    }
+
+    /// What holds the values that are assigned to a variable.
+    fn written(&self, name: &str) -> Holder {
+        match self.variable(name) {
+            Holder::Variable(body, name) if body == self.scope.body && self.scope.shared.contains(&name) => {
+                Holder::Written(body, name)
+            }
+            variable => variable,
         }
     }
 
