@@ -2,7 +2,6 @@
 
 mod support;
 
-use std::io::Cursor;
 
 use support::{Workspace, repository};
 
@@ -21,10 +20,7 @@ fn picture(drawing: &str, width: usize, height: usize) -> Vec<String> {
     let workspace = Workspace::with_main(&source);
     let finished = workspace.chasm(&["run", "main.chasm", "--headless", "--frames", "2", "--screenshot", "out.png"]);
     assert_eq!(finished.code, Some(0), "{}", finished.stderr);
-    let mut reader =
-        png::Decoder::new(Cursor::new(std::fs::read(workspace.path("out.png")).unwrap())).read_info().unwrap();
-    let mut bytes = vec![0; width * height * 3];
-    reader.next_frame(&mut bytes).unwrap();
+    let bytes = workspace.pixels("out.png").concat();
     let letter = |pixel: &[u8]| match pixel[0] {
         0 => '.',
         255 => '#',

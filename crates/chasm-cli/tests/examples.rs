@@ -55,6 +55,15 @@ fn the_platformer_is_won_and_keeps_the_best_time() {
 }
 
 #[test]
+fn the_platformer_starts_in_front_of_its_mountains() {
+    let workspace = example("platformer");
+    workspace.succeed(&["run", "game/main.chasm", "--headless", "--frames", "30", "--screenshot", "start.png"]);
+    let (pixels, width) = (workspace.pixels("start.png"), 960);
+    let (sky, mountain) = ([143, 216, 242], [150, 195, 228]);
+    assert_eq!([20, 220].map(|y| pixels[y * width + 300]), [sky, mountain]);
+}
+
+#[test]
 fn the_roguelike_is_won() {
     check("roguelike", "The crown is yours, with 14 health left\n");
 }

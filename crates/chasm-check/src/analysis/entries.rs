@@ -1,6 +1,7 @@
 //! A change that goes through an absent map key adds the entry, or it would be made to a zero that nobody keeps.
 
-use chasm_types::{Signature, Types};
+use ahash::AHashMap;
+use chasm_types::{Signature, Type, Types};
 
 use super::{Numbering, spread};
 use crate::typed::{Expression, Function, Kind, Method};
@@ -11,14 +12,21 @@ pub fn add_written_entries(functions: &mut [Function], types: &Types, builtins: 
         return;
     }
     // Which functions change what a parameter refers to, by themselves or by passing it on.
-    let parameters = Numbering::new(functions.iter().map(|function| function.parameter_count));
+    let parameters = Numbering::new(functions.iter().map(|function| function.locals.len()));
     let (mut is_changed, mut callers) = (vec![false; parameters.len()], vec![Vec::new(); parameters.len()]);
+    let dispatchers: AHashMap<Type, usize> =
+        functions.iter().zip(0..).filter_map(|(function, index)| Some((function.dispatches()?, index))).collect();
     for (index, function) in functions.iter_mut().enumerate() {
-        let count = function.parameter_count;
+        // A function value may be any closure of its type, and is itself its dispatcher's first parameter.
+        for closure in &function.closures {
+            for (local, position) in closure.parameters.clone().zip(1..) {
+                let passed = dispatchers.get(&closure.ty).map(|&dispatcher| (parameters.of(dispatcher, position), ()));
+                callers[parameters.of(index, local)].extend(passed);
+            }
+        }
         for_each_change(function, builtins, &parameters, |changed, if_callee_changes| {
             let Kind::Local(id) = origin(changed, false).kind else { return };
             match (parameters.of(index, id.index()), if_callee_changes) {
-                _ if id.index() >= count => {}
                 (own, Some(callee)) => callers[callee].push((own, ())),
                 (own, None) => is_changed[own] = true,
             }

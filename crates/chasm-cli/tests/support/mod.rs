@@ -96,6 +96,15 @@ impl Workspace {
         finished.stderr
     }
 
+    /// Those of a screenshot, row by row.
+    pub fn pixels(&self, name: &str) -> Vec<[u8; 3]> {
+        let file = std::io::Cursor::new(std::fs::read(self.path(name)).unwrap());
+        let mut reader = png::Decoder::new(file).read_info().unwrap();
+        let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
+        reader.next_frame(&mut bytes).unwrap();
+        bytes.as_chunks().0.to_vec()
+    }
+
     pub fn read(&self, name: &str) -> String {
         String::from_utf8_lossy(&std::fs::read(self.path(name)).unwrap()).into()
     }
