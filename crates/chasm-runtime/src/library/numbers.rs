@@ -19,7 +19,12 @@ crate::builtins! {
         x.to_int()
     }
 
-    /// The number as a float.
+    /// The nearest float.
+    formula int_to_float(x: Int) -> Float as "to_float" {
+        x.to_float()
+    }
+
+    /// A float, unchanged.
     formula to_float(x: Float) -> Float {
         x
     }
