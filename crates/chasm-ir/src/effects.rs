@@ -86,14 +86,22 @@ pub struct Effects {
     /// For the functions that only compute one number.
     function_reads: Vec<Option<Memory>>,
     strides: Vec<u32>,
+    instances: Vec<bool>,
+    cyclic: Vec<bool>,
 }
 
 impl Effects {
     pub fn new(program: &Program, calls: &CallGraph) -> Effects {
         let strides = program.types.all().map(|ty| program.types.stride(ty) as u32).collect();
+        let instances = program.types.all().map(|ty| program.types.as_instance(ty).is_some()).collect();
         let count = program.functions.len();
-        let mut effects =
-            Effects { function_writes: vec![Memory::NONE; count], function_reads: vec![None; count], strides };
+        let mut effects = Effects {
+            function_writes: vec![Memory::NONE; count],
+            function_reads: vec![None; count],
+            strides,
+            instances,
+            cyclic: program.cyclic.clone(),
+        };
         for group in &calls.groups {
             let blocks = group.iter().flat_map(|id| &program.functions[id.index()].blocks);
             let writes = blocks.fold(Memory::NONE, |all, block| all | effects.block_writes(block));
@@ -130,6 +138,22 @@ impl Effects {
             Op::SetCell(_) | Op::Builtin(_, Effect::ChangesObject) => Memory::OBJECTS,
             Op::Call(function) => self.function_writes[function.index()],
             _ => Memory::NONE,
+        }
+    }
+
+    pub fn is_instance(&self, ty: Type) -> bool {
+        self.instances[ty.index()]
+    }
+
+    /// Whether it moves or takes out, without releasing them, references that the cycle collector may have recorded.
+    /// They are in its first argument.
+    pub fn disturbs_collector(&self, op: Op) -> bool {
+        match op {
+            Op::Pop(ty) => self.cyclic[ty.index()],
+            Op::Routine(routine, ty) => {
+                routine.changes_container() && routine != Routine::Move && self.cyclic[ty.index()]
+            }
+            _ => false,
         }
     }
 

@@ -47,7 +47,8 @@ pub struct Instruction {
     pub site: SiteId,
 }
 
-/// One slot of each element of the arrays, or each entry of the maps, of one type.
+/// One slot of each element of the arrays, or each entry of the maps, of one type. An instance has one element, and no
+/// length.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Place {
     pub container: Type,
@@ -55,7 +56,7 @@ pub struct Place {
 }
 
 /// Once references are counted, a load's result is borrowed and any other result owned. `StoreGlobal`,
-/// `StoreElement` and `Push` take over a count on what they store, and the stores release what they replace.
+/// `StoreElement`, `Push` and `InstanceNew` take over a count on what they store, and the stores release what they replace.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
     Unary(Unary),

@@ -38,6 +38,8 @@ pub struct Program {
     pub sites: Vec<Site>,
     /// The globals that always hold one array, whose elements never move; each with its length.
     pub fixed_lengths: ahash::AHashMap<u32, i64>,
+    /// See [`Types::cyclic`].
+    pub cyclic: Vec<bool>,
 }
 
 /// What is made once, before the program runs.
@@ -75,6 +77,7 @@ pub fn compile(
     optimisation: Optimisation,
 ) -> Result<Program, Diagnostic> {
     let mut program = lower::lower(source, builtins)?;
+    program.cyclic = program.types.cyclic();
     let calls = CallGraph::new(&program);
     let effects = effects::Effects::new(&program, &calls);
     if optimisation == Optimisation::Full {

@@ -4,7 +4,7 @@
 //! from the place that it came from, unless that place may be written while the reference is live; and it keeps the
 //! container alive in turn. Everything else is owned, and released after its last use. The idea is Lobster's.
 
-use chasm_types::SlotKind;
+use chasm_types::{Routine, SlotKind};
 use smallvec::smallvec;
 
 use crate::effects::{Effects, Memory};
@@ -114,6 +114,14 @@ impl Ownership<'_> {
                 self.changes
                     .extend(references(handed_over(block, position)).iter().map(|&value| (id, point, value, 1)));
             }
+            for (position, instruction) in block.body.iter().enumerate() {
+                // The release is what tells the collector.
+                if self.effects.disturbs_collector(instruction.op) {
+                    let container = instruction.arguments[0];
+                    self.changes.push((id, Point::Gap(position, Phase::Before), container, 1));
+                    self.changes.push((id, Point::Gap(position + 1, Phase::After), container, -1));
+                }
+            }
             for (edge_index, edge) in block.exit.edges.iter().enumerate() {
                 let pairs = function.blocks[edge.target.index()].parameters.iter().zip(&edge.arguments);
                 for (parameter, &argument) in pairs.filter(|pair| function.kind(*pair.1) == SlotKind::Reference) {
@@ -156,7 +164,7 @@ impl Ownership<'_> {
                 self.appends.push(((block, last), !is_borrowed));
             }
             if !is_borrowed {
-                self.release(value, block, last, start);
+                self.release(value, block, last, start, &uses);
             }
         }
         if let Some(container) = load.filter(|_| is_borrowed).and_then(|load| load.arguments.first()) {
@@ -183,10 +191,17 @@ impl Ownership<'_> {
     }
 
     /// Releases an owned value wherever it dies in or after this block.
-    fn release(&mut self, value: Value, id: BlockId, last_use: Option<usize>, start: Position) {
+    fn release(&mut self, value: Value, id: BlockId, last_use: Option<usize>, start: Position, uses: &[Position]) {
         let block = &self.function.blocks[id.index()];
+        // A value that is stored in something that it keeps alive closes a cycle, and only a release shows the collector
+        // that nothing else may hold that.
+        let is_moved = |last: usize| {
+            let handed = handed_over(block, last).iter().filter(|&&other| other == value).count();
+            let used = uses.partition_point(|&at| at <= (id, last)) - uses.partition_point(|&at| at < (id, last));
+            handed > 0 && (handed == used || last == block.body.len())
+        };
         let point = match last_use {
-            Some(last) if handed_over(block, last).contains(&value) => Point::Gap(last, Phase::Before),
+            Some(last) if is_moved(last) => Point::Gap(last, Phase::Before),
             Some(last) if last < block.body.len() => Point::Gap(last + 1, Phase::After),
             Some(last) if block.exit.kind == ExitKind::Return => Point::Gap(last, Phase::Before),
             None if !self.liveness.is_live_out(id) => Point::Gap(start.1, Phase::After),
@@ -204,7 +219,9 @@ impl Ownership<'_> {
 fn handed_over(block: &Block, position: usize) -> &[Value] {
     match block.body.get(position).map(|instruction| (instruction.op, &instruction.arguments[..])) {
         Some(
-            (Op::StoreGlobal(_), stored) | (Op::StoreElement(_), [_, _, stored @ ..]) | (Op::Push(_), [_, stored @ ..]),
+            (Op::StoreGlobal(_) | Op::Routine(Routine::InstanceNew, _), stored)
+            | (Op::StoreElement(_), [_, _, stored @ ..])
+            | (Op::Push(_), [_, stored @ ..]),
         ) => stored,
         None if block.exit.kind == ExitKind::Return => &block.exit.arguments,
         _ => &[],

@@ -134,7 +134,7 @@ helpers! {
     }
 
     ViewLayer(runtime: &Runtime, object: Slot, ty: u64, name: Slot) -> *const LayerView {
-        Object::from_slot(object).view(Type(ty as u32), name, &runtime.types)
+        Object::view_of(object, Type(ty as u32), name, &runtime.types)
     }
 
     TextEqual(a: Slot, b: Slot) -> u64 {

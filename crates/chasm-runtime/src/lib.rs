@@ -153,9 +153,17 @@ impl Runtime {
     }
 
     /// # Safety
-    /// The types extend those that the heap's objects were made with, and the globals will be the program's.
-    pub unsafe fn link(&mut self, Linkage { types, atom_sets, host_functions }: Linkage) {
-        self.heap.learn(&types);
+    /// The types extend those that the heap's objects were made with, and the globals will be the program's. `held` gives
+    /// the references among them.
+    pub unsafe fn link(
+        &mut self,
+        Linkage { types, atom_sets, host_functions }: Linkage,
+        held: impl FnOnce(&[Slot]) -> Vec<Slot>,
+    ) {
+        if self.heap.learn(&types) {
+            // SAFETY: the caller's promise.
+            unsafe { self.heap.watch_within(held(&self.globals)) };
+        }
         self.atom_codes = atom_sets.iter().map(|&set| (set, Vec::new())).collect();
         (self.types, self.host_functions) = (types, host_functions.into());
     }

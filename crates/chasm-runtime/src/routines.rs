@@ -4,7 +4,7 @@ use chasm_types::cursor::Move;
 use chasm_types::{Routine, Slot, Specification, Type};
 
 use crate::builtin::NewBuilder;
-use crate::heap::{Array, Map, Object, bytes_of, same_text};
+use crate::heap::{Array, Map, Object, bytes_of, header, same_text};
 use crate::stop::shortened;
 use crate::{Runtime, Stop};
 
@@ -126,7 +126,8 @@ impl Runtime {
                 Routine::MapInsert => self.heap.insert_entry(map(), slots.add(1))?,
                 Routine::MapRemove => self.heap.remove_entry(map(), int(1) as usize)?,
                 Routine::MapClear => self.heap.clear_map(map())?,
-                Routine::MapCount => *slots = map().count() as Slot,
+                // The optimiser may ask ahead of the test of a tag, about the empty string of an unused payload.
+                Routine::MapCount => *slots = if header(*slots).length == 0 { 0 } else { map().count() as Slot },
                 Routine::MapNextSerial => *slots = map().next_serial(),
                 Routine::MapNext => *slots = map().next(stride, int(1) as usize, int(2) as u64, int(3) as u64) as Slot,
                 Routine::New => {
@@ -142,11 +143,7 @@ impl Runtime {
                         _ => self.heap.set_cell(*slots, layer, [2, 3, 4].map(int))?,
                     }
                 }
-                Routine::InstanceNew => {
-                    let instance = self.heap.new_instance(ty, slots)?;
-                    self.heap.retain_element(ty, slots);
-                    *slots = instance.slot();
-                }
+                Routine::InstanceNew => *slots = self.heap.new_instance(ty, slots)?.slot(),
                 Routine::Follow => *slots = self.heap.follow(ty, array(), int(1))?,
                 Routine::Move => self.heap.announce(array(), Move::ALL[int(1) as usize], int(2), int(3))?,
                 Routine::FormatAs => {

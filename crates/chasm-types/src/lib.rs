@@ -4,9 +4,11 @@
 pub mod arithmetic;
 mod closures;
 pub mod cursor;
+mod cycles;
 mod declared;
 pub mod formula;
 pub mod grid;
+mod groups;
 mod object;
 mod role;
 mod routine;
@@ -16,6 +18,7 @@ mod types;
 
 pub use closures::{Capture, ClosureName, ClosureType};
 pub use declared::{Declared, Record, RecordField};
+pub use groups::Groups;
 pub use object::{HostObject, Layer, ObjectType};
 pub use role::Role;
 pub use routine::{Part, Routine, field_number};

@@ -56,7 +56,7 @@ pub enum Routine {
     FindLayer,
     /// `(object, name, x, y, value)`. The type is the name's.
     SetCell,
-    /// `(field..) -> instance`
+    /// `(field..) -> instance`. Unlike the others, it takes over its arguments' counts.
     InstanceNew,
     /// `(container, index) -> cursor`. For this and the next, the type is the [cursor](crate::cursor)'s.
     Follow,

@@ -119,13 +119,14 @@ impl Instance {
     }
 
     /// With [`Settings::debug_heap`], how many blocks are still held once the attributes are gone. Unless the program
-    /// has stopped early or made a cycle, any is a bug in the runtime.
+    /// has stopped early, any is a bug in the runtime.
     pub fn count_leaks(mut self) -> usize {
         // SAFETY: nothing reads them again.
         unsafe {
             let globals = std::mem::take(self.runtime.globals_mut());
             release_globals(&mut self.runtime, &self.program, &globals);
         }
+        self.runtime.heap.collect_all();
         self.runtime.heap.live_blocks()
     }
 
@@ -166,7 +167,7 @@ impl Instance {
         unsafe {
             *self.runtime.globals_mut() = globals.into();
             release_globals(&mut self.runtime, &self.program, &old);
-            self.runtime.link(linkage);
+            self.runtime.link(linkage, |globals| references(&program, globals).collect());
         }
         let each_frame = program.attributes.iter().filter(|attribute| attribute.lifetime == Lifetime::Frame);
         self.frame_initialisers = each_frame.filter_map(|attribute| attribute.initialiser).collect();
@@ -299,8 +300,10 @@ pub(crate) fn is_reference(program: &Program, global: usize) -> bool {
 /// # Safety
 /// They are laid out as this program's, or empty, and the caller gives up their counts.
 unsafe fn release_globals(runtime: &mut Runtime, program: &Program, globals: &[Slot]) {
-    for (_, &object) in globals.iter().enumerate().filter(|&(index, _)| is_reference(program, index)) {
-        // SAFETY: the caller's promise.
-        unsafe { runtime.heap.release(object) };
-    }
+    // SAFETY: the caller's promise.
+    references(program, globals).for_each(|object| unsafe { runtime.heap.release(object) });
+}
+
+fn references(program: &Program, globals: &[Slot]) -> impl Iterator<Item = Slot> {
+    (0..globals.len()).filter(|&index| is_reference(program, index)).map(|index| globals[index])
 }

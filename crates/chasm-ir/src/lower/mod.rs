@@ -32,6 +32,7 @@ pub fn lower(source: &typed::Program, builtins: &[&'static Signature]) -> Result
         objects: Default::default(),
         sites: Vec::new(),
         fixed_lengths: Default::default(),
+        cyclic: Vec::new(),
     };
     let attribute_slots = source.types.first_slots(source.attributes.iter().map(|attribute| attribute.ty));
     let (mut queue, kept) = (Queue::new(source), kept_closures(source));

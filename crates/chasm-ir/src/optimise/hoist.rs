@@ -91,6 +91,7 @@ fn is_checked_before(instruction: &Instruction, checked_here: &[Value]) -> bool 
 }
 
 /// Whether it is worth doing in case it is needed. A load is not, since its index may only be in range later.
+/// Those that pass must also bear the empty string of an unused payload in place of their container.
 fn is_cheap(op: Op) -> bool {
     use Op::*;
     !matches!(op, LoadElement(_) | Builtin(..) | TextEqual | TextLess | FindEntry(_) | FlatCell | FlatNeighbours)

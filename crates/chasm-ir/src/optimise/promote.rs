@@ -3,7 +3,6 @@
 //! Ints are left alone: processors pass them from a store to a load quickly, and their registers are scarcer.
 
 use chasm_types::SlotKind;
-use smallvec::smallvec;
 
 use super::Aliases;
 use super::hoist::{add_preheaders, homes, load_if_in_range};
@@ -33,7 +32,7 @@ pub fn promote(function: &mut Function, effects: &Effects) {
         blocks.insert(0, header);
         let mut preheader = flow.dominator[header.index()];
         for load in places(function, &blocks, &home, effects) {
-            let first = load_first(function, &mut preheader, &load);
+            let first = load_first(function, &mut preheader, &load, effects);
             function.blocks[preheader.index()].exit.edges[0].arguments.push(first);
             pass_along(function, &flow, &blocks, &load, &mut aliases, &mut at_end);
             has_changed = true;
@@ -69,7 +68,10 @@ fn places(function: &Function, blocks: &[BlockId], home: &[BlockId], effects: &E
             if let Op::LoadElement(place) = load.0 { effects.reads(Op::Length(place.container)) } else { None };
         let needed = effects.reads(load.0).unwrap_or_default() | length.unwrap_or_default();
         let mut writers = body().filter(|other| effects.writes(other.op).overlaps(needed));
-        body().any(|other| is_load(other, load))
+        // Only in the header is an instance surely there. Elsewhere its slot may be a payload that is not in use.
+        let is_instance = matches!(load.0, Op::LoadElement(place) if effects.is_instance(place.container));
+        let searched = if is_instance { function.blocks[blocks[0].index()].body.len() } else { usize::MAX };
+        body().take(searched).any(|other| is_load(other, load))
             && writers.all(|writer| writer.as_store().is_some_and(|stored| stored.0 == *load))
     });
     places
@@ -79,11 +81,13 @@ fn is_load(instruction: &Instruction, load: &Load) -> bool {
     instruction.op == load.0 && instruction.arguments == load.1
 }
 
-fn load_first(function: &mut Function, preheader: &mut BlockId, (op, address): &Load) -> Value {
-    if let Op::LoadElement(place) = *op {
+fn load_first(function: &mut Function, preheader: &mut BlockId, (op, address): &Load, effects: &Effects) -> Value {
+    if let Op::LoadElement(place) = *op
+        && !effects.is_instance(place.container)
+    {
         return load_if_in_range(function, preheader, place, [address[0], address[1]], SlotKind::Float);
     }
-    let load = function.new_instruction(*op, smallvec![], [SlotKind::Float], SiteId(0));
+    let load = function.new_instruction(*op, address.clone(), [SlotKind::Float], SiteId(0));
     function.blocks[preheader.index()].body.push_mut(load).result()
 }
 

@@ -4,7 +4,7 @@ use std::mem::offset_of;
 
 use chasm_ir::{Instruction, Object, Place};
 use chasm_runtime::calls::Helper;
-use chasm_runtime::heap::{ArrayObject, Header, TEXT_BYTES_OFFSET};
+use chasm_runtime::heap::{ArrayObject, FIELDS_OFFSET, Header, Identity, TEXT_BYTES_OFFSET};
 use chasm_types::{SlotKind, Type};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
@@ -13,7 +13,7 @@ use cranelift_codegen::ir::{self, AliasRegionData, InstBuilder, MemFlagsData, Va
 use super::{SLOT_BYTES, Translator, machine_type};
 use crate::context::{Context, Trap};
 
-const COUNT: i32 = offset_of!(Header, count) as i32;
+pub const COUNT: i32 = offset_of!(Identity, count) as i32;
 pub const LENGTH: i32 = offset_of!(Header, length) as i32;
 const CAPACITY: i32 = offset_of!(Header, capacity) as i32;
 const ELEMENTS: i32 = offset_of!(ArrayObject, elements) as i32;
@@ -25,7 +25,7 @@ pub const UNCHANGING: MemFlagsData = MemFlagsData::trusted().with_readonly().wit
 #[derive(Clone, Copy)]
 pub struct Regions {
     globals: MemFlagsData,
-    counts: MemFlagsData,
+    pub counts: MemFlagsData,
     pub shapes: MemFlagsData,
     pub elements: MemFlagsData,
 }
@@ -106,6 +106,10 @@ impl Translator<'_, '_> {
     }
 
     fn element(&mut self, ty: Type, container: chasm_ir::Value, index: Value) -> Value {
+        if self.unit.program.types.as_instance(ty).is_some() {
+            let instance = self.value(container);
+            return self.plus(instance, FIELDS_OFFSET as i64);
+        }
         let flags = if self.fixed_lengths.contains_key(&container) { UNCHANGING } else { self.regions.shapes };
         let container = self.value(container);
         let first = self.builder.ins().load(I64, flags, container, ELEMENTS);
@@ -256,8 +260,8 @@ impl Translator<'_, '_> {
 
     pub(super) fn release(&mut self, object: Value) {
         let (count, zero) = (self.count(object, -1), self.int(0));
-        let was_last = self.builder.ins().icmp(IntCC::Equal, count, zero);
-        self.rarely(was_last, |this| {
+        let is_last_or_watched = self.builder.ins().icmp(IntCC::SignedLessThanOrEqual, count, zero);
+        self.rarely(is_last_or_watched, |this| {
             let runtime = this.fresh_context_field(offset_of!(Context, runtime));
             this.call_native(Helper::Destroy.into(), &[runtime, object]);
         });

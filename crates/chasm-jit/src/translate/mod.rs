@@ -4,6 +4,7 @@ mod accumulators;
 mod arithmetic;
 mod calls;
 mod faults;
+mod instances;
 mod keeper;
 mod layers;
 mod maps;
@@ -17,7 +18,7 @@ use chasm_ir::flow::Flow;
 use chasm_ir::{BlockId, Constant, Edge, Exit, ExitKind, Function, Instruction, Op, Program, SiteId};
 use chasm_runtime::Builtin;
 use chasm_runtime::calls::Helper;
-use chasm_types::SlotKind;
+use chasm_types::{Routine, SlotKind};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{F64, I8, I32, I64};
 use cranelift_codegen::ir::{self, AbiParam, Block, BlockArg, InstBuilder, MemFlagsData, Value};
@@ -213,6 +214,7 @@ impl Translator<'_, '_> {
             Op::Append { is_owned } => self.concatenate(&sources[1..], Some((arguments[0], is_owned))),
             Op::Call(callee) => return self.call(callee, &arguments, instruction),
             Op::Builtin(id, _) => return self.call_builtin(id, &arguments, instruction),
+            Op::Routine(Routine::InstanceNew, ty) => self.new_instance(ty, &arguments, instruction),
             Op::Routine(routine, ty) => {
                 return self.call_routine(Self::call_runtime, routine, ty, &arguments, instruction);
             }

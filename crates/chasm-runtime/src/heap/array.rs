@@ -5,7 +5,7 @@ use std::ptr::NonNull;
 use chasm_types::{Slot, Type};
 
 use super::pool::Pool;
-use super::{Header, Heap, Shape, retain};
+use super::{Header, Heap, Shape, identity, retain};
 use crate::Stop;
 
 #[repr(C)]
@@ -20,7 +20,7 @@ const FIXED: u32 = 1;
 /// See [`super::sliding`].
 const SLACK: u32 = 2;
 
-/// A borrowed array or builder, or the entries of a map.
+/// A borrowed array or builder, or the entries of a map. For any other container, it gives only the slot and the type.
 #[derive(Clone, Copy)]
 pub struct Array(pub(super) *mut ArrayObject);
 
@@ -95,7 +95,8 @@ impl Array {
 
     #[inline(always)]
     pub(super) fn ty(self) -> Type {
-        self.object().header.ty
+        // SAFETY: promised by `from_slot`.
+        unsafe { identity(self.slot()).ty }
     }
 
     #[inline(always)]
@@ -160,9 +161,10 @@ impl Heap {
     /// An empty array or builder, with one count that the caller owns.
     #[inline(always)]
     pub(crate) fn new_array(&mut self, ty: Type, capacity: usize, is_fixed: bool) -> Result<Array, Stop> {
-        let array = Array(self.pool.allocate(size_of::<ArrayObject>())?.cast());
+        let array = Array(self.allocate(size_of::<ArrayObject>())?.cast());
         // SAFETY: the block is new and large enough.
         unsafe { array.0.write(ArrayObject::empty(ty, is_fixed)) };
+        self.watch_new(array);
         if capacity > 0 {
             self.set_capacity(array, capacity)?;
         }
@@ -183,7 +185,7 @@ impl Heap {
         // SAFETY: the array is ours, and its block is as large as freeing it will work out from the capacity.
         unsafe {
             if slots.len() > 0 {
-                (*array.0).elements = self.pool.allocate(slots.len() * size_of::<Slot>())?.cast();
+                (*array.0).elements = self.allocate(slots.len() * size_of::<Slot>())?.cast();
             }
             slots.enumerate().for_each(|(index, slot)| *array.element(index, 1) = slot);
             (*array.0).header.capacity = length;
@@ -204,19 +206,22 @@ impl Heap {
             // Structs without fields take no memory, and nothing else would keep their number from overflowing.
             self.require_room(capacity)?;
         }
-        let shape = &self.shapes[array.ty().index()];
-        let size = (capacity + if has_slack { capacity / 2 } else { 0 }).saturating_mul(shape.element_bytes);
-        let elements =
-            if size == 0 { NonNull::<Slot>::dangling().as_ptr().cast() } else { self.pool.allocate(size)? };
+        let (shape, block_length) =
+            (&raw const self.shapes[array.ty().index()], capacity + if has_slack { capacity / 2 } else { 0 });
+        // SAFETY: allocating leaves the shapes alone.
+        let shape = unsafe { &*shape };
+        let size = block_length.saturating_mul(shape.element_bytes);
+        let elements = if size == 0 { NonNull::<Slot>::dangling().as_ptr().cast() } else { self.allocate(size)? };
         // SAFETY: the new block holds at least the old one's elements, and replaces it.
         unsafe {
             if !array.is_empty() {
                 elements.copy_from_nonoverlapping(array.object().elements.cast(), array.len() * shape.element_bytes);
             }
+            shape.pay_for_elements(&mut self.pool, array, block_length);
             array.free_elements(&mut self.pool, shape);
             (*array.0).elements = elements.cast();
             ((*array.0).header.capacity, (*array.0).front) = (capacity, 0);
-            (*array.0).header.extra = (*array.0).header.extra & FIXED | (SLACK * u32::from(has_slack));
+            (*array.0).header.extra = (*array.0).header.extra & !SLACK | (SLACK * u32::from(has_slack));
         }
         Ok(())
     }

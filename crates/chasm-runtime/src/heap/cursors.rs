@@ -3,7 +3,7 @@
 use chasm_types::cursor::{END, HOLDER, INDEX, Move, NEXT, NO_ELEMENT, SERIAL, SOURCE};
 use chasm_types::{MAP_ENTRY_PREFIX, Slot, Type};
 
-use super::{Array, Heap, Map};
+use super::{Array, Heap, Map, fields_of};
 use crate::Stop;
 
 /// The live cursors of each container that has any. They are not counted here.
@@ -30,11 +30,11 @@ impl Heap {
 
     /// # Safety
     /// The cursor is dead but intact.
-    pub(super) unsafe fn forget_cursor(cursors: &mut Cursors, cursor: Array) {
+    pub(super) unsafe fn forget_cursor(cursors: &mut Cursors, cursor: Slot) {
         // SAFETY: the caller's promise.
-        let source = unsafe { *cursor.element(SOURCE, 1) };
+        let source = unsafe { *fields_of(cursor).add(SOURCE) };
         let Some(others) = cursors.get_mut(&source) else { return };
-        others.iter().rposition(|&other| other == cursor.slot()).map(|position| others.swap_remove(position));
+        others.iter().rposition(|&other| other == cursor).map(|position| others.swap_remove(position));
         if others.is_empty() {
             cursors.remove(&source);
         }
@@ -52,11 +52,27 @@ impl Heap {
             _ => true,
         };
         let Some(cursors) = self.cursors.get(&container.slot()).filter(|_| is_valid).cloned() else { return Ok(()) };
+        // A cursor may be part of a dead cycle.
+        self.collector.is_paused = true;
+        // SAFETY: the caller's promise.
+        let outcome = unsafe { self.move_cursors(&cursors, container, change, [at, other]) };
+        self.collector.is_paused = false;
+        outcome
+    }
+
+    unsafe fn move_cursors(
+        &mut self,
+        cursors: &[Slot],
+        container: Array,
+        change: Move,
+        [at, other]: [i64; 2],
+    ) -> Result<(), Stop> {
+        let last = container.len() as i64 - 1;
         // Two refs to one element still share it once it has been removed.
         let mut removed = ahash::AHashMap::new();
-        for cursor in cursors {
+        for &cursor in cursors {
             // SAFETY: only live cursors are listed, and each has these fields.
-            let fields = unsafe { Array::from_slot(cursor).contents::<i64>(END + 1) };
+            let fields = unsafe { &mut *fields_of(cursor).cast::<[i64; END + 1]>() };
             [fields[NEXT], fields[END]] = turns_after(change, at, last, fields[NEXT], fields[END]);
             let index = fields[INDEX];
             if fields[HOLDER] != fields[SOURCE] || index == NO_ELEMENT {
@@ -80,7 +96,7 @@ impl Heap {
                     removed.insert(index, holder);
                     (fields[HOLDER], fields[INDEX]) = (holder as i64, 0);
                     // The cursor still has a count on it as its source.
-                    super::drop_count(container.slot());
+                    self.release(container.slot());
                 }
             }
         }

@@ -214,7 +214,7 @@ impl Map {
 impl Heap {
     /// An empty map, with one count that the caller owns.
     pub(crate) fn new_map(&mut self, ty: Type, hint: usize) -> Result<Map, Stop> {
-        let map = Map(self.pool.allocate(size_of::<MapObject>())?.cast());
+        let map = Map(self.allocate(size_of::<MapObject>())?.cast());
         let entries = ArrayObject::empty(ty, false);
         let is_direct = *self.shapes[ty.index()].key_strings == [false];
         let (seed, factor) = if is_direct { (0, DIRECT_FACTOR) } else { (self.word_seed, SCRAMBLING_FACTOR) };
@@ -231,6 +231,7 @@ impl Heap {
                 next_serial: 0,
             })
         };
+        self.watch_new(map.entries());
         self.rebuild(map, hint.min(LARGEST_HINT))?;
         Ok(map)
     }
@@ -375,8 +376,8 @@ impl Heap {
         // A collision costs a mispredicted branch, so a table is kept sparse while it fits in the cache. Not a
         // small one, though: there may be a great many of those.
         let bucket_count = capacity * if (LARGEST_HINT + 1..=LARGEST_SPARSE).contains(&capacity) { 8 } else { 2 };
-        let buckets = self.pool.allocate(bucket_count * size_of::<u64>())?.cast::<u64>();
-        let packed = self.pool.allocate(capacity * self.shapes[ty.index()].element_bytes)?.cast::<Slot>();
+        let buckets = self.allocate(bucket_count * size_of::<u64>())?.cast::<u64>();
+        let packed = self.allocate(capacity * self.shapes[ty.index()].element_bytes)?.cast::<Slot>();
         let shape = &self.shapes[ty.index()];
         // SAFETY: the new blocks hold all live entries, and replace the old ones.
         unsafe {
@@ -389,6 +390,7 @@ impl Heap {
                     packed.add(index * shape.stride).copy_from_nonoverlapping(entry, shape.stride);
                 }
             }
+            shape.pay_for_elements(&mut self.pool, entries, capacity);
             entries.free_elements(&mut self.pool, shape);
             (*entries.0).elements = packed;
             (*entries.0).header.capacity = capacity;

@@ -1,4 +1,4 @@
-//! Strings, arrays, maps, builders and host objects: counted objects, most of them in pooled blocks.
+//! Strings, arrays, maps, instances, builders and host objects: counted objects, most of them in pooled blocks.
 //!
 //! A slot that refers to an object holds its address. The compiler decides where counts change, and the checker's
 //! types guarantee what an address points to, so the handles here are unchecked: making one from a slot is the
@@ -7,6 +7,7 @@
 mod array;
 mod chunks;
 mod classes;
+mod collector;
 mod cursors;
 mod instance;
 mod map;
@@ -21,6 +22,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 pub use array::{Array, ArrayObject};
 use chasm_platform::random::seed;
 use chasm_types::{Declared, MAP_ENTRY_PREFIX, ObjectType, Purpose, Slot, SlotKind, Type, TypeKind, Types};
+use collector::{Collector, WATCHED, work_for};
+pub use instance::{FIELDS_OFFSET, Identity, Recipe, fields_of};
 pub use map::{EMPTY_BUCKET, Map, MapObject};
 pub use object::{LayerView, NO_LAYER, Object};
 use pool::Pool;
@@ -30,12 +33,13 @@ pub(crate) use text::{Text, copy_bytes};
 
 use crate::Stop;
 
-/// How every object starts.
+/// How every object but an instance starts. See [`Identity`].
 #[repr(C)]
 pub struct Header {
-    pub count: u64,
+    /// Its top bit is the [collector]'s.
+    count: u64,
     ty: Type,
-    /// A string's hash, or 0 until it is needed. For an array, its flags.
+    /// A string's hash, or 0 until it is needed. For a container, its flags and its place in the collector.
     pub extra: u32,
     /// Bytes, elements or entries.
     pub length: usize,
@@ -48,7 +52,7 @@ pub(crate) struct HeapId(u64);
 
 pub struct Heap {
     pub(crate) id: HeapId,
-    pool: Pool,
+    pub(crate) pool: Pool,
     shapes: Vec<Shape>,
     letters: text::Letters,
     hasher: ahash::RandomState,
@@ -60,12 +64,14 @@ pub struct Heap {
     /// The arrays that builtins can make, by their elements.
     declared_arrays: Vec<(Declared, Type)>,
     cursors: cursors::Cursors,
+    collector: Collector,
 }
 
 /// What the heap needs to know about the objects of one type.
 #[derive(Default)]
 struct Shape {
     is_map: bool,
+    is_cyclic: bool,
     object: Option<&'static ObjectType>,
     instance: Option<Purpose>,
     /// Of the block that the header of an array or an instance is in.
@@ -99,9 +105,11 @@ impl Shape {
         let instance = if let TypeKind::Instance(purpose, _) = *types.kind(ty) { Some(purpose) } else { None };
         Shape {
             is_map: types.is_map(ty),
+            is_cyclic: false,
             object: None,
             instance,
-            object_bytes: size_of::<ArrayObject>() + instance.map_or(0, |_| slots.len() * size_of::<Slot>()),
+            object_bytes: instance
+                .map_or(size_of::<ArrayObject>(), |_| FIELDS_OFFSET + slots.len() * size_of::<Slot>()),
             stride: slots.len(),
             element_bytes: slots.len() * size_of::<Slot>(),
             references: (0..slots.len()).filter(|&slot| slots[slot]).collect(),
@@ -115,32 +123,42 @@ impl Shape {
 #[inline(always)]
 pub unsafe fn retain(object: Slot) {
     // SAFETY: the caller's promise. A count cannot overflow, since each one is a slot in memory.
-    unsafe { (*(object as *mut Header)).count += 1 }
+    unsafe { identity(object).count += 1 }
 }
 
-/// Gives up one count, and says whether it was the last; the caller must then call [`Heap::destroy`].
+/// Gives up one count, and says whether it was the last or the collector is watching; the caller must then call
+/// [`Heap::destroy`].
 ///
 /// # Safety
 /// The caller owns a count on `object`.
 #[inline(always)]
+#[must_use]
 pub unsafe fn drop_count(object: Slot) -> bool {
     // SAFETY: the caller's promise.
-    let count = unsafe { &mut (*(object as *mut Header)).count };
+    let count = unsafe { &mut identity(object).count };
     *count -= 1;
-    *count == 0
+    *count as i64 <= 0
 }
 
 /// # Safety
-/// `object` is a live object, and the header is not changed while the reference is used.
+/// `object` is a live object other than an instance, and the header is not changed while the reference is used.
 #[inline(always)]
 pub unsafe fn header<'a>(object: Slot) -> &'a Header {
     // SAFETY: the caller's promise.
     unsafe { &*(object as *const Header) }
 }
 
-impl Header {
-    pub(crate) fn ty(&self) -> Type {
-        self.ty
+/// # Safety
+/// `object` is a live object, and nothing else touches its header while the reference is used.
+#[inline(always)]
+pub(crate) unsafe fn identity<'a>(object: Slot) -> &'a mut Identity {
+    // SAFETY: the caller's promise.
+    unsafe { &mut *(object as *mut Identity) }
+}
+
+impl Identity {
+    pub(crate) fn is_shared(&self) -> bool {
+        self.count & !WATCHED > 1
     }
 }
 
@@ -158,6 +176,7 @@ impl Heap {
             objects: Default::default(),
             declared_arrays: Vec::new(),
             cursors: Default::default(),
+            collector: Collector::default(),
         }
     }
 
@@ -167,10 +186,17 @@ impl Heap {
         if maker == self.id { Ok(()) } else { Err(Stop::fault("a builtin gave a value that it made in another heap")) }
     }
 
-    /// Takes in the types that have been added since the last time.
-    pub(crate) fn learn(&mut self, types: &Types) {
+    /// Takes in the types that have been added since the last time. Says whether an older one has become cyclic, so that
+    /// its objects need [`Heap::watch_within`].
+    pub(crate) fn learn(&mut self, types: &Types) -> bool {
+        let (known, cyclic) = (self.shapes.len(), types.cyclic());
         self.shapes.extend(types.all().skip(self.shapes.len()).map(|ty| Shape::new(types, ty)));
         self.declared_arrays.clone_from(&types.declared_arrays);
+        let mut has_changed = false;
+        for (index, shape) in self.shapes.iter_mut().enumerate().take(cyclic.len()).filter(|one| cyclic[one.0]) {
+            has_changed |= !std::mem::replace(&mut shape.is_cyclic, true) && index < known;
+        }
+        has_changed
     }
 
     /// The bytes that an object takes, without what it refers to.
@@ -180,10 +206,11 @@ impl Heap {
     pub(crate) unsafe fn size_of(&self, object: Slot) -> usize {
         // SAFETY: the caller's promise, and the header says what it is.
         unsafe {
-            let (header, shape) = (header(object), &self.shapes[header(object).ty.index()]);
+            let (ty, shape) = (identity(object).ty, &self.shapes[identity(object).ty.index()]);
             let elements = || Array::from_slot(object).block_length() * shape.element_bytes;
-            match header.ty {
-                Type::STRING => TEXT_BYTES_OFFSET + header.capacity,
+            match ty {
+                Type::STRING => TEXT_BYTES_OFFSET + header(object).capacity,
+                _ if shape.instance.is_some() => shape.object_bytes,
                 _ if shape.object.is_some() => Object::value(object).memory(),
                 _ if shape.is_map => size_of::<MapObject>() + elements() + Map::from_slot(object).bucket_bytes(),
                 _ => shape.object_bytes + elements(),
@@ -198,13 +225,45 @@ impl Heap {
 
     /// Counts memory that lives elsewhere, such as the call stack, against the limit.
     pub fn charge(&mut self, bytes: usize) -> Result<(), Stop> {
-        self.pool.charge(bytes)
+        self.collecting(|pool| pool.charge(bytes))
+    }
+
+    /// An uninitialised block of at least `size` bytes, which must be positive. The collector may run.
+    #[inline(always)]
+    fn allocate(&mut self, size: usize) -> Result<*mut u8, Stop> {
+        self.pool.allocate_quickly(size).map_or_else(|| self.allocate_slowly(size), Ok)
+    }
+
+    #[inline(never)]
+    fn allocate_slowly(&mut self, size: usize) -> Result<*mut u8, Stop> {
+        if self.pool.is_debugging() {
+            self.collect_for_debugging();
+        }
+        self.collecting(|pool| pool.allocate(size))
+    }
+
+    /// Asks for memory, and if there is none, again without the dead cycles.
+    #[inline(always)]
+    fn collecting<T>(&mut self, ask: impl Fn(&mut Pool) -> Result<T, Stop>) -> Result<T, Stop> {
+        self.collect_if_due();
+        ask(&mut self.pool).or_else(|stop| if self.collect_all() { ask(&mut self.pool) } else { Err(stop) })
+    }
+
+    /// Has the collector watch a new array or map, if its type is cyclic. The heap need not have learnt that type yet.
+    #[inline(always)]
+    fn watch_new(&mut self, container: Array) {
+        if self.shapes.get(container.ty().index()).is_some_and(|shape| shape.is_cyclic) {
+            // SAFETY: the handle promises that it is alive.
+            unsafe { identity(container.slot()).count |= WATCHED };
+            self.pool.allowance -= work_for(1, 0);
+            self.collect_if_due();
+        }
     }
 
     /// Changes such a charge to `bytes`. After a fault it is as it was.
     pub(crate) fn recharge(&mut self, charged: &mut usize, bytes: usize) -> Result<(), Stop> {
         if bytes > *charged {
-            self.pool.charge(bytes - *charged)?;
+            self.charge(bytes - *charged)?;
         } else {
             self.pool.refund(*charged - bytes);
         }
@@ -215,7 +274,7 @@ impl Heap {
     /// Faults unless there is room within the limit for working space of this size.
     #[inline(never)]
     pub(crate) fn require_room(&mut self, bytes: usize) -> Result<(), Stop> {
-        self.pool.charge(bytes).map(|()| self.pool.refund(bytes))
+        self.charge(bytes).map(|()| self.pool.refund(bytes))
     }
 
     /// What has been taken from the system.
@@ -240,15 +299,15 @@ impl Heap {
         }
     }
 
-    /// Frees an object and whatever only it kept alive.
+    /// Frees an object and whatever only it kept alive, or if it has other holders, tells the collector.
     ///
     /// # Safety
-    /// The object's count has just reached zero.
+    /// [`drop_count`] has just asked for this.
     #[inline(never)]
     pub unsafe fn destroy(&mut self, object: Slot) {
-        // SAFETY: nothing refers to the object any more, and its header says what it is.
+        // SAFETY: the header says what it is. A string is never watched, so nothing refers to it any more.
         unsafe {
-            if header(object).ty == Type::STRING {
+            if identity(object).ty == Type::STRING {
                 return text::free(&mut self.pool, object);
             }
             self.destroy_container(object);
@@ -257,39 +316,56 @@ impl Heap {
 
     #[inline(never)]
     unsafe fn destroy_container(&mut self, object: Slot) {
-        let mut next = Some(object);
-        while let Some(object) = next {
-            // SAFETY: the container is dead but intact, and each of its references holds a count.
-            unsafe {
-                let array = Array::from_slot(object);
-                let shape = &self.shapes[array.ty().index()];
-                if shape.object.is_some() {
-                    self.free_object(object);
-                    next = self.dying.pop();
-                    continue;
+        // SAFETY: the caller's promise, and only the dead are listed as dying.
+        unsafe {
+            let mut next = self.collector.notice_release(object).then_some(object);
+            while let Some(object) = next {
+                self.free_container(object);
+                next = self.dying.pop();
+            }
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn free_container(&mut self, object: Slot) {
+        // SAFETY: the container is dead but intact, and each of its references holds a count.
+        unsafe {
+            let array = Array::from_slot(object);
+            let shape = &self.shapes[array.ty().index()];
+            if shape.is_cyclic {
+                if !self.collector.forget(object) {
+                    return;
                 }
+                let elements = if shape.instance.is_some() { 1 } else { array.block_length() };
+                self.pool.allowance += work_for(1, elements * shape.references.len());
+            }
+            if !shape.references.is_empty() {
                 if shape.instance == Some(Purpose::Cursor) {
-                    Heap::forget_cursor(&mut self.cursors, array);
+                    Heap::forget_cursor(&mut self.cursors, object);
                 }
                 shape.for_each_reference(array, |place| {
                     let child = *place;
                     if !drop_count(child) {
                         return;
                     }
-                    if header(child).ty == Type::STRING {
+                    if identity(child).ty == Type::STRING {
                         text::free(&mut self.pool, child);
-                    } else {
+                    } else if self.collector.notice_release(child) {
                         self.dying.push(child);
                     }
                 });
-                array.free_elements(&mut self.pool, shape);
-                if shape.is_map {
-                    Map::from_slot(object).free(&mut self.pool);
-                } else {
-                    self.pool.free(object as *mut u8, shape.object_bytes);
-                }
             }
-            next = self.dying.pop();
+            if shape.object.is_some() {
+                return self.free_object(object);
+            }
+            if shape.instance.is_none() {
+                array.free_elements(&mut self.pool, shape);
+            }
+            if shape.is_map {
+                Map::from_slot(object).free(&mut self.pool);
+            } else {
+                self.pool.free(object as *mut u8, shape.object_bytes);
+            }
         }
     }
 
@@ -308,7 +384,7 @@ impl Heap {
             self.duplicate_map(unsafe { Map::from_slot(container.slot()) }).map(Map::entries)
         } else if self.purpose(container.ty()).is_some() {
             // SAFETY: the shape says that it is an instance.
-            unsafe { self.new_instance(container.ty(), container.element(0, 0)) }
+            unsafe { self.new_instance(container.ty(), fields_of(container.slot())) }
         } else {
             self.duplicate_array(container)
         }
@@ -329,14 +405,40 @@ impl Heap {
 }
 
 impl Shape {
+    /// Where a container's elements or entries start, and how many there are. An instance has one.
+    #[inline(always)]
+    fn elements(&self, container: Array) -> (*mut Slot, usize) {
+        match self.instance {
+            Some(_) => (fields_of(container.slot()), 1),
+            None => (container.element(0, 0), container.len()),
+        }
+    }
+
     #[inline(always)]
     fn for_each_reference(&self, container: Array, mut visit: impl FnMut(*mut Slot)) {
-        for index in 0..if self.references.is_empty() { 0 } else { container.len() } {
-            let element = container.element(index, self.stride);
-            // SAFETY: the entry is within the map's length.
-            if !self.is_map || unsafe { map::is_live(element) } {
-                self.references.iter().for_each(|&offset| visit(element.wrapping_add(offset)));
-            }
+        if !self.references.is_empty() {
+            let (first, length) = self.elements(container);
+            // SAFETY: the element is within the length.
+            (0..length).for_each(|index| unsafe { self.for_each_in(first.add(index * self.stride), &mut visit) });
+        }
+    }
+
+    /// # Safety
+    /// It is an element or entry of a container of this shape.
+    #[inline(always)]
+    unsafe fn for_each_in(&self, element: *mut Slot, mut visit: impl FnMut(*mut Slot)) {
+        // SAFETY: the caller's promise.
+        if !self.is_map || unsafe { map::is_live(element) } {
+            self.references.iter().for_each(|&offset| visit(element.wrapping_add(offset)));
+        }
+    }
+
+    /// Pays the collector for a container's change of size.
+    #[inline(always)]
+    fn pay_for_elements(&self, pool: &mut Pool, container: Array, new_length: usize) {
+        if self.is_cyclic {
+            let work = |length| work_for(0, length * self.references.len());
+            pool.allowance -= work(new_length) - work(container.block_length());
         }
     }
 }

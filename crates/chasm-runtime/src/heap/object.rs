@@ -3,7 +3,7 @@
 use chasm_types::grid::MAX_CELL;
 use chasm_types::{HostObject, Slot, Type, Types};
 
-use super::{Header, Heap, bytes_of};
+use super::{Header, Heap, bytes_of, header};
 use crate::Stop;
 use crate::stop::{quoted, shortened};
 
@@ -106,9 +106,24 @@ impl Object {
     /// The view of a layer, or [`NO_LAYER`].
     ///
     /// # Safety
-    /// `name` is a value of `ty`, which is int, atom or string.
+    /// `name` is a value of `ty`, which is int, atom or string. The optimiser may ask ahead of the test of a tag, so
+    /// the slot is a live host object or the empty string of an unused payload.
     #[inline(always)]
-    pub unsafe fn view(&mut self, ty: Type, name: Slot, types: &Types) -> *const LayerView {
+    pub unsafe fn view_of(slot: Slot, ty: Type, name: Slot, types: &Types) -> *const LayerView {
+        // SAFETY: the caller's promise. Only a host object has a length that is not 0.
+        unsafe {
+            if ty == Type::ATOM && name < header(slot).length as Slot {
+                let view = *Object::from_slot(slot).views_by_atom.add(name as usize);
+                if !view.is_null() {
+                    return view;
+                }
+            }
+            if header(slot).ty == Type::STRING { &NO_LAYER } else { Object::from_slot(slot).view(ty, name, types) }
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn view(&mut self, ty: Type, name: Slot, types: &Types) -> *const LayerView {
         match self.named.get(name as usize) {
             Some(&view) if ty == Type::ATOM && !view.is_null() => view,
             _ if ty == Type::INT => self.views.get(name as usize).unwrap_or(&NO_LAYER),
@@ -140,7 +155,7 @@ impl Object {
     }
 
     /// # Safety
-    /// As for [`Object::view`].
+    /// As for [`Object::view_of`].
     #[inline(never)]
     pub unsafe fn layer_index(&mut self, ty: Type, name: Slot, types: &Types) -> Result<usize, Stop> {
         // SAFETY: the caller's promise. A view other than `NO_LAYER` is one of `views`.

@@ -13,6 +13,7 @@ use super::chunks::{CHUNK, Chunks};
 use super::classes::{
     ALIGNMENT, CLASSES, EVEN_STEPS_UP_TO, LARGEST_SMALL, SMALL_CLASSES, class_of, rounded, size_of_class,
 };
+use super::collector::BYTES_FOR_EACH_WORK;
 use crate::Stop;
 
 /// Free large blocks are kept until they outweigh both this and the live data. Small ones are not merged while the chunks
@@ -26,8 +27,12 @@ const POISON: u8 = 0xdd;
 const QUARANTINE: usize = 256;
 
 pub struct Pool {
-    /// Each free block's first word points to the next.
-    free: [*mut u8; CLASSES],
+    /// Each free block's first word points to the next. The debug mode has lists of its own, after the others, so that
+    /// compiled code finds none of its blocks.
+    pub(super) free: [*mut u8; 2 * CLASSES],
+    first_list: usize,
+    /// How much more can be allocated before the collector's next step, in its units of work.
+    pub(super) allowance: i64,
     chunks: Chunks,
     /// Everything taken from the system, with its size.
     owned: AHashMap<*mut u8, usize>,
@@ -49,7 +54,9 @@ struct Debugging {
 impl Pool {
     pub fn new(limit: usize, debug: bool) -> Pool {
         Pool {
-            free: [ptr::null_mut(); CLASSES],
+            free: [ptr::null_mut(); 2 * CLASSES],
+            first_list: if debug { CLASSES } else { 0 },
+            allowance: 0,
             chunks: Chunks::new(),
             owned: AHashMap::new(),
             used_bytes: 0,
@@ -64,16 +71,14 @@ impl Pool {
         }
     }
 
-    /// An uninitialised block of at least `size` bytes, which must be positive.
+    /// [`Pool::allocate`], if that only takes a pop.
     #[inline(always)]
-    pub fn allocate(&mut self, size: usize) -> Result<*mut u8, Stop> {
-        if size <= EVEN_STEPS_UP_TO
-            && self.debug.is_none()
-            && let Some(block) = self.reuse(class_of(size))
-        {
-            return Ok(block);
-        }
-        self.allocate_slowly(size)
+    pub fn allocate_quickly(&mut self, size: usize) -> Option<*mut u8> {
+        if size <= EVEN_STEPS_UP_TO { self.pop(class_of(size)) } else { None }
+    }
+
+    pub fn is_debugging(&self) -> bool {
+        self.debug.is_some()
     }
 
     /// # Safety
@@ -83,7 +88,7 @@ impl Pool {
         // SAFETY: the caller's promise.
         unsafe {
             if size <= EVEN_STEPS_UP_TO && self.debug.is_none() {
-                self.shelve(block, size);
+                self.shelve(block, class_of(size));
             } else {
                 self.free_slowly(block, size);
             }
@@ -94,12 +99,14 @@ impl Pool {
     pub fn charge(&mut self, size: usize) -> Result<(), Stop> {
         self.make_room(size)?;
         self.used_bytes += size;
+        self.allowance -= (size / BYTES_FOR_EACH_WORK) as i64;
         Ok(())
     }
 
     /// Undoes a charge.
     pub fn refund(&mut self, size: usize) {
         self.used_bytes -= size;
+        self.allowance += (size / BYTES_FOR_EACH_WORK) as i64;
     }
 
     /// Faults unless `size` more bytes are within the limit.
@@ -138,25 +145,31 @@ impl Pool {
 
     #[inline(always)]
     fn reuse(&mut self, class: usize) -> Option<*mut u8> {
-        let block = self.free[class];
+        self.pop(self.first_list + class)
+    }
+
+    #[inline(always)]
+    fn pop(&mut self, list: usize) -> Option<*mut u8> {
+        let block = self.free[list];
         if block.is_null() {
             return None;
         }
         // SAFETY: `shelve` wrote the link, and nothing else touches a free block.
-        self.free[class] = unsafe { block.cast::<*mut u8>().read() };
+        self.free[list] = unsafe { block.cast::<*mut u8>().read() };
         Some(block)
     }
 
     #[inline(always)]
-    unsafe fn shelve(&mut self, block: *mut u8, size: usize) {
-        let list = &mut self.free[class_of(size)];
+    unsafe fn shelve(&mut self, block: *mut u8, list: usize) {
+        let list = &mut self.free[list];
         // SAFETY: the block is ours again, and aligned.
         unsafe { block.cast::<*mut u8>().write(*list) };
         *list = block;
     }
 
-    #[inline(never)]
-    fn allocate_slowly(&mut self, size: usize) -> Result<*mut u8, Stop> {
+    /// An uninitialised block of at least `size` bytes, which must be positive.
+    #[inline(always)]
+    pub fn allocate(&mut self, size: usize) -> Result<*mut u8, Stop> {
         if size > self.limit {
             return Err(self.out_of_memory(size));
         }
@@ -172,6 +185,7 @@ impl Pool {
             }
             None => self.chunks.cut(size).map_or_else(|| self.cut_with_more_room(size), Ok)?,
         };
+        self.allowance -= (size / BYTES_FOR_EACH_WORK) as i64;
         if let Some(debug) = &mut self.debug {
             debug.live_blocks += 1;
         }
@@ -181,6 +195,7 @@ impl Pool {
     #[inline(never)]
     unsafe fn free_slowly(&mut self, block: *mut u8, size: usize) {
         let (mut block, mut size) = (block, rounded(size));
+        self.allowance += (size / BYTES_FOR_EACH_WORK) as i64;
         if let Some(debug) = &mut self.debug {
             debug.live_blocks -= 1;
             if debug.is_unpooled {
@@ -200,7 +215,7 @@ impl Pool {
             self.free_large_bytes += size;
         }
         // SAFETY: the block is free.
-        unsafe { self.shelve(block, size) };
+        unsafe { self.shelve(block, self.first_list + class_of(size)) };
     }
 
     #[cold]

@@ -30,6 +30,10 @@ impl Letters {
         let letter = |byte| Letter(Header { count: 1, ty: Type::STRING, extra: 0, length: 1, capacity: 1 }, byte);
         Letters((0..=u8::MAX).map(|byte| UnsafeCell::new(letter(byte))).collect())
     }
+
+    pub(super) fn any(&self) -> Slot {
+        self.0[0].get() as Slot
+    }
 }
 
 /// Who is about to let go of a concatenation's first operand. If they are its only holders, it is extended in place.
@@ -144,7 +148,7 @@ impl Heap {
     #[inline(always)]
     pub(crate) fn text_with_capacity(&mut self, capacity: usize) -> Result<Text, Stop> {
         let size = capacity.saturating_add(TEXT_BYTES_OFFSET);
-        let block = self.pool.allocate(size)?.cast::<Header>();
+        let block = self.allocate(size)?.cast::<Header>();
         let capacity = rounded(size) - TEXT_BYTES_OFFSET;
         // SAFETY: the block is new and large enough.
         unsafe { block.write(Header { count: 1, ty: Type::STRING, extra: 0, length: 0, capacity }) };

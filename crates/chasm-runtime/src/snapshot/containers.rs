@@ -5,7 +5,7 @@ use chasm_types::{MAP_ENTRY_PREFIX, Slot, Type, Types};
 
 use super::restore::{Example, Restoration, Restoring, blank, scalar_slot};
 use super::{Container, Room, Saved};
-use crate::heap::{Array, Map, retain};
+use crate::heap::{Array, Map, fields_of, retain};
 use crate::{Builder, Runtime, Stop};
 
 /// What an object is made from.
@@ -238,7 +238,7 @@ impl<'a> Restoring<'a, '_> {
 unsafe fn replace_fields(runtime: &mut Runtime, instance: Slot, ty: Type, mut slots: Vec<Slot>) {
     // SAFETY: the caller's promise.
     unsafe {
-        std::ptr::swap_nonoverlapping(Array::from_slot(instance).element(0, 0), slots.as_mut_ptr(), slots.len());
+        std::ptr::swap_nonoverlapping(fields_of(instance), slots.as_mut_ptr(), slots.len());
         runtime.release(runtime.types.body(ty), &slots);
     }
 }

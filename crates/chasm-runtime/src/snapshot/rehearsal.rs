@@ -4,7 +4,7 @@ use ahash::{AHashMap, AHashSet};
 use chasm_types::{MAP_ENTRY_PREFIX, Purpose, Slot, Type, TypeKind};
 use indexmap::IndexSet;
 
-use crate::heap::{Array, Map, header, retain};
+use crate::heap::{Array, Map, fields_of, identity, retain};
 use crate::{Runtime, Stop};
 
 type Containers = IndexSet<Slot, ahash::RandomState>;
@@ -54,7 +54,7 @@ impl Rehearsal {
         unsafe {
             containers_within(runtime, references)
                 .iter()
-                .any(|&one| runtime.types.as_object(header(one).ty()).is_some() && !self.known.contains(&one))
+                .any(|&one| runtime.types.as_object(identity(one).ty).is_some() && !self.known.contains(&one))
         }
     }
 
@@ -81,7 +81,7 @@ impl Rehearsal {
         let mut visited = AHashSet::new();
         while let Some((now, was)) = pairs.pop() {
             // SAFETY: both are alive.
-            let (ty, old_type) = unsafe { (header(now).ty(), header(was).ty()) };
+            let (ty, old_type) = unsafe { (identity(now).ty, identity(was).ty) };
             // Two closures may have captures of the same types and nothing else in common.
             let is_state = ty != Type::STRING && runtime.heap.purpose(ty) != Some(Purpose::Captures);
             if ty == old_type && is_state && !self.known.contains(&now) {
@@ -110,10 +110,9 @@ unsafe fn add_pairs(runtime: &Runtime, ty: Type, [a, b]: [Slot; 2], pairs: &mut 
         };
         let (first, second) = (Array::from_slot(a), Array::from_slot(b));
         match *runtime.types.kind(ty) {
-            TypeKind::Array(element) | TypeKind::Instance(Purpose::Class, element) => {
-                (0..first.len().min(second.len()))
-                    .for_each(|index| add(element, first.element(index, stride), second.element(index, stride)))
-            }
+            TypeKind::Instance(Purpose::Class, held) => add(held, fields_of(a), fields_of(b)),
+            TypeKind::Array(element) => (0..first.len().min(second.len()))
+                .for_each(|index| add(element, first.element(index, stride), second.element(index, stride))),
             TypeKind::Map(key, value) => {
                 let offset = MAP_ENTRY_PREFIX as usize + runtime.types.size(key);
                 for entry in Map::from_slot(a).live_entries(stride) {
@@ -131,7 +130,7 @@ unsafe fn add_pairs(runtime: &Runtime, ty: Type, [a, b]: [Slot; 2], pairs: &mut 
 unsafe fn containers_within(runtime: &Runtime, roots: impl Iterator<Item = Slot>) -> Containers {
     // SAFETY: the caller's promise.
     unsafe {
-        let is_container = |&object: &Slot| header(object).ty() != Type::STRING;
+        let is_container = |&object: &Slot| identity(object).ty != Type::STRING;
         let (mut met, mut next): (Containers, _) = (roots.filter(is_container).collect(), 0);
         while let Some(&container) = met.get_index(next) {
             runtime
@@ -152,18 +151,20 @@ unsafe fn redirect<'a>(
 ) {
     // SAFETY: the caller's promise, and each place holds a count.
     unsafe {
-        let change = |place: *mut Slot| {
+        let mut replaced = Vec::new();
+        let mut change = |place: *mut Slot| {
             if let Some(&target) = to.get(&*place) {
                 retain(target);
-                crate::heap::drop_count(place.replace(target));
+                replaced.push(place.replace(target));
             }
         };
         globals.iter().for_each(|&global| change(&raw mut runtime.globals[global]));
         for &holder in holders {
-            runtime.heap.for_each_reference(Array::from_slot(holder), change);
-            if runtime.heap.has_instance_keys(header(holder).ty()) {
+            runtime.heap.for_each_reference(Array::from_slot(holder), &mut change);
+            if runtime.heap.has_instance_keys(identity(holder).ty) {
                 runtime.heap.link_all(Map::from_slot(holder));
             }
         }
+        replaced.into_iter().for_each(|old| runtime.heap.release(old));
     }
 }

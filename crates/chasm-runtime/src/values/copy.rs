@@ -1,6 +1,6 @@
 use chasm_types::{Purpose, Slot, SlotKind, Type};
 
-use crate::heap::{Array, Map, header, retain};
+use crate::heap::{Array, Map, identity, retain};
 use crate::{Runtime, Stop};
 
 /// Marks a container, among those met, as one that the value itself refers to.
@@ -26,12 +26,12 @@ impl Runtime {
             // SAFETY: each place holds an uncounted reference to a part of the original, which stays alive.
             unsafe {
                 let original = *place;
-                let ty = header(original).ty();
+                let ty = identity(original).ty;
                 if ty == Type::STRING || heap.purpose(ty) == Some(Purpose::Captures) {
                     retain(original);
                     continue;
                 }
-                let is_shared = header(original).count > 1 || scratch.met.contains_key(&(original, BORROWED));
+                let is_shared = identity(original).is_shared() || scratch.met.contains_key(&(original, BORROWED));
                 if is_shared && let Some(&copy) = scratch.met.get(&(original, 0)) {
                     retain(copy);
                     *place = copy;

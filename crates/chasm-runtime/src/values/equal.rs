@@ -1,7 +1,7 @@
 use chasm_types::{MAP_ENTRY_PREFIX, Slot, Type, TypeKind};
 
 use crate::Runtime;
-use crate::heap::{Array, Map, Object, header, same_text};
+use crate::heap::{Array, Map, Object, identity, same_text};
 
 impl Runtime {
     /// Whether two values have the same contents. The order of a map's entries does not count.
@@ -31,8 +31,8 @@ impl Runtime {
                 Type::INT | Type::BOOL | Type::ATOM => a == b,
                 Type::FLOAT => f64::from_bits(a) == f64::from_bits(b),
                 // Also the unused payload slots of an enum.
-                _ if header(a).ty() == Type::STRING => header(b).ty() == Type::STRING && same_text(a, b),
-                _ if self.heap.purpose(header(a).ty()).is_some() => a == b,
+                _ if identity(a).ty == Type::STRING => identity(b).ty == Type::STRING && same_text(a, b),
+                _ if self.heap.purpose(identity(a).ty).is_some() => a == b,
                 _ => {
                     self.scratch.to_compare.push((leaf, a, b));
                     true
@@ -44,7 +44,7 @@ impl Runtime {
     unsafe fn equal_containers(&mut self, ty: Type, a: Slot, b: Slot) -> bool {
         // SAFETY: the caller has two containers of this type, and indices stay below their lengths.
         unsafe {
-            let is_shared = header(a).count > 1 || header(b).count > 1;
+            let is_shared = identity(a).is_shared() || identity(b).is_shared();
             // A pair met before is being compared already; taking it as equal is what ends a cycle.
             if is_shared && self.heap.has_references(ty) && self.scratch.met.insert((a, b), 0).is_some() {
                 return true;

@@ -1,6 +1,6 @@
 use chasm_types::{MAP_ENTRY_PREFIX, Slot, Type, TypeKind};
 
-use crate::heap::{Array, Heap, Map, Object, Text, bytes_of};
+use crate::heap::{Array, Heap, Map, Object, Text, bytes_of, fields_of};
 use crate::{Runtime, Stop, number_text};
 
 /// What is still to be written, last first.
@@ -166,7 +166,7 @@ impl Runtime {
                 }
                 steps.push(Step::Leave(first));
                 // SAFETY: the instance holds such a value, which is not itself an instance of this kind.
-                unsafe { self.start_value(text, held, Source::At(Array::from_slot(first).element(0, 0)), limits) }
+                unsafe { self.start_value(text, held, Source::At(fields_of(first)), limits) }
             }
             TypeKind::Struct(index) => {
                 let definition = &types.structs[*index];

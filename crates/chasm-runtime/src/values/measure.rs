@@ -2,7 +2,7 @@ use ahash::AHashSet;
 use chasm_types::{Slot, Type};
 
 use crate::Runtime;
-use crate::heap::{Array, header};
+use crate::heap::{Array, identity};
 
 impl Runtime {
     /// The bytes of heap that each group of references keeps alive. What several reach counts for the first.
@@ -16,9 +16,9 @@ impl Runtime {
             while let Some(object) = pending.pop() {
                 // SAFETY: it is one of the caller's references, or held by one.
                 unsafe {
-                    if header(object).count == 1 || met.insert(object) {
+                    if !identity(object).is_shared() || met.insert(object) {
                         bytes += self.heap.size_of(object);
-                        if header(object).ty() != Type::STRING {
+                        if identity(object).ty != Type::STRING {
                             self.heap.for_each_reference(Array::from_slot(object), |place| pending.push(*place));
                         }
                     }

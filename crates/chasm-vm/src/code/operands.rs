@@ -2,6 +2,7 @@
 
 use std::fmt::Debug;
 
+use chasm_runtime::heap::Recipe;
 use chasm_runtime::{Builtin, Runner};
 use chasm_types::{Part, Slot, Type};
 
@@ -94,6 +95,7 @@ operands! {
     u32, |this, visit| visit(Operand::Detail(this));
     Part, |this, visit| visit(Operand::Detail(this));
     Runner, |this, visit| visit(Operand::Detail(&this.routine));
+    Recipe, |this, visit| visit(Operand::Detail(&this.ty));
     Type, |this, visit| visit(Operand::Detail(this));
     &'static Builtin, |this, visit| visit(Operand::Detail(&format_args!("{}", this.signature.name())));
 }

@@ -1,6 +1,6 @@
 //! The ways to come by a value.
 
-use chasm_runtime::heap::{Array, LayerView, Map, NO_LAYER, Object, bytes_of, header, same_text};
+use chasm_runtime::heap::{Array, LayerView, Map, NO_LAYER, Object, bytes_of, fields_of, header, same_text};
 use chasm_runtime::{Runtime, Stop};
 use chasm_types::arithmetic::{Binary, Comparison, Unary, reciprocal};
 use chasm_types::grid::FlatGrid;
@@ -107,7 +107,7 @@ declare! {
 
     /// The address of the view of a host object's layer, whose name has this type.
     Source ViewLayer<N: Source> { map: Register, ty: Type, name: N } |machine| {
-        Object::from_slot(map.get(machine)).view(*ty, name.read(machine)?, machine.runtime().types()) as Slot
+        Object::view_of(map.get(machine), *ty, name.read(machine)?, machine.runtime().types()) as Slot
     };
 
     /// `(object, name, x, y, view)`
@@ -141,7 +141,7 @@ unsafe fn flat_arguments<'a>(arguments: &[Register; 5], machine: &Machine) -> (F
     }
 }
 
-/// A slot of an element. The index is checked.
+/// A slot of an instance, or of an element, whose index is checked.
 pub trait Address: Operands + Clone + 'static {
     /// # Safety
     /// As for [`Source::read`].
@@ -161,6 +161,28 @@ pub struct Strided<A, I> {
     pub element: Simple<A, I>,
     pub stride: u32,
     pub offset: u32,
+}
+
+/// In an instance.
+#[derive(Clone)]
+pub struct Field<A> {
+    pub instance: A,
+    pub offset: u32,
+}
+
+impl<A: Source> Address for Field<A> {
+    #[inline(always)]
+    unsafe fn address(&self, machine: &Machine) -> Result<*mut Slot, Halt> {
+        // SAFETY: the caller's promise.
+        Ok(fields_of(unsafe { self.instance.read(machine)? }).wrapping_add(self.offset as usize))
+    }
+}
+
+impl<A: Source> Operands for Field<A> {
+    fn operands(&mut self, visit: &mut dyn FnMut(Operand)) {
+        self.instance.operands(visit);
+        visit(Operand::Detail(&format_args!("field {}", self.offset)));
+    }
 }
 
 impl<A: Source, I: Source> Simple<A, I> {

@@ -1,6 +1,6 @@
 //! The things to do with values.
 
-use chasm_runtime::heap::{Array, Heap, LayerView, Reuse, drop_count, retain};
+use chasm_runtime::heap::{Array, Heap, LayerView, Recipe, Reuse, drop_count, fields_of, retain};
 use chasm_runtime::{Builtin, Runner, Stop};
 use chasm_types::{MAX_CALL_DEPTH, Part, Routine, Slot, Type};
 
@@ -75,6 +75,19 @@ declare! {
         array.set_len(last);
         let end = array.element(last, element.len());
         element.iter().enumerate().for_each(|(offset, to)| to.set(machine, *end.add(offset)));
+    };
+
+    /// Makes an instance, which takes over the counts of its references and becomes the latest int.
+    Step NewInstance<L: List<Register>> { to: Out, recipe: Recipe, fields: Staged<L> } |machine| {
+        if let Some(instance) = recipe.follow(machine.runtime()) {
+            let fields = fields.0.as_ref().iter().enumerate();
+            fields.for_each(|(offset, from)| *fields_of(instance).add(offset) = from.get(machine));
+            give(machine, *to, instance);
+        } else {
+            let slots = fields.store(machine);
+            Runner::of(Routine::InstanceNew).call(machine.runtime(), recipe.ty, slots)?;
+            give(machine, *to, *slots);
+        }
     };
 
     /// `(object, name, x, y, value)`, where the name has this type.

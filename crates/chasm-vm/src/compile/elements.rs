@@ -6,7 +6,7 @@ use chasm_types::{SlotKind, Type};
 use super::choose::{list, operations, source};
 use super::select::Selector;
 use crate::code::operands::{Constant, Out, Register};
-use crate::code::sources::{Address, Combine, Element, Simple, Strided};
+use crate::code::sources::{Address, Combine, Element, Field, Simple, Strided};
 use crate::code::{Source, steps};
 
 type Sum<B> = Combine<operations::Add, Register, B>;
@@ -14,6 +14,12 @@ type Sum<B> = Combine<operations::Add, Register, B>;
 impl Selector<'_> {
     pub fn access(&mut self, container: Type, group: &[Instruction]) {
         let (array, index) = (self.register(group[0].arguments[0]), group[0].arguments[1]);
+        if self.program.types.as_instance(container).is_some() {
+            return match group {
+                [only] => self.access_one(Field { instance: array, offset: offset(only) }, only),
+                _ => self.access_several(Field { instance: array, offset: 0 }, group),
+            };
+        }
         source!(self, index, [displaced, summed, constant, last_int], |index| self.access_at(
             container,
             Simple { array, index },
@@ -36,24 +42,21 @@ impl Selector<'_> {
     fn access_at(&mut self, container: Type, element: Simple<Register, impl Source>, group: &[Instruction]) {
         let stride = self.program.types.stride(container) as u32;
         let accesses = &group[usize::from(matches!(group[0].op, Op::CheckIndex(_)))..];
-        let offset = |access: &Instruction| {
-            if let Op::LoadElement(place) | Op::StoreElement(place) = access.op { place.offset } else { 0 }
-        };
         match accesses {
             [] => self.emit(steps::Check { at: element }),
             [only] if stride == 1 => self.access_one(element, only),
             [only] => self.access_one(Strided { element, stride, offset: offset(only) }, only),
-            [first, ..] => {
-                let at = Strided { element, stride, offset: 0 };
-                if matches!(first.op, Op::LoadElement(_)) {
-                    let fields = accesses.iter().map(|load| (Out(load.result().0), offset(load))).collect();
-                    list!(fields, [2, 3, 4, 5, 6, 7, 8], |fields| self.emit(steps::LoadFields { at, fields }));
-                } else {
-                    let fields =
-                        accesses.iter().map(|store| (self.register(store.arguments[2]), offset(store))).collect();
-                    list!(fields, [2, 3, 4, 5, 6, 7, 8], |fields| self.emit(steps::StoreFields { at, fields }));
-                }
-            }
+            _ => self.access_several(Strided { element, stride, offset: 0 }, accesses),
+        }
+    }
+
+    fn access_several(&mut self, at: impl Address, accesses: &[Instruction]) {
+        if matches!(accesses[0].op, Op::LoadElement(_)) {
+            let fields = accesses.iter().map(|load| (Out(load.result().0), offset(load))).collect();
+            list!(fields, [2, 3, 4, 5, 6, 7, 8], |fields| self.emit(steps::LoadFields { at, fields }));
+        } else {
+            let fields = accesses.iter().map(|store| (self.register(store.arguments[2]), offset(store))).collect();
+            list!(fields, [2, 3, 4, 5, 6, 7, 8], |fields| self.emit(steps::StoreFields { at, fields }));
         }
     }
 
@@ -69,4 +72,8 @@ impl Selector<'_> {
             }
         }
     }
+}
+
+fn offset(access: &Instruction) -> u32 {
+    if let Op::LoadElement(place) | Op::StoreElement(place) = access.op { place.offset } else { 0 }
 }

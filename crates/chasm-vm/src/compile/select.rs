@@ -4,8 +4,9 @@ use ahash::AHashMap;
 use chasm_ir::entries::Entry;
 use chasm_ir::flow::Flow;
 use chasm_ir::{self as ir, BlockId, ExitKind, Function, Op, Program, SiteId, Value};
+use chasm_runtime::heap::Recipe;
 use chasm_runtime::{Builtin, Runner};
-use chasm_types::{Part, SlotKind, Type};
+use chasm_types::{Part, Routine, SlotKind, Type};
 
 use super::choose::{list, source};
 use super::{Argument, Block, Edge, Exit, fusion};
@@ -227,6 +228,9 @@ impl Selector<'_> {
         list!(self.registers(&instruction.arguments), [0, 1, 2, 3, 4, 5], |arguments| match instruction.op {
             Op::Builtin(id, _) =>
                 self.emit(steps::CallBuiltin { to, builtin: self.builtins[id.index()], arguments: Staged(arguments) }),
+            Op::Routine(Routine::InstanceNew, ty)
+                if let Some(recipe) = Recipe::new(&self.program.types, ty, self.program.cyclic[ty.index()]) =>
+                self.emit(steps::NewInstance { to, recipe, fields: Staged(arguments) }),
             Op::Routine(routine, ty) =>
                 self.emit(steps::CallRoutine { to, runner: Runner::of(routine), ty, arguments: Staged(arguments) }),
             Op::Call(callee) => {
