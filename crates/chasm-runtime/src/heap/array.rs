@@ -166,9 +166,22 @@ impl Heap {
         unsafe { array.0.write(ArrayObject::empty(ty, is_fixed)) };
         self.watch_new(array);
         if capacity > 0 {
-            self.set_capacity(array, capacity)?;
+            self.give_first_block(array, capacity)?;
         }
         Ok(array)
+    }
+
+    /// [`Heap::set_capacity`], for an array that has no block to copy or free.
+    #[inline(always)]
+    fn give_first_block(&mut self, array: Array, capacity: usize) -> Result<(), Stop> {
+        let shape = &self.shapes[array.ty().index()];
+        if shape.element_bytes == 0 || shape.is_cyclic {
+            return self.set_capacity(array, capacity);
+        }
+        let elements = self.allocate(capacity.saturating_mul(shape.element_bytes))?;
+        // SAFETY: promised by `from_slot`.
+        unsafe { ((*array.0).elements, (*array.0).header.capacity) = (elements.cast(), capacity) };
+        Ok(())
     }
 
     /// A full array that takes over the counts in `slots`. The heap need not have learnt its type yet.
@@ -195,7 +208,7 @@ impl Heap {
     }
 
     /// `capacity` must be at least the length.
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn set_capacity(&mut self, array: Array, capacity: usize) -> Result<(), Stop> {
         self.move_to_new_block(array, capacity, false)
     }
@@ -234,6 +247,10 @@ impl Heap {
 
     #[inline(never)]
     fn grow(&mut self, array: Array, more: usize) -> Result<(), Stop> {
+        const SMALLEST: usize = 8;
+        if array.capacity() == 0 && array.front() == 0 && !array.is_fixed() {
+            return self.give_first_block(array, more.max(SMALLEST));
+        }
         let capacity = array.full_capacity();
         if more <= capacity - array.len() {
             self.centre(array, more);
@@ -242,7 +259,7 @@ impl Heap {
         if array.is_fixed() {
             return Err(Stop::fault(format!("the fixed array is full: its capacity is {capacity}")));
         }
-        self.set_capacity(array, (array.len() + more).max(capacity * 2).max(8))
+        self.set_capacity(array, (array.len() + more).max(capacity * 2).max(SMALLEST))
     }
 
     pub(super) fn duplicate_array(&mut self, array: Array) -> Result<Array, Stop> {

@@ -349,7 +349,8 @@ impl Heap {
         // and then cut off or replaced.
         unsafe {
             let (container, shape) = (Array::from_slot(object), &raw const self.shapes[identity(object).ty.index()]);
-            let (shape, each) = (&*shape, REFERENCE_WORK * (*shape).references.len() as i64);
+            let shape = &*shape;
+            let each = REFERENCE_WORK * shape.references.len() as i64;
             let (first, mut length) = shape.elements(container);
             if shape.instance.is_none() {
                 while length > 0 && *work > 0 {

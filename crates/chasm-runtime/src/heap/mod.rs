@@ -72,6 +72,8 @@ pub struct Heap {
 struct Shape {
     is_map: bool,
     is_cyclic: bool,
+    /// An array or builder without references, which takes the least work to free.
+    is_flat: bool,
     object: Option<&'static ObjectType>,
     instance: Option<Purpose>,
     /// Of the block that the header of an array or an instance is in.
@@ -90,7 +92,12 @@ impl Shape {
         let is_reference = |ty| types.slot_kinds(ty).map(|kind| kind == SlotKind::Reference);
         let (key_strings, slots): (Box<[bool]>, Vec<bool>) = match *types.kind(ty) {
             TypeKind::Builder => {
-                return Shape { element_bytes: 1, object_bytes: size_of::<ArrayObject>(), ..Shape::default() };
+                return Shape {
+                    is_flat: true,
+                    element_bytes: 1,
+                    object_bytes: size_of::<ArrayObject>(),
+                    ..Shape::default()
+                };
             }
             TypeKind::Array(element) | TypeKind::Instance(_, element) => {
                 (Box::default(), is_reference(element).collect())
@@ -106,6 +113,7 @@ impl Shape {
         Shape {
             is_map: types.is_map(ty),
             is_cyclic: false,
+            is_flat: matches!(types.kind(ty), TypeKind::Array(_)) && !slots.contains(&true),
             object: None,
             instance,
             object_bytes: instance
@@ -310,7 +318,19 @@ impl Heap {
             if identity(object).ty == Type::STRING {
                 return text::free(&mut self.pool, object);
             }
+            if self.shapes[identity(object).ty.index()].is_flat {
+                return self.free_flat(Array::from_slot(object));
+            }
             self.destroy_container(object);
+        }
+    }
+
+    #[inline(never)]
+    unsafe fn free_flat(&mut self, array: Array) {
+        // SAFETY: the caller has a dead array or builder that holds no references.
+        unsafe {
+            array.free_elements(&mut self.pool, &self.shapes[array.ty().index()]);
+            self.pool.free(array.slot() as *mut u8, size_of::<ArrayObject>());
         }
     }
 

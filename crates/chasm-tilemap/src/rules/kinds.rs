@@ -70,6 +70,8 @@ pub struct Kinds {
     has_slopes: bool,
     /// The costs of the smallest ids, ready for a search's inner loop.
     quick_costs: [u8; 256],
+    /// Likewise, whether each is an obstacle.
+    pub(super) quick_obstacles: [bool; 256],
 }
 
 impl Default for Kinds {
@@ -80,6 +82,7 @@ impl Default for Kinds {
             default_form: Form::Solid,
             has_slopes: false,
             quick_costs: std::array::from_fn(|id| u8::from(id == 0)),
+            quick_obstacles: std::array::from_fn(|id| id != 0),
         }
     }
 }
@@ -129,6 +132,7 @@ impl Kinds {
         self.has_slopes |= matches!(form, Form::Slope { .. });
         self.default_form = form;
         self.quick_costs = std::array::from_fn(|id| self.work_out_cost(id as u32));
+        self.quick_obstacles = std::array::from_fn(|id| self.form(id as u32).is_obstacle());
     }
 
     pub(crate) fn default_form(&self) -> Form {
@@ -188,6 +192,7 @@ impl Kinds {
         }
         if index < self.quick_costs.len() {
             self.quick_costs[index] = self.work_out_cost(id);
+            self.quick_obstacles[index] = self.form(id).is_obstacle();
         }
     }
 }

@@ -56,6 +56,12 @@ impl Terrain<'_> {
         most
     }
 
+    /// The same, if it has no other layers, in a form that shows the compiler so.
+    #[inline(always)]
+    pub fn alone(self) -> Option<Self> {
+        self.others.is_empty().then_some(Terrain { others: &[], ..self })
+    }
+
     /// Whether nothing was ever written.
     #[inline]
     pub fn is_blank(&self) -> bool {
@@ -100,7 +106,28 @@ impl Tilemap {
 
     /// Whether a cell is solid or a slope, or lies beyond a solid edge.
     #[inline]
-    pub fn is_solid(&self, place: Place) -> bool {
+    pub fn is_solid(&self, place @ [x, y]: Place) -> bool {
+        // Scripts ask cell by cell, so the usual map, with tiles in one solid layer, has a short way.
+        let is_blank = |layer: usize| self.layers.get(layer).is_some_and(|layer| layer.grid.cells().is_empty());
+        if let Some(Layer { grid, .. }) = self.rules.solid_layer.and_then(|layer| self.layers.get(layer))
+            && (x as u64) < grid.width().into()
+            && let Ok(y) = u32::try_from(y)
+            && let Some(&cell) = grid
+                .cells()
+                .get(usize::try_from(u64::from(y) * u64::from(grid.width()) + x as u64).unwrap_or(usize::MAX))
+            && match self.rules.also_solid[..] {
+                [only] => is_blank(only),
+                ref others => others.is_empty(),
+            }
+            && let Some(&is_obstacle) = self.rules.kinds.quick_obstacles.get(Cell(cell).id() as usize)
+        {
+            return is_obstacle;
+        }
+        self.is_solid_in_any_layer(place)
+    }
+
+    #[inline(never)]
+    fn is_solid_in_any_layer(&self, place: Place) -> bool {
         let (terrain, [before, after]) = (self.terrain(), self.rules.solid_edges);
         match terrain.index(place) {
             Some(index) => terrain.kinds.form(terrain.cell_at(index).id()).is_obstacle(),

@@ -119,8 +119,19 @@ impl Spread<'_> {
         };
     }
 
-    /// Whether a neighbour is worth a visit cannot be predicted, so the loop gathers those that are without branching.
+    /// The usual map has one layer to look at, and gets a loop of its own.
     fn run<const WAYS: usize, const FORWARDS: bool>(self, goal: Place) -> bool {
+        match self.costs.terrain.alone().filter(|_| self.costs.cost_layer.is_none()) {
+            Some(terrain) => {
+                Spread { costs: Costs { terrain, cost_layer: None }, ..self }.visit::<WAYS, FORWARDS>(goal)
+            }
+            None => self.visit::<WAYS, FORWARDS>(goal),
+        }
+    }
+
+    /// Whether a neighbour is worth a visit cannot be predicted, so the loop gathers those that are without branching.
+    #[inline(always)]
+    fn visit<const WAYS: usize, const FORWARDS: bool>(self, goal: Place) -> bool {
         let Spread { costs, marks, frontier, limit, .. } = self;
         let (ways, terrain) = (if WAYS == 4 { Ways::Four } else { Ways::Eight }, costs.terrain);
         let estimate = |place| if FORWARDS { ways.estimate(place, goal) } else { 0 };
