@@ -49,13 +49,14 @@ struct Ownership<'a> {
 pub fn count_references(function: &mut Function, effects: &Effects) {
     function.order_blocks();
     let predecessors = function.predecessors();
+    let block_writes: Vec<Memory> = function.blocks.iter().map(|block| effects.block_writes(block)).collect();
     let mut ownership = Ownership {
         function,
         effects,
         liveness: Liveness::new(&predecessors),
-        block_writes: function.blocks.iter().map(|block| effects.block_writes(block)).collect(),
         uses: vec![Vec::new(); function.value_count()],
-        is_stable: stable_values(function),
+        is_stable: stable_values(function, block_writes.iter().fold(Memory::NONE, |all, &one| all | one)),
+        block_writes,
         changes: Vec::new(),
         appends: Vec::new(),
     };
@@ -71,24 +72,37 @@ pub fn count_references(function: &mut Function, effects: &Effects) {
     insert(function, changes, &appends);
 }
 
-/// Constants, parameters, and block parameters that only ever receive those.
-fn stable_values(function: &Function) -> Vec<bool> {
+/// Constants, parameters, what is loaded from those or from attributes at places that the whole call leaves alone, and
+/// block parameters that only ever receive all these. So a walk along links counts nothing.
+fn stable_values(function: &Function, writes: Memory) -> Vec<bool> {
     let mut is_stable: Vec<bool> =
         (0..function.value_count()).map(|value| function.constant(Value::new(value)).is_some()).collect();
-    function
-        .blocks
-        .iter()
-        .flat_map(|block| &block.parameters)
-        .for_each(|parameter| is_stable[parameter.index()] = true);
-    let mut changed = true;
-    while std::mem::take(&mut changed) {
-        for edge in function.blocks.iter().flat_map(|block| &block.exit.edges) {
-            for (parameter, argument) in function.blocks[edge.target.index()].parameters.iter().zip(&edge.arguments) {
-                if is_stable[parameter.index()] && !is_stable[argument.index()] {
-                    is_stable[parameter.index()] = false;
-                    changed |= function.kind(*parameter) == SlotKind::Reference;
-                }
-            }
+    let is_lasting = |load: &&crate::Instruction| {
+        matches!(load.op, Op::LoadGlobal(_) | Op::LoadElement(_))
+            && function.kind(load.result()) == SlotKind::Reference
+            && !Memory::read_by(load.op).unwrap_or_default().overlaps(writes)
+    };
+    // Each value, with one that is only stable if it is.
+    let mut dependents = Vec::new();
+    for block in &function.blocks {
+        block.parameters.iter().for_each(|parameter| is_stable[parameter.index()] = true);
+        for load in block.body.iter().filter(is_lasting) {
+            is_stable[load.result().index()] = true;
+            dependents.extend(load.arguments.first().map(|&container| (container, load.result())));
+        }
+        for edge in &block.exit.edges {
+            let pairs =
+                edge.arguments.iter().copied().zip(function.blocks[edge.target.index()].parameters.iter().copied());
+            dependents.extend(pairs.filter(|pair| function.kind(pair.1) == SlotKind::Reference));
+        }
+    }
+    dependents.sort_unstable();
+    let mut pending: Vec<Value> =
+        dependents.iter().filter(|pair| !is_stable[pair.0.index()]).map(|pair| pair.1).collect();
+    while let Some(value) = pending.pop() {
+        if std::mem::take(&mut is_stable[value.index()]) {
+            let from = dependents.partition_point(|pair| pair.0 < value);
+            pending.extend(dependents[from..].iter().take_while(|pair| pair.0 == value).map(|pair| pair.1));
         }
     }
     is_stable
