@@ -1,6 +1,6 @@
 use chasm_types::{Slot, Type};
 
-use crate::heap::{Array, bytes_of};
+use crate::heap::{Array, bytes_of, fields_of};
 use crate::{Runtime, Stop};
 
 const SIGN: Slot = 1 << 63;
@@ -26,7 +26,7 @@ impl Runtime {
         keys.clear();
         let key = |position: usize| match is_instance {
             // SAFETY: the caller's promise.
-            true => unsafe { *Array::from_slot(slots[position]).element(offset, 1) },
+            true => unsafe { *fields_of(slots[position]).add(offset) },
             false => slots[position * stride + offset],
         };
         // SAFETY: only used if the keys are strings, which the array keeps alive.
