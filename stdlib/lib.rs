@@ -19,6 +19,9 @@ pub const MODULES: &[(&str, &str)] = &[
 /// The module that has the arrays' methods. It joins a program that may call one, without an import.
 pub const PRELUDE: (&str, &str) = ("arrays", include_str!("arrays.chasm"));
 
+/// The module that has `Task` and the functions that wait. It joins a program in the same way.
+pub const TASKS: (&str, &str) = ("tasks", include_str!("tasks.chasm"));
+
 /// The names in [`PRELUDE`], once for each overload.
 pub fn array_methods() -> impl Iterator<Item = &'static str> {
     PRELUDE.1.lines().filter_map(|line| line.strip_prefix("def ")?.split('[').next())

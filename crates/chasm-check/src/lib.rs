@@ -34,6 +34,7 @@ mod scope;
 mod spelling;
 mod statements;
 mod tags;
+pub mod tasks;
 mod type_definitions;
 mod type_names;
 pub mod typed;
@@ -187,6 +188,10 @@ struct Checker<'a> {
     inference: inference::Inference,
     stored_closures: Vec<past::Inherited<'a>>,
     restored: restored::Restored<'a>,
+    /// By unit and call, the optional locals that are known to hold a value there.
+    present_at_calls: AHashMap<(typed::FunctionId, Span), Vec<typed::LocalId>>,
+    /// Whether the past has code that waits.
+    may_hold_tasks: bool,
     atom_uses: warnings::AtomUses,
     /// Towards [`MAX_PROGRAM_VALUES`].
     values: usize,

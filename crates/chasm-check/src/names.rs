@@ -231,7 +231,11 @@ impl<'a> Names<'a> {
         a == b || (self.modules[a].is_root && self.modules[b].is_root)
     }
 
-    /// The array methods that are written in Chasm.
+    pub fn prelude_type(&self, name: &str) -> Option<ItemId> {
+        self.types.get(name)?.iter().copied().find(|&id| self.modules[self.module(id)].is_prelude)
+    }
+
+    /// The functions that are written in Chasm and need no import.
     pub fn prelude(&self, name: &str) -> Found {
         let is_offered = |&id: &ItemId| self.modules[self.module(id)].is_prelude && !self.is_private(id);
         self.anywhere(name).iter().copied().filter(is_offered).collect()
@@ -302,7 +306,7 @@ impl<'a> Names<'a> {
     }
 
     pub fn type_names(&self, from: usize) -> impl Iterator<Item = &'a str> {
-        self.types.keys().copied().filter(move |name| self.find_type(from, name).is_some())
+        self.types.keys().copied().filter(move |name| self.find_type(from, name).or(self.prelude_type(name)).is_some())
     }
 }
 

@@ -282,6 +282,7 @@ impl<'a> Checker<'a> {
         span: chasm_syntax::Span,
     ) -> Expression {
         self.scope.calls.push(id);
+        self.note_present_at_call(span);
         Expression::new(Kind::Call(id, arguments), self.globals.units[id.index()].result.ty, span)
     }
 }

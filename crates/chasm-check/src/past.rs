@@ -110,6 +110,7 @@ impl<'a> Checker<'a> {
 
     /// An attribute or a closure whose type is gone is left out, and so is a closure whose file has been read again.
     pub(crate) fn inherit(&mut self, past: &Past<'a>) {
+        self.may_hold_tasks = past.types.waits().next().is_some();
         for (index, old) in past.attributes.iter().enumerate() {
             let Some(ty) = self.same_named_type(old.ty, past.types) else { continue };
             let settled = typed::Attribute { ty, initialiser: None, inherited: Some(index), ..old.clone() };

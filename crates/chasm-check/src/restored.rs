@@ -29,7 +29,7 @@ impl<'a> Restored<'a> {
         let closures = earlier.into_iter().flat_map(|types| types.all().flat_map(|ty| types.closures(ty)));
         let running = closures.filter_map(|closure| match &closure.name {
             ClosureName::Function(name) => Some(name.as_str()),
-            ClosureName::Literal { .. } => None,
+            _ => None,
         });
         Restored { running: running.collect(), ..Restored::default() }
     }
@@ -92,6 +92,13 @@ impl<'a> Checker<'a> {
                 let captured = closure.captures.iter().map(|id| function.locals[id.index()].ty);
                 self.restored.captured.entry(closure.ty).or_default().extend(captured);
             }
+        }
+        // Which functions wait is not known yet, so a task may hold a variable of any.
+        let task = self.types.all().find(|&ty| self.types.is_task(ty) && self.types.as_struct(ty).is_some());
+        if let Some(task) = task {
+            let functions = progress.iter().flatten().filter_map(|unit| unit.function.as_ref());
+            let held = functions.flat_map(|function| function.locals.iter().map(|local| local.ty));
+            self.restored.captured.entry(task).or_default().extend(held);
         }
     }
 

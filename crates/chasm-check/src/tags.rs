@@ -15,7 +15,8 @@ use crate::units::Checked;
 impl Checker<'_> {
     /// The types are the program's by now.
     pub(crate) fn tag_closures(&self, program: &mut Program, checked: &[Checked]) {
-        let Program { types, functions, stored_closures, .. } = program;
+        let Program { types, functions, stored_closures, tasks, .. } = program;
+        let mut names = tasks.as_mut().filter(|tasks| !tasks.calls.is_empty()).map(|tasks| &mut tasks.names);
         let mut stored: indexmap::IndexMap<(Type, usize), StoredClosure> = Default::default();
         for old in self.stored_closures.iter().map(|inherited| &inherited.converted) {
             let captures = old.captures.iter().map(|one| one.capture.clone()).collect();
@@ -23,7 +24,9 @@ impl Checker<'_> {
         }
         for ((id, function), checked) in (0..).map(FunctionId).zip(functions).zip(checked) {
             let (unit, total) = (&self.globals.units[id.index()], function.closures.len());
-            if !function.closures.iter().any(|closure| closure.is_kept) {
+            if let Some(names) = &mut names {
+                names.insert((id, None), whole_body("def", &self.unit_name(id, types)));
+            } else if !function.closures.iter().any(|closure| closure.is_kept) {
                 continue;
             }
             let both = function.closures.iter().zip(&checked.closures);
@@ -35,7 +38,7 @@ impl Checker<'_> {
             for (index, (closure, source)) in function.closures.iter_mut().zip(&checked.closures).enumerate() {
                 let position = if source.function.is_none() { literals.next().unwrap_or(0) } else { 0 };
                 let name = match (&source.function, unit.source) {
-                    _ if !closure.is_kept => continue,
+                    _ if !closure.is_kept && names.is_none() => continue,
                     (_, Source::Stored(old)) if index + 1 == total => self.stored_closures[old].converted.name.clone(),
                     (Some(function), _) => ClosureName::Function(function.clone()),
                     _ => ClosureName::Literal {
@@ -44,11 +47,20 @@ impl Checker<'_> {
                         texts: texts.clone(),
                     },
                 };
+                if let Some(names) = &mut names {
+                    let literal =
+                        if let ClosureName::Function(name) = &name { whole_body("fn", name) } else { name.clone() };
+                    names.insert((id, Some(index)), literal);
+                }
+                if !closure.is_kept {
+                    continue;
+                }
                 let capture = |id: &LocalId| Capture {
                     name: function.locals[id.index()].name.clone(),
                     ty: function.locals[id.index()].stored_type(),
                     is_present: source.present.contains(id),
                     is_narrowed: narrowed.contains(id),
+                    is_spare: false,
                 };
                 closure.tag = add(types, closure.ty, name.clone(), closure.captures.iter().map(capture).collect());
                 if self.is_continuing {
@@ -115,6 +127,11 @@ impl Checker<'_> {
     }
 }
 
+/// What the waits in a function, or in its value, stand within. No closure has such a name.
+fn whole_body(word: &str, function: &str) -> ClosureName {
+    ClosureName::Literal { within: format!("{word} {function}").into(), position: 0, texts: [0].into() }
+}
+
 fn prefixed(owner: &str, name: &str) -> SmolStr {
     if owner.is_empty() { name.into() } else { format!("{owner}: {name}").into() }
 }
@@ -128,7 +145,7 @@ fn add(types: &mut Types, function: Type, name: ClosureName, captures: Vec<Captu
 }
 
 /// FNV-1a, which unlike a library's hasher is certain to stay as it is.
-fn hash(text: &str) -> u64 {
+pub(crate) fn hash(text: &str) -> u64 {
     let bytes = text.bytes().filter(|byte| !byte.is_ascii_whitespace());
     bytes.fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3))
 }

@@ -38,6 +38,7 @@ impl<'a> Checker<'a> {
         (argument.map(|argument| Named::Type(argument.1)))
             .or_else(|| self.names.find_type(self.scope.module, name).map(Named::Defined))
             .or_else(|| self.built_in_type(name))
+            .or_else(|| self.names.prelude_type(name).map(Named::Defined))
     }
 
     pub(crate) fn built_in_type(&self, name: &str) -> Option<Named> {

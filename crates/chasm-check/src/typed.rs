@@ -30,6 +30,7 @@ pub struct Program {
     /// For each type of function value that a host may hold, the function that takes one and its arguments and calls it.
     pub callers: Vec<(Type, FunctionId)>,
     pub followed: Vec<Followed>,
+    pub tasks: Option<crate::tasks::Tasks>,
     /// In a session, the closures whose values may outlive this program.
     pub stored_closures: Vec<StoredClosure>,
 }
@@ -94,7 +95,12 @@ impl Program {
         let initialisers = self.attributes.iter().filter_map(|attribute| attribute.initialiser);
         let defaults = self.defaults.iter().map(|default| default.function);
         let callers = self.callers.iter().map(|caller| caller.1);
-        initialisers.chain(self.hooks.all()).chain(self.exports.iter().copied()).chain(defaults).chain(callers)
+        initialisers
+            .chain(self.hooks.all())
+            .chain(self.exports.iter().copied())
+            .chain(defaults)
+            .chain(callers)
+            .chain(self.tasks.iter().flat_map(|tasks| tasks.entry_points()))
     }
 }
 
@@ -180,7 +186,7 @@ pub struct Local {
     pub storage: Storage,
     pub provenance: Provenance,
     /// After its declaration, in whole or in part, or through a ref.
-    pub(crate) is_assigned: bool,
+    pub is_assigned: bool,
     pub(crate) is_captured: bool,
 }
 

@@ -44,6 +44,7 @@ impl<'a> Checker<'a> {
         let mut roots: Vec<FunctionId> =
             initialisers.chain(self.globals.hooks.all()).chain(exports.clone()).chain(new).collect();
         roots.extend(written_defaults.iter().map(|default| default.function));
+        roots.extend(self.task_roots());
         // Checking defines more generic types, whose defaults have to be checked in turn.
         let (defaults, callers) = loop {
             self.check_reachable(roots.clone(), &mut progress);
@@ -87,10 +88,13 @@ impl<'a> Checker<'a> {
             continuation,
             callers,
             followed,
+            tasks: self.tasks(),
             stored_closures,
         };
         if self.index.is_none() {
+            self.pass_origins(&mut program);
             analysis::analyse(&mut program, self.builtins, &mut self.diagnostics);
+            self.describe_waiting_calls(&mut program);
             self.tag_closures(&mut program, &checked);
         }
         program

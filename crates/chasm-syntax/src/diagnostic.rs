@@ -65,6 +65,8 @@ pub enum Code {
     Ambiguous = 16,
     LostWrite = 17,
     KeptReference = 18,
+    WaitOutsideTask = 19,
+    WaitWithRef = 20,
     StrayKeyword = 100,
     MissingDo = 101,
     MissingEnd = 102,

@@ -28,6 +28,8 @@ pub struct Capture {
     pub is_present: bool,
     /// Whether any closure does so with this variable, which none can then assign.
     pub is_narrowed: bool,
+    /// Whether it is a waiting call's variable that this version of the code does not use again.
+    pub is_spare: bool,
 }
 
 /// What a closure is recognised by in another version of its program.
@@ -40,6 +42,14 @@ pub enum ClosureName {
         /// Which of that function's closures it is.
         position: usize,
         /// For each of them, a hash of its text without white space, which saves hold and so must never change.
+        texts: Arc<[u64]>,
+    },
+    /// The rest of a call, from a place where it waits.
+    Wait {
+        /// Always a literal, which for a function stands for its whole body.
+        within: Arc<ClosureName>,
+        /// As for a literal, among the calls there that may wait.
+        position: usize,
         texts: Arc<[u64]>,
     },
 }
@@ -57,6 +67,13 @@ impl Types {
         let position = known.iter().position(is_same).unwrap_or(known.len());
         known.splice(position..known.len().min(position + 1), [closure]);
         position + 1
+    }
+
+    /// The function type and tag of each place where the current code waits.
+    pub fn waits(&self) -> impl Iterator<Item = (Type, usize)> {
+        let all = self.closures.iter().flat_map(|(&ty, known)| known.iter().zip(1..).map(move |one| (ty, one)));
+        all.filter(|(_, (one, _))| one.is_current && matches!(one.name, ClosureName::Wait { .. }))
+            .map(|(ty, (_, tag))| (ty, tag))
     }
 
     pub fn retire_closures(&mut self) {

@@ -14,6 +14,7 @@ mod role;
 mod routine;
 mod signature;
 mod specification;
+mod tasks;
 mod types;
 
 pub use closures::{Capture, ClosureName, ClosureType};
@@ -24,6 +25,7 @@ pub use role::Role;
 pub use routine::{Part, Routine, field_number};
 pub use signature::{AtomSet, BuiltinId, Effect, ExternSignature, Parameter, Passed, Signature};
 pub use specification::Specification;
+pub use tasks::{TASKS_MODULE, WAITING_CALL};
 pub use types::{Enum, Field, Identity, MAX_VALUE_SLOTS, Purpose, SlotKind, Struct, Type, TypeKind, Types, Variant};
 
 /// One untagged 64-bit cell: an int, the bits of a float, or the address of a heap object.

@@ -245,23 +245,34 @@ impl Machine {
         let overtime = self.watchdog.as_ref().and_then(|watchdog| watchdog.end());
         outcome.map_err(|stopped| {
             self.has_faulted = true;
-            explain(stopped, overtime, program, runtime)
+            // SAFETY: the call is over.
+            unsafe { explain(stopped, overtime, &mut self.vm, program, runtime) }
         })
     }
 }
 
+/// # Safety
+/// The runtime is the program's, and nothing is running in it.
 #[cold]
-fn explain(stopped: chasm_vm::Stopped, overtime: Option<Stop>, program: &Program, runtime: &mut Runtime) -> Stopped {
+unsafe fn explain(
+    stopped: chasm_vm::Stopped,
+    overtime: Option<Stop>,
+    vm: &mut Vm,
+    program: &Program,
+    runtime: &mut Runtime,
+) -> Stopped {
     // What was printed comes before the fault's message. If that fails too, the first reason matters more.
     let flushed = runtime.flush();
+    if *stopped.stop.0 == Reason::Interrupted {
+        runtime.interrupt().store(false, Ordering::Relaxed);
+    }
+    // SAFETY: the caller's promise.
+    let origins = unsafe { crate::tasks::abandon_running(vm, program, runtime) };
     match *stopped.stop.0 {
         Reason::Exit(0) => program.stopped(flushed.err().unwrap_or(stopped.stop), &stopped.sites),
-        Reason::Interrupted => {
-            runtime.interrupt().store(false, Ordering::Relaxed);
-            // The checks for an interrupt have no place in the source.
-            program.stopped(overtime.unwrap_or(stopped.stop), &[])
-        }
-        _ => program.stopped(stopped.stop, &stopped.sites),
+        // The checks for an interrupt have no place in the source.
+        Reason::Interrupted => program.stopped(overtime.unwrap_or(stopped.stop), &[]),
+        _ => program.stopped_in_tasks(stopped.stop, &stopped.sites, &origins),
     }
 }
 

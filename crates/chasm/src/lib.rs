@@ -23,6 +23,7 @@ mod reload;
 mod render;
 mod session;
 mod sources;
+mod tasks;
 mod watchdog;
 
 pub use backend::Backend;

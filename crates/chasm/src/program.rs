@@ -80,6 +80,8 @@ pub struct Program {
     /// By struct and position.
     pub(crate) defaults: AHashMap<(Type, usize), FieldDefault>,
     pub(crate) continuation: Continuation,
+    /// The function that ends the innermost running task.
+    pub(crate) abandon_task: Option<FunctionId>,
 }
 
 /// They hold syntax trees, and dropping one recurses as deep as it nests.
@@ -151,6 +153,7 @@ pub(crate) fn compile_after(
             atom_sets: checked.atom_sets,
             hooks: checked.hooks,
             continuation: checked.continuation,
+            abandon_task: checked.tasks.map(|tasks| tasks.abandon),
         })
     })
 }
@@ -219,11 +222,17 @@ impl Program {
     }
 
     pub(crate) fn stopped(&self, stop: Stop, sites: &[chasm_ir::SiteId]) -> Stopped {
+        self.stopped_in_tasks(stop, sites, &[])
+    }
+
+    /// With where each of the running tasks was started, innermost first.
+    pub(crate) fn stopped_in_tasks(&self, stop: Stop, sites: &[chasm_ir::SiteId], origins: &[String]) -> Stopped {
         let rendered = match &*stop.0 {
             Reason::Fault(message) => {
                 let frames = sites.iter().flat_map(|&site| self.ir.frames(site));
                 let frames: Vec<(&str, Span)> = frames.map(|(name, span)| (name.as_str(), span)).collect();
-                [Color::Never, Color::Always].map(|color| render::fault(message, &frames, &self.report.sources, color))
+                [Color::Never, Color::Always]
+                    .map(|color| render::fault(message, &frames, origins, &self.report.sources, color))
             }
             Reason::Exit(_) | Reason::Interrupted => Default::default(),
         };

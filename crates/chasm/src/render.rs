@@ -5,6 +5,8 @@ use std::ops::Range;
 
 use ariadne::{Cache, Config, IndexType, Label, ReportKind, Source};
 use chasm_syntax::{Diagnostic, FileId, Severity, Span};
+use chasm_types::TASKS_MODULE;
+use std::path::Path;
 
 use crate::Sources;
 
@@ -46,7 +48,20 @@ pub fn diagnostics(diagnostics: &[Diagnostic], sources: &Sources, color: Color) 
 }
 
 /// `frames` are the active functions and the place in each, innermost first.
-pub fn fault(message: &str, frames: &[(&str, Span)], sources: &Sources, color: Color) -> String {
+pub fn fault(message: &str, frames: &[(&str, Span)], origins: &[String], sources: &Sources, color: Color) -> String {
+    // Of the code that runs tasks, only the place where each one begins is shown, as where it was started.
+    let runs_tasks =
+        |span: Span| sources.file(span.file).is_standard() && sources.file(span.file).path == Path::new(TASKS_MODULE);
+    let (mut origins, mut started) = (origins.iter(), Vec::new());
+    let mut shown: Vec<(&str, Span)> = Vec::new();
+    for &(name, span) in frames {
+        match name {
+            _ if !runs_tasks(span) => shown.push((name, span)),
+            "resume" => started.extend(origins.next().map(|origin| (shown.len(), origin))),
+            _ => {}
+        }
+    }
+    let (frames, mut started, mut listed) = (&shown[..], started.into_iter().peekable(), 0);
     // The line to look at is the program's own, not one of the standard library's.
     let is_own = |frame: &(&str, Span)| !sources.file(frame.1.file).is_standard();
     let position = frames.iter().position(is_own).unwrap_or(0);
@@ -57,7 +72,12 @@ pub fn fault(message: &str, frames: &[(&str, Span)], sources: &Sources, color: C
     renderer.text.push_str("Call stack, innermost first:\n");
     let runs: Vec<&[(&str, Span)]> = frames.chunk_by(|a, b| a == b).collect();
     for (index, run) in runs.iter().enumerate() {
+        let origins = Vec::from_iter(std::iter::from_fn(|| started.next_if(|task| task.0 <= listed)));
+        listed += run.len();
         if index < MOST_FRAMES / 2 || index + MOST_FRAMES / 2 >= runs.len() {
+            if let Some((_, origin)) = origins.first() {
+                _ = writeln!(renderer.text, "  in a task started at {}", sources.beside_main(origin).display());
+            }
             let (place, times) = (
                 renderer.place(run[0].1),
                 if run.len() > 1 { format!(" ({} times)", run.len()) } else { String::new() },

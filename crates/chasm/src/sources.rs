@@ -198,7 +198,8 @@ impl Sources {
         let mut sources = Sources::empty(if reads_files { Reader::Disk } else { Reader::without_files() });
         sources.add_line("", "");
         // Now, so that the last file is always the latest line or one of its imports.
-        sources.add_prelude();
+        sources.add_prelude(chasm_stdlib::PRELUDE);
+        sources.add_prelude(chasm_stdlib::TASKS);
         sources
     }
 
@@ -246,6 +247,11 @@ impl Sources {
         &self.entries[id.0 as usize].file
     }
 
+    /// What starts with a [`Module::path`], as messages show it.
+    pub(crate) fn beside_main(&self, path: &str) -> PathBuf {
+        self.entries[0].file.path.with_file_name("").join(path)
+    }
+
     pub(crate) fn is_line(&self, id: FileId) -> bool {
         self.file(id).origin == Origin::Memory
     }
@@ -283,20 +289,23 @@ impl Sources {
                 .filter(|&other| self.entries[other].imports.is_none())
                 .fold(index, usize::min);
             self.entries[index].imports = Some(imports);
-            if !self.has_prelude() && may_call_prelude(&self.entries[index].file.text) {
-                self.add_prelude();
+            let file = self.entries[index].file.clone();
+            if !self.has_prelude(chasm_stdlib::PRELUDE) && may_call_prelude(&file.text) {
+                self.add_prelude(chasm_stdlib::PRELUDE);
+            }
+            if !self.has_prelude(chasm_stdlib::TASKS) && !file.is_standard() && may_use_tasks(&file.text) {
+                self.add_prelude(chasm_stdlib::TASKS);
             }
         }
         diagnostics
     }
 
-    fn add_prelude(&mut self) {
-        let (name, text) = chasm_stdlib::PRELUDE;
+    fn add_prelude(&mut self, (name, text): (&str, &str)) {
         self.entries.push(self.entry(File::new(standard_path(name), text, Origin::Prelude)));
     }
 
-    fn has_prelude(&self) -> bool {
-        self.entries.iter().any(|entry| entry.file.origin == Origin::Prelude)
+    fn has_prelude(&self, (name, _): (&str, &str)) -> bool {
+        self.entries.iter().any(|entry| entry.file.origin == Origin::Prelude && entry.file.path == standard_path(name))
     }
 
     /// Once they have been parsed.
@@ -376,6 +385,15 @@ fn may_call_prelude(text: &str) -> bool {
     let before = |(bracket, _)| text[..bracket].trim_end().rsplit(|c: char| !c.is_alphanumeric() && c != '_').next();
     let methods: ahash::AHashSet<&str> = chasm_stdlib::array_methods().collect();
     text.match_indices('(').filter_map(before).any(|name| methods.contains(name)) || text.contains(CURSOR)
+}
+
+/// Each use of tasks has one of these words outside a comment, or else `.start(`.
+fn may_use_tasks(text: &str) -> bool {
+    const WORDS: [&str; 7] = ["Task", "task_new", "next_frame", "wait", "wait_until", "wait_all", "wait_any"];
+    let is_in_word = |c: char| c.is_alphanumeric() || c == '_';
+    let has_word = |line: &str| line.split(|c| !is_in_word(c)).any(|word| WORDS.contains(&word));
+    let mut code = text.lines().filter(|line| !line.trim_start().starts_with('#') || line.contains("#{"));
+    code.any(|line| has_word(line) || line.contains(".start(")) || text.contains(CURSOR)
 }
 
 fn parse(text: &str, file: FileId) -> Parsed {

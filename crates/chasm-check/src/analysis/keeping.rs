@@ -8,7 +8,7 @@ use chasm_syntax::{Code, Diagnostic};
 use chasm_types::{Purpose, TypeKind, Types};
 
 use super::{Numbering, spread};
-use crate::typed::{Expression, Function, Kind, Local, Storage};
+use crate::typed::{Expression, Function, FunctionId, Kind, Local, LocalId, Storage};
 
 /// A function value is known by how many closures deep it is captured. Recursion could raise that for ever, and each
 /// depth would be compiled by itself, so at this one it counts as kept.
@@ -23,9 +23,15 @@ struct Uses<'a> {
     types: &'a Types,
 }
 
-pub fn find_kept_closures(functions: &mut [Function], types: &mut Types, diagnostics: &mut Vec<Diagnostic>) {
+/// Gives the parameters that hold a function and do not keep it.
+pub fn find_kept_closures(
+    functions: &mut [Function],
+    types: &mut Types,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Vec<(FunctionId, LocalId)> {
+    let mut only_called = Vec::new();
     if functions.iter().all(|function| function.closures.is_empty()) {
-        return;
+        return only_called;
     }
     let nodes = Numbering::new(functions.iter().map(|function| function.locals.len() + function.closures.len()));
     let mut uses = Uses { depths: vec![0; nodes.len()], sources: vec![Vec::new(); nodes.len()], nodes, types };
@@ -35,7 +41,11 @@ pub fn find_kept_closures(functions: &mut [Function], types: &mut Types, diagnos
         let depth = (depths[user] + deeper).min(KEPT).max(depths[source]);
         std::mem::replace(&mut depths[source], depth) != depth
     });
-    for (index, Function { locals, closures, .. }) in functions.iter_mut().enumerate() {
+    for (index, Function { locals, closures, parameter_count, .. }) in functions.iter_mut().enumerate() {
+        let parameters = closures.iter().flat_map(|closure| closure.parameters.clone()).chain(0..*parameter_count);
+        let is_only_called =
+            |&one: &usize| types.as_function(locals[one].ty).is_some() && depths[nodes.of(index, one)] < KEPT;
+        only_called.extend(parameters.filter(is_only_called).map(|one| (FunctionId::new(index), LocalId::new(one))));
         for (position, closure) in closures.iter_mut().enumerate() {
             closure.is_kept = depths[nodes.of(index, locals.len() + position)] == KEPT;
             for &id in closure.captures.iter().filter(|_| closure.is_kept) {
@@ -50,6 +60,7 @@ pub fn find_kept_closures(functions: &mut [Function], types: &mut Types, diagnos
             }
         }
     }
+    only_called
 }
 
 fn kept_reference(local: &Local, closure: chasm_syntax::Span) -> Diagnostic {

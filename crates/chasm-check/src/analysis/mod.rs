@@ -4,8 +4,10 @@ mod entries;
 mod graph;
 mod initialisation;
 mod keeping;
+mod late_reads;
 mod moves;
 mod unread;
+mod waiting;
 mod walk;
 
 use chasm_syntax::Diagnostic;
@@ -17,11 +19,13 @@ use crate::typed::Program;
 pub fn analyse(program: &mut Program, builtins: &[&Signature], diagnostics: &mut Vec<Diagnostic>) {
     let Program { functions, types, .. } = program;
     entries::add_written_entries(functions, types, builtins);
-    keeping::find_kept_closures(functions, types, diagnostics);
+    let called_parameters = keeping::find_kept_closures(functions, types, diagnostics);
     unread::report_lost_writes(functions, types, diagnostics);
     let graph = graph::Graph::new(functions, types, builtins);
     graph.report_dropped_results(functions, diagnostics);
-    program.followed = moves::follow_moved_elements(functions, types, &graph);
+    waiting::find_waits(program, called_parameters, diagnostics);
+    let Program { functions, types, tasks, .. } = program;
+    program.followed = moves::follow_moved_elements(functions, types, &graph, tasks.as_ref());
     initialisation::check_order(program, &graph, diagnostics);
 }
 

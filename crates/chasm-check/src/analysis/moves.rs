@@ -8,19 +8,24 @@ use chasm_types::{Purpose, Type, TypeKind, Types};
 use super::graph::Graph;
 use super::spread;
 use super::walk::Movement;
-use crate::typed::{Expression, Followed, Function, Kind, Local, Over, Storage};
+use crate::tasks::Tasks;
+use crate::typed::{Expression, Followed, Function, FunctionId, Kind, Local, Over, Storage};
 
 /// Container types, folded into bits. Two that share one are followed needlessly, which is safe.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Moves {
     shifted: u128,
     moved: u128,
+    waits: bool,
 }
 
 impl Moves {
+    /// Anything can happen meanwhile, even in another version of the program.
+    const WAIT: Moves = Moves { shifted: u128::MAX, moved: u128::MAX, waits: true };
+
     pub(super) fn of(container: Type, movement: Movement) -> Moves {
         let bit = |is_set: bool| u128::from(is_set) << (container.0 % u128::BITS);
-        Moves { shifted: bit(movement == Movement::Shift), moved: bit(movement != Movement::None) }
+        Moves { shifted: bit(movement == Movement::Shift), moved: bit(movement != Movement::None), waits: false }
     }
 
     /// Whether they concern a use of an element's place, or else only a loop's position.
@@ -33,7 +38,11 @@ impl BitOr for Moves {
     type Output = Moves;
 
     fn bitor(self, other: Moves) -> Moves {
-        Moves { shifted: self.shifted | other.shifted, moved: self.moved | other.moved }
+        Moves {
+            shifted: self.shifted | other.shifted,
+            moved: self.moved | other.moved,
+            waits: self.waits | other.waits,
+        }
     }
 }
 
@@ -46,12 +55,19 @@ impl BitOrAssign for Moves {
 struct Marking<'a> {
     /// What a call of each node may move.
     of_calls: &'a [Moves],
+    function: FunctionId,
+    tasks: Option<&'a Tasks>,
     locals: &'a [Local],
     types: &'a mut Types,
     followed: &'a mut Vec<Followed>,
 }
 
-pub fn follow_moved_elements(functions: &mut [Function], types: &mut Types, graph: &Graph) -> Vec<Followed> {
+pub fn follow_moved_elements(
+    functions: &mut [Function],
+    types: &mut Types,
+    graph: &Graph,
+    tasks: Option<&Tasks>,
+) -> Vec<Followed> {
     let (mut of_calls, mut followed): (Vec<Moves>, _) =
         (graph.nodes.iter().map(|node| node.moves).collect(), Vec::new());
     spread(&graph.callers, |callee, caller, ()| {
@@ -59,9 +75,16 @@ pub fn follow_moved_elements(functions: &mut [Function], types: &mut Types, grap
         std::mem::replace(&mut of_calls[caller], both) != both
     });
     for (index, function) in functions.iter_mut().enumerate() {
-        if of_calls[index] != Moves::default() || !function.closures.is_empty() {
+        if of_calls[index] != Moves::default() || !function.closures.is_empty() || tasks.is_some() {
             let locals = std::mem::take(&mut function.locals);
-            let mut marking = Marking { of_calls: &of_calls, locals: &locals, types, followed: &mut followed };
+            let mut marking = Marking {
+                of_calls: &of_calls,
+                function: FunctionId::new(index),
+                tasks,
+                locals: &locals,
+                types,
+                followed: &mut followed,
+            };
             function.bodies().for_each(|body| _ = marking.mark(body));
             function.locals = locals;
         }
@@ -88,6 +111,9 @@ impl Marking<'_> {
             Kind::Call(callee, arguments) => {
                 let during = self.of_calls[callee.index()] | after_first_ref.unwrap_or_default();
                 moves |= during;
+                if self.tasks.is_some_and(|tasks| tasks.calls.contains_key(&(self.function, expression.span))) {
+                    moves |= Moves::WAIT;
+                }
                 for argument in arguments {
                     let Kind::Reference { place, is_followed } = &mut argument.kind else { continue };
                     *is_followed = match &place.root().kind {
@@ -113,6 +139,7 @@ impl Marking<'_> {
         if !during.concern(container, uses_place) {
             return false;
         }
+        let uses_place = uses_place || during.waits;
         match self.followed.iter_mut().find(|known| known.container == container) {
             Some(known) => known.has_places |= uses_place,
             None => {

@@ -103,7 +103,7 @@ impl Pattern {
 
 impl Function {
     /// Its own, and then its closures'.
-    pub(super) fn bodies(&mut self) -> impl Iterator<Item = &mut Expression> {
+    pub(crate) fn bodies(&mut self) -> impl Iterator<Item = &mut Expression> {
         [&mut self.body].into_iter().chain(self.closures.iter_mut().map(|closure| &mut closure.body))
     }
 }

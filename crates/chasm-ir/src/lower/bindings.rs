@@ -133,6 +133,7 @@ impl Lowering<'_> {
 
     pub(super) fn bind(&mut self, id: LocalId, binding: Binding) {
         binding.add_assigned(false, self.source, &mut self.assigned_by_closures);
+        self.note_in_scope(id);
         self.bindings.insert(id, binding);
     }
 

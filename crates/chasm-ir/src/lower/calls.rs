@@ -8,12 +8,16 @@ use smallvec::smallvec;
 
 use super::bindings::{Binding, Code, Variable};
 use super::builder::{Label, Lowered};
+use super::waiting::SUSPENSION;
 use super::{Form, Lowering};
 use crate::{ExitKind, FunctionId, Op, Value, Values};
 
 impl Lowering<'_> {
     pub(super) fn call(&mut self, function: FunctionId, arguments: &[Expression], ty: Type, span: Span) -> Lowered {
-        if arguments.iter().all(|argument| self.is_value(argument)) {
+        if let Some(values) = self.wait(function, arguments, span) {
+            return values;
+        }
+        if self.waiting_call(span).is_none() && arguments.iter().all(|argument| self.is_value(argument)) {
             self.queue.add_plain(function);
             return self.apply(Op::Call(function), arguments, ty, span);
         }
@@ -23,6 +27,7 @@ impl Lowering<'_> {
                 Kind::Reference { ref place, is_followed } => self.bind_place(place, is_followed)?,
                 Kind::Default(function) => {
                     let values = self.call_code(Code { function, closure: None }, &bindings, argument.ty, span);
+                    self.hold(argument.ty, &values);
                     self.variables(&values)
                 }
                 _ if let Some(closure) = self.known_closure(argument) => closure,
@@ -63,16 +68,23 @@ impl Lowering<'_> {
     /// reach them meanwhile, so that is the same as sharing them.
     fn call_code(&mut self, code: Code, bindings: &[Binding], ty: Type, span: Span) -> Values {
         let mut passed: IndexSet<Variable, ahash::RandomState> = IndexSet::default();
+        let waits = self.calls_waiting(code, bindings, span);
         let bindings = bindings.iter().map(|binding| binding.renamed(&mut |one| passed.insert_full(one).0)).collect();
-        let form = Form { code, bindings };
+        let form = Form { code, bindings, waits };
         let (outputs, arguments) =
             (form.outputs(self.source), Values::from_iter(passed.iter().map(|&one| self.builder.get(one))));
         let kinds: Vec<SlotKind> = arguments.iter().map(|&value| self.builder.function.kind(value)).collect();
         let results: Vec<SlotKind> = self.types.slot_kinds(ty).chain(outputs.iter().map(|&one| kinds[one])).collect();
+        let (awaited, count) = (waits.then(|| form.clone()), results.len());
         let callee = self.queue.add(form, kinds, span, self.source, self.program);
+        let results = results.into_iter().chain(SUSPENSION.into_iter().filter(|_| waits));
         let mut values = self.emit_slots(Op::Call(callee), arguments, results, span);
+        let suspension: Values = values.drain(count..).collect();
         for (&output, value) in outputs.iter().zip(values.drain(self.types.size(ty)..)) {
             self.builder.set(passed[output], value);
+        }
+        if let Some(form) = awaited {
+            self.await_call((&form, callee), &Vec::from_iter(passed), &values, &suspension, span);
         }
         values
     }

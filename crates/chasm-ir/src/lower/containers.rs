@@ -84,7 +84,7 @@ impl Lowering<'_> {
             Method::Keys | Method::Values => {
                 let count = self.routine(Routine::MapCount, ty, &[container], Type::INT, span)[0];
                 let array = self.new_array(result, count, span);
-                self.for_each_entry(ty, container, Vec::new(), span, |this, visit| {
+                self.for_each_entry(ty, container, None, Vec::new(), span, |this, visit| {
                     Ok(this.push(result, array, if method == Method::Keys { &visit.key } else { &visit.value }, span))
                 })?;
                 smallvec![array]

@@ -16,6 +16,13 @@ const MOST_ENTRIES_PER_CASE: usize = 16;
 
 impl Lowering<'_> {
     pub(super) fn branch_on(&mut self, condition: &Expression, yes: Label, no: Label) -> Lowered<()> {
+        let mark = self.mark();
+        let outcome = self.test(condition, yes, no);
+        self.drop_held(mark);
+        outcome
+    }
+
+    fn test(&mut self, condition: &Expression, yes: Label, no: Label) -> Lowered<()> {
         match &condition.kind {
             Kind::Not(inner) => return self.branch_on(inner, no, yes),
             Kind::And(sides) | Kind::Or(sides) => {
@@ -24,7 +31,10 @@ impl Lowering<'_> {
                     if matches!(condition.kind, Kind::And(_)) { (second, no) } else { (yes, second) };
                 _ = self.branch_on(&sides[0], if_true, if_false);
                 self.builder.enter(second)?;
-                return self.branch_on(&sides[1], yes, no);
+                let mark = self.mark();
+                let outcome = self.branch_on(&sides[1], yes, no);
+                self.leave_scope(mark);
+                return outcome;
             }
             Kind::Compare(operator, sides) => match self.comparison(*operator, sides, condition.span)? {
                 (holds, false) => self.builder.branch(holds, yes, no),
@@ -87,8 +97,10 @@ impl Lowering<'_> {
     fn arms(&mut self, arms: &[Arm], ty: Type, subject: &[Value], done: Label) -> Lowered {
         let unmatched = self.builder.label();
         let labels: Vec<Label> = arms.iter().map(|_| self.builder.label()).collect();
+        let mark = self.mark();
         _ = self.choose_arm(arms, ty, subject, &labels, unmatched);
         for (arm, label) in arms.iter().zip(labels) {
+            self.leave_scope(mark);
             let Ok(carried) = self.builder.enter(label) else { continue };
             let first = &arm.patterns[0];
             let mut payload = if arm.patterns.len() > 1 { carried } else { self.payload(ty, first, first, subject) };
@@ -105,6 +117,7 @@ impl Lowering<'_> {
                 self.builder.jump(done, &values);
             }
         }
+        self.leave_scope(mark);
         self.builder.enter(unmatched)
     }
 

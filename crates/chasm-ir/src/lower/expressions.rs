@@ -21,6 +21,20 @@ pub(super) enum Unjoined {
 
 impl Lowering<'_> {
     pub(super) fn expression(&mut self, expression: &Expression) -> Lowered {
+        if self.waiting.is_none() {
+            return self.evaluate(expression);
+        }
+        let mark = self.mark();
+        let values = self.evaluate(expression);
+        // The checker puts some declarations in blocks of their own.
+        match expression.kind {
+            Kind::Assign(_) | Kind::Block(_) => self.drop_held(mark),
+            _ => self.leave_scope(mark),
+        }
+        values.inspect(|values| self.hold(expression.ty, values))
+    }
+
+    fn evaluate(&mut self, expression: &Expression) -> Lowered {
         let (ty, span) = (expression.ty, expression.span);
         Ok(match &expression.kind {
             Kind::Scalar(bits) => {
@@ -83,7 +97,11 @@ impl Lowering<'_> {
             Kind::Copy(_, value) => self.expression(value)?,
             Kind::Block(statements) => {
                 let outer = self.assigned_by_closures.len();
-                let last = statements.iter().try_fold(Values::new(), |_, statement| self.expression(statement));
+                let mark = self.mark();
+                let last = statements.iter().try_fold(Values::new(), |_, statement| {
+                    self.drop_held(mark);
+                    self.expression(statement)
+                });
                 self.assigned_by_closures.truncate(outer);
                 let mut last = last?;
                 last.truncate(self.types.size(ty));
@@ -149,11 +167,7 @@ impl Lowering<'_> {
 
     fn variant(&mut self, index: usize, payload: &[Expression], ty: Type) -> Lowered {
         let (types, payload) = (self.types, self.all(payload)?);
-        let unused = |kind| match kind {
-            SlotKind::Reference => self.string(b""),
-            _ => self.builder.function.new_constant(kind, Constant::Scalar(0)),
-        };
-        let mut slots: Values = types.slot_kinds(ty).map(unused).collect();
+        let mut slots: Values = types.slot_kinds(ty).map(|kind| self.blank(kind)).collect();
         slots[0] = self.int(index as i64);
         let places = types.as_enum(ty).map(|definition| &definition.variants[index].slots);
         for (position, value) in payload.into_iter().enumerate() {

@@ -25,6 +25,12 @@ impl Lowering<'_> {
         for binding in repeated.assigned.iter().filter_map(|local| self.bindings.get(local)) {
             binding.add_assigned(true, self.source, &mut variables);
         }
+        variables.extend(self.variables_renewed_by_waits());
+        self.begin_part(match repeated.over {
+            Over::While(_) => None,
+            Over::Range { variable, .. } => Some(variable),
+            Over::Container { key, value, .. } => value.or(key),
+        });
         variables.sort_unstable();
         variables.dedup();
         match repeated.over {
@@ -53,7 +59,14 @@ impl Lowering<'_> {
                 };
                 match self.types.kind(ty) {
                     TypeKind::Array(_) => self.for_each_element(ty, container, cursor, variables, body),
-                    _ => self.for_each_entry(ty, container, variables, span, body),
+                    _ => self.for_each_entry(
+                        ty,
+                        container,
+                        cursor.filter(|_| self.waiting.is_some()),
+                        variables,
+                        span,
+                        body,
+                    ),
                 }
             }
         }
@@ -83,15 +96,16 @@ impl Lowering<'_> {
         if !is_place {
             self.declare(id, &visit.value);
         }
+        // After a wait, the code may be a version that does write through.
+        if let Some(cursor) = cursor.filter(|_| is_place || writes_through || self.waiting.is_some()) {
+            self.store_cursor(ty, cursor, cursor::HOLDER, &[&[container], &visit.position[..]].concat());
+        }
         if !is_place && !writes_through {
             return;
         }
         let offset = if self.types.is_map(ty) { value_offset(&visit.key) } else { 0 };
         let place = match cursor {
-            Some(cursor) => {
-                self.store_cursor(ty, cursor, cursor::HOLDER, &[&[container], &visit.position[..]].concat());
-                Binding::Followed { ty, cursor: self.builder.declare(cursor), offset }
-            }
+            Some(cursor) => Binding::Followed { ty, cursor: self.builder.declare(cursor), offset },
             None => self.element(ty, container, visit.position[0], offset),
         };
         self.bind(id, if is_place { place } else { Binding::Mirrored([self.bindings[&id].clone(), place].into()) });
@@ -171,6 +185,7 @@ impl Lowering<'_> {
     fn turn(&mut self, exit: Label, body: impl FnOnce(&mut Self) -> Lowered) -> Lowered {
         let next_turn = self.builder.label();
         self.loops.push(OpenLoop { next_turn, exit });
+        self.begin_part(None);
         if body(self).is_ok() {
             self.builder.jump(next_turn, &[]);
         }
@@ -206,11 +221,13 @@ impl Lowering<'_> {
         self.builder.enter(exit)
     }
 
-    /// Visits the entries that the map has now, unless they are deleted first.
+    /// Visits the entries that the map has now, unless they are deleted first. In a task, a cursor has the serial numbers,
+    /// since a save or a reload gives the entries new ones.
     pub(super) fn for_each_entry(
         &mut self,
         ty: Type,
         map: Value,
+        cursor: Option<Value>,
         variables: Vec<Variable>,
         span: Span,
         body: impl FnOnce(&mut Self, Visit) -> Lowered,
@@ -218,8 +235,13 @@ impl Lowering<'_> {
         let (key, value) = self.types.key_and_value(ty);
         let (key, value) = (self.types.slots(key), self.types.slots(value));
         let (exit, zero) = (self.builder.label(), self.int(0));
-        let end = self.routine(Routine::MapNextSerial, ty, &[map], Type::INT, span)[0];
-        let (header, from) = self.builder.begin_loop(variables, &[zero, zero]);
+        let mut end = self.routine(Routine::MapNextSerial, ty, &[map], Type::INT, span)[0];
+        cursor.into_iter().for_each(|cursor| self.store_cursor(ty, cursor, cursor::END, &[end]));
+        let (header, mut from) = self.builder.begin_loop(variables, &[zero, zero]);
+        if let Some(cursor) = cursor {
+            [from[1], end] = [cursor::NEXT, cursor::END].map(|field| self.load_cursor(ty, cursor, field));
+            from[0] = self.load_cursor(ty, cursor, cursor::GUESS);
+        }
         let (found, search) = (self.builder.label(), self.builder.label());
         if self.require_entry(ty, map, [from[0], from[1], end], search).is_ok() {
             self.builder.jump(found, &from[..1]);
@@ -232,6 +254,10 @@ impl Lowering<'_> {
         });
         let entry = self.builder.enter(found)?[0];
         let serial = self.load_slots(ty, map, entry, 0, &[Type::INT])[0];
+        if let Some(cursor) = cursor {
+            let next = [self.plus_one(serial), end, self.plus_one(entry)];
+            self.store_cursor(ty, cursor, cursor::NEXT, &next);
+        }
         let key_values = self.load_slots(ty, map, entry, MAP_ENTRY_PREFIX as usize, key);
         let values = self.load_slots(ty, map, entry, value_offset(key), value);
         let visit = Visit { key: key_values, value: values, position: [entry, serial][..].into() };

@@ -8,9 +8,12 @@ mod containers;
 mod control;
 mod cursors;
 mod expressions;
+mod frames;
 mod loops;
 mod places;
 mod queue;
+mod resuming;
+mod waiting;
 
 use ahash::AHashMap;
 use bindings::{Binding, Code, Variable};
@@ -54,8 +57,12 @@ pub fn lower(source: &typed::Program, builtins: &[&'static Signature]) -> Result
             outputs: job.form.outputs(source),
             loops: Vec::new(),
             current: Values::new(),
+            waiting: None,
         };
-        lowering.function(&job);
+        match job.resumes {
+            Some(ty) => lowering.dispatch_frames(ty, FunctionId(job.id.0 - 1)),
+            None => lowering.function(&job),
+        }
         program.functions[job.id.index()] = lowering.builder.function;
         queue.weigh(&job, &program.functions[job.id.index()])?;
     }
@@ -96,6 +103,7 @@ struct Lowering<'a> {
     loops: Vec<OpenLoop>,
     /// What the target of the innermost update held.
     current: Values,
+    waiting: Option<waiting::Waiting>,
 }
 
 struct OpenLoop {
@@ -118,6 +126,9 @@ impl Lowering<'_> {
                 _ => self.bind(id, binding.clone()),
             }
         }
+        if job.form.waits {
+            self.begin_waiting(&job.form);
+        }
         let (body, result) = match self.code.closure(self.source) {
             Some(closure) => (&closure.body, closure.body_type),
             None => {
@@ -125,13 +136,15 @@ impl Lowering<'_> {
                 (&self.function.body, self.function.result)
             }
         };
-        if let Ok(mut values) = self.expression(body) {
+        let resumes_task = self.source.tasks.as_ref().is_some_and(|tasks| tasks.resume == self.code.function);
+        if let Ok(mut values) = if resumes_task { self.resume_task() } else { self.expression(body) } {
             values.truncate(self.types.size(result));
             self.leave(values);
         }
         let outputs = self.outputs.iter().map(|&output| job.parameters[output]);
         self.builder.function.results = self.types.slot_kinds(result).chain(outputs).collect();
         self.builder.function.order_blocks();
+        self.finish_waiting(job);
     }
 
     /// Those that closures from a session's earlier lines may hold.
@@ -146,6 +159,9 @@ impl Lowering<'_> {
 
     fn leave(&mut self, mut results: Values) -> Unreachable {
         results.extend(self.outputs.iter().map(|&output| self.builder.get(output)));
+        if self.waiting.is_some() {
+            results.extend(waiting::SUSPENSION.map(|kind| self.blank(kind)));
+        }
         self.builder.leave(ExitKind::Return, results, &[], &[])
     }
 
@@ -188,7 +204,9 @@ impl Lowering<'_> {
     }
 
     fn routine(&mut self, routine: Routine, ty: Type, arguments: &[Value], result: Type, span: Span) -> Values {
-        self.emit(Op::Routine(routine, ty), arguments.into(), result, span)
+        let values = self.emit(Op::Routine(routine, ty), arguments.into(), result, span);
+        self.hold(result, &values);
+        values
     }
 
     fn int(&mut self, value: i64) -> Value {
@@ -230,9 +248,11 @@ impl Lowering<'_> {
 
     /// The code at one label, whose values are carried to another.
     fn arm(&mut self, start: Label, done: Label, code: impl FnOnce(&mut Self) -> Lowered) {
+        let mark = self.mark();
         if let Ok(values) = self.builder.enter(start).and_then(|_| code(self)) {
             self.builder.jump(done, &values);
         }
+        self.leave_scope(mark);
     }
 
     /// Goes on if the condition holds, and else jumps.

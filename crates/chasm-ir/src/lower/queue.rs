@@ -3,9 +3,10 @@
 use ahash::AHashMap;
 use chasm_check::typed;
 use chasm_syntax::{Code as ErrorCode, Diagnostic, Span};
-use chasm_types::SlotKind;
+use chasm_types::{SlotKind, Type};
 
 use super::bindings::{Binding, Code, Variable};
+use super::frames::frame_type;
 use crate::{Function, FunctionId, Program};
 
 /// In instructions. A function of many refs that calls itself with them in other orders has factorially many forms.
@@ -16,6 +17,8 @@ const MOST_IN_FORMS: usize = 2_000_000;
 pub struct Form {
     pub code: Code,
     pub bindings: Vec<Binding>,
+    /// See [`super::waiting`].
+    pub waits: bool,
 }
 
 pub struct Job {
@@ -24,14 +27,24 @@ pub struct Job {
     pub parameters: Vec<SlotKind>,
     /// The call that asked for it, unless it is a function that takes only values.
     cause: Option<Span>,
+    /// For the function that resumes the closures of a function type, that type.
+    pub resumes: Option<Type>,
 }
 
+#[derive(Default)]
 pub struct Queue {
     is_queued: Vec<bool>,
     plain: Vec<FunctionId>,
     forms: AHashMap<Form, FunctionId>,
     jobs: Vec<Job>,
     in_forms: usize,
+    /// The type of the frames of each form that waits, and how many such types there are of each name.
+    frame_types: AHashMap<FunctionId, Type>,
+    namesakes: AHashMap<String, usize>,
+    /// By the type of the frames, each function that resumes some, with their tags.
+    frames: AHashMap<Type, Vec<(FunctionId, Vec<usize>)>>,
+    /// Those that have to know all the tags.
+    last_jobs: Vec<Job>,
 }
 
 impl Form {
@@ -50,7 +63,7 @@ impl Form {
 impl Queue {
     pub fn new(source: &typed::Program) -> Queue {
         let is_queued = vec![false; source.functions.len()];
-        let mut queue = Queue { is_queued, plain: Vec::new(), forms: AHashMap::new(), jobs: Vec::new(), in_forms: 0 };
+        let mut queue = Queue { is_queued, ..Queue::default() };
         source.entry_points().for_each(|function| queue.add_plain(function));
         queue
     }
@@ -70,22 +83,51 @@ impl Queue {
     ) -> FunctionId {
         let mut inputs = form.bindings.iter().zip(form.code.inputs(source));
         if form.code.closure.is_none()
+            && !form.waits
             && inputs.all(|(binding, input)| matches!(binding, Binding::Variables(_)) && !input.1)
         {
             self.add_plain(form.code.function);
             return form.code.function;
         }
-        *self.forms.entry(form).or_insert_with_key(|form| {
-            let around = &source.functions[form.code.function.index()].name;
-            let id = FunctionId::new(program.functions.len());
-            program.functions.push(Function::named(form.code.closure(source).map_or(around, |one| &one.name).clone()));
-            self.jobs.push(Job { id, form: form.clone(), parameters, cause: Some(cause) });
-            id
-        })
+        if let Some(&id) = self.forms.get(&form) {
+            return id;
+        }
+        let (function, closure) = (&source.functions[form.code.function.index()], form.code.closure(source));
+        let (id, name) = (FunctionId::new(program.functions.len()), closure.map_or(&function.name, |one| &one.name));
+        program.functions.push(Function::named(name.clone()));
+        if form.waits {
+            program.functions.push(Function::named(name.clone()));
+            let stored = function.dispatches().or(closure.filter(|one| one.is_kept).map(|one| one.ty));
+            let ty = stored.unwrap_or_else(|| {
+                let count = self.namesakes.entry(name.to_string()).and_modify(|count| *count += 1).or_insert(1);
+                frame_type(&format!("a call of {name} ({count})"), &mut program.types)
+            });
+            self.frame_types.insert(id, ty);
+            if function.dispatches().is_some() {
+                let (id, form) = (self.resumption(id).0, form.clone());
+                self.last_jobs.push(Job { id, form, parameters: Vec::new(), cause: None, resumes: Some(ty) });
+            }
+        }
+        self.forms.insert(form.clone(), id);
+        self.jobs.push(Job { id, form, parameters, cause: Some(cause), resumes: None });
+        id
+    }
+
+    /// The function that resumes a form that waits, and the type of its frames.
+    pub fn resumption(&self, start: FunctionId) -> (FunctionId, Type) {
+        (FunctionId(start.0 + 1), self.frame_types[&start])
+    }
+
+    pub fn add_frames(&mut self, ty: Type, resume: FunctionId, tags: Vec<usize>) {
+        self.frames.entry(ty).or_default().push((resume, tags));
+    }
+
+    pub fn frames_of(&mut self, ty: Type) -> Vec<(FunctionId, Vec<usize>)> {
+        self.frames.remove(&ty).unwrap_or_default()
     }
 
     pub fn next(&mut self, source: &typed::Program) -> Option<Job> {
-        let Some(id) = self.plain.pop() else { return self.jobs.pop() };
+        let Some(id) = self.plain.pop() else { return self.jobs.pop().or_else(|| self.last_jobs.pop()) };
         let (function, mut parameters) = (&source.functions[id.index()], Vec::new());
         let bind = |local: &typed::Local| {
             let first = parameters.len();
@@ -93,7 +135,13 @@ impl Queue {
             Binding::Variables((first..parameters.len()).collect())
         };
         let bindings = function.locals[..function.parameter_count].iter().map(bind).collect();
-        Some(Job { id, form: Form { code: Code { function: id, closure: None }, bindings }, parameters, cause: None })
+        Some(Job {
+            id,
+            form: Form { code: Code { function: id, closure: None }, bindings, waits: false },
+            parameters,
+            cause: None,
+            resumes: None,
+        })
     }
 
     pub fn weigh(&mut self, job: &Job, lowered: &Function) -> Result<(), Diagnostic> {

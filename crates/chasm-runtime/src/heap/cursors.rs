@@ -1,6 +1,6 @@
 //! Keeping [cursors](chasm_types::cursor) up to date while their containers are rearranged.
 
-use chasm_types::cursor::{END, HOLDER, INDEX, Move, NEXT, NO_ELEMENT, SERIAL, SOURCE};
+use chasm_types::cursor::{END, GUESS, HOLDER, INDEX, Move, NEXT, NO_ELEMENT, SERIAL, SOURCE};
 use chasm_types::{MAP_ENTRY_PREFIX, Slot, Type};
 
 use super::{Array, Heap, Map, fields_of};
@@ -13,7 +13,7 @@ impl Heap {
     /// # Safety
     /// The type is that of this container's cursors. The index is an element's, a live entry's or [`NO_ELEMENT`].
     pub(crate) unsafe fn follow(&mut self, ty: Type, container: Array, index: i64) -> Result<Slot, Stop> {
-        let (shape, mut fields) = (&self.shapes[container.ty().index()], [0; END + 1]);
+        let (shape, mut fields) = (&self.shapes[container.ty().index()], [0; GUESS + 1]);
         (fields[HOLDER], fields[SOURCE]) = (container.slot(), container.slot());
         (fields[INDEX], fields[END]) = (index as Slot, container.len() as Slot);
         // SAFETY: the caller's promise.

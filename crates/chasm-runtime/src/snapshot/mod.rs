@@ -80,6 +80,8 @@ pub struct Closure {
     /// An index into [`Snapshot::texts`], and a position in that list.
     pub texts: usize,
     pub position: usize,
+    /// For a call of that code that is waiting, the same for the place where it waits.
+    pub wait: Option<[usize; 2]>,
     /// A struct with a field for each.
     pub captures: Saved,
 }

@@ -79,15 +79,21 @@ impl Taking<'_> {
 
     unsafe fn closure(&mut self, ty: Type, object: Slot, tag: usize) -> Closure {
         let (types, closure) = (self.types, &self.types.closures(ty)[tag - 1]);
-        let ClosureName::Literal { within, position, texts } = &closure.name else { unreachable!("it has no name") };
+        let mut place =
+            |texts: &Arc<[u64]>, position| [self.texts.insert_full(texts.as_ptr(), texts.clone()).0, position];
+        let (name, wait) = match &closure.name {
+            ClosureName::Wait { within, position, texts } => (&**within, Some(place(texts, *position))),
+            name => (name, None),
+        };
+        let ClosureName::Literal { within, position, texts } = name else { unreachable!("it has no name") };
+        let [texts, position] = place(texts, *position);
         // SAFETY: the caller has the closure's environment, if it has one.
         let slots = |held| unsafe { Array::from_slot(object).fields(types.stride(held)) };
         let mut rest = closure.environment.map_or(&[][..], slots);
         let mut part = |ty| self.value(ty, rest.split_off(..types.size(ty)).unwrap_or_default());
         let values = closure.captures.iter().map(|capture| part(capture.ty)).collect();
         let captures = Saved::Struct(self.names((ty, tag), closure.captures.iter().map(|one| &one.name)), values);
-        let texts = self.texts.insert_full(texts.as_ptr(), texts.clone()).0;
-        Closure { within: within.clone(), texts, position: *position, captures }
+        Closure { within: within.clone(), texts, position, wait, captures }
     }
 
     unsafe fn container(&mut self, ty: Type, object: Slot, tag: usize) -> Container {

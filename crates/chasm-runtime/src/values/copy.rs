@@ -8,7 +8,7 @@ const BORROWED: Slot = 1;
 
 impl Runtime {
     /// Replaces a borrowed value with an owned copy that shares no container with it. Containers that are shared
-    /// within the value are shared in the same way within the copy. Closures are shared with the original.
+    /// within the value are shared in the same way within the copy. Closures and tasks are shared with the original.
     ///
     /// # Safety
     /// `value` points to a value of this type.
@@ -27,7 +27,7 @@ impl Runtime {
             unsafe {
                 let original = *place;
                 let ty = identity(original).ty;
-                if ty == Type::STRING || heap.purpose(ty) == Some(Purpose::Captures) {
+                if ty == Type::STRING || heap.purpose(ty) == Some(Purpose::Captures) || types.is_task(ty) {
                     retain(original);
                     continue;
                 }

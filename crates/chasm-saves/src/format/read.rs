@@ -234,7 +234,7 @@ impl Reader<'_> {
             return None;
         };
         let (within, texts, position) = (self.take_name(&within)?, texts.try_into().ok()?, position.try_into().ok()?);
-        Some(self.add(Container::Closure(Box::new(Closure { within, texts, position, captures }))))
+        Some(self.add(Container::Closure(Box::new(Closure { within, texts, position, wait: None, captures }))))
     }
 
     fn fixed(&mut self, list: &Saved) -> Option<Saved> {

@@ -182,7 +182,7 @@ impl Writer<'_> {
         }
     }
 
-    fn closure(&mut self, Closure { within, texts, position, captures }: &Closure) -> Outcome {
+    fn closure(&mut self, Closure { within, texts, position, captures, .. }: &Closure) -> Outcome {
         self.nested("[]", |writer| {
             writer.plain(within.as_str())?;
             writer.put(&format!(", {texts}, {position}, "));

@@ -67,7 +67,10 @@ impl Session {
         let past =
             Past { types: &types, attributes: &[], closures: &[], redeclares: Redeclaration::Annotated, export: None };
         let program = compile_after(sources, &Options { exposure: Exposure::Everything, ..options }, Some(past), None)?;
-        Ok(Session { instance: Instance::new(program, settings)?, undecided: Undecided::default(), lines: 0 })
+        let mut instance = Instance::new(program, settings)?;
+        // Only attributes that have values go on to the next line.
+        instance.prepare()?;
+        Ok(Session { instance, undecided: Undecided::default(), lines: 0 })
     }
 
     /// For the host's state, the hooks and the attributes. Use [`Session::evaluate`] to call functions, and
@@ -118,7 +121,8 @@ impl Session {
         let is_from_line = |span: Span| self.sources().is_line(span.file);
         let mut step = Step {
             redeclares: Redeclaration::Always,
-            ..self.next_step(|one| one.is_variable() || is_from_line(one.span))
+            ..self
+                .next_step(|one| one.is_variable() || is_from_line(one.span) || one.owner == chasm_types::TASKS_MODULE)
         };
         step.attributes.iter_mut().filter(|one| !is_from_line(one.span)).for_each(|one| one.span = Span::default());
         step.sources.read_again().map_err(|(path, error)| Error::unreadable(&path, error))?;
@@ -227,7 +231,9 @@ impl Session {
     /// Makes it the running program and runs its initialisers, or else changes nothing.
     fn take_on(&mut self, program: Program, step: &Step) -> Result<Remarks, Stopped> {
         let (kept, program) = (inherited(&program, step), Rc::new(program));
-        if !program.continuation.extends_types {
+        // A task that waits in code which has changed has to be matched with the new.
+        let is_current = |(ty, tag): (_, usize)| program.ir.types.closures(ty)[tag - 1].is_current;
+        if !program.continuation.extends_types || !self.instance.runtime.types().waits().all(is_current) {
             return self.instance.hand_over(program, &kept, |_, _| Ok(()));
         }
         let (earlier, warnings) = (self.instance.program.clone(), program.report.clone());
