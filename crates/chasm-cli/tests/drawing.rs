@@ -2,7 +2,6 @@
 
 mod support;
 
-
 use support::{Workspace, repository};
 
 const IMPORTS: &str = r#"import "animation"  import "camera"  import "particles""#;

@@ -15,12 +15,14 @@ pub const NEXT: usize = 4;
 pub const END: usize = 5;
 /// A task's loop over a map has serial numbers in those two, and here the entry that is likely to be next.
 pub const GUESS: usize = 6;
+/// Its place in the runtime's list of the source's cursors, which can be as long as there are tasks.
+pub const LISTED: usize = 7;
 
 /// None is being followed, or a sort has lost it.
 pub const NO_ELEMENT: i64 = -1;
 
 pub fn fields(container: Type) -> Vec<Type> {
-    vec![container, Type::INT, Type::INT, container, Type::INT, Type::INT, Type::INT]
+    vec![container, Type::INT, Type::INT, container, Type::INT, Type::INT, Type::INT, Type::INT]
 }
 
 /// What is about to happen to a container, at up to two indices.

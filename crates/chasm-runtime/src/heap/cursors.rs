@@ -1,9 +1,9 @@
 //! Keeping [cursors](chasm_types::cursor) up to date while their containers are rearranged.
 
-use chasm_types::cursor::{END, GUESS, HOLDER, INDEX, Move, NEXT, NO_ELEMENT, SERIAL, SOURCE};
-use chasm_types::{MAP_ENTRY_PREFIX, Slot, Type};
+use chasm_types::cursor::{END, GUESS, HOLDER, INDEX, LISTED, Move, NEXT, NO_ELEMENT, SERIAL, SOURCE};
+use chasm_types::{MAP_ENTRY_PREFIX, Purpose, Slot, Type};
 
-use super::{Array, Heap, Map, fields_of};
+use super::{Array, Heap, Map, fields_of, identity};
 use crate::Stop;
 
 /// The live cursors of each container that has any. They are not counted here.
@@ -13,7 +13,7 @@ impl Heap {
     /// # Safety
     /// The type is that of this container's cursors. The index is an element's, a live entry's or [`NO_ELEMENT`].
     pub(crate) unsafe fn follow(&mut self, ty: Type, container: Array, index: i64) -> Result<Slot, Stop> {
-        let (shape, mut fields) = (&self.shapes[container.ty().index()], [0; GUESS + 1]);
+        let (shape, mut fields) = (&self.shapes[container.ty().index()], [0; LISTED + 1]);
         (fields[HOLDER], fields[SOURCE]) = (container.slot(), container.slot());
         (fields[INDEX], fields[END]) = (index as Slot, container.len() as Slot);
         // SAFETY: the caller's promise.
@@ -23,18 +23,68 @@ impl Heap {
             }
             let cursor = self.new_instance(ty, fields.as_ptr())?.slot();
             self.retain_element(ty, fields.as_ptr());
-            self.cursors.entry(container.slot()).or_default().push(cursor);
+            self.list_cursor(cursor);
             Ok(cursor)
         }
     }
 
+    unsafe fn list_cursor(&mut self, cursor: Slot) {
+        // SAFETY: the caller has a live cursor.
+        unsafe {
+            let others = self.cursors.entry(*fields_of(cursor).add(SOURCE)).or_default();
+            *fields_of(cursor).add(LISTED) = others.len() as Slot;
+            others.push(cursor);
+        }
+    }
+
+    /// Begins to keep a cursor up to date that has been restored or copied. It loses an element that is not there.
+    ///
     /// # Safety
-    /// The cursor is dead but intact.
+    /// It is a live cursor that is not listed, and it has containers of its type.
+    pub(crate) unsafe fn adopt_cursor(&mut self, cursor: Slot) {
+        // SAFETY: the caller's promise, and the index is tested first.
+        unsafe {
+            let fields = std::slice::from_raw_parts_mut(fields_of(cursor), LISTED + 1);
+            let (holder, index) = (Array::from_slot(fields[HOLDER]), fields[INDEX] as usize);
+            let shape = &self.shapes[holder.ty().index()];
+            if index >= holder.len() || (shape.is_map && !super::map::is_live(holder.element(index, shape.stride))) {
+                fields[INDEX] = NO_ELEMENT as Slot;
+            } else if shape.is_map {
+                fields[SERIAL] = *holder.element(index, shape.stride);
+            }
+            fields[GUESS] = 0;
+            self.list_cursor(cursor);
+        }
+    }
+
+    /// For before an object's references are changed. Says whether it is a cursor.
+    ///
+    /// # Safety
+    /// It is a live container or instance.
+    pub(crate) unsafe fn disown_cursor(&mut self, object: Slot) -> bool {
+        // SAFETY: the caller's promise.
+        unsafe {
+            let is_cursor = self.purpose(identity(object).ty) == Some(Purpose::Cursor);
+            if is_cursor {
+                Heap::forget_cursor(&mut self.cursors, object);
+            }
+            is_cursor
+        }
+    }
+
+    /// # Safety
+    /// The cursor is intact.
     pub(super) unsafe fn forget_cursor(cursors: &mut Cursors, cursor: Slot) {
         // SAFETY: the caller's promise.
-        let source = unsafe { *fields_of(cursor).add(SOURCE) };
-        let Some(others) = cursors.get_mut(&source) else { return };
-        others.iter().rposition(|&other| other == cursor).map(|position| others.swap_remove(position));
+        let [source, position] = [SOURCE, LISTED].map(|field| unsafe { *fields_of(cursor).add(field) });
+        let Some(others) = cursors.get_mut(&source).filter(|all| all.get(position as usize) == Some(&cursor)) else {
+            return;
+        };
+        others.swap_remove(position as usize);
+        if let Some(&moved) = others.get(position as usize) {
+            // SAFETY: only live cursors are listed.
+            unsafe { *fields_of(moved).add(LISTED) = position };
+        }
         if others.is_empty() {
             cursors.remove(&source);
         }

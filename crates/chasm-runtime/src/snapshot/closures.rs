@@ -18,6 +18,21 @@ enum Likeness {
 }
 
 fn likeness(old: &ClosureName, new: &ClosureName) -> Option<Likeness> {
+    if let (
+        ClosureName::Wait { within, position, texts },
+        ClosureName::Wait { within: new_within, position: new_position, texts: new_texts },
+    ) = (old, new)
+    {
+        let is_unchanged = texts == new_texts;
+        let is_it = || {
+            if is_unchanged {
+                position == new_position
+            } else {
+                follow_wait(*position, texts, new_texts) == Some(*new_position)
+            }
+        };
+        return likeness(within, new_within).filter(|_| is_it());
+    }
     let (
         ClosureName::Literal { within, position, texts },
         ClosureName::Literal { within: new_within, position: new_position, texts: new_texts },
@@ -52,11 +67,30 @@ pub(super) fn follow(position: usize, old: &[u64], new: &[u64]) -> Option<usize>
     if old.len() == new.len() && !has_moved_here() { Some(position) } else { new_twins.first().copied() }
 }
 
+/// Closures with one text are as good as each other, but waits are not. If there are now more or fewer of its twins, a
+/// wait is known only by the waits before it or by those after it.
+fn follow_wait(position: usize, old: &[u64], new: &[u64]) -> Option<usize> {
+    let twins = |texts: &[u64]| texts.iter().filter(|&&text| text == old[position]).count();
+    if twins(old) == twins(new) {
+        return follow(position, old, new);
+    }
+    if old.len() == new.len() {
+        return follow(position, old, new).filter(|&found| found == position);
+    }
+    let from_start = new.starts_with(&old[..=position]).then_some(position);
+    let from_end = new.ends_with(&old[position..]).then(|| new.len() - (old.len() - position));
+    from_start.xor(from_end)
+}
+
 #[cfg(test)]
 mod tests {
-    use super::follow;
+    use super::{follow, follow_wait};
 
     fn check(old: &str, new: &str, expected: &str) {
+        check_with(follow, old, new, expected);
+    }
+
+    fn check_with(follow: fn(usize, &[u64], &[u64]) -> Option<usize>, old: &str, new: &str, expected: &str) {
         let [old, new] = [old, new].map(|texts| texts.bytes().map(u64::from).collect::<Vec<_>>());
         let shown = |position| follow(position, &old, &new).map_or("-".into(), |found| found.to_string());
         assert_eq!((0..old.len()).map(shown).collect::<String>(), expected);
@@ -73,5 +107,15 @@ mod tests {
         check("aa", "xaa", "12");
         check("aa", "a", "00");
         check("ab", "aa", "01");
+    }
+
+    #[test]
+    fn a_wait_is_never_taken_for_its_twin() {
+        check_with(follow_wait, "aba", "xaba", "123");
+        check_with(follow_wait, "aba", "abaca", "01-");
+        check_with(follow_wait, "abac", "abaca", "0123");
+        check_with(follow_wait, "abac", "aabac", "-234");
+        check_with(follow_wait, "aa", "a", "00");
+        check_with(follow_wait, "aa", "xa", "01");
     }
 }

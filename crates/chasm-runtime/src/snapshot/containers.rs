@@ -1,7 +1,7 @@
 //! The objects of a restoration. Each is made empty when it is first met and filled later, so nothing recurses along a
 //! chain, and cycles close.
 
-use chasm_types::{MAP_ENTRY_PREFIX, Slot, Type, Types};
+use chasm_types::{MAP_ENTRY_PREFIX, Purpose, Slot, Type, Types};
 
 use super::restore::{Example, Restoration, Restoring, blank, scalar_slot};
 use super::{Container, Room, Saved};
@@ -126,6 +126,10 @@ impl<'a> Restoring<'a, '_> {
         unsafe {
             match source {
                 Source::Container(container) => return self.fill_container(container, object, ty, example),
+                Source::Held(saved, _) if self.runtime.heap.purpose(ty) == Some(Purpose::Cursor) => {
+                    self.cursor_fields(saved, ty, &mut slots)?;
+                    self.state.unplaced.push((saved, object, ty));
+                }
                 Source::Held(saved, _) => {
                     let example = example.map(|one| Array::from_slot(one).fields(self.runtime.heap.stride(ty)));
                     self.value(Some(saved), held, example, &mut slots)?;
@@ -141,7 +145,10 @@ impl<'a> Restoring<'a, '_> {
         for position in 0..self.runtime.types.closures(function)[tag - 1].captures.len() {
             let capture = &self.runtime.types.closures(function)[tag - 1].captures[position];
             let (part, ty) = (saved.field(&capture.name, position), capture.ty);
-            if capture.is_narrowed && self.runtime.types.as_instance(ty).is_some() {
+            if capture.is_spare {
+                let part = part.filter(|&part| self.state.fit.fits(part, ty, &self.runtime.types));
+                self.value(part, ty, None, slots)?;
+            } else if capture.is_narrowed && self.runtime.types.as_instance(ty).is_some() {
                 slots.push(self.variable(part, ty, true)?);
             } else {
                 self.value(part, ty, None, slots)?;
@@ -238,6 +245,7 @@ impl<'a> Restoring<'a, '_> {
 unsafe fn replace_fields(runtime: &mut Runtime, instance: Slot, ty: Type, mut slots: Vec<Slot>) {
     // SAFETY: the caller's promise.
     unsafe {
+        runtime.heap.disown_cursor(instance);
         std::ptr::swap_nonoverlapping(fields_of(instance), slots.as_mut_ptr(), slots.len());
         runtime.release(runtime.types.body(ty), &slots);
     }

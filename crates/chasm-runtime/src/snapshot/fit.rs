@@ -1,12 +1,14 @@
 //! Whether a saved value can be restored as a type.
 
+use std::collections::hash_map::Entry;
 use std::rc::Rc;
 
 use ahash::AHashMap;
-use chasm_types::{Capture, ClosureName, Purpose, Type, TypeKind, Types};
+use chasm_types::{Capture, ClosureName, Purpose, Type, TypeKind, Types, WAITING_CALL};
 use smol_str::SmolStr;
 
 use super::closures::candidates;
+use super::cursors::{MEMBERS, container_of};
 use super::{Container, Names, Saved, Snapshot};
 
 impl Snapshot {
@@ -20,13 +22,15 @@ impl Snapshot {
 pub(super) struct Fit<'a> {
     snapshot: &'a Snapshot,
     containers: AHashMap<(usize, Type), bool>,
-    /// By function type, name, and a closure's texts and position.
-    candidates: AHashMap<(Type, &'a SmolStr, Option<[usize; 2]>), Rc<[usize]>>,
+    /// By function type, name, and the texts and position of a closure and of its wait.
+    candidates: AHashMap<(Type, &'a SmolStr, [Option<[usize; 2]>; 2]), Rc<[usize]>>,
+    /// The tags of the waiting calls, by their containers.
+    calls: AHashMap<(usize, Type), Option<usize>>,
 }
 
 impl<'a> Fit<'a> {
     pub fn new(snapshot: &'a Snapshot) -> Self {
-        Fit { snapshot, containers: AHashMap::new(), candidates: AHashMap::new() }
+        Fit { snapshot, containers: AHashMap::new(), candidates: AHashMap::new(), calls: AHashMap::new() }
     }
 
     pub fn fits(&mut self, saved: &'a Saved, ty: Type, types: &Types) -> bool {
@@ -44,13 +48,47 @@ impl<'a> Fit<'a> {
         }
     }
 
-    /// What a function value is among the closures of this type.
+    /// What a function value is among the closures of this type. A waiting call has a match only if the call that it
+    /// waits for has one too.
     pub fn tag(&mut self, saved: &'a Saved, ty: Type, types: &Types) -> Option<usize> {
+        let Some(first) = self.waiting_call(saved).map(|call| (call.0, ty)) else {
+            return self.own_tag(saved, ty, types);
+        };
+        let (mut chain, mut link) = (Vec::new(), (saved, ty));
+        let is_matched = loop {
+            let Some((index, captures)) = self.waiting_call(link.0) else { break false };
+            // It counts as lost meanwhile, which ends a chain that a damaged save has made into a ring.
+            match self.calls.entry((index, link.1)) {
+                Entry::Occupied(known) => break known.get().is_some(),
+                Entry::Vacant(unknown) => unknown.insert(None),
+            };
+            let Some(tag) = self.own_tag(link.0, link.1, types) else { break false };
+            chain.push(((index, link.1), Some(tag)));
+            let wanted = types.closures(link.1)[tag - 1].captures.last().filter(|last| last.name == WAITING_CALL);
+            match (captures.field(WAITING_CALL, 0), wanted) {
+                (Some(callee), Some(wanted)) => link = (callee, wanted.ty),
+                (callee, _) => break callee.is_none(),
+            }
+        };
+        self.calls.extend(chain.into_iter().filter(|_| is_matched));
+        self.calls[&first]
+    }
+
+    /// Its container and its captures.
+    fn waiting_call(&self, saved: &Saved) -> Option<(usize, &'a Saved)> {
+        let &Saved::Container(index) = saved else { return None };
+        let Container::Closure(closure) = &self.snapshot.containers[index] else { return None };
+        closure.wait.map(|_| (index, &closure.captures))
+    }
+
+    fn own_tag(&mut self, saved: &'a Saved, ty: Type, types: &Types) -> Option<usize> {
         let (snapshot, known) = (self.snapshot, types.closures(ty));
         let (name, place, captures) = match (saved, snapshot.container(saved)) {
             (Saved::Function(name), _) if name.is_empty() => return Some(0),
-            (Saved::Function(name), _) => (name, None, &Saved::Nil),
-            (_, Some(Container::Closure(one))) => (&one.within, Some([one.texts, one.position]), &one.captures),
+            (Saved::Function(name), _) => (name, [None; 2], &Saved::Nil),
+            (_, Some(Container::Closure(one))) => {
+                (&one.within, [Some([one.texts, one.position]), one.wait], &one.captures)
+            }
             _ => return None,
         };
         let find = || {
@@ -59,15 +97,19 @@ impl<'a> Fit<'a> {
                 position,
                 texts: snapshot.texts[texts].clone(),
             };
-            candidates(&place.map_or_else(|| ClosureName::Function(name.clone()), literal), known).into()
+            let code = place[0].map_or_else(|| ClosureName::Function(name.clone()), literal);
+            let Some([texts, position]) = place[1] else { return candidates(&code, known).into() };
+            let wait = ClosureName::Wait { within: code.into(), position, texts: snapshot.texts[texts].clone() };
+            candidates(&wait, known).into()
         };
         let tags = self.candidates.entry((ty, name, place)).or_insert_with(find).clone();
         let mut is_there = |(position, capture): (usize, &Capture)| {
             let may_be_nil = !capture.is_present && types.as_optional(types.body(capture.ty)).is_some();
-            captures.field(&capture.name, position).is_some_and(|saved| {
-                (may_be_nil || !matches!(snapshot.plain(saved), Saved::Nil))
-                    && self.is_of_type(saved, capture.ty, types)
-            })
+            capture.is_spare
+                || captures.field(&capture.name, position).is_some_and(|saved| {
+                    (may_be_nil || !matches!(snapshot.plain(saved), Saved::Nil))
+                        && self.is_of_type(saved, capture.ty, types)
+                })
         };
         tags.iter().copied().find(|&tag| known[tag - 1].captures.iter().enumerate().all(&mut is_there))
     }
@@ -79,6 +121,10 @@ impl<'a> Fit<'a> {
             (_, &(TypeKind::Optional(held) | TypeKind::Instance(Purpose::Class | Purpose::Variable, held))) => {
                 self.is_of_type(saved, held, types)
             }
+            (cursor, TypeKind::Instance(Purpose::Cursor, _)) => (0..2).all(|position| {
+                let container = cursor.field(MEMBERS[position], position);
+                container.is_some_and(|container| self.fits(container, container_of(ty, types), types))
+            }),
             (Saved::Atom(_), TypeKind::Atom) | (Saved::Function(_), TypeKind::Function(..)) => true,
             (Saved::Struct(names, _), &TypeKind::Struct(index)) => {
                 let is_known = |member| types.structs[index].fields.iter().any(|field| &field.name == member);

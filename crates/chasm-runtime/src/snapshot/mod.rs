@@ -5,6 +5,7 @@
 
 mod closures;
 mod containers;
+mod cursors;
 mod fit;
 mod loading;
 mod rehearsal;

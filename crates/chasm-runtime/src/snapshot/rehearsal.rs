@@ -159,12 +159,15 @@ unsafe fn redirect<'a>(
             }
         };
         globals.iter().for_each(|&global| change(&raw mut runtime.globals[global]));
+        let mut cursors = Vec::new();
         for &holder in holders {
+            cursors.extend(runtime.heap.disown_cursor(holder).then_some(holder));
             runtime.heap.for_each_reference(Array::from_slot(holder), &mut change);
             if runtime.heap.has_instance_keys(identity(holder).ty) {
                 runtime.heap.link_all(Map::from_slot(holder));
             }
         }
+        cursors.into_iter().for_each(|cursor| runtime.heap.adopt_cursor(cursor));
         replaced.into_iter().for_each(|old| runtime.heap.release(old));
     }
 }

@@ -8,7 +8,7 @@
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use chasm_types::{Enum, Purpose, Slot, SlotKind, Struct, Type, TypeKind, Types};
+use chasm_types::{Enum, Field, Purpose, Slot, SlotKind, Struct, Type, TypeKind, Types};
 use indexmap::{IndexMap, IndexSet};
 
 use super::containers::{Key, Made, Source};
@@ -16,6 +16,9 @@ use super::fit::{Fit, variant_index};
 use super::{Container, Saved, Snapshot};
 use crate::stop::shortened;
 use crate::{Runtime, Stop};
+
+/// What the module `tasks` keeps in a task's `_left` while it runs.
+const RUNNING: f64 = -1.0;
 
 /// Adds the slots of the default of a struct's field, given by its position, and says whether it has one. The
 /// references in it are owned.
@@ -33,11 +36,13 @@ pub(super) type FieldExamples = IndexMap<(Type, usize), Option<Rc<[Slot]>>, ahas
 /// Restores any of a snapshot's values into one runtime. What they shared, they share again.
 pub struct Restoration<'a> {
     pub(super) snapshot: &'a Snapshot,
-    fit: Fit<'a>,
+    pub(super) fit: Fit<'a>,
     /// Each holds a count until [`Restoration::finish`].
     pub(super) made: IndexMap<Key, Made<'a>, ahash::RandomState>,
     /// Positions in `made`.
     pub(super) unfilled: VecDeque<usize>,
+    /// The cursors that wait for their containers to be filled.
+    pub(super) unplaced: Vec<(&'a Saved, Slot, Type)>,
     losses: IndexSet<Loss>,
     /// For a save. Each field that is looked for in vain is added.
     pub(super) examples: Option<&'a mut FieldExamples>,
@@ -61,8 +66,8 @@ pub(super) struct Restoring<'a, 'b> {
 impl<'a> Restoration<'a> {
     /// Arrays stay fixed or growable as they were.
     pub fn new(snapshot: &'a Snapshot) -> Self {
-        let (made, unfilled, losses) = Default::default();
-        Restoration { snapshot, fit: Fit::new(snapshot), made, unfilled, losses, examples: None }
+        let (made, unfilled, unplaced, losses) = Default::default();
+        Restoration { snapshot, fit: Fit::new(snapshot), made, unfilled, unplaced, losses, examples: None }
     }
 
     /// Arrays are fixed only where their examples are.
@@ -101,6 +106,10 @@ impl<'a> Restoration<'a> {
         restoring.value(saved, ty, example, &mut slots)?;
         while let Some(position) = restoring.state.unfilled.pop_front() {
             restoring.fill(position)?;
+        }
+        while let Some((saved, cursor, ty)) = restoring.state.unplaced.pop() {
+            // SAFETY: it has just been filled, and so has all else.
+            unsafe { restoring.place_cursor(saved, cursor, ty) };
         }
         Ok(slots)
     }
@@ -221,6 +230,9 @@ impl<'a> Restoring<'a, '_> {
 
     fn fields(&mut self, saved: Option<&'a Saved>, wanted: Wanted, slots: &mut Vec<Slot>) -> Result<(), Stop> {
         let (ty, index, example) = wanted;
+        if self.runtime.types.is_task(ty) && self.end_task(saved, ty, slots)? {
+            return Ok(());
+        }
         if let Some(Saved::Struct(names, _)) = saved {
             let Struct { name, fields, .. } = &self.runtime.types.structs[index];
             let is_kept = |position: usize, member| {
@@ -250,6 +262,33 @@ impl<'a> Restoring<'a, '_> {
             }
         }
         Ok(())
+    }
+
+    /// Adds the slots of a task that is done, unless this one can go on.
+    fn end_task(&mut self, saved: Option<&'a Saved>, ty: Type, slots: &mut Vec<Slot>) -> Result<bool, Stop> {
+        let types = &self.runtime.types;
+        let Some([done, rest, left, origin]) = types.as_struct(ty).map(|task| &task.fields[..]) else {
+            return Ok(false);
+        };
+        let part = |field: &Field| saved?.field(&field.name, 0);
+        let why = match (part(done), part(rest), part(left)) {
+            (Some(Saved::Bool(false)), _, Some(&Saved::Float(RUNNING))) => Some("it was running when it was saved"),
+            (Some(Saved::Bool(false)), Some(saved), _) if self.state.fit.fits(saved, rest.ty, types) => {
+                return Ok(false);
+            }
+            (Some(Saved::Bool(false)), ..) => Some("the code that it was in, or a variable there, has no match"),
+            _ => None,
+        };
+        let origin = match part(origin).and_then(|origin| self.state.snapshot.container(origin)) {
+            Some(Container::String(origin)) => shortened(origin).escape_debug().to_string(),
+            _ => "an unknown place".into(),
+        };
+        let done = slots.len() + done.offset;
+        why.into_iter()
+            .for_each(|why| self.state.note(format!("the task started at {origin} ends, since {why}"), false));
+        blank(self.runtime, ty, slots)?;
+        slots[done] = 1;
+        Ok(true)
     }
 
     fn field_example(&mut self, owner: Type, position: usize, ty: Type) -> Option<Rc<[Slot]>> {

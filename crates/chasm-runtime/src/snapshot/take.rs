@@ -4,10 +4,12 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use ahash::AHashMap;
+use chasm_types::cursor::{HOLDER, SOURCE};
 use chasm_types::{ClosureName, MAP_ENTRY_PREFIX, Purpose, Slot, Type, TypeKind, Types};
 use indexmap::{IndexMap, IndexSet};
 use smol_str::SmolStr;
 
+use super::cursors::{MEMBERS, Serials, container_of};
 use super::fit::type_name;
 use super::{Closure, Container, Names, Room, Saved, Snapshot};
 use crate::heap::{Array, Map, Object, bytes_of};
@@ -20,13 +22,20 @@ struct Taking<'a> {
     names: AHashMap<(Type, usize), Rc<Names>>,
     /// By their addresses.
     texts: IndexMap<*const u64, Arc<[u64]>>,
+    serials: Serials,
 }
 
 impl Snapshot {
     /// # Safety
     /// Each is a live value of its type.
     pub unsafe fn take<'v>(types: &Types, values: impl IntoIterator<Item = (Type, &'v [Slot])>) -> Snapshot {
-        let mut taking = Taking { types, met: Default::default(), names: AHashMap::new(), texts: IndexMap::new() };
+        let mut taking = Taking {
+            types,
+            met: Default::default(),
+            names: AHashMap::new(),
+            texts: IndexMap::new(),
+            serials: Serials::default(),
+        };
         let values = values.into_iter().map(|(ty, slots)| taking.value(ty, slots)).collect();
         let mut containers = Vec::new();
         while let Some(&(object, ty, tag)) = taking.met.get_index(containers.len()) {
@@ -113,6 +122,13 @@ impl Taking<'_> {
                 TypeKind::Object(kind) => Container::Object(kind.name, (kind.copy)(Object::value(object))),
                 &TypeKind::Instance(Purpose::Class, held) => {
                     Container::Instance(self.value(held, array.fields(stride)))
+                }
+                TypeKind::Instance(Purpose::Cursor, _) => {
+                    let (fields, container) = (array.fields(stride), container_of(ty, self.types));
+                    let both = [HOLDER, SOURCE].map(|field| self.value(container, &fields[field..]));
+                    let positions = self.serials.positions(fields, container, self.types).map(Saved::Int);
+                    let names = self.names((ty, 0), MEMBERS.map(SmolStr::new_static).iter());
+                    Container::Instance(Saved::Struct(names, both.into_iter().chain(positions).collect()))
                 }
                 &TypeKind::Instance(_, held) => Container::Variable(self.value(held, array.fields(stride))),
                 TypeKind::Map(..) => {

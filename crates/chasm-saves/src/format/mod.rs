@@ -32,6 +32,7 @@ mod tag {
     pub const TILEMAP: &str = "$tilemap";
     pub const VARIABLE: &str = "$variable";
     pub const VARIANT: &str = "$variant";
+    pub const WAITING: &str = "$waiting";
 }
 
 /// Why a file gives no value.

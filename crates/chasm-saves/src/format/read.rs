@@ -98,7 +98,9 @@ impl<'de> Visitor<'de> for Reader<'_> {
         let containers: Vec<_> =
             self.containers.into_iter().map(|one| one.unwrap_or(Container::String(Vec::new()))).collect();
         let has_text =
-            |closure: &Closure| texts.get(closure.texts).is_some_and(|list: &Arc<[u64]>| closure.position < list.len());
+            |[list, position]: [usize; 2]| texts.get(list).is_some_and(|list: &Arc<[u64]>| position < list.len());
+        let has_text =
+            |closure: &Closure| has_text([closure.texts, closure.position]) && closure.wait.is_none_or(has_text);
         if containers.iter().any(|container| matches!(container, Container::Closure(closure) if !has_text(closure))) {
             return Err(Error::custom("a closure's entry of `texts` is missing"));
         }
@@ -187,8 +189,12 @@ impl Reader<'_> {
             tag::FUNCTION => return Ok(Saved::Function(fields.next_value::<String>()?.into())),
             tag::VARIABLE => return fields.next_value_seed(&mut *self).map(|held| self.add(Container::Variable(held))),
             tag::CLOSURE => (
-                fields.next_value_seed(&mut *self).map(|list| self.closure(&list))?,
+                fields.next_value_seed(&mut *self).map(|list| self.closure(&list, 2))?,
                 "a name, two numbers and an object",
+            ),
+            tag::WAITING => (
+                fields.next_value_seed(&mut *self).map(|list| self.closure(&list, 4))?,
+                "a name, four numbers and an object",
             ),
             tag::SHARED => {
                 let waiting = *self.awaited.entry(fields.next_value()?).or_insert_with(|| {
@@ -227,14 +233,14 @@ impl Reader<'_> {
         Some(self.add(Container::Builder(bytes)))
     }
 
-    fn closure(&mut self, list: &Saved) -> Option<Saved> {
-        let [within, Saved::Int(texts), Saved::Int(position), captures @ Saved::Struct(..)] =
-            <[Saved; 4]>::try_from(self.take_list(list)?).ok()?
-        else {
-            return None;
-        };
-        let (within, texts, position) = (self.take_name(&within)?, texts.try_into().ok()?, position.try_into().ok()?);
-        Some(self.add(Container::Closure(Box::new(Closure { within, texts, position, wait: None, captures }))))
+    fn closure(&mut self, list: &Saved, count: usize) -> Option<Saved> {
+        let mut list = self.take_list(list).filter(|list| list.len() == count + 2)?;
+        let captures = list.pop().filter(|captures| matches!(captures, Saved::Struct(..)))?;
+        let number = |saved: &Saved| if let &Saved::Int(number) = saved { number.try_into().ok() } else { None };
+        let numbers: Vec<usize> = list[1..].iter().map(number).collect::<Option<_>>()?;
+        let (within, texts, position, wait) =
+            (self.take_name(&list[0])?, numbers[0], numbers[1], numbers[2..].try_into().ok());
+        Some(self.add(Container::Closure(Box::new(Closure { within, texts, position, wait, captures }))))
     }
 
     fn fixed(&mut self, list: &Saved) -> Option<Saved> {

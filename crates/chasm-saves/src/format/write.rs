@@ -168,7 +168,10 @@ impl Writer<'_> {
             }),
             Container::Instance(fields) => self.value(fields),
             Container::Variable(value) => self.tagged(tag::VARIABLE, |writer| writer.value(value)),
-            Container::Closure(closure) => self.tagged(tag::CLOSURE, |writer| writer.closure(closure)),
+            Container::Closure(closure) => {
+                let tag = if closure.wait.is_some() { tag::WAITING } else { tag::CLOSURE };
+                self.tagged(tag, |writer| writer.closure(closure))
+            }
             Container::SavedObject(name, text) => self.tagged(tag::OBJECT, |writer| writer.plain(&(name, text))),
             Container::Object(name, object) => {
                 // A map's paths lead from the game's folder, and its cells count against a limit for the whole file.
@@ -182,10 +185,11 @@ impl Writer<'_> {
         }
     }
 
-    fn closure(&mut self, Closure { within, texts, position, captures, .. }: &Closure) -> Outcome {
+    fn closure(&mut self, Closure { within, texts, position, wait, captures }: &Closure) -> Outcome {
         self.nested("[]", |writer| {
             writer.plain(within.as_str())?;
             writer.put(&format!(", {texts}, {position}, "));
+            wait.iter().for_each(|[texts, position]| writer.put(&format!("{texts}, {position}, ")));
             writer.value(captures)
         })
     }
