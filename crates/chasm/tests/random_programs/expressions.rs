@@ -1,10 +1,30 @@
 //! Expressions that can have any type. Each is written so that it can stand as an operand without more brackets.
 
-use crate::generator::{Function, Generator};
+use crate::generator::Generator;
 use crate::literals::{ATOMS, STRINGS};
+use crate::twins::either;
 use crate::types::{Enum, Type};
 
-pub const DEEPEST_RECURSION: usize = 3;
+struct Arm {
+    patterns: Vec<String>,
+    guard: Option<String>,
+    body: String,
+}
+
+impl Arm {
+    /// No other arm has these patterns, so a guard that fails leads to the default.
+    fn text(&self, default: &str) -> String {
+        let Arm { patterns, guard, body } = self;
+        let (test, plain_body) = match guard {
+            Some(guard) => (format!(" if {guard}"), format!("if {guard} do\n{body}\nelse\n{default}\nend")),
+            None if patterns.len() == 1 => return format!("when {} -> do\n{body}\nend", patterns[0]),
+            None => (String::new(), body.clone()),
+        };
+        let plain: String =
+            patterns.iter().map(|pattern| format!("when {pattern} -> do\n{plain_body}\nend\n")).collect();
+        either(format!("when {}{test} -> do\n{body}\nend", patterns.join(", ")), plain)
+    }
+}
 
 impl Generator {
     pub fn expression(&mut self, ty: &Type, depth: usize) -> String {
@@ -23,13 +43,15 @@ impl Generator {
     fn compound(&mut self, ty: &Type, depth: usize) -> Option<String> {
         match self.below(40) {
             0..10 => self.readable(ty, depth + 1),
-            10..16 => self.call(|function| function.results == [ty.clone()], depth).map(|(call, _)| call),
+            10..16 => self.call(|results| results == [ty.clone()], depth).map(|(call, _)| call),
             16..19 => {
                 let (test, yes, no) = (self.bool(depth.max(1)), self.arm_value(ty, depth), self.arm_value(ty, depth));
                 Some(format!("(if {test} do\n{yes}\nelse\n{no}\nend)"))
             }
             19 => Some(format!("({})", self.case(depth, true, |this| this.arm_value(ty, 0)))),
             20..23 => self.part_of_temporary(ty, depth),
+            23..26 => self.with_fallback(ty, depth),
+            26 => Some(format!("{}({})", either("same", ""), self.expression(ty, depth))),
             _ => None,
         }
     }
@@ -62,6 +84,9 @@ impl Generator {
             Type::Float => self.float_operation(depth),
             Type::Bool => self.bool_operation(depth),
             Type::String => self.string_operation(depth),
+            _ if ty.is_linked() && self.chance(30) => {
+                format!("({}.next ?? {})", self.expression(ty, depth), self.expression(ty, 0))
+            }
             Type::Struct(record) if self.chance(40) => {
                 let field = self.below(record.fields.len());
                 let (original, value) = (self.expression(ty, depth), self.expression(&record.fields[field], depth));
@@ -72,28 +97,6 @@ impl Generator {
             _ if self.chance(50) => self.expression(ty, 0),
             _ => self.construct(ty, depth),
         }
-    }
-
-    /// A call of a function that passes the test, with its result types.
-    pub fn call(&mut self, test: impl Fn(&Function) -> bool, depth: usize) -> Option<(String, Vec<Type>)> {
-        let may_recurse = self.body.recursive_calls_left > 0 && self.body.loops.is_empty();
-        let (function, remaining_depth) = match self.body.function.clone() {
-            Some(current) if may_recurse && test(&current) => {
-                self.body.recursive_calls_left -= 1;
-                (current, "depth - 1".into())
-            }
-            _ => {
-                let fits = |function: &&Function| test(function) && self.can_afford(function.steps);
-                let fitting: Vec<_> = self.functions.iter().filter(fits).cloned().collect();
-                (self.pick_if_any(&fitting)?, self.between(1, DEEPEST_RECURSION).to_string())
-            }
-        };
-        self.charge(function.steps);
-        let mut arguments = self.arguments(&function.parameters, depth);
-        if function.is_recursive {
-            arguments.insert(0, remaining_depth);
-        }
-        Some((format!("{}({})", function.name, arguments.join(", ")), function.results))
     }
 
     pub fn case(&mut self, depth: usize, is_value: bool, mut arm: impl FnMut(&mut Self) -> String) -> String {
@@ -109,22 +112,27 @@ impl Generator {
             if ty == Type::Int && self.chance(50) {
                 subject = format!("{subject} % {}", self.between(3, 8));
             }
-            arms.extend(self.patterns(&ty).into_iter().map(|pattern| (pattern, arm(self))));
+            for patterns in self.patterns(&ty).chunks(self.pick(&[1, 1, 2])) {
+                arms.push(self.arm(patterns.to_vec(), &mut arm));
+            }
         }
-        if needs_default {
-            arms.push(("_".into(), arm(self)));
-        }
-        let arms: Vec<_> = arms.iter().map(|(pattern, body)| format!("when {pattern} -> do\n{body}\nend")).collect();
-        format!("case {subject} do\n{}\nend", arms.join("\n"))
+        let default = (needs_default || arms.iter().any(|arm| arm.guard.is_some())).then(|| arm(self));
+        let mut lines: Vec<_> = arms.iter().map(|arm| arm.text(default.as_deref().unwrap_or_default())).collect();
+        lines.extend(default.map(|body| format!("when _ -> do\n{body}\nend")));
+        format!("case {subject} do\n{}\nend", lines.join("\n"))
     }
 
-    fn variant_arms(&mut self, declared: &Enum, arm: &mut impl FnMut(&mut Self) -> String) -> Vec<(String, String)> {
+    fn arm(&mut self, patterns: Vec<String>, body: &mut impl FnMut(&mut Self) -> String) -> Arm {
+        Arm { patterns, guard: self.chance(12).then(|| self.bool(1)), body: body(self) }
+    }
+
+    fn variant_arms(&mut self, declared: &Enum, arm: &mut impl FnMut(&mut Self) -> String) -> Vec<Arm> {
         let mut arms = Vec::new();
         for variant in declared.variants.iter().rev() {
             if arms.is_empty() || self.chance(80) {
                 arms.push(self.scoped(|this| {
                     let names: Vec<_> = variant.fields.iter().map(|ty| this.declare_constant("bound", ty)).collect();
-                    (variant.applied_to(&names), arm(this))
+                    this.arm(vec![variant.applied_to(&names)], arm)
                 }));
             }
         }

@@ -6,6 +6,7 @@
 
 use fastrand::Rng;
 
+use crate::twins::either;
 use crate::types::Type;
 
 /// A function that has been charged this many steps gets no more loops or calls.
@@ -19,6 +20,16 @@ pub struct Generator {
     pub variables: Vec<Variable>,
     pub functions: Vec<Function>,
     pub body: Body,
+    /// Whether a value may come to hold itself.
+    pub has_cycles: bool,
+    /// Definitions that the code written so far needs.
+    pub hoisted: Vec<String>,
+    /// Attributes that any initialiser may use.
+    pub attributes_first: Vec<String>,
+    /// The plain twin's tables of captures.
+    pub rows: Vec<String>,
+    /// For each of the plain twin's function values: its rank, its function, and the arguments that are its captures.
+    pub arms: Vec<(usize, String, Vec<String>)>,
     /// How often in a hundred a guard against a fault is left out.
     risk: u32,
     names: usize,
@@ -30,19 +41,81 @@ pub struct Variable {
     pub text: String,
     pub ty: Type,
     pub is_assignable: bool,
+    /// A function value that is not stored anywhere, so that the compiler need not keep it.
+    pub is_only_called: bool,
+    pub capture: Capture,
+}
+
+/// How a closure that may be kept gets at a variable.
+#[derive(Clone, PartialEq)]
+pub enum Capture {
+    Global,
+    Never,
+    /// In the plain twin, as a copy of this variable of this type.
+    As {
+        name: String,
+        ty: String,
+    },
+}
+
+impl Variable {
+    /// The plain twin keeps it in an array of one, which its refs and closures share.
+    pub fn boxed(name: &str, ty: &Type) -> Variable {
+        let capture = Capture::As { name: format!("{name}_box"), ty: format!("[]{ty}") };
+        Variable { capture, ..Variable::place(&format!("{name}{}", either("", "_box[0]")), ty) }
+    }
+
+    pub fn constant(name: &str, ty: &Type) -> Variable {
+        let capture = Capture::As { name: name.into(), ty: ty.to_string() };
+        Variable { is_assignable: false, capture, ..Variable::place(name, ty) }
+    }
+
+    pub fn place(text: &str, ty: &Type) -> Variable {
+        Variable {
+            text: text.into(),
+            ty: ty.clone(),
+            is_assignable: true,
+            is_only_called: false,
+            capture: Capture::Never,
+        }
+    }
+
+    pub fn is_boxed(&self) -> bool {
+        self.is_assignable && matches!(self.capture, Capture::As { .. })
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Function {
+    /// Overloads share it.
+    pub name: String,
+    pub plain_name: String,
+    pub operator: Option<&'static str>,
+    /// It takes its remaining `depth` before the other parameters.
+    pub is_recursive: bool,
+    pub parameters: Vec<Parameter>,
+    pub results: Vec<Type>,
+    pub steps: usize,
+    /// The highest among the function values that it calls.
+    pub rank: usize,
 }
 
 #[derive(Clone)]
-pub struct Function {
+pub struct Parameter {
     pub name: String,
-    /// It takes its remaining `depth` before the other parameters.
-    pub is_recursive: bool,
-    pub parameters: Vec<Type>,
-    pub results: Vec<Type>,
-    pub steps: usize,
+    pub ty: Type,
+    pub is_ref: bool,
+    pub is_only_called: bool,
+    pub default: Option<String>,
 }
 
-/// The state of the function, initialiser or top level that is being written.
+impl Function {
+    pub fn argument_types(&self) -> impl Iterator<Item = &Type> {
+        self.is_recursive.then_some(&Type::Int).into_iter().chain(self.parameters.iter().map(|one| &one.ty))
+    }
+}
+
+/// The state of the function, closure, initialiser or top level that is being written.
 #[derive(Default)]
 pub struct Body {
     pub function: Option<Function>,
@@ -51,7 +124,17 @@ pub struct Body {
     pub loops: Vec<usize>,
     /// The innermost loop counts at the end of its body, which `continue` would skip.
     pub counts_last: bool,
+    /// How many of the loops are outside a closure that the current code is in, where no jump reaches them.
+    pub closed_loops: usize,
     pub steps: usize,
+    /// Where that is fewer than usual.
+    pub most_steps: Option<usize>,
+    /// The highest rank of function value that may be called, and the highest that has been.
+    pub ranks_allowed: usize,
+    pub rank: usize,
+    /// A closure's, until it has called another of that rank.
+    pub own_rank: Option<usize>,
+    pub closure_depth: usize,
     /// How many more statements can be written. At zero, expressions hold none either.
     pub statements_left: usize,
 }
@@ -61,7 +144,22 @@ impl Generator {
         let mut random = Rng::with_seed(seed);
         let risk = if random.u32(0..5) < 2 { random.u32(3..25) } else { 0 };
         let types = vec![Type::Int, Type::Float, Type::Bool, Type::Atom, Type::String];
-        Generator { random, types, variables: Vec::new(), functions: Vec::new(), body: Body::default(), risk, names: 0 }
+        let (variables, functions, body, hoisted, attributes_first, rows, arms) = Default::default();
+        let has_cycles = false;
+        Generator {
+            random,
+            types,
+            variables,
+            functions,
+            body,
+            has_cycles,
+            hoisted,
+            attributes_first,
+            rows,
+            arms,
+            risk,
+            names: 0,
+        }
     }
 
     pub fn below(&mut self, limit: usize) -> usize {
@@ -122,16 +220,39 @@ impl Generator {
         format!("{prefix}{}", self.names)
     }
 
-    pub fn declare(&mut self, prefix: &str, ty: &Type) -> String {
+    /// Adds a variable, and gives its name.
+    pub fn declare_as(&mut self, prefix: &str, ty: &Type, make: impl FnOnce(&str, &Type) -> Variable) -> String {
         let name = self.name(prefix);
-        self.variables.push(Variable { text: name.clone(), ty: ty.clone(), is_assignable: true });
+        self.variables.push(make(&name, ty));
         name
     }
 
+    /// Its declaration must be followed by [`Generator::boxes`].
+    pub fn declare(&mut self, prefix: &str, ty: &Type) -> String {
+        self.declare_as(prefix, ty, Variable::boxed)
+    }
+
     pub fn declare_constant(&mut self, prefix: &str, ty: &Type) -> String {
-        let name = self.name(prefix);
-        self.variables.push(Variable { text: name.clone(), ty: ty.clone(), is_assignable: false });
-        name
+        self.declare_as(prefix, ty, Variable::constant)
+    }
+
+    pub fn declare_only_called(&mut self, prefix: &str, ty: &Type) -> String {
+        self.declare_as(prefix, ty, |name, ty| Variable { is_only_called: true, ..Variable::constant(name, ty) })
+    }
+
+    /// The lines that put those of these variables that need it in their boxes.
+    pub fn boxes(&self, names: &[String]) -> String {
+        let boxed = self.variables.iter().filter_map(|variable| match &variable.capture {
+            Capture::As { name, ty } => {
+                Some((names.iter().find(|one| Some(&***one) == name.strip_suffix("_box"))?, ty))
+            }
+            _ => None,
+        });
+        either("", String::from_iter(boxed.map(|(name, ty)| format!("\n{name}_box :: {ty} = [{name}]"))))
+    }
+
+    pub fn hoist_plain(&mut self, definition: String) {
+        self.hoisted.push(either("", definition));
     }
 
     pub fn scoped<Written>(&mut self, write: impl FnOnce(&mut Self) -> Written) -> Written {
@@ -142,7 +263,7 @@ impl Generator {
     }
 
     pub fn can_afford(&self, steps: usize) -> bool {
-        self.body.steps + self.repeated(steps) <= MOST_STEPS
+        self.body.steps + self.repeated(steps) <= self.body.most_steps.unwrap_or(MOST_STEPS)
     }
 
     pub fn charge(&mut self, steps: usize) {

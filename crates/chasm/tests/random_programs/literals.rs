@@ -1,6 +1,7 @@
 //! New values of each type, leaning towards the edges of their ranges.
 
 use crate::generator::Generator;
+use crate::twins::either;
 use crate::types::{SHORTEST_LIST, Type};
 
 /// The limits of the widths in which an instruction might hold a constant.
@@ -58,9 +59,19 @@ impl Generator {
             }
             Type::Fixed(element, length) => self.array("array_fixed", element, *length, depth),
             Type::Map(key, value) => {
-                let (first, second) = (self.key(key, depth), self.key(key, depth));
-                format!("{}({first}, {second}, {})", self.helper("make", ty), self.expression(value, depth))
+                let entry = |_| [self.key(key, depth), either(" => ", ", "), self.expression(value, depth)].concat();
+                let entries = [0, 1].map(entry).join(", ");
+                format!("{}{entries}{}", either("%{", self.helper("make", ty) + "("), either("}", ")"))
             }
+            Type::Optional(value) => {
+                let value = if self.chance(35) { "nil".into() } else { self.expression(value, depth) };
+                self.keep(&value, ty)
+            }
+            Type::Function(callable) => match self.function_name(ty, callable).filter(|_| self.chance(60)) {
+                Some(name) => name,
+                None if self.body.closure_depth > 2 => format!("Pair[{ty}, int]{{}}.field0"),
+                None => format!("({})", self.closure(callable, false)),
+            },
         }
     }
 

@@ -1,29 +1,37 @@
-//! Random programs behave the same under every configuration, and leak nothing.
+//! Random programs behave the same under every configuration and as their plain twins do, and leak nothing.
 //!
 //! `CHASM_RANDOM_PROGRAMS` sets how many run, and `CHASM_RANDOM_SEED` the first seed. `--nocapture` shows statistics.
 
+mod closures;
 mod declarations;
 mod expressions;
+mod following;
+mod functions;
 mod generator;
 mod literals;
 mod loops;
+mod optionals;
+mod pipelines;
 mod places;
 mod run;
 mod scalars;
+mod shorthands;
 mod statements;
 #[path = "../support/mod.rs"]
 mod support;
+mod twins;
 mod types;
 
 use std::path::Path;
 
 use chasm::{Backend, Exposure, Optimisation, Options};
 use run::Outcome;
+use twins::Twin;
 
 const DEFAULT_PROGRAMS: u64 = 200;
 /// Fewer programs than this say too little about the generator.
 const FEWEST_FOR_STATISTICS: usize = 100;
-const MOST_FAILURES: usize = 5;
+const MOST_FAILURES: usize = 10;
 
 /// The others are compared with the first.
 fn configurations() -> Vec<(&'static str, Options)> {
@@ -43,17 +51,23 @@ fn every_configuration_agrees() {
     let first = setting("CHASM_RANDOM_SEED", 0);
     let count = setting("CHASM_RANDOM_PROGRAMS", DEFAULT_PROGRAMS);
     let configurations = configurations();
-    let latest = Path::new(env!("CARGO_TARGET_TMPDIR")).join("random_program.chasm");
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR"));
     let mut statistics = Statistics::default();
     let mut failed_seeds = Vec::new();
     for seed in first..first + count {
-        let source = format!("# seed {seed}\n{}", declarations::program(seed));
-        // A crash takes the captured messages with it, but leaves this file.
-        std::fs::write(&latest, &source).expect("the target directory is writable");
-        match check(&source, &configurations) {
+        let both = format!("# seed {seed}\n{}", declarations::program(seed));
+        let [source, twin] = [Twin::Rich, Twin::Plain].map(|twin| twin.source(&both));
+        let save =
+            |name: &str, text| std::fs::write(folder.join(name), text).expect("the target directory is writable");
+        // A crash takes the captured messages with it, but leaves these files.
+        save("random_program.chasm", &source);
+        save("random_twin.chasm", &twin);
+        match check(&source, &twin, &configurations) {
             Ok(outcome) => statistics.add(&outcome),
             Err(problem) => {
-                println!("{source}\nSeed {seed} failed: {problem}\n");
+                save(&format!("random_program_{seed}.chasm"), &source);
+                save(&format!("random_twin_{seed}.chasm"), &twin);
+                println!("Seed {seed} failed: {problem}\n");
                 failed_seeds.push(seed);
             }
         }
@@ -61,7 +75,7 @@ fn every_configuration_agrees() {
             break;
         }
     }
-    assert!(failed_seeds.is_empty(), "these seeds failed: {failed_seeds:?}");
+    assert!(failed_seeds.is_empty(), "these seeds failed: {failed_seeds:?}; their programs are in {folder:?}");
     statistics.check();
 }
 
@@ -69,7 +83,7 @@ fn setting(name: &str, default: u64) -> u64 {
     std::env::var(name).map_or(default, |text| text.parse().unwrap_or_else(|_| panic!("{name} must be a number")))
 }
 
-fn check(source: &str, configurations: &[(&str, Options)]) -> Result<Outcome, String> {
+fn check(source: &str, twin: &str, configurations: &[(&str, Options)]) -> Result<Outcome, String> {
     let mut outcomes = configurations
         .iter()
         .map(|(name, options)| run::run(source, options).map_err(|problem| format!("{name}: {problem}")));
@@ -79,7 +93,11 @@ fn check(source: &str, configurations: &[(&str, Options)]) -> Result<Outcome, St
             return Err(format!("{name}: {difference}"));
         }
     }
-    Ok(expected)
+    let plain = run::run(twin, &configurations[0].1).map_err(|problem| format!("plain twin: {problem}"))?;
+    match plain.shared_by_twins().difference(&expected.shared_by_twins()) {
+        Some(difference) => Err(format!("by its plain twin: {difference}")),
+        None => Ok(expected),
+    }
 }
 
 /// Programs that all faulted at once would agree too, and prove nothing.

@@ -3,18 +3,51 @@
 use crate::generator::{Generator, Variable};
 use crate::types::Type;
 
+/// What can be assigned, or passed as a ref.
+pub struct Place {
+    pub text: String,
+    /// A line to follow a write, since one to a field of a copy that nothing reads afterwards is an error.
+    pub later_read: String,
+}
+
+impl Place {
+    pub fn is_attribute(&self) -> bool {
+        self.text.starts_with('@') && !self.text.contains(['.', '['])
+    }
+}
+
+/// The contents of a constant container can still change.
+fn has_place(Variable { ty, is_assignable, .. }: &Variable, wanted: &Type) -> bool {
+    ty.leads_to(wanted) && (*is_assignable || (ty.is_container() || ty.is_class()) && ty != wanted)
+}
+
 impl Generator {
     pub fn readable(&mut self, wanted: &Type, depth: usize) -> Option<String> {
-        let root = self.root(|variable| variable.ty.leads_to(wanted))?;
+        let root = self.root(|variable| variable.ty.leads_to(wanted) && !variable.is_only_called)?;
         Some(self.descend(root.text, &root.ty, wanted, depth))
     }
 
-    pub fn assignable(&mut self, wanted: &Type, depth: usize) -> Option<String> {
-        // The contents of a constant container can still change.
-        let root = self.root(|Variable { ty, is_assignable, .. }| {
-            ty.leads_to(wanted) && (*is_assignable || ty.is_container() && ty != wanted)
-        })?;
-        Some(self.descend(root.text, &root.ty, wanted, depth))
+    pub fn has_assignable(&self, wanted: &Type) -> bool {
+        self.variables.iter().any(|variable| has_place(variable, wanted))
+    }
+
+    pub fn assignable(&mut self, wanted: &Type, depth: usize) -> Option<Place> {
+        let root = self.root(|variable| has_place(variable, wanted))?;
+        let is_copy = root.is_boxed() && matches!(root.ty, Type::Struct(_)) && root.ty != *wanted;
+        let later_read = if is_copy { format!("\n_ = {}", root.text) } else { String::new() };
+        Some(Place { text: self.descend(root.text, &root.ty, wanted, depth), later_read })
+    }
+
+    /// Writes to a ref or a loop's element, in a field if it has any.
+    pub fn write_through(&mut self, name: &str, ty: &Type) -> String {
+        let (place, ty) = match ty {
+            Type::Struct(record) => {
+                let field = self.below(record.fields.len());
+                (format!("{name}.field{field}"), &record.fields[field])
+            }
+            _ => (name.to_string(), ty),
+        };
+        format!("{place} {} {}", if *ty == Type::Int { "+=" } else { "=" }, self.expression(ty, 1))
     }
 
     /// Prefers recent variables, so that one value is read and written several times in a row.
@@ -59,6 +92,7 @@ impl Generator {
     /// One of only a few keys, so that lookups hit and maps stay small.
     pub fn key(&mut self, ty: &Type, depth: usize) -> String {
         match ty {
+            Type::Struct(record) if record.is_class => format!("@keys_{}[{}]", record.name, self.below(3)),
             Type::Struct(record) => {
                 let (number, text) = (self.key(&Type::Int, depth), self.key(&Type::String, 0));
                 format!("{}{{ field0: {number}, field1: {text} }}", record.name)

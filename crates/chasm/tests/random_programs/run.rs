@@ -6,6 +6,7 @@ use std::time::Duration;
 use chasm::{Color, Instance, Options, Output, Settings, Sources, Stopped};
 
 use crate::support::Capture;
+use crate::twins::common_output;
 
 const FRAMES: u32 = 3;
 /// Programs take milliseconds, so only a miscompiled loop gets here.
@@ -57,6 +58,12 @@ fn play(instance: &mut Instance) -> Result<(), Stopped> {
 impl Outcome {
     pub fn lines(&self) -> impl Iterator<Item = &[u8]> {
         self.output.split_inclusive(|&byte| byte == b'\n')
+    }
+
+    /// What twins have in common: a fault's cause, but not its place.
+    pub fn shared_by_twins(&self) -> Outcome {
+        let output = common_output(&String::from_utf8_lossy(&self.output)).into_bytes();
+        Outcome { output, fault: self.fault.as_ref().map(|fault| fault.split_inclusive('\n').take(1).collect()) }
     }
 
     /// Shows the first place where `found` departs from this.

@@ -44,7 +44,7 @@ impl Generator {
     }
 
     pub fn int_operation(&mut self, depth: usize) -> String {
-        match self.below(24) {
+        match self.below(26) {
             0..8 => self.binary(&["+", "+", "-", "*"], &Type::Int, depth),
             8..12 => format!("({} {} {})", self.int(depth), self.pick(&["/", "%"]), self.divisor()),
             12 if self.takes_risk() => self.binary(&["/", "%"], &Type::Int, depth),
@@ -60,6 +60,7 @@ impl Generator {
                 self.keep(&limited, &Type::Int)
             }
             19 => format!("(-{})", self.int(depth)),
+            24..26 => format!("({})", self.bit_operators(0, depth)),
             20 => format!("to_int({})", self.float(depth)),
             21 => {
                 format!("({} + \"xy\")[{}]", self.string(depth), self.index(&Type::Fixed(Type::Int.into(), 2), depth))
@@ -92,7 +93,7 @@ impl Generator {
             6..8 => self.binary(&COMPARISONS, &Type::Float, depth),
             8 => self.binary(&COMPARISONS, &Type::String, depth),
             9..11 => {
-                let ty = self.any_type();
+                let ty = Some(self.any_type()).filter(|ty| ty.highest_rank() == 0).unwrap_or(Type::Int);
                 self.binary(&["==", "!="], &ty, depth)
             }
             11..14 => {
@@ -122,7 +123,7 @@ impl Generator {
     }
 
     fn membership(&mut self, depth: usize) -> Option<String> {
-        let ty = self.type_where(Type::is_container)?;
+        let ty = self.type_where(|ty| ty.is_container() && ty.highest_rank() == 0)?;
         let container = self.expression(&ty, depth);
         Some(match &ty {
             Type::Map(key, _) => format!("{container}.has({})", self.key(key, depth)),
@@ -137,6 +138,7 @@ impl Generator {
             4..6 => format!("\"#{{{}}}{}#{{{}}}\"", self.string(0), self.pick(&["", "-"]), self.int(0)),
             6 => format!("{}.{}()", self.string(depth), self.pick(&["upper", "lower", "trim"])),
             7 => format!("{}.slice({}, {})", self.string(depth), self.int(0), self.int(depth)),
+            8 => self.format_spec(),
             _ => self.short_string(depth),
         }
     }

@@ -2,6 +2,7 @@
 
 use crate::generator::{Generator, Variable};
 use crate::literals::{EXTREME_INTS, int_text};
+use crate::places::Place;
 use crate::scalars::COMPARISONS;
 use crate::types::{LONGEST_LIST, SHORTEST_LIST, Type};
 
@@ -19,7 +20,7 @@ impl Generator {
         self.body.statements_left = self.body.statements_left.saturating_sub(1);
         let may_nest = self.body.statements_left > 0;
         loop {
-            let statement = match self.below(52) {
+            let statement = match self.below(76) {
                 0..5 => Some(self.local()),
                 5..12 => self.assignment(),
                 12..16 => self.arithmetic_assignment(),
@@ -30,7 +31,19 @@ impl Generator {
                 34..36 => self.jump(),
                 36 => self.takes_risk().then(|| format!("assert({})", self.bool(1))),
                 37..39 => Some(self.range_probe()),
+                52..55 => self.local_closure(),
+                55..57 => self.stored_closure(),
+                57..59 => self.call_value(|_| true, 1).map(|call| self.use_results(call)),
+                59..61 => self.call_statement(),
+                61 => self.multiple_assignment(),
+                62 => self.exchange(),
+                63 => self.operator_assignment(),
+                64 => self.optional_assignment(),
+                65..68 => self.link(),
+                68 => self.enum_order().or_else(|| self.field_shorthand()),
                 _ if !may_nest => None,
+                69..73 => self.pipeline(),
+                73..76 => self.narrowing(),
                 39..43 => Some(self.conditional()),
                 43 => Some(self.case(1, false, Self::block)),
                 44 => self.guarded_element(),
@@ -51,7 +64,8 @@ impl Generator {
         let ty = self.any_type();
         let value = self.value(&ty);
         let annotation = if self.chance(30) { format!(" :: {ty}") } else { String::new() };
-        format!("{}{annotation} = {value}", self.declare("local", &ty))
+        let name = self.declare("local", &ty);
+        format!("{name}{annotation} = {value}{}", self.boxes(std::slice::from_ref(&name)))
     }
 
     /// Gives the statement that makes a local for an existing container, and the local's name.
@@ -74,34 +88,44 @@ impl Generator {
         Some(self.assign(&place, &value, &ty))
     }
 
-    fn assign(&self, place: &str, value: &str, ty: &Type) -> String {
-        let is_attribute = place.starts_with('@') && !place.contains(['.', '[']);
-        format!("{place} = {}", if is_attribute { self.keep(value, ty) } else { value.into() })
+    pub fn assign(&self, place: &Place, value: &str, ty: &Type) -> String {
+        let value = if place.is_attribute() { self.keep(value, ty) } else { value.into() };
+        format!("{} = {value}{}", place.text, place.later_read)
+    }
+
+    /// One generic function, with refs to every kind of place.
+    fn exchange(&mut self) -> Option<String> {
+        let ty = self.any_type();
+        Some(format!("exchange({}, {})", self.assignable(&ty, 1)?.text, self.assignable(&ty, 1)?.text))
     }
 
     fn arithmetic_assignment(&mut self) -> Option<String> {
         let ty = self.pick(&[Type::Int, Type::Int, Type::Float]);
-        let place = self.assignable(&ty, 2)?;
+        let Place { text: place, later_read } = self.assignable(&ty, 2)?;
         Some(match self.pick(&["+", "+", "+", "-", "-", "*", "/", "%"]) {
-            operator @ ("/" | "%") => format!("{place} {operator}= {}", self.divisor()),
-            operator => format!("{place} {operator}= {}", self.value(&ty)),
+            operator @ ("/" | "%") => format!("{place} {operator}= {}{later_read}", self.divisor()),
+            "*" if ty == Type::Int && self.chance(50) => {
+                format!("{place} {}= {}{later_read}", self.pick(&["&", "|", "^", "<<", ">>"]), self.value(&ty))
+            }
+            operator => format!("{place} {operator}= {}{later_read}", self.value(&ty)),
         })
     }
 
     /// An append may happen in place, which must not show through any copy of the string.
     fn append(&mut self) -> Option<String> {
         if self.chance(50) {
-            return Some(format!("{} += {}", self.assignable(&Type::String, 2)?, self.short_string(2)));
+            let Place { text, later_read } = self.assignable(&Type::String, 2)?;
+            return Some(format!("{text} += {}{later_read}", self.short_string(2)));
         }
-        let place = self.assignable(&Type::String, 0)?;
-        let piece = self.short_string(1);
+        let whole = self.assignable(&Type::String, 0)?;
+        let (Place { text: place, later_read }, piece) = (&whole, self.short_string(1));
         Some(match self.below(4) {
-            0 => format!("if {place}.len < 30 do\n{place} += {place}\nend"),
-            1 => format!("{place} = {place} + {piece} + {}", self.short_string(1)),
-            2 => self.assign(&place, &format!("\"#{{{place}}}.\""), &Type::String),
+            0 => format!("if {place}.len < 30 do\n{place} += {place}\nend{later_read}"),
+            1 => format!("{place} = {place} + {piece} + {}{later_read}", self.short_string(1)),
+            2 => self.assign(&whole, &format!("\"#{{{place}}}.\""), &Type::String),
             _ => {
-                let before = self.declare("before", &Type::String);
-                format!("{before} = {place}\n{place} += {piece}\nprint({before})")
+                let before = self.declare_constant("before", &Type::String);
+                format!("{before} = {place}\n{place} += {piece}\nprint({before}){later_read}")
             }
         })
     }
@@ -113,12 +137,15 @@ impl Generator {
     }
 
     pub fn call_statement(&mut self) -> Option<String> {
-        let (call, results) = self.call(|_| true, 1)?;
+        self.call(|_| true, 1).map(|call| self.use_results(call))
+    }
+
+    pub fn use_results(&mut self, (call, results): (String, Vec<Type>)) -> String {
         if results.is_empty() || results.len() == 1 && self.chance(20) {
-            return Some(call);
+            return call;
         }
         let names: Vec<_> = results.iter().map(|ty| self.declare("result", ty)).collect();
-        Some(format!("{} = {call}", names.join(", ")))
+        format!("{} = {call}{}", names.join(", "), self.boxes(&names))
     }
 
     fn container_change(&mut self) -> Option<String> {
@@ -171,7 +198,7 @@ impl Generator {
     }
 
     fn jump(&mut self) -> Option<String> {
-        let jump = if !self.body.loops.is_empty() && self.chance(80) {
+        let jump = if self.body.loops.len() > self.body.closed_loops && self.chance(80) {
             if self.body.counts_last || self.chance(50) { "break" } else { "continue" }.into()
         } else {
             let results = self.body.function.as_ref()?.results.clone();
@@ -224,7 +251,7 @@ impl Generator {
 
     pub fn block_with_element(&mut self, array: &str, index: &str, ty: &Type) -> String {
         let element = format!("{array}[{index}]");
-        self.variables.push(Variable { text: element.clone(), ty: ty.parts()[0].clone(), is_assignable: true });
+        self.variables.push(Variable::place(&element, &ty.parts()[0]));
         let first = if self.chance(50) { format!("print({element})\n") } else { String::new() };
         first + &self.block()
     }
