@@ -261,7 +261,11 @@ impl<'a> Checker<'a> {
             Ok(less) if operator == Operator::Greater => Ok(less.after(statements)),
             Ok(less) => Ok(self.coerce(less, Type::BOOL).wrap(Kind::Not, Type::BOOL).after(statements)),
             Err(mut sides) => {
-                sides.sort_by_key(|side| side.span);
+                if is_swapped {
+                    sides.reverse();
+                }
+                let left = sides.remove(0).after(statements);
+                sides.insert(0, left);
                 Err(sides)
             }
         }
