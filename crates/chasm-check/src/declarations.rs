@@ -2,7 +2,7 @@
 
 use ahash::AHashMap;
 use chasm_syntax::tree::{self, Assignment, ExpressionKind, Item, Lifetime, Name, Statement, StatementKind};
-use chasm_syntax::{Code, Span};
+use chasm_syntax::{Code, Diagnostic, Span};
 use chasm_types::Type;
 use smallvec::SmallVec;
 use smol_str::SmolStr;
@@ -12,6 +12,11 @@ use crate::conversions::Expected;
 use crate::generics::Bindings;
 use crate::names::{ItemId, spelled_parameters};
 use crate::typed::{self, AttributeId, FunctionId, Hooks};
+
+/// Each call weighs every function of its name.
+const MOST_OVERLOADS: usize = 500;
+/// Each default is given all the parameters before it.
+const MOST_PARAMETERS_WITH_DEFAULTS: usize = 64;
 
 #[derive(Default)]
 pub struct Globals<'a> {
@@ -30,6 +35,8 @@ pub struct Globals<'a> {
     /// See [`typed::Continuation`].
     pub progress: Option<AttributeId>,
     pub result: Option<AttributeId>,
+    /// A definition is past a limit, so checking the code could take very long.
+    pub is_past_limit: bool,
 }
 
 /// Code that becomes one function.
@@ -113,10 +120,16 @@ impl<'a> Checker<'a> {
                 self.globals.top_level.push((module, statement));
             }
         }
-        let items = || (0..self.names.items.len()).map(ItemId::new);
-        let [declared, checked] = [items(), items()];
-        declared.for_each(|item| self.declare_function(item));
-        checked.for_each(|item| self.check_namesakes(item));
+        let count = self.names.items.len();
+        let items = || (0..count).map(ItemId::new);
+        items().for_each(|item| self.declare_function(item));
+        match items().find_map(|item| self.passed_limit(item)) {
+            Some(error) => {
+                self.report(error);
+                self.globals.is_past_limit = true;
+            }
+            None => items().for_each(|item| self.check_namesakes(item)),
+        }
         self.scope.module = 0;
         self.find_hooks();
     }
@@ -246,6 +259,22 @@ impl<'a> Checker<'a> {
                 None => Type::VOID.into(),
             };
             (parameters, result)
+        })
+    }
+
+    fn passed_limit(&self, item: ItemId) -> Option<Diagnostic> {
+        let Item::Function(tree::Function { name, parameters, .. }) = self.names.item(item) else { return None };
+        let error = |title: String, message: String| Diagnostic::new(Code::PastLimit, title, name.span, message);
+        if parameters.len() > MOST_PARAMETERS_WITH_DEFAULTS && parameters.iter().any(|one| one.default.is_some()) {
+            let message = format!("a function with defaults takes at most {MOST_PARAMETERS_WITH_DEFAULTS}");
+            let error = error(format!("`{}` has too many parameters", name.text), message);
+            return Some(error.help("pass a struct, whose fields can have defaults too"));
+        }
+        // A session keeps the definitions that it has replaced.
+        let is_one_too_many = !self.is_continuing && self.names.anywhere(&name.text).get(MOST_OVERLOADS) == Some(&item);
+        is_one_too_many.then(|| {
+            error(format!("too many functions are named `{}`", name.text), format!("{MOST_OVERLOADS} come before it"))
+                .help("write one generic function, or give some of them another name")
         })
     }
 

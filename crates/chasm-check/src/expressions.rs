@@ -17,6 +17,7 @@ impl<'a> Checker<'a> {
         let span = expression.span;
         let scalar = |slot, ty| Expression::new(Kind::Scalar(slot), ty, span);
         let mut checked = match &expression.kind {
+            _ if self.globals.is_past_limit => Expression::error(span),
             ExpressionKind::Int(value) => Expression::int(*value, span),
             ExpressionKind::Float(value) => scalar(value.to_bits(), Type::FLOAT),
             ExpressionKind::Bool(value) => scalar((*value).into(), Type::BOOL),

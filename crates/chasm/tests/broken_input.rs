@@ -15,7 +15,8 @@ const PATIENCE: Duration = Duration::from_secs(60);
 
 const INSERTIONS: &str = r#"def defstruct enum extern import return if else elsif while for in break continue do end
     and not match case when with fn let then ( ) [ ] { } , . .. : :: -> => |> - / == < = += ; // /* ' " """ #{ \ @ @x
-    _ x 0 1.5 :a "s" [] map_new() todo() int []int frame é 9223372036854775807"#;
+    _ x 0 1.5 :a "s" [] map_new() todo() int []int frame é 9223372036854775807 defclass ref nil by as ? ?? ?int
+    fn(x) fn() fn(int) [T] T [int] %{ %{} & | ^ << >> ~ <<= x: :03} :.2} .map .first() .all"#;
 
 #[test]
 fn prefixes_and_mutants_of_every_script_get_an_answer() {
@@ -70,6 +71,68 @@ fn type_nesting_has_a_limit() {
         runs(&source(1000));
         is_refused(&source(1001), "nested too deeply");
     }
+}
+
+#[test]
+fn closures_nest_like_blocks() {
+    let called =
+        |depth| format!("x = 0\n{}x += 1\n{}assert(x == 1)", "(fn() ->\n".repeat(depth), "end)()\n".repeat(depth));
+    let passed = |depth| format!("assert({}x{} == 1)", "[1].sum(fn(x) -> ".repeat(depth), " end)".repeat(depth));
+    let returned = |depth| format!("f = {}1{}", "fn() -> ".repeat(depth), " end".repeat(depth));
+    for nested in [called, passed, returned] {
+        runs(&nested(MAX_NESTING / 2 - 1));
+        is_refused(&nested(50_000), "nested too deeply");
+    }
+}
+
+#[test]
+fn written_types_have_limits() {
+    let nested = |open: &str, close: &str, depth| {
+        format!("defstruct Box[T] do x :: T end\nxs :: []{}int{} = []", open.repeat(depth), close.repeat(depth))
+    };
+    for (open, close) in [("?[]", ""), ("fn() -> ", ""), ("fn(", ")"), ("Box[", "]")] {
+        runs(&nested(open, close, 50));
+        for depth in [2000, 50_000] {
+            is_refused(&nested(open, close, depth), "E105");
+        }
+    }
+    let doubling =
+        "defclass Two[A, B] do a :: A b :: B end\ndef twice[T](x :: T) :: Two[T, T] do Two[T, T]{ a: x } end";
+    is_refused(&format!("{doubling}\nx = 1{}", ".twice()".repeat(100)), "ever larger types");
+}
+
+#[test]
+fn overloads_and_defaults_have_limits() {
+    let overloads = |count| {
+        let one = |n| {
+            format!("defstruct S{n} do x :: int end\ndef f(s :: S{n}) :: int do {n} end\nassert(f(S{n}{{}}) == {n})\n")
+        };
+        (0..count).map(one).collect::<String>()
+    };
+    let defaults = |count: usize| {
+        let later: String = (1..count).map(|n| format!(", a{} :: int = a{n} + 1", n + 1)).collect();
+        format!("def f(a1 :: int{later}) :: int do a{count} end\nassert(f(1) == {count})")
+    };
+    for (source, limit) in [(&overloads as &dyn Fn(usize) -> String, 500), (&defaults, 64)] {
+        runs(&source(limit));
+        is_refused(&source(limit + 1), "too many");
+        is_refused(&source(10_000), "too many");
+    }
+}
+
+#[test]
+fn long_chains_work() {
+    let chain = |header: &str, first: &str, passed: &str| {
+        let links: String = (1..2000).map(|n| format!("def f{n}{header} do f{}({passed}) end\n", n - 1)).collect();
+        format!("def f0{header} do {first} end\n{links}xs = [0]\n")
+    };
+    runs(&(chain("(x :: ref int)", "x += 1", "x") + "f1999(xs[0])\nassert(xs == [1])"));
+    runs(&(chain("[T](x :: []T)", "x[0] += 1", "x") + "f1999(xs)\nassert(xs == [1])"));
+    runs(&(chain("(x :: fn())", "x()", "fn() -> x() end") + "f1999(fn() -> xs[0] += 1 end)\nassert(xs == [1])"));
+    runs(&format!("assert([0]{} == [1000])", ".map(fn(x) -> x + 1 end)".repeat(1000)));
+    let fallbacks = |count| format!("x :: ?int = nil\nassert({}1 == 1)", "x ?? ".repeat(count));
+    runs(&fallbacks(10_000));
+    is_refused(&fallbacks(MAX_EXPRESSION_DEPTH + 1), "too long");
 }
 
 #[test]
