@@ -103,7 +103,7 @@ fn written_types_have_limits() {
 
 #[test]
 fn overloads_and_defaults_have_limits() {
-    let overloads = |count| {
+    let overloads = |count: usize| {
         let one = |n| {
             format!("defstruct S{n} do x :: int end\ndef f(s :: S{n}) :: int do {n} end\nassert(f(S{n}{{}}) == {n})\n")
         };

@@ -145,7 +145,7 @@ impl Generator {
         let risk = if random.u32(0..5) < 2 { random.u32(3..25) } else { 0 };
         let types = vec![Type::Int, Type::Float, Type::Bool, Type::Atom, Type::String];
         let (variables, functions, body, hoisted, attributes_first, rows, arms) = Default::default();
-        let has_cycles = false;
+        let has_cycles = random.bool();
         Generator {
             random,
             types,
