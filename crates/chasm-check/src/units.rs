@@ -284,7 +284,7 @@ impl<'a> Checker<'a> {
             Source::Function(item, function) => {
                 if let arguments @ [_, ..] = &Vec::from_iter(self.scope.type_arguments.iter().map(|one| one.1))[..] {
                     self.signature(item, function, arguments);
-                } else {
+                } else if !self.globals.is_past_limit {
                     let defaults = function.parameters.iter().enumerate().filter(|(_, one)| one.default.is_some());
                     defaults.for_each(|(position, _)| _ = self.use_unit(Key::Parameter(self.scope.unit, position)));
                 }
