@@ -130,7 +130,7 @@ fn a_corrupt_save_is_set_aside_whether_it_is_loaded_or_not() {
         (b"\xff\x00\x01", "not UTF-8"),
         (b"41", "an object with `chasm_save`"),
         (br#"{"chasm_save": 1}"#, "missing field `value`"),
-        (b"{\"chasm_save\": 1,\n\"value\": null}", "line 2"),
+        (b"{\"chasm_save\": 1,\n\"value\": nil}", "line 2"),
         (br#"{"chasm_save": 1, "value": {"$shared": 0}, "shared": [{"$shared": 0}]}"#, "entry 0 of `shared`"),
         (br#"{"chasm_save": 1, "value": {"$fixed": [1, [1, 2]]}}"#, "`$fixed` takes"),
         (deep.as_bytes(), "recursion limit"),
