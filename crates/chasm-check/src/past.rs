@@ -100,12 +100,18 @@ impl<'a> Checker<'a> {
         let Some([Item::Statement(Statement { kind: StatementKind::Assign(assignment), .. })]) = last else {
             return false;
         };
-        let is_constant = match &assignment.value.kind {
-            ExpressionKind::Call(call) => call.arguments.iter().all(|one| matches!(one.kind, ExpressionKind::Int(_))),
-            ExpressionKind::Struct(_, fields) => fields.is_empty(),
-            _ => true,
-        };
-        is_constant && assignment.annotation.ty.is_none() && self.has_type_variable(assignment.value.span)
+        let is_open = self.has_type_variable(assignment.value.span);
+        assignment.annotation.ty.is_none()
+            && match &assignment.value.kind {
+                ExpressionKind::Call(call) => {
+                    is_open && call.arguments.iter().all(|one| matches!(one.kind, ExpressionKind::Int(_)))
+                }
+                ExpressionKind::Struct(_, fields) => is_open && fields.is_empty(),
+                ExpressionKind::Closure(closure) => {
+                    closure.parameters.iter().any(|one| self.has_type_variable(one.0.span))
+                }
+                _ => is_open,
+            }
     }
 
     /// An attribute or a closure whose type is gone is left out, and so is a closure whose file has been read again.

@@ -24,6 +24,8 @@ pub struct Program {
     pub hooks: Hooks,
     /// The other functions that a host may call.
     pub exports: Vec<FunctionId>,
+    /// The names of those that it cannot, each with the end of a sentence that says why.
+    pub withheld: Vec<(SmolStr, &'static str)>,
     /// What values from an earlier program need for the fields that they lack.
     pub defaults: Vec<FieldDefault>,
     pub continuation: Continuation,
@@ -62,7 +64,7 @@ pub struct Continuation {
     pub progress: Option<AttributeId>,
     /// The value of the top level's last expression.
     pub result: Option<AttributeId>,
-    /// Whether the last module only assigns an empty container, whose type a later use should decide.
+    /// Whether the last module only assigns an empty container or a closure, whose type a later use should decide.
     pub is_undecided: bool,
 }
 

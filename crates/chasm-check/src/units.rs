@@ -3,6 +3,7 @@
 use chasm_syntax::tree::{self, Item, Lifetime};
 use chasm_syntax::{Code, Diagnostic, Severity, Span};
 use chasm_types::{Routine, Type};
+use smol_str::SmolStr;
 
 use crate::closures::ClosureSource;
 use crate::conversions::Expected;
@@ -32,7 +33,7 @@ pub type Progress<'a> = Vec<Option<Checked<'a>>>;
 
 impl<'a> Checker<'a> {
     pub(crate) fn check_units(&mut self, exposure: Exposure, export: Option<&str>) -> Program {
-        let (exports, mut progress) = (self.exports(exposure, export), Progress::new());
+        let ((exports, withheld), mut progress) = (self.exports(exposure, export), Progress::new());
         let keeps_values = exposure > Exposure::Hooks && !self.extends_types;
         let written_defaults = self.defaults(|this, item| !this.has_run(this.names.module(item)));
         let is_new = |unit: &Unit| {
@@ -84,6 +85,7 @@ impl<'a> Checker<'a> {
             atom_sets,
             hooks,
             exports,
+            withheld,
             defaults,
             continuation,
             callers,
@@ -100,15 +102,36 @@ impl<'a> Checker<'a> {
         program
     }
 
-    fn exports(&self, exposure: Exposure, wanted: Option<&str>) -> Vec<FunctionId> {
-        let is_exported = |unit: &Unit| match unit.function() {
-            Some(_) if !unit.type_arguments.is_empty() || !self.names.sees(0, unit.module) => false,
-            Some(function) if function.parameters.iter().any(|parameter| parameter.reference.is_some()) => false,
-            Some(function) if self.is_continuing => Some(function.name.text.as_str()) == wanted,
-            Some(_) => exposure == Exposure::Everything && !self.modules[unit.module].is_standard,
-            None => false,
-        };
-        (0..).map(FunctionId).zip(&self.globals.units).filter(|(_, unit)| is_exported(unit)).map(|(id, _)| id).collect()
+    fn exports(&self, exposure: Exposure, wanted: Option<&str>) -> (Vec<FunctionId>, Vec<(SmolStr, &'static str)>) {
+        let (mut exports, mut withheld) = (Vec::new(), Vec::new());
+        for (id, unit) in (0..).map(FunctionId).zip(&self.globals.units) {
+            let Source::Function(item, function) = unit.source else { continue };
+            let is_asked_for = match self.is_continuing {
+                true => Some(unit.name.as_str()) == wanted,
+                false => exposure == Exposure::Everything && !self.modules[unit.module].is_standard,
+            };
+            let has_namesake_elsewhere = || {
+                let modules = self.names.anywhere(&unit.name).iter().map(|&other| self.names.module(other));
+                modules
+                    .filter(|&module| !self.modules[module].is_standard)
+                    .any(|module| module != unit.module && self.names.sees(0, module))
+            };
+            let why = match () {
+                _ if !is_asked_for => continue,
+                _ if !self.names.sees(0, unit.module) => "is in a sealed module",
+                _ if !unit.type_arguments.is_empty() => "is generic",
+                _ if function.parameters.iter().any(|parameter| parameter.reference.is_some()) => "takes a ref",
+                _ if self.names.is_private(item) && unit.module != 0 && has_namesake_elsewhere() => {
+                    "is private to several files"
+                }
+                _ => {
+                    exports.push(id);
+                    continue;
+                }
+            };
+            withheld.push((unit.name.clone(), why));
+        }
+        (exports, withheld)
     }
 
     /// Those of the fields of the definitions that pass the test.

@@ -118,6 +118,8 @@ impl<'a> Checker<'a> {
                     self.globals.result = Some(result);
                     assign(Kind::Attribute(result), value)
                 }
+                // As a statement, a function's name would only be told that it is no variable.
+                None if matches!(value.kind, ExpressionKind::Variable(_)) => self.expression(value, Want::Any),
                 None => self.statement(statement),
             },
             _ => self.statement(statement),

@@ -65,7 +65,7 @@ fn add_atoms(topics: &mut [Topic], index: usize, set: &AtomSet) {
 
 fn add_records(topics: &mut [Topic], index: usize, ty: Declared) {
     match ty {
-        Declared::Plain(_) | Declared::Object(_) => {}
+        Declared::Plain(_) | Declared::Object(_) | Declared::Map(..) | Declared::Enum(_) | Declared::Function(..) => {}
         Declared::Array(element) | Declared::Optional(element) => add_records(topics, index, *element),
         Declared::Tuple(parts) => parts.iter().for_each(|&part| add_records(topics, index, part)),
         Declared::Record(record) => {

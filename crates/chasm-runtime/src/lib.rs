@@ -21,9 +21,9 @@ use std::time::Duration;
 
 pub use assets::{Assets, MAX_ASSET_BYTES, tidy_path};
 pub use builtin::{
-    Argument, Arguments, Atom, AtomName, Builder, Builtin, Coded, Codes, Counted, Glue, Host, HostFunction,
-    IntoHostFunction, Items, LayerIndex, List, Name, NewString, Outcome, Owned, Parts, Restored, Results, Shown,
-    Stored, Template, lend, run_builtin,
+    Argument, Arguments, Atom, AtomName, Builder, Builtin, Coded, Codes, Counted, Destination, Glue, Held, Host,
+    HostFunction, IntoHostFunction, Items, LayerIndex, List, Name, NewString, Outcome, Owned, Parts, Restored, Results,
+    Shown, Stored, Template, lend, run_builtin, store_variant,
 };
 pub use chasm_types::{self, HostObject, Layer};
 use chasm_types::{AtomSet, Slot, SlotKind, Type, Types};
@@ -82,6 +82,7 @@ pub struct Runtime {
     /// The part of the host's memory that has been counted against the limit.
     host_bytes: usize,
     host_functions: Vec<HostFunction>,
+    holdings: builtin::Holdings,
     random: fastrand::Rng,
     /// For each atom set, the int that each atom names, up to the last that was asked for.
     atom_codes: Vec<(&'static AtomSet, Vec<Option<i64>>)>,
@@ -114,6 +115,7 @@ impl Runtime {
             settings,
             host_bytes: 0,
             host_functions: Vec::new(),
+            holdings: Default::default(),
             scratch: values::Scratch::default(),
             template: Type::VOID,
         }
@@ -162,7 +164,9 @@ impl Runtime {
     ) {
         if self.heap.learn(&types) {
             // SAFETY: the caller's promise.
-            unsafe { self.heap.watch_within(held(&self.globals)) };
+            unsafe {
+                self.heap.watch_within(held(&self.globals).into_iter().chain(self.holdings.references()).collect())
+            };
         }
         self.atom_codes = atom_sets.iter().map(|&set| (set, Vec::new())).collect();
         (self.types, self.host_functions) = (types, host_functions.into());
@@ -186,6 +190,7 @@ impl Runtime {
         // SAFETY: the caller's promise.
         let mut next = unsafe { Runtime::new(Settings { max_memory, debug_heap, output, ..Settings::default() }) };
         next.swap_surroundings(self);
+        next.holdings = self.holdings.for_successor();
         next
     }
 

@@ -1,6 +1,6 @@
 //! Types as builtins declare them, before any program has a table to number them in.
 
-use crate::{Field, ObjectType, Struct, Type, TypeKind, Types};
+use crate::{Enum, Field, ObjectType, Struct, Type, TypeKind, Types};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Declared {
@@ -11,6 +11,32 @@ pub enum Declared {
     Record(&'static Record),
     Object(&'static ObjectType),
     Tuple(&'static [Declared]),
+    Map(&'static Declared, &'static Declared),
+    Enum(&'static Choice),
+    /// The parameters and the result.
+    Function(&'static [Declared], &'static Declared),
+}
+
+/// What it takes, besides a heap, to read or make a value.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Need {
+    Nothing,
+    Atoms,
+    /// A type of the program's own that has [adopted](Types::adopt) it. So no builtin can take or give it.
+    Program,
+}
+
+/// An enum of the host's, with the name and payload of each variant. Each is a `static`, which its address identifies.
+#[derive(Debug)]
+pub struct Choice {
+    pub name: &'static str,
+    pub variants: &'static [(&'static str, &'static [Declared])],
+}
+
+impl PartialEq for Choice {
+    fn eq(&self, other: &Choice) -> bool {
+        std::ptr::eq(self, other)
+    }
 }
 
 /// A struct that builtins take or give. Each is a `static`, which its address identifies.
@@ -49,7 +75,35 @@ impl Declared {
             Declared::Plain(ty) => ty.0 == Type::UNKNOWN.0,
             Declared::Array(element) | Declared::Optional(element) => element.holds_object(),
             Declared::Record(record) => any(record.fields),
-            Declared::Object(_) | Declared::Tuple(_) => true,
+            _ => true,
+        }
+    }
+
+    pub const fn need(self) -> Need {
+        let (mut need, mut position) = (Need::Nothing, 0);
+        loop {
+            let part = match self {
+                Declared::Plain(Type::ATOM) => return Need::Atoms,
+                Declared::Map(..) | Declared::Enum(_) | Declared::Function(..) => return Need::Program,
+                Declared::Array(held) | Declared::Optional(held) => return held.need(),
+                Declared::Record(record) if position < record.fields.len() => record.fields[position].ty.need(),
+                Declared::Tuple(parts) if position < parts.len() => parts[position].need(),
+                _ => return need,
+            };
+            (need, position) = (if part as u8 > need as u8 { part } else { need }, position + 1);
+        }
+    }
+
+    /// The types that lie directly in it.
+    fn parts(self) -> Vec<Declared> {
+        match self {
+            Declared::Plain(_) | Declared::Object(_) => Vec::new(),
+            Declared::Array(&held) | Declared::Optional(&held) => vec![held],
+            Declared::Record(record) => record.fields.iter().map(|field| field.ty).collect(),
+            Declared::Tuple(parts) => parts.into(),
+            Declared::Map(&key, &value) => vec![key, value],
+            Declared::Enum(choice) => choice.variants.iter().flat_map(|variant| variant.1).copied().collect(),
+            Declared::Function(parameters, &result) => [parameters, &[result]].concat(),
         }
     }
 }
@@ -62,9 +116,16 @@ impl std::fmt::Display for Declared {
             Declared::Plain(ty) => formatter.write_str(&PLAIN.name(ty)),
             Declared::Array(element) => write!(formatter, "[]{element}"),
             Declared::Optional(value) => write!(formatter, "?{value}"),
-            Declared::Record(Record { name, .. }) | Declared::Object(ObjectType { name, .. }) => {
-                formatter.write_str(name)
+            Declared::Map(key, value) => write!(formatter, "map[{key}]{value}"),
+            Declared::Function(parameters, Declared::Plain(Type::VOID)) => {
+                write!(formatter, "fn{}", Declared::Tuple(parameters))
             }
+            Declared::Function(parameters, result) => {
+                write!(formatter, "fn{} -> {result}", Declared::Tuple(parameters))
+            }
+            Declared::Record(Record { name, .. })
+            | Declared::Object(ObjectType { name, .. })
+            | Declared::Enum(Choice { name, .. }) => formatter.write_str(name),
             Declared::Tuple(parts) => {
                 write!(formatter, "({})", parts.iter().map(Declared::to_string).collect::<Vec<_>>().join(", "))
             }
@@ -73,11 +134,17 @@ impl std::fmt::Display for Declared {
 }
 
 impl Types {
-    /// Adds a type that a builtin uses, unless it is there.
+    /// Adds a type that a builtin or the host uses, unless it is there. Of one that the program has to define, it adds
+    /// only the parts.
     pub fn declare(&mut self, declared: Declared) -> Type {
         let kind = match declared {
             Declared::Plain(ty) => return ty,
             _ if let Some(known) = self.declared.iter().find(|known| known.0 == declared) => return known.1,
+            _ if declared.need() == Need::Program => {
+                declared.parts().into_iter().for_each(|part| _ = self.declare(part));
+                return Type::UNKNOWN;
+            }
+            Declared::Map(..) | Declared::Enum(_) | Declared::Function(..) => unreachable!("those need the program"),
             Declared::Object(object) => TypeKind::Object(object),
             Declared::Array(element) => TypeKind::Array(self.declare(*element)),
             Declared::Optional(value) => TypeKind::Optional(self.declare(*value)),
@@ -113,33 +180,56 @@ impl Types {
     }
 
     /// Whether Rust's values of a declared type can stand for a program's values of another, as a record can for a
-    /// struct with the same name and fields. If so, Rust can make the arrays in it from now on.
+    /// struct with the same name and fields. If so, Rust can make them from now on.
     pub fn adopt(&mut self, declared: Declared, ty: Type) -> bool {
-        match (declared, self.kind(ty).clone()) {
-            (Declared::Plain(plain), _) => plain == ty,
-            (Declared::Object(own), TypeKind::Object(other)) => own == other,
-            (Declared::Array(&element), TypeKind::Array(held)) => {
-                let is_same = self.adopt(element, held);
-                if is_same && !self.declared_arrays.contains(&(element, ty)) {
-                    self.declared_arrays.push((element, ty));
-                }
-                is_same
+        let parts = match (declared, self.kind(ty)) {
+            (Declared::Plain(plain), _) => return plain == ty,
+            (Declared::Object(own), &TypeKind::Object(other)) => return own == other,
+            // Their tags and layouts mean something in only one type, though sealed modules may have namesakes.
+            (Declared::Enum(_) | Declared::Function(..), _) if let Some(only) = self.adopted(declared) => {
+                return only == ty;
             }
-            (Declared::Optional(&value), TypeKind::Optional(held)) => self.adopt(value, held),
-            (Declared::Tuple(parts), TypeKind::Tuple(others)) => {
-                parts.len() == others.len() && parts.iter().zip(others).all(|(&part, other)| self.adopt(part, other))
+            (Declared::Array(_), &TypeKind::Array(held)) | (Declared::Optional(_), &TypeKind::Optional(held)) => {
+                vec![held]
             }
-            (Declared::Record(record), TypeKind::Struct(index)) => {
-                let Struct { name, fields, .. } = self.structs[index].clone();
-                (record.name, record.fields.len()) == (&name, fields.len())
-                    && record
-                        .fields
-                        .iter()
-                        .zip(fields)
-                        .all(|(own, other)| own.name == other.name && self.adopt(own.ty, other.ty))
+            (Declared::Map(..), &TypeKind::Map(key, value)) => vec![key, value],
+            (Declared::Tuple(_), TypeKind::Tuple(parts)) => parts.clone(),
+            (Declared::Function(..), TypeKind::Function(parameters, result)) => [&parameters[..], &[*result]].concat(),
+            (Declared::Record(record), _)
+                if let Some(Struct { name, fields, .. }) = self.as_struct(ty)
+                    && record.name == name
+                    && record.fields.iter().map(|own| own.name).eq(fields.iter().map(|other| &other.name)) =>
+            {
+                fields.iter().map(|field| field.ty).collect()
             }
-            _ => false,
+            (Declared::Enum(choice), _)
+                if let Some(Enum { name, variants, .. }) = self.as_enum(ty)
+                    && let own = choice.variants.iter().map(|&(name, payload)| (name, payload.len()))
+                    && choice.name == name
+                    && own.clone().eq(variants.iter().map(|other| (other.name.as_str(), other.payload.len()))) =>
+            {
+                variants.iter().flat_map(|variant| &variant.payload).copied().collect()
+            }
+            _ => return false,
+        };
+        let own = declared.parts();
+        if own.len() != parts.len() || !own.into_iter().zip(parts).all(|(own, other)| self.adopt(own, other)) {
+            return false;
         }
+        if let Declared::Array(&element) = declared
+            && !self.declared_arrays.contains(&(element, ty))
+        {
+            self.declared_arrays.push((element, ty));
+        }
+        if declared.need() == Need::Program && self.adopted(declared).is_none() {
+            self.adopted.push((declared, ty));
+        }
+        true
+    }
+
+    /// The first type that has adopted one which [needs](Need::Program) that. Any later one has the same slots.
+    pub fn adopted(&self, declared: Declared) -> Option<Type> {
+        self.adopted.iter().find(|known| known.0 == declared).map(|known| known.1)
     }
 
     /// The type that [`Types::declare`] has given.

@@ -18,7 +18,7 @@ mod tasks;
 mod types;
 
 pub use closures::{Capture, ClosureName, ClosureType};
-pub use declared::{Declared, Record, RecordField};
+pub use declared::{Choice, Declared, Need, Record, RecordField};
 pub use groups::Groups;
 pub use object::{HostObject, Layer, ObjectType};
 pub use role::Role;

@@ -1,7 +1,7 @@
 //! A builtin as the compiler sees it. The runtime derives these from its Rust functions.
 
 use crate::formula::Formula;
-use crate::{Declared, Role, Type};
+use crate::{Declared, Need, Role, Type};
 
 crate::index_type! {
     /// A position in the list of builtins that a program was compiled against.
@@ -117,9 +117,11 @@ impl Signature {
                 (Passed::Template | Passed::Wanted { .. }, _) => (pure, templates) = (false, templates + 1),
                 _ => pure &= ty.is_among(Type::INT, Type::STRING),
             }
+            assert!(!matches!(ty.need(), Need::Program), "only an `extern fn` takes a map, an enum or a function");
             objects += ty.holds_object() as usize;
             index += 1;
         }
+        assert!(!matches!(result.need(), Need::Program), "only an `extern fn` gives a map, an enum or a function");
         assert!(contexts <= 1, "two contexts would be two mutable borrows of the runtime");
         assert!(templates == result.is_among(Type::UNKNOWN, Type::UNKNOWN) as usize, "one template types one result");
         let effect = match receiver {

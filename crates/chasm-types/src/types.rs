@@ -134,6 +134,7 @@ pub struct Types {
     pub(crate) closures: IndexMap<Type, Vec<ClosureType>, ahash::RandomState>,
     /// What builtins have declared, apart from the constants on [`Type`].
     pub(crate) declared: Vec<(Declared, Type)>,
+    pub(crate) adopted: Vec<(Declared, Type)>,
     /// The array types that Rust code can make, by their elements.
     pub declared_arrays: Vec<(Declared, Type)>,
 }
@@ -150,6 +151,7 @@ impl Default for Types {
             atoms: IndexSet::default(),
             closures: IndexMap::default(),
             declared: Vec::new(),
+            adopted: Vec::new(),
             declared_arrays: Vec::new(),
         };
         // In the order of the constants on `Type`.

@@ -2,9 +2,11 @@
 
 use std::marker::PhantomData;
 
+use chasm_check::typed;
 use chasm_ir::FunctionId;
-use chasm_runtime::{Arguments, Outcome, Owned, Results};
+use chasm_runtime::{Arguments, Outcome, Owned, Results, Runtime, Stop};
 use chasm_types::{Declared, Slot, SlotKind, Type};
+use smallvec::{SmallVec, smallvec};
 
 use crate::{Error, Exposure, Instance};
 
@@ -12,40 +14,36 @@ use crate::{Error, Exposure, Instance};
 pub struct Function<Taken, Given> {
     name: String,
     epoch: u64,
-    id: FunctionId,
-    arguments: Vec<Slot>,
-    result_slots: usize,
-    /// Which slots of the arguments, and of the results, hold counts.
-    references: [Vec<usize>; 2],
+    call: Call,
     types: PhantomData<fn(Taken) -> Given>,
 }
 
+/// A function that the host may call.
+#[derive(Clone)]
+pub(crate) struct Call {
+    pub id: FunctionId,
+    parameters: Vec<Type>,
+    result: Type,
+    /// Of the arguments and of the results: how many slots they take, and which of those hold counts.
+    sizes: [usize; 2],
+    references: [Vec<usize>; 2],
+}
+
 impl Instance {
-    /// Finds a function of the program's that takes and gives exactly these types.
+    /// Finds the program's function of this name that takes and gives exactly these types.
     pub fn function<Taken: Arguments, Given: Results>(&mut self, name: &str) -> Result<Function<Taken, Given>, Error> {
-        let position = self.export(name)?;
-        let Instance { program, runtime, epoch, .. } = self;
-        let export = &program.exports[position];
-        let mut pairs = Taken::TYPES.iter().zip(&export.parameters).chain([(&Given::TYPE, &export.result)]);
-        if Taken::TYPES.len() != export.parameters.len() || !pairs.all(|(&rust, &own)| runtime.adopt(rust, own)) {
-            let own: Vec<String> = export.parameters.iter().map(|&ty| runtime.types().name(ty)).collect();
-            let asked: Vec<String> = Taken::TYPES.iter().map(Declared::to_string).collect();
-            let (own, result, asked, given) =
-                (own.join(", "), runtime.types().name(export.result), asked.join(", "), Given::TYPE);
-            return Err(Error::Refused(format!("`{name}` is `({own}) :: {result}`, not `({asked}) :: {given}`")));
+        let (program, asked) = (self.program.clone(), Taken::TYPES);
+        let named = self.exports(name)?.into_iter().map(|position| &program.exports[position]);
+        let fits = |call: &&Call| {
+            let mut pairs = asked.iter().zip(&call.parameters).chain([(&Given::TYPE, &call.result)]);
+            asked.len() == call.parameters.len() && pairs.all(|(&rust, &own)| self.runtime.adopt(rust, own))
+        };
+        if let Some(call) = named.clone().find(fits) {
+            return Ok(Function { name: name.into(), epoch: self.epoch, call: call.clone(), types: PhantomData });
         }
-        let kinds = |types: &[Type]| types.iter().flat_map(|&ty| runtime.types().slot_kinds(ty)).collect::<Vec<_>>();
-        let slots = [kinds(&export.parameters), kinds(&[export.result])];
-        Ok(Function {
-            name: name.into(),
-            epoch: *epoch,
-            id: export.id,
-            arguments: vec![0; slots[0].len()],
-            result_slots: slots[1].len(),
-            references: slots
-                .map(|kinds| (0..kinds.len()).filter(|&slot| kinds[slot] == SlotKind::Reference).collect()),
-            types: PhantomData,
-        })
+        let types = self.runtime.types();
+        let own = named.map(|call| format!("({}) :: {}", types.names(&call.parameters), types.name(call.result)));
+        Err(mismatch(name, &own.collect::<Vec<_>>(), &format!("{} :: {}", Declared::Tuple(asked), Given::TYPE)))
     }
 
     /// Calls a function once. For many calls, [`Instance::function`] is quicker.
@@ -55,11 +53,9 @@ impl Instance {
 
     /// Calls a function that has no parameters, and drops whatever it gives.
     pub fn call_for_effect(&mut self, name: &str) -> Result<(), Error> {
-        let export = &self.program.exports[self.export(name)?];
-        if !export.parameters.is_empty() {
-            return Err(Error::Refused(format!("`{name}` has parameters")));
-        }
-        Ok(self.hook(Some(export.id), 0)?)
+        let named = self.exports(name)?.into_iter().map(|position| &self.program.exports[position]);
+        let id = named.filter(|call| call.parameters.is_empty()).map(|call| call.id).next();
+        Ok(self.hook(Some(id.ok_or_else(|| Error::Refused(format!("`{name}` has parameters")))?), 0)?)
     }
 
     /// A copy of an attribute's value. The name includes its `@`; in a [`Session`](crate::Session) it may be a variable's.
@@ -77,7 +73,7 @@ impl Instance {
         let mut slots = vec![0; self.program.slots(index).len()];
         // SAFETY: the value has the attribute's type, and so as many slots.
         unsafe {
-            value.give(&mut self.runtime, &mut slots.as_mut_ptr()).map_err(|stop| self.program.stopped(stop, &[]))?;
+            value.give(&mut self.runtime, &mut slots.as_mut_ptr()).map_err(|stop| self.abandon(stop))?;
             self.replace(index, &slots);
         }
         Ok(())
@@ -101,11 +97,25 @@ impl Instance {
         Ok(unsafe { self.runtime.format_in_pieces(ty, value) }.map_err(|stop| self.program.stopped(stop, &[]))?)
     }
 
-    /// A function's position among the exports.
-    fn export(&self, name: &str) -> Result<usize, Error> {
+    /// The positions of a function's overloads among the exports. There is at least one.
+    fn exports(&self, name: &str) -> Result<Vec<usize>, Error> {
         self.require(Exposure::Everything, "call its functions")?;
-        let position = self.program.function_names().position(|own| own == name);
-        position.ok_or_else(|| Error::Refused(format!("the program has no function `{name}`")))
+        let named = self.program.function_names().enumerate().filter(|&(_, own)| own == name);
+        let positions: Vec<usize> = named.map(|(position, _)| position).collect();
+        if !positions.is_empty() {
+            return Ok(positions);
+        }
+        Err(Error::Refused(match self.program.withheld.iter().find(|withheld| withheld.0 == name) {
+            Some((_, why)) => format!("the host cannot call `{name}`, since it {why}; call it from another function"),
+            None => format!("the program has no function `{name}`"),
+        }))
+    }
+
+    /// A value that was only partly given leaves references behind, as a fault does.
+    #[cold]
+    fn abandon(&mut self, stop: Stop) -> Error {
+        (self.machine.has_faulted, self.is_prepared) = (true, false);
+        self.program.stopped(stop, &[]).into()
     }
 
     fn require(&self, exposure: Exposure, to: &str) -> Result<(), Error> {
@@ -129,9 +139,16 @@ impl Instance {
         let ty = self.program.attributes[index].ty;
         match self.runtime.adopt(asked, ty) {
             true => Ok(index),
-            false => Err(Error::Refused(format!("`{name}` is `{}`, not `{asked}`", self.runtime.types().name(ty)))),
+            false => Err(mismatch(name, &[self.runtime.types().name(ty)], &asked.to_string())),
         }
     }
+}
+
+fn mismatch(name: &str, own: &[String], asked: &str) -> Error {
+    Error::Refused(match own.iter().any(|one| one == asked) {
+        true => format!("`{name}` is `{asked}`, but a type in that is a class, or has other members than Rust's"),
+        false => format!("`{name}` is `{}`, not `{asked}`", own.join("` or `")),
+    })
 }
 
 impl<Taken: Arguments, Given: Results> Function<Taken, Given> {
@@ -141,16 +158,41 @@ impl<Taken: Arguments, Given: Results> Function<Taken, Given> {
         if self.epoch != instance.epoch {
             *self = instance.function(&self.name)?;
         }
-        let [borrowed, owned] = &self.references;
-        // SAFETY: the epoch says that the types were checked against this very program, whose attributes are ready.
-        // The function borrows the arguments and hands over its results, so the counts of both end here.
+        // SAFETY: the epoch says that the types were checked against this very program.
+        unsafe { self.call.make(instance, |runtime, next| arguments.write(runtime, next)) }
+    }
+}
+
+impl Call {
+    pub fn new(id: FunctionId, program: &typed::Program) -> Call {
+        let function = &program.functions[id.index()];
+        let parameters: Vec<Type> = function.locals[..function.parameter_count].iter().map(|local| local.ty).collect();
+        let kinds = |types: &[Type]| types.iter().flat_map(|&ty| program.types.slot_kinds(ty)).collect::<Vec<_>>();
+        let slots = [kinds(&parameters), kinds(&[function.result])];
+        let sizes = slots.each_ref().map(Vec::len);
+        let references =
+            slots.map(|kinds| (0..kinds.len()).filter(|&slot| kinds[slot] == SlotKind::Reference).collect());
+        Call { id, parameters, result: function.result, sizes, references }
+    }
+
+    /// # Safety
+    /// It is a function of the instance's program, which is prepared. `write` gives its arguments, and `Given` is its result.
+    #[inline]
+    pub unsafe fn make<Given: Results>(
+        &self,
+        instance: &mut Instance,
+        write: impl FnOnce(&mut Runtime, &mut *mut Slot) -> Result<(), Stop>,
+    ) -> Result<Given, Error> {
+        let ([borrowed, owned], mut arguments): (_, SmallVec<[Slot; 32]>) =
+            (&self.references, smallvec![0; self.sizes[0]]);
+        write(&mut instance.runtime, &mut arguments.as_mut_ptr()).map_err(|stop| instance.abandon(stop))?;
+        // SAFETY: the caller's promise. The function borrows the arguments and hands over its results, so the counts of
+        // both end here.
         unsafe {
-            let written = arguments.write(&mut instance.runtime, &mut self.arguments.as_mut_ptr());
-            written.map_err(|stop| instance.program.stopped(stop, &[]))?;
-            let outcome = instance.run(self.id, &self.arguments);
-            borrowed.iter().for_each(|&slot| instance.runtime.heap.release(self.arguments[slot]));
+            let outcome = instance.run(self.id, &arguments);
+            borrowed.iter().for_each(|&slot| instance.runtime.heap.release(arguments[slot]));
             outcome?;
-            let results = instance.machine.vm.results(self.result_slots);
+            let results = instance.machine.vm.results(self.sizes[1]);
             let given = Given::read(&mut instance.runtime, &mut results.as_ptr());
             owned.iter().for_each(|&slot| instance.runtime.heap.release(results[slot]));
             Ok(given.map_err(|stop| instance.program.stopped(stop, &[]))?)

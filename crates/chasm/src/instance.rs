@@ -123,6 +123,7 @@ impl Instance {
     pub fn count_leaks(mut self) -> usize {
         // SAFETY: nothing reads them again.
         unsafe {
+            self.runtime.let_go_of_all_held();
             let globals = std::mem::take(self.runtime.globals_mut());
             release_globals(&mut self.runtime, &self.program, &globals);
         }

@@ -13,6 +13,7 @@
 
 pub mod assist;
 mod backend;
+mod callback;
 mod error;
 mod exchange;
 mod instance;
@@ -27,12 +28,13 @@ mod tasks;
 mod watchdog;
 
 pub use backend::Backend;
+pub use callback::Callback;
 pub use chasm_check::Exposure;
 pub use chasm_ir::Optimisation;
 pub use chasm_platform::files::replace as replace_file;
 pub use chasm_runtime::{
     Arguments, Assets, AtomName, Builtin, DEFAULT_MAX_MEMORY, Host, HostFunction, HostObject, IntoHostFunction, Layer,
-    LayerIndex, Output, Owned, Reason, Results, Settings, Stop, builtins, host_object, records,
+    LayerIndex, Output, Owned, Reason, Results, Settings, Stop, builtins, enums, host_object, records,
 };
 pub use chasm_syntax::Diagnostic;
 pub use chasm_syntax::tree::Lifetime;

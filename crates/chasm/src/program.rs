@@ -4,13 +4,15 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use ahash::AHashMap;
-use chasm_check::typed::{self, Attribute, Continuation, FieldDefault, FunctionId, Hooks};
+use chasm_check::typed::{self, Attribute, Continuation, FieldDefault, Hooks};
 use chasm_check::{Environment, Past, StoredClosure};
 use chasm_runtime::{Builtin, HostFunction, IntoHostFunction, Reason, Stop};
 pub use chasm_syntax::on_compiler_stack;
 use chasm_syntax::{Diagnostic, Span};
 use chasm_types::{AtomSet, Signature, Type, Types};
+use smol_str::SmolStr;
 
+use crate::exchange::Call;
 use crate::{Backend, Color, Exposure, Optimisation, Report, Sources, Stopped, backend, render};
 
 #[derive(Clone)]
@@ -76,7 +78,10 @@ pub struct Program {
     first_slots: Vec<usize>,
     pub(crate) atom_sets: Vec<&'static AtomSet>,
     pub(crate) hooks: Hooks,
-    pub(crate) exports: Vec<Export>,
+    pub(crate) exports: Vec<Call>,
+    /// See [`typed::Program`] for these two.
+    pub(crate) withheld: Vec<(SmolStr, &'static str)>,
+    pub(crate) callers: AHashMap<Type, Call>,
     /// By struct and position.
     pub(crate) defaults: AHashMap<(Type, usize), FieldDefault>,
     pub(crate) continuation: Continuation,
@@ -93,13 +98,6 @@ impl Drop for StoredClosures {
             on_compiler_stack(|| self.0.clear());
         }
     }
-}
-
-/// A function that the host may call.
-pub(crate) struct Export {
-    pub id: FunctionId,
-    pub parameters: Vec<Type>,
-    pub result: Type,
 }
 
 /// Finds a program's errors and warnings without compiling it.
@@ -135,11 +133,8 @@ pub(crate) fn compile_after(
             }
         };
         let code = backend::compile(&ir, &checked, options);
-        let export = |&id: &FunctionId| {
-            let function = &checked.functions[id.index()];
-            let parameters = function.locals[..function.parameter_count].iter().map(|local| local.ty).collect();
-            Export { id, parameters, result: function.result }
-        };
+        let exports = checked.exports.iter().map(|&id| Call::new(id, &checked)).collect();
+        let callers = checked.callers.iter().map(|&(ty, id)| (ty, Call::new(id, &checked))).collect();
         Ok(Program {
             stored_closures: StoredClosures(checked.stored_closures),
             report,
@@ -147,7 +142,9 @@ pub(crate) fn compile_after(
             ir,
             code,
             first_slots: checked.types.first_slots(checked.attributes.iter().map(|attribute| attribute.ty)),
-            exports: checked.exports.iter().map(export).collect(),
+            exports,
+            callers,
+            withheld: checked.withheld,
             defaults: checked.defaults.iter().map(|&default| ((default.owner, default.position), default)).collect(),
             attributes: checked.attributes,
             atom_sets: checked.atom_sets,

@@ -7,8 +7,8 @@ use std::rc::Rc;
 use ahash::AHashMap;
 use chasm_check::typed::Attribute;
 use chasm_runtime::snapshot::{Loss, Rehearsal, Restoration, Snapshot};
-use chasm_runtime::{Runtime, Stop};
-use chasm_types::Slot;
+use chasm_runtime::{Held, Runtime, Stop};
+use chasm_types::{Declared, Slot, Type};
 
 use crate::instance::is_reference;
 use crate::program::compile_after;
@@ -51,6 +51,8 @@ pub(crate) struct Heritage {
     snapshot: Snapshot,
     /// For each attribute of the new program, its value in the snapshot.
     values: Vec<Option<usize>>,
+    /// The function values that the host holds, which are the snapshot's first.
+    held: Vec<(Held, Declared)>,
     losses: Vec<Loss>,
     kept_maps: Vec<String>,
 }
@@ -152,15 +154,18 @@ impl Instance {
         let value = |&(old, _): &(usize, usize)| {
             (self.program.attributes[old].ty, &self.runtime.globals()[self.program.slots(old)])
         };
+        let held = self.runtime.all_held();
+        let values = held.iter().filter_map(|(held, _)| self.runtime.held(held).ok()).chain(kept.iter().map(value));
         // SAFETY: kept attributes are ready.
-        let snapshot = unsafe { Snapshot::take(self.runtime.types(), kept.iter().map(value)) };
+        let snapshot = unsafe { Snapshot::take(self.runtime.types(), values) };
         let mut heritage = Heritage {
             snapshot,
             values: vec![None; program.attributes.len()],
+            held,
             losses: Vec::new(),
             kept_maps: Vec::new(),
         };
-        kept.iter().enumerate().for_each(|(value, &(_, new))| heritage.values[new] = Some(value));
+        (heritage.held.len()..).zip(kept).for_each(|(value, &(_, new))| heritage.values[new] = Some(value));
 
         // SAFETY: a running program would have borrowed the instance.
         let runtime = unsafe { self.runtime.successor() };
@@ -193,17 +198,23 @@ impl Instance {
         let (mut had_defaults, mut restored) = (true, Vec::new());
         for (index, attribute) in program.attributes.iter().enumerate() {
             if let Some(value) = heritage.values[index] {
-                let fits = heritage.snapshot.fits(&heritage.snapshot.values[value], attribute.ty, self.runtime.types());
+                let fits = restoration.fits(value, attribute.ty, self.runtime.types());
                 if !fits {
                     let (name, ty) = (&attribute.name, self.runtime.types().name(attribute.ty));
-                    let sentence = format!("`{name}` is initialised afresh, since its old value does not fit `{ty}`");
+                    let sentence = match self.runtime.types().as_function(self.runtime.types().body(attribute.ty)) {
+                        Some(_) => {
+                            format!("`{name}` is initialised afresh, since no `{ty}` in the code matches its old value")
+                        }
+                        None => format!("`{name}` is initialised afresh, since its old value does not fit `{ty}`"),
+                    };
                     heritage.losses.push(Loss { sentence, is_removal: false });
                     heritage.values[index] = None;
                 }
                 // Without an initialiser, a zero has to do.
                 if fits || attribute.inherited.is_some() {
                     let available = if initialises { index } else { usize::MAX };
-                    had_defaults &= self.restore(&mut restoration, heritage.values[index], index, available)?;
+                    had_defaults &=
+                        self.restore_attribute(&mut restoration, heritage.values[index], index, available)?;
                     restored.push(index);
                 }
             }
@@ -215,8 +226,22 @@ impl Instance {
             // A default was needed before the attributes that it uses had their values.
             restoration.start_over();
             for index in restored {
-                self.restore(&mut restoration, heritage.values[index], index, usize::MAX)?;
+                self.restore_attribute(&mut restoration, heritage.values[index], index, usize::MAX)?;
             }
+        }
+        let functions = self.runtime.types().all().filter(|&ty| self.runtime.types().as_function(ty).is_some());
+        let functions: Vec<Type> = functions.collect();
+        for (value, (held, declared)) in heritage.held.iter().enumerate() {
+            let is_it =
+                |&ty: &Type| restoration.fits(value, ty, self.runtime.types()) && self.runtime.adopt(*declared, ty);
+            let Some(ty) = functions.iter().copied().find(is_it) else {
+                let sentence = format!("a `{declared}` that the host holds has no match in the code");
+                restoration.note(sentence, false);
+                continue;
+            };
+            let (slots, _) = self.restore(&mut restoration, Some(value), ty, usize::MAX)?;
+            // SAFETY: those are a new value of that type, which has adopted the token's.
+            unsafe { self.runtime.hold_again(held, ty, &slots) };
         }
         // SAFETY: it has only been used with this runtime.
         heritage.losses.extend(unsafe { restoration.finish(&mut self.runtime) });
@@ -225,13 +250,27 @@ impl Instance {
 
     /// Gives an attribute its value, while the first `available` have theirs. Says whether every default that was needed
     /// could be had.
-    fn restore(
+    fn restore_attribute(
         &mut self,
         restoration: &mut Restoration,
         value: Option<usize>,
         attribute: usize,
         available: usize,
     ) -> Result<bool, Stopped> {
+        let (slots, had_defaults) =
+            self.restore(restoration, value, self.program.attributes[attribute].ty, available)?;
+        // SAFETY: those are a new value of the attribute's type.
+        unsafe { self.replace(attribute, &slots) };
+        Ok(had_defaults)
+    }
+
+    fn restore(
+        &mut self,
+        restoration: &mut Restoration,
+        value: Option<usize>,
+        ty: Type,
+        available: usize,
+    ) -> Result<(Vec<Slot>, bool), Stopped> {
         let (Instance { program, runtime, machine, .. }, mut stopped, mut had_defaults) = (&mut *self, None, true);
         let mut defaults = |runtime: &mut Runtime, owner, position, slots: &mut Vec<Slot>| {
             let Some(default) = program.defaults.get(&(owner, position)) else { return Ok(false) };
@@ -248,11 +287,9 @@ impl Instance {
             Ok(true)
         };
         // SAFETY: the caller keeps to one runtime, and a default has its field's type.
-        let restored = unsafe { restoration.restore(value, program.attributes[attribute].ty, runtime, &mut defaults) };
+        let restored = unsafe { restoration.restore(value, ty, runtime, &mut defaults) };
         let slots = restored.map_err(|stop| stopped.unwrap_or_else(|| program.stopped(stop, &[])))?;
-        // SAFETY: those are a new value of the attribute's type.
-        unsafe { self.replace(attribute, &slots) };
-        Ok(had_defaults)
+        Ok((slots, had_defaults))
     }
 
     /// # Safety

@@ -7,8 +7,10 @@ use std::sync::Arc;
 use chasm_check::Module;
 use chasm_check::index::CURSOR;
 use chasm_platform::files;
+use chasm_runtime::tidy_path;
 use chasm_syntax::tree::{Import, Item, Name};
 use chasm_syntax::{Code, Diagnostic, FileId, MAX_SOURCE_BYTES, Parsed, Span};
+use smol_str::SmolStr;
 
 use crate::program::on_compiler_stack;
 
@@ -22,6 +24,8 @@ pub struct Sources {
     missing: Vec<PathBuf>,
     /// Of the files that are added now.
     generation: u32,
+    /// That of the first file that was read, if it was loaded.
+    folder: Option<PathBuf>,
 }
 
 /// One of a program's files.
@@ -36,6 +40,8 @@ pub struct SourceFile<'a> {
 #[derive(Clone, Debug)]
 struct Entry {
     file: Arc<File>,
+    /// See [`Module::path`].
+    path: SmolStr,
     tree: Option<Arc<Tree>>,
     /// For each import, the file that it names, if that was found. `None` until they have been followed.
     imports: Option<Vec<Option<usize>>>,
@@ -98,7 +104,7 @@ impl Reader {
             Reader::Disk => Some(files::real_path(path)),
             Reader::Custom(_, identify) => identify(path),
         };
-        real.unwrap_or_else(|| chasm_runtime::tidy_path(path))
+        real.unwrap_or_else(|| tidy_path(path))
     }
 
     fn read(&self, path: &Path, origin: fn(PathBuf) -> Origin) -> io::Result<File> {
@@ -187,7 +193,7 @@ impl Sources {
     }
 
     fn empty(reader: Reader) -> Sources {
-        Sources { entries: Vec::new(), reader, missing: Vec::new(), generation: 0 }
+        Sources { entries: Vec::new(), reader, missing: Vec::new(), generation: 0, folder: None }
     }
 
     fn with_main(mut self, path: &Path) -> io::Result<Sources> {
@@ -212,7 +218,11 @@ impl Sources {
     }
 
     pub(crate) fn load(&mut self, path: &Path) -> io::Result<()> {
-        self.entries.push(self.entry(self.reader.read(path, Origin::Loaded)?));
+        let file = self.reader.read(path, Origin::Loaded)?;
+        if self.entries.iter().all(|entry| entry.file.identity().is_none()) {
+            self.folder = path.parent().map(Path::to_owned);
+        }
+        self.entries.push(self.entry(file));
         Ok(())
     }
 
@@ -261,7 +271,13 @@ impl Sources {
     }
 
     fn entry(&self, file: File) -> Entry {
-        Entry { file: Arc::new(file), tree: None, imports: None, generation: self.generation }
+        // Saves hold it, so it is the same on every system, from any working directory, and in a session.
+        let path = match self.folder.as_ref().filter(|_| file.identity().is_some()) {
+            Some(folder) => file.path.strip_prefix(folder).map_or_else(|_| Path::new(".").join(&file.path), tidy_path),
+            None => file.path.clone(),
+        };
+        let path = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/").into();
+        Entry { file: Arc::new(file), path, tree: None, imports: None, generation: self.generation }
     }
 
     fn position(&self, identity: &Path) -> Option<usize> {
@@ -311,13 +327,12 @@ impl Sources {
     /// Once they have been parsed.
     pub(crate) fn modules(&self) -> Vec<Module<'_>> {
         let module = |index: usize| {
-            let Entry { file, tree, imports, generation } = &self.entries[index];
+            let Entry { file, path, tree, imports, generation } = &self.entries[index];
             let name = file.path.file_stem().and_then(|stem| stem.to_str()).unwrap_or_default();
             let (parsed, imports) = (&tree.as_ref()?.0, imports.as_deref()?);
-            let folder = self.entries[0].file.path.parent().unwrap_or(Path::new(""));
             Some(Module {
                 name,
-                path: file.path.strip_prefix(folder).unwrap_or(&file.path).to_str().unwrap_or(name),
+                path,
                 text: &file.text,
                 parsed,
                 imports,

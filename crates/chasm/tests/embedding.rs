@@ -3,6 +3,7 @@
 mod support;
 
 use std::cell::Cell;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 use std::rc::Rc;
 use std::time::Duration;
@@ -46,6 +47,87 @@ fn values_pass_both_ways_and_none_leaks() {
         assert_eq!(script.get::<Vec<Foe>>("@party").unwrap(), [bat(), bat()]);
         assert_eq!(script.count_leaks(), 0);
     });
+}
+
+chasm::enums! {
+    #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+    enum Side { Left, Right }
+
+    #[derive(Clone, Debug, PartialEq)]
+    enum Order { Wait, Say(String, AtomName), Move(f64, Side, Vec<i64>, String), Maybe(Option<String>) }
+}
+
+#[test]
+fn maps_enums_and_optionals_pass_both_ways() {
+    let source = "enum Side { Left, Right }  enum Order { Wait, Say(string, atom), Move(float, Side, []int, string), Maybe(?string) }
+        extern fn reverse(orders: []?Order) -> []?Order
+        @plans :: map[Side][]?Order = map_new()
+        def turn(side :: Side) do @plans[side] = reverse(@plans[side]) end
+        def count(stock :: map[atom]int, of :: ?atom) :: (?int, map[atom]int) do
+          stock.remove(:gone)
+          if name = of do return stock[name], stock end
+          return nil, stock
+        end";
+    let atom = |name: &str| AtomName(name.into());
+    on_each_back_end(|options| {
+        let options = options.function("reverse", |all: Vec<Option<Order>>| all.into_iter().rev().collect::<Vec<_>>());
+        let mut script = instance(source, &options, Capture::default().settings());
+        let orders = [
+            Order::Say("hi".into(), atom("loud")),
+            Order::Move(0.5, Side::Right, vec![1], "far".into()),
+            Order::Wait,
+            Order::Maybe(None),
+        ];
+        let mut orders: Vec<_> = [None].into_iter().chain(orders.map(Some)).collect();
+        script.set("@plans", BTreeMap::from([(Side::Right, orders.clone())])).unwrap();
+        script.call::<_, ()>("turn", (Side::Right,)).unwrap();
+        let shown = r#"{Right: [Maybe(nil), Wait, Move(0.5, Right, [1], "far"), Say("hi", loud), nil]}"#;
+        assert_eq!(script.show("@plans").unwrap(), shown);
+        orders.reverse();
+        assert_eq!(script.get::<BTreeMap<Side, Vec<Option<Order>>>>("@plans").unwrap()[&Side::Right], orders);
+        for (of, expected) in [(Some(atom("gold")), Some(3)), (None, None)] {
+            let stock = HashMap::from([(atom("gone"), 1), (atom("gold"), 3)]);
+            let counted: (Option<i64>, HashMap<AtomName, i64>) = script.call("count", (stock, of)).unwrap();
+            assert_eq!(counted, (expected, HashMap::from([(atom("gold"), 3)])));
+        }
+        assert_eq!(script.count_leaks(), 0);
+    });
+}
+
+#[test]
+fn a_type_that_only_has_the_same_name_is_refused() {
+    for side in ["enum Side { Right, Left }", "enum Side { Left, Right(int) }", "enum Side { Left, Right, Up }"] {
+        let mut script = instance(&format!("{side}  @side = Side.Left"), &Options::default(), Settings::default());
+        assert_says(script.get::<Side>("@side"), "other members than Rust's");
+    }
+    let source = FOE.replace("defstruct", "defclass") + "@foe = Foe{}  @n :: ?int = 1";
+    let mut script = instance(&source, &Options::default(), Settings::default());
+    assert_says(script.get::<Foe>("@foe"), "is a class");
+    assert_says(script.get::<Option<Option<i64>>>("@n"), "is `?int`, not `??int`");
+}
+
+#[test]
+fn a_name_means_the_function_with_rusts_types() {
+    let main = r#"import "plain"  import "sealed" as sealed
+        def f(n :: int) :: int do 1 end  def f(s :: string) :: int do 2 end  def f() do print("none") end
+        def f[T](all :: []T) :: int do 3 end  defp own() :: int do 4 end
+        def first[T](all :: []T) :: T do all[0] end  def bump(n :: ref int) do n += 1 end"#;
+    let read = move |path: &Path| match path.to_str() {
+        Some("plain.chasm") => Ok("defp own() :: int do 5 end".into()),
+        Some("sealed.chasm") => Ok("def hidden() do end".into()),
+        _ => Ok(main.into()),
+    };
+    let program = chasm::compile(Sources::from_reader(Path::new("main.chasm"), read).unwrap(), &Options::default());
+    let printed = Capture::default();
+    let mut script = Instance::new(program.unwrap(), printed.settings()).unwrap();
+    let results = [script.call::<_, i64>("f", (0,)), script.call("f", ("",)), script.call("own", ())];
+    assert_eq!(results.map(Result::unwrap), [1, 2, 4]);
+    script.call_for_effect("f").unwrap();
+    assert_eq!(printed.take(), "none");
+    assert_says(script.call::<_, i64>("f", (true,)), "`(int) :: int` or `(string) :: int` or `() :: void`, not");
+    assert_says(script.call::<_, i64>("first", (vec![1],)), "is generic");
+    assert_says(script.call::<_, ()>("bump", (1,)), "takes a ref");
+    assert_says(script.call_for_effect("hidden"), "is in a sealed module");
 }
 
 #[test]

@@ -2,7 +2,9 @@
 
 mod support;
 
-use chasm::{Exposure, Instance, Keep, Options};
+use std::path::Path;
+
+use chasm::{Exposure, Instance, Keep, Options, Sources};
 use support::{Capture, instance, on_each_back_end, sources};
 
 fn started(source: &str, options: Options, printed: &Capture) -> Instance {
@@ -358,4 +360,27 @@ fn a_function_is_kept_by_name_even_if_nothing_makes_it_a_value_any_more() {
     let before = source("def a() :: int do 1 end", "a");
     check(&before, &source("def a() :: int do 10 end", "b"), Keep::Persistent, "10", &[]);
     check(&before, &source("", "b"), Keep::Persistent, "2", &["`@f` is initialised afresh"]);
+}
+
+#[test]
+fn the_types_and_closures_of_sealed_modules_are_told_apart() {
+    let version = |folder: &str, [first, second]: [&str; 2]| {
+        let main = format!(
+            "import \"a\" as a  import \"b\" as b  @x :: persistent = {first}.Box{{ n: {first}.make()() }}
+            @f :: persistent = {first}.make()  @g :: persistent = {second}.make()  def on_draw() do print([@x.n, @f(), @g()]) end"
+        );
+        let library = |n| format!("defstruct Box do n :: int end  def make() :: fn() -> int do fn() -> {n} end end");
+        let read = move |path: &Path| match path.file_stem().and_then(|stem| stem.to_str()) {
+            Some("a") => Ok(library(1).into()),
+            Some("b") => Ok(library(2).into()),
+            _ => Ok(main.clone().into()),
+        };
+        Sources::from_reader(&Path::new(folder).join("main.chasm"), read).unwrap()
+    };
+    let (program, printed) = (chasm::compile(version("", ["a", "b"]), &Options::default()), Capture::default());
+    let mut game = Instance::new(program.unwrap(), printed.settings()).unwrap();
+    game.start().unwrap();
+    let losses = game.reload(version("./moved", ["b", "a"]), Keep::Persistent).unwrap().losses;
+    game.draw().unwrap();
+    assert!(printed.take() == "[2, 1, 2]" && losses.len() == 1 && losses[0].contains("`@x`"), "{losses:?}");
 }

@@ -280,3 +280,44 @@ fn a_console_changes_a_running_game() {
         assert_eq!(session.sources().paths().count(), 1);
     });
 }
+
+#[test]
+fn closures_outlast_their_lines_and_new_definitions() {
+    check(
+        "n = 1
+        bump = fn() -> n += 1  n end
+        n = 10
+        [bump(), n] => [11, 11]
+        def next(x :: int) :: int do x + 1 end
+        all = [next, fn(x :: int) -> next(x) * 10 end]
+        def next(x :: int) :: int do x + 2 end
+        def next(x :: string) :: string do x + x end
+        all.map(fn(f) -> f(1) end) => [3, 30]
+        defclass Unit do hp :: int  pal :: ?Unit end
+        a = Unit{ hp: 3 }  a.pal = a
+        hit = fn() -> a.hp -= 1 end
+        defclass Unit do hp :: int  pal :: ?Unit  mp :: int = 7 end
+        hit()  a.pal => Unit{hp: 2, pal: Unit{...}, mp: 7}
+        [bump(), n, all[1](1)] => [12, 12, 30]
+        def next(x :: int) :: bool do true end
+        all[1](1) !> no longer compiles",
+    );
+}
+
+#[test]
+fn generics_operators_and_optionals_are_typed_in() {
+    check(
+        r#"defstruct Pair[T] do a :: T  b :: ?T end
+        p = Pair[string]{ a: "x" }
+        p.b => nil
+        square = fn(x) -> x * x end
+        square(1.5) => 2.25
+        p.b = "y"
+        defstruct Pair[T] do b :: ?T  a :: T end
+        p => Pair[string]{b: "y", a: "x"}
+        def +[T](p :: Pair[T], q :: Pair[T]) :: Pair[T] do Pair[T]{ a: p.a + q.a } end
+        (p + p).a => "xx"
+        def same[T](x :: T) :: T do x end
+        same !> depends on its arguments"#,
+    );
+}

@@ -29,7 +29,7 @@ pub struct Node {
     pub kept_as: Option<Type>,
     /// Of the attributes used, the one that is initialised last.
     pub last_attribute: Option<(AttributeId, Span)>,
-    /// Whether it may get function values from a save.
+    /// Whether it may get function values from a save or the host.
     pub loads_functions: bool,
     pub moves: Moves,
     has_effects: bool,
@@ -117,9 +117,11 @@ impl Node {
             Kind::Assign(sides) | Kind::Update(sides) => self.has_effects |= !is_own(&sides[0]),
             Kind::Builtin(id, _) => self.has_effects |= builtins[id.index()].has_effects(),
             Kind::Routine(Routine::FinishLoading, ty, _) => self.loads_functions |= types.holds_functions(*ty),
-            Kind::Dispatch(..) | Kind::AssertEqual(_) | Kind::Routine(Routine::CallHost, ..) | Kind::Error => {
-                self.has_effects = true
+            Kind::Routine(Routine::CallHost, ..) => {
+                self.has_effects = true;
+                self.loads_functions |= types.holds_functions(expression.ty);
             }
+            Kind::Dispatch(..) | Kind::AssertEqual(_) | Kind::Error => self.has_effects = true,
             _ => {}
         }
         if let Some((container, movement)) = expression.change() {

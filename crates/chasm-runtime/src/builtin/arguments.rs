@@ -4,7 +4,7 @@ use std::any::{Any, TypeId};
 use std::marker::PhantomData;
 use std::time::Duration;
 
-use chasm_types::{AtomSet, Declared, Passed, Slot, Type};
+use chasm_types::{AtomSet, Declared, Need, Passed, Slot, Type};
 
 use super::Stored;
 use crate::heap::{Array, Heap, bytes_of};
@@ -18,7 +18,8 @@ pub unsafe trait Argument<'call>: Sized {
     const PASSED: Passed;
 
     /// # Safety
-    /// Unless this is a context, `next` points to slots of the right type, whose value outlives `'call`.
+    /// Unless this is a context, `next` points to slots of the right type, whose value outlives `'call`. The runtime
+    /// may be null for a value that [needs](Declared::need) nothing.
     unsafe fn read(runtime: *mut Runtime, next: &mut *const Slot) -> Result<Self, Stop>;
 }
 
@@ -101,9 +102,10 @@ impl<'call, Element: Argument<'call> + Stored> Items<'_, Element> {
     }
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Element> + Clone {
+        const { assert!(matches!(Element::TYPE.need(), Need::Nothing), "take a `Vec` of these") };
         (0..self.len()).map(|index| {
             let next = &mut self.0.element(index, Element::SLOTS).cast_const();
-            // SAFETY: the array is borrowed and holds this type, which needs no runtime since it can be stored.
+            // SAFETY: the array is borrowed and holds this type, which needs no runtime.
             unsafe { Element::read(std::ptr::null_mut(), next) }.expect("only a context can be missing")
         })
     }

@@ -1,76 +1,12 @@
-//! Rust closures that scripts call through `extern fn`, and the Rust values that pass between host and script.
+//! Rust closures that scripts call through `extern fn`.
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use chasm_types::{Declared, ExternSignature, Passed, Slot, Type};
+use chasm_types::{ExternSignature, Slot};
 
-use super::{Argument, AtomNumber, Items, List, Outcome, Stored};
-use crate::heap::Heap;
+use super::{Outcome, Owned};
 use crate::{Runtime, Stop};
-
-/// A value that a host can be handed: `i64`, `f64`, `bool`, `String`, [`AtomName`], a [record](crate::records) or a `Vec`.
-///
-/// # Safety
-/// It borrows nothing from the heap, and its `PASSED` is a value of its `RESULT`.
-pub unsafe trait Owned: for<'call> Argument<'call> + Outcome + 'static {}
-
-/// An atom, by its name without the colon.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct AtomName(pub String);
-
-// SAFETY: these are plain copies.
-unsafe impl Owned for i64 {}
-// SAFETY: likewise.
-unsafe impl Owned for f64 {}
-// SAFETY: likewise.
-unsafe impl Owned for bool {}
-// SAFETY: likewise.
-unsafe impl Owned for String {}
-// SAFETY: likewise.
-unsafe impl Owned for AtomName {}
-// SAFETY: likewise.
-unsafe impl<Element: Owned + Stored> Owned for Vec<Element> {}
-
-// SAFETY: it takes one atom.
-unsafe impl Argument<'_> for AtomName {
-    const PASSED: Passed = AtomNumber::PASSED;
-
-    unsafe fn read(runtime: *mut Runtime, next: &mut *const Slot) -> Result<Self, Stop> {
-        // SAFETY: the caller's promise. It cannot be stored, so it is never read without a runtime.
-        unsafe { Ok(AtomName((*runtime).types.atom_name(AtomNumber::read(runtime, next)?.0).into())) }
-    }
-}
-
-// SAFETY: it gives one atom.
-unsafe impl Outcome for AtomName {
-    const RESULT: Declared = Declared::Plain(Type::ATOM);
-
-    unsafe fn give(self, runtime: &mut Runtime, next: &mut *mut Slot) -> Result<(), Stop> {
-        // SAFETY: the caller's promise; an atom is its number.
-        unsafe { runtime.types.atom(&self.0).give(runtime, next) }
-    }
-}
-
-// SAFETY: it takes what `Items` does.
-unsafe impl<'call, Element: Argument<'call> + Stored + 'call> Argument<'call> for Vec<Element> {
-    const PASSED: Passed = Passed::Value(Self::TYPE);
-
-    unsafe fn read(runtime: *mut Runtime, next: &mut *const Slot) -> Result<Self, Stop> {
-        // SAFETY: the caller's promise.
-        Ok(unsafe { Items::<Element>::read(runtime, next) }?.iter().collect())
-    }
-}
-
-// SAFETY: it stores what `List` does.
-unsafe impl<Element: Stored> Stored for Vec<Element> {
-    const TYPE: Declared = List::<Element>::TYPE;
-
-    unsafe fn store(self, heap: &mut Heap, next: &mut *mut Slot) -> Result<(), Stop> {
-        // SAFETY: the caller's promise.
-        unsafe { List::<Element>::collect(heap, self)?.store(heap, next) }
-    }
-}
 
 type Call = dyn Fn(&mut Runtime, *mut Slot) -> Result<(), Stop>;
 

@@ -5,8 +5,11 @@ mod any;
 mod arguments;
 mod calls;
 mod closures;
+mod enums;
+mod held;
 mod objects;
 mod outcomes;
+mod owned;
 mod records;
 
 pub use any::*;
@@ -14,7 +17,10 @@ pub use arguments::*;
 pub use calls::*;
 use chasm_types::{Effect, Signature, Slot};
 pub use closures::*;
+pub use enums::*;
+pub use held::*;
 pub use outcomes::*;
+pub use owned::*;
 
 use crate::{Runtime, Stop};
 

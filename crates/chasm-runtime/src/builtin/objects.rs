@@ -16,9 +16,15 @@ macro_rules! host_object {
                 const TYPE: types::Declared =
                     types::Declared::Object(&types::ObjectType::of::<$name>(stringify!($name), $prefix));
 
-                unsafe fn store(self, heap: &mut heap::Heap, next: &mut *mut u64) -> Result<(), $crate::Stop> {
+                unsafe fn store(
+                    self,
+                    to: &mut impl $crate::Destination,
+                    next: &mut *mut u64,
+                ) -> Result<(), $crate::Stop> {
                     // SAFETY: the caller's promise.
-                    unsafe { $crate::Stored::store(heap.new_object(::std::boxed::Box::new(self))? as i64, heap, next) }
+                    unsafe {
+                        $crate::Stored::store(to.heap().new_object(::std::boxed::Box::new(self))? as i64, to, next)
+                    }
                 }
             }
 

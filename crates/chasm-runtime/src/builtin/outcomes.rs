@@ -3,9 +3,10 @@
 use std::convert::Infallible;
 use std::marker::PhantomData;
 
-use chasm_types::{Declared, Slot, Type};
+use chasm_types::{Declared, Need, Slot, Type};
 
 use crate::heap::{Array, Heap, HeapId, Text};
+use crate::snapshot::blank;
 use crate::{Runtime, Stop};
 
 /// A type that a builtin can return.
@@ -24,14 +25,43 @@ pub unsafe trait Outcome {
 /// An outcome that can also be an array's element or a record's field.
 ///
 /// # Safety
-/// As for [`Outcome`], and the value takes `SLOTS` slots.
+/// As for [`Outcome`], and the value takes `SLOTS` slots unless it [needs](Need::Program) the program.
 pub unsafe trait Stored {
     const TYPE: Declared;
     const SLOTS: usize = 1;
 
     /// # Safety
     /// `next` has room for the value.
-    unsafe fn store(self, heap: &mut Heap, next: &mut *mut Slot) -> Result<(), Stop>;
+    unsafe fn store(self, to: &mut impl Destination, next: &mut *mut Slot) -> Result<(), Stop>;
+}
+
+/// Where a value is stored: a runtime, or only its heap if the value [needs](Declared::need) no more.
+pub trait Destination {
+    fn heap(&mut self) -> &mut Heap;
+    fn runtime(&mut self) -> Result<&mut Runtime, Stop>;
+}
+
+impl Destination for Heap {
+    #[inline(always)]
+    fn heap(&mut self) -> &mut Heap {
+        self
+    }
+
+    fn runtime(&mut self) -> Result<&mut Runtime, Stop> {
+        Err(Stop::fault("a `List` cannot be made of these; give a `Vec`"))
+    }
+}
+
+impl Destination for Runtime {
+    #[inline(always)]
+    fn heap(&mut self) -> &mut Heap {
+        &mut self.heap
+    }
+
+    #[inline(always)]
+    fn runtime(&mut self) -> Result<&mut Runtime, Stop> {
+        Ok(self)
+    }
 }
 
 /// Enough for most lists whose length is not known in advance, such as a line's words.
@@ -73,24 +103,34 @@ impl NewString {
 impl<Element: Stored> List<Element> {
     #[inline]
     pub fn collect<Item: Stored>(heap: &mut Heap, items: impl IntoIterator<Item = Item>) -> Result<Self, Stop> {
+        List::collect_in(heap, items)
+    }
+
+    #[inline]
+    pub(super) fn collect_in<Item: Stored>(
+        to: &mut impl Destination,
+        items: impl IntoIterator<Item = Item>,
+    ) -> Result<Self, Stop> {
+        let heap = to.heap();
         let ty = heap.declared_array(Element::TYPE).filter(|_| Item::TYPE == Element::TYPE);
         let ty = ty.ok_or_else(|| Stop::internal("a list has items of the wrong type"))?;
         let items = items.into_iter();
         let array = heap.new_array(ty, items.size_hint().0.max(FIRST_CAPACITY), false)?;
+        let stride = if const { matches!(Item::TYPE.need(), Need::Program) } { heap.stride(ty) } else { Item::SLOTS };
         for item in items {
-            heap.reserve(array, 1)?;
+            to.heap().reserve(array, 1)?;
             // SAFETY: there is room for one more, and the array takes over the item's references.
             unsafe {
-                item.store(heap, &mut array.element(array.len(), Item::SLOTS))?;
+                item.store(to, &mut array.element(array.len(), stride))?;
                 array.set_len(array.len() + 1);
             }
         }
-        Ok(List(array, heap.id, PhantomData))
+        Ok(List(array, to.heap().id, PhantomData))
     }
 }
 
 #[inline(always)]
-unsafe fn put(slot: Slot, next: &mut *mut Slot) {
+pub(super) unsafe fn put(slot: Slot, next: &mut *mut Slot) {
     // SAFETY: the caller has room for one slot.
     unsafe {
         next.write(slot);
@@ -105,8 +145,8 @@ macro_rules! stored {
             const TYPE: Declared = $declared;
 
             #[inline(always)]
-            unsafe fn store(self, $heap: &mut Heap, next: &mut *mut Slot) -> Result<(), Stop> {
-                let $value = self;
+            unsafe fn store(self, to: &mut impl Destination, next: &mut *mut Slot) -> Result<(), Stop> {
+                let ($value, $heap) = (self, to.heap());
                 let slot = $slot;
                 // SAFETY: the caller's promise.
                 unsafe { put(slot, next) };
@@ -134,13 +174,19 @@ unsafe impl<Value: Stored> Stored for Option<Value> {
     const TYPE: Declared = Declared::Optional(&Value::TYPE);
     const SLOTS: usize = 1 + Value::SLOTS;
 
-    unsafe fn store(self, heap: &mut Heap, next: &mut *mut Slot) -> Result<(), Stop> {
+    unsafe fn store(self, to: &mut impl Destination, next: &mut *mut Slot) -> Result<(), Stop> {
         // SAFETY: the caller's promise.
         unsafe {
-            self.is_some().store(heap, next)?;
+            self.is_some().store(to, next)?;
             match self {
-                Some(value) => value.store(heap, next),
-                None => store_unused(Value::TYPE, heap, next),
+                Some(value) => value.store(to, next),
+                None if const { matches!(Value::TYPE.need(), Need::Program) } => {
+                    let (runtime, mut slots) = (to.runtime()?, Vec::new());
+                    blank(runtime, runtime.adopted(Value::TYPE)?, &mut slots)?;
+                    slots.into_iter().for_each(|slot| put(slot, next));
+                    Ok(())
+                }
+                None => store_unused(Value::TYPE, to.heap(), next),
             }
         }
     }
@@ -182,7 +228,7 @@ outcomes! {
     [] (), Declared::Plain(Type::VOID), false, |(), _, _| {};
     [] Infallible, Declared::Plain(Type::NEVER), false, |_, _, _| {};
     [] Atom, Declared::Plain(Type::ATOM), false, |atom, runtime, next| put(runtime.types.atom(atom.0) as Slot, next);
-    [Value: Stored] Value, Value::TYPE, false, |value, runtime, next| value.store(&mut runtime.heap, next)?;
+    [Value: Stored] Value, Value::TYPE, false, |value, runtime, next| value.store(runtime, next)?;
     [Value: Outcome] Counted<Value>, Value::RESULT, true,
         |value, runtime, next| { runtime.count_host_memory()?; value.0.give(runtime, next)? };
     [Value: Outcome] Result<Value, Stop>, Value::RESULT, true, |value, runtime, next| value?.give(runtime, next)?;
@@ -191,7 +237,7 @@ outcomes! {
 macro_rules! tuples {
     ($(($($part:ident $index:tt),+))*) => {outcomes! {$(
         [$($part: Stored),+] ($($part,)+), Declared::Tuple(&[$($part::TYPE),+]), false,
-            |parts, runtime, next| { $(parts.$index.store(&mut runtime.heap, next)?;)+ };
+            |parts, runtime, next| { $(parts.$index.store(runtime, next)?;)+ };
     )*}};
 }
 

@@ -46,11 +46,11 @@ macro_rules! records {
             #[inline(always)]
             unsafe fn store(
                 self,
-                heap: &mut $crate::heap::Heap,
+                to: &mut impl $crate::Destination,
                 next: &mut *mut $crate::chasm_types::Slot,
             ) -> Result<(), $crate::Stop> {
                 // SAFETY: the caller has room for all the fields.
-                unsafe { $($crate::Stored::store(self.$field, heap, next)?;)+ }
+                unsafe { $($crate::Stored::store(self.$field, to, next)?;)+ }
                 Ok(())
             }
         }

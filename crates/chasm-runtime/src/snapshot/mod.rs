@@ -18,6 +18,7 @@ use std::sync::Arc;
 use chasm_types::{HostObject, Slot, Type};
 pub(crate) use loading::Loading;
 pub use rehearsal::Rehearsal;
+pub(crate) use restore::blank;
 pub use restore::{Defaults, Loss, Restoration};
 use smol_str::SmolStr;
 

@@ -30,7 +30,7 @@ impl Rehearsal {
         let kept: Vec<_> = kept.iter().map(|&global| (global, runtime.globals[global])).collect();
         // SAFETY: the globals keep all these alive, and a copy has its original's type.
         unsafe {
-            let mut known = containers_within(runtime, globals.iter().map(|&global| runtime.globals[global]));
+            let mut known = containers_within(runtime, roots(runtime, &globals).into_iter());
             known.iter().for_each(|&container| retain(container));
             let mut copies = AHashMap::new();
             for original in containers_within(runtime, kept.iter().map(|kept| kept.1)) {
@@ -66,7 +66,7 @@ impl Rehearsal {
     pub unsafe fn end(mut self, runtime: &mut Runtime) {
         // SAFETY: the globals and `known` keep all these alive, and the holders stay so while references change.
         unsafe {
-            let roots = self.globals.iter().map(|&global| runtime.globals[global]);
+            let roots = roots(runtime, &self.globals).into_iter();
             let holders = containers_within(runtime, roots.chain(self.originals.keys().copied()));
             holders.iter().for_each(|&holder| retain(holder));
             self.match_replacements(runtime);
@@ -126,6 +126,11 @@ unsafe fn add_pairs(runtime: &Runtime, ty: Type, [a, b]: [Slot; 2], pairs: &mut 
     }
 }
 
+/// What these globals and the host hold.
+fn roots(runtime: &Runtime, globals: &[usize]) -> Vec<Slot> {
+    globals.iter().map(|&global| runtime.globals[global]).chain(runtime.holdings.references()).collect()
+}
+
 /// All that these live objects are or lead to, except strings.
 unsafe fn containers_within(runtime: &Runtime, roots: impl Iterator<Item = Slot>) -> Containers {
     // SAFETY: the caller's promise.
@@ -160,6 +165,7 @@ unsafe fn redirect<'a>(
         };
         globals.iter().for_each(|&global| change(&raw mut runtime.globals[global]));
         let mut cursors = Vec::new();
+        runtime.holdings.places().for_each(|place| change(place));
         for &holder in holders {
             cursors.extend(runtime.heap.disown_cursor(holder).then_some(holder));
             runtime.heap.for_each_reference(Array::from_slot(holder), &mut change);

@@ -75,6 +75,11 @@ impl<'a> Restoration<'a> {
         Restoration { examples: Some(examples), ..Restoration::new(snapshot) }
     }
 
+    /// [`Snapshot::fits`], for one of its values.
+    pub fn fits(&mut self, index: usize, ty: Type, types: &Types) -> bool {
+        self.fit.fits(&self.snapshot.values[index], ty, types)
+    }
+
     /// The slots of one of the snapshot's values, or without an index of the type's zero. The caller owns the references.
     ///
     /// # Safety
@@ -126,13 +131,13 @@ impl<'a> Restoration<'a> {
         self.examples.iter().flat_map(|examples| examples.keys().copied())
     }
 
-    pub(super) fn note(&mut self, sentence: String, is_removal: bool) {
+    pub fn note(&mut self, sentence: String, is_removal: bool) {
         self.losses.insert(Loss { sentence, is_removal });
     }
 }
 
 /// Adds the slots of a value that must not be read: the nil of an optional, the zero of a function, or a stand-in.
-pub(super) fn blank(runtime: &mut Runtime, ty: Type, slots: &mut Vec<Slot>) -> Result<(), Stop> {
+pub(crate) fn blank(runtime: &mut Runtime, ty: Type, slots: &mut Vec<Slot>) -> Result<(), Stop> {
     for kind in runtime.types.slot_kinds(ty) {
         slots.push(if kind == SlotKind::Reference { runtime.heap.new_text(b"")?.into_slot() } else { 0 });
     }
@@ -323,16 +328,6 @@ impl<'a> Restoring<'a, '_> {
             });
             self.value(part, part_type, example.as_ref().map(|slots| &slots[payload.len()..]), &mut payload)?;
         }
-        let Runtime { types, heap, .. } = &mut *self.runtime;
-        let places = &types.enums[index].variants[chosen].slots;
-        for (slot, kind) in types.slot_kinds(ty).enumerate() {
-            slots.push(match places.iter().position(|&place| place == slot) {
-                _ if slot == 0 => chosen as Slot,
-                Some(part) => payload[part],
-                None if kind == SlotKind::Reference => heap.new_text(b"")?.into_slot(),
-                None => 0,
-            });
-        }
-        Ok(())
+        self.runtime.lay_out_variant(ty, chosen, &payload, |slot| slots.push(slot))
     }
 }

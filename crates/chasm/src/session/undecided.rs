@@ -1,7 +1,7 @@
-//! Empty containers whose element types no line has decided yet.
+//! Empty containers and closures whose types no line has decided yet.
 //!
 //! In a file, `names = []` takes its type from a later use. Here the use comes in a later line, so the declaration is
-//! compiled again with the first line that names it. Nothing can tell: the container is still empty and unshared.
+//! compiled again with the first line that names it. Nothing can tell: the value is still unused and unshared.
 
 use chasm_syntax::FileId;
 use smol_str::SmolStr;
