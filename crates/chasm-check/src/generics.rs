@@ -69,7 +69,7 @@ impl Generic<'_> {
         self.bound.iter_mut().zip(arguments).for_each(|(bound, &ty)| *bound = Some(Bound { ty, is_loose: false }));
     }
 
-    fn arguments(&self) -> Vec<Type> {
+    pub fn arguments(&self) -> Vec<Type> {
         self.bound.iter().map(|bound| bound.map_or(Type::UNKNOWN, |bound| bound.ty)).collect()
     }
 }

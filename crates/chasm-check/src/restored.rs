@@ -17,6 +17,10 @@ type TypeSet = IndexSet<Type, ahash::RandomState>;
 pub struct Restored<'a> {
     /// The functions that the running program has as values.
     running: AHashSet<&'a str>,
+    /// Whether it has closures from generics.
+    has_generic_closures: bool,
+    /// The types that generics have been tried for.
+    pub instantiated: AHashSet<Type>,
     /// The types that are loaded and can hold functions, and the units that load them.
     loaded: TypeSet,
     loaders: IndexSet<FunctionId>,
@@ -26,12 +30,15 @@ pub struct Restored<'a> {
 
 impl<'a> Restored<'a> {
     pub fn after(earlier: Option<&'a Types>) -> Self {
-        let closures = earlier.into_iter().flat_map(|types| types.all().flat_map(|ty| types.closures(ty)));
-        let running = closures.filter_map(|closure| match &closure.name {
+        let closures = || earlier.into_iter().flat_map(|types| types.all().flat_map(|ty| types.closures(ty)));
+        let is_generic =
+            |name: &ClosureName| matches!(name, ClosureName::Literal { within, .. } if within.contains('['));
+        let has_generic_closures = closures().any(|closure| is_generic(&closure.name));
+        let running = closures().filter_map(|closure| match &closure.name {
             ClosureName::Function(name) => Some(name.as_str()),
             _ => None,
         });
-        Restored { running: running.collect(), ..Restored::default() }
+        Restored { running: running.collect(), has_generic_closures, ..Restored::default() }
     }
 }
 
@@ -57,10 +64,17 @@ impl<'a> Checker<'a> {
     }
 
     /// Checks the code that loads again, until it has the defaults of all that closures capture. Gives the units that
-    /// make values of the functions which a restored value may name.
+    /// nothing calls, but that make the function values which may be restored.
     pub(crate) fn prepare_for_restored_functions(&mut self, progress: &mut Progress<'a>) -> Vec<FunctionId> {
+        let mut roots = Vec::new();
+        if self.restored.has_generic_closures {
+            let new = self.globals.attributes.iter().filter(|attribute| attribute.declaration.is_some());
+            let kept = self.restorable_within(new.map(|attribute| attribute.settled.ty));
+            roots = self.spare_instances(kept, progress);
+        }
         let mut loadable = self.restorable_within(self.restored.loaded.clone());
         while !loadable.is_empty() {
+            roots.extend(self.spare_instances(loadable.clone(), progress));
             self.note_captures(progress);
             let known = std::mem::replace(&mut loadable, self.restorable_within(self.restored.loaded.clone()));
             if known.len() == loadable.len() {
@@ -71,7 +85,7 @@ impl<'a> Checker<'a> {
             self.check_reachable(loaders, progress);
         }
         if loadable.is_empty() && self.restored.running.is_empty() {
-            return Vec::new();
+            return roots;
         }
         let loadable: AHashSet<&TypeKind> = loadable.iter().map(|&ty| self.types.kind(ty)).collect();
         let may_be_named = |(id, unit): &(FunctionId, &Unit)| {
@@ -83,7 +97,7 @@ impl<'a> Checker<'a> {
         };
         let named: Vec<_> =
             (0..).map(FunctionId).zip(&self.globals.units).filter(may_be_named).map(|one| one.0).collect();
-        named.into_iter().map(|id| self.use_unit(Key::Value(id))).collect()
+        named.into_iter().map(|id| self.use_unit(Key::Value(id))).chain(roots).collect()
     }
 
     fn note_captures(&mut self, progress: &Progress) {

@@ -23,9 +23,9 @@ pub struct Checked<'a> {
     pub function: Option<Function>,
     pub closures: Vec<ClosureSource<'a>>,
     pub locals: Vec<crate::scope::Local<'a>>,
-    calls: Vec<FunctionId>,
+    pub calls: Vec<FunctionId>,
     pushed_attributes: Vec<AttributeId>,
-    diagnostics: Vec<Diagnostic>,
+    pub diagnostics: Vec<Diagnostic>,
 }
 
 /// The state of each unit that has been reached.

@@ -277,6 +277,18 @@ fn a_game_that_only_loads_runs_its_own_code_for_saved_functions() {
 }
 
 #[test]
+fn a_game_that_only_pops_a_loaded_heap_keeps_its_order() {
+    let workspace = Workspace::new();
+    run(
+        &workspace,
+        r#"import "collections"  h = Heap[int]{}  for n in [3, 1, 4, 2] do h.push(n) end  save_value(:h, h)"#,
+    );
+    let finished =
+        run(&workspace, r#"import "collections"  h = load_value(:h, Heap[int]{})  while n = h.pop() do print(n) end"#);
+    assert_eq!((finished.stdout.as_str(), finished.stderr.as_str()), ("1\n2\n3\n4\n", ""));
+}
+
+#[test]
 fn a_map_from_a_save_can_be_written_for_tiled() {
     let sample = repository().join("tests/saves/version_1");
     let workspace = with_save("everything", fs::read(sample.join("everything.json")).unwrap());

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use ahash::AHashMap;
-use chasm_check::typed::{self, Attribute, Continuation, FieldDefault, Hooks};
+use chasm_check::typed::{self, Attribute, Continuation, FieldDefault, FunctionId, Hooks};
 use chasm_check::{Environment, Past, StoredClosure};
 use chasm_runtime::{Builtin, HostFunction, IntoHostFunction, Reason, Stop};
 pub use chasm_syntax::on_compiler_stack;

@@ -64,7 +64,7 @@ fn maps_enums_and_optionals_pass_both_ways() {
         @plans :: map[Side][]?Order = map_new()
         def turn(side :: Side) do @plans[side] = reverse(@plans[side]) end
         def count(stock :: map[atom]int, of :: ?atom) :: (?int, map[atom]int) do
-          stock.delete(:gone)
+          stock.del(:gone)
           if name = of do return stock[name], stock end
           return nil, stock
         end";

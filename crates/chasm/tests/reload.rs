@@ -384,3 +384,16 @@ fn the_types_and_closures_of_sealed_modules_are_told_apart() {
     game.draw().unwrap();
     assert!(printed.take() == "[2, 1, 2]" && losses.len() == 1 && losses[0].contains("`@x`"), "{losses:?}");
 }
+
+#[test]
+fn a_closure_outlasts_the_last_use_of_its_generic() {
+    let source = |tick| {
+        format!(
+            "import \"collections\"  defstruct Job do name :: string end  def constant[T](x :: T) :: fn() -> T do fn() -> x end end
+            @names :: persistent = Heap[string]{{}}  @jobs :: persistent = Heap[Job]{{}}  @f :: persistent ?fn() -> int = nil
+            def on_tick() do {tick} end  def on_draw() do if f = @f do print([@names.pop(), @names.pop(), \"#{{f()}}\"]) end end"
+        )
+    };
+    let before = source("for name in [\"c\", \"a\", \"d\", \"b\"] do @names.push(name) end  @f = constant(5)");
+    check(&before, &source(""), Keep::Persistent, r#"["a", "b", "5"]"#, &[]);
+}
