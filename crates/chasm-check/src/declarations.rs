@@ -209,12 +209,11 @@ impl<'a> Checker<'a> {
 
     fn declare_function(&mut self, item: ItemId) {
         let Item::Function(function) = self.names.item(item) else { return };
-        let unit = self.function_unit(
-            item,
-            function,
-            function.name.text.clone(),
-            &vec![Type::UNKNOWN; function.type_parameters.len()],
-        );
+        let arguments = vec![Type::UNKNOWN; function.type_parameters.len()];
+        let declare = |this: &mut Self| this.function_unit(item, function, function.name.text.clone(), &arguments);
+        // A standard generic may name a type that only a game's host has, which matters only where it is used.
+        let unit =
+            if self.names.is_standard(item) && !arguments.is_empty() { self.quietly(declare) } else { declare(self) };
         self.check_operator(function, &unit.parameters);
         let id = self.add_unit(unit);
         self.globals.templates.insert(item, id);

@@ -273,3 +273,11 @@ fn memory_is_counted_by_lifetime() {
     script.start().unwrap();
     assert_eq!(script.memory().map(|(_, bytes)| bytes / 100), [80, 9, 0]);
 }
+
+#[test]
+fn the_general_modules_need_no_game() {
+    for module in ["collections", "io", "math", "random", "string", "tasks", "timer", "tween", "vector"] {
+        let report = chasm::check(sources(&format!("import \"{module}\"")), &Options::default());
+        assert!(!report.has_errors(), "{report}");
+    }
+}
