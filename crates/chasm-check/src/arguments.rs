@@ -6,10 +6,9 @@ use chasm_types::Type;
 
 use crate::Checker;
 use crate::conversions::Expected;
-use crate::inference::Fact;
 use crate::spelling::counted;
 use crate::statements::Want;
-use crate::typed::{Expression, Kind, Storage};
+use crate::typed::{Expression, Kind};
 
 /// A call on its way to being resolved.
 pub struct Site<'a> {
@@ -197,32 +196,12 @@ impl<'a> Checker<'a> {
     ) -> (Vec<Expression>, Vec<Option<Expression>>) {
         let must_hold = !positions.is_sorted() && values.iter_mut().any(Expression::has_effects);
         let (mut statements, mut arranged) = (Vec::new(), Vec::from_iter((0..count).map(|_| None)));
-        for (mut value, &position) in values.into_iter().zip(positions) {
-            if must_hold {
-                self.evaluate_early(&mut value, &mut statements);
-            }
-            arranged[position] = Some(value);
+        for (value, &position) in values.into_iter().zip(positions) {
+            let stays = matches!(value.kind, Kind::Scalar(_));
+            arranged[position] =
+                Some(if must_hold && !stays { self.hold(value, &mut statements).read() } else { value });
         }
         (statements, arranged)
-    }
-
-    /// Moves the work of an argument to the statements. For a ref, that is finding its container and its index or key.
-    fn evaluate_early(&mut self, value: &mut Expression, statements: &mut Vec<Expression>) {
-        match &mut value.kind {
-            Kind::Scalar(_) | Kind::Closure(_) => {}
-            // A closure that is copied to another variable counts as kept.
-            Kind::Local(id)
-                if self.types.as_function(value.ty).is_some()
-                    && !self.knows(self.scope.locals[id.index()].span, Fact::Reassigned)
-                    && self.scope.locals[id.index()].storage == Storage::Value => {}
-            Kind::Reference { place, .. } => match &mut place.root_mut().kind {
-                Kind::Instance(object) => self.evaluate_early(object, statements),
-                Kind::Element(parts) => parts.iter_mut().for_each(|part| self.evaluate_early(part, statements)),
-                Kind::AddedEntry(parts) => parts[..2].iter_mut().for_each(|part| self.evaluate_early(part, statements)),
-                _ => {}
-            },
-            _ => *value = self.hold(std::mem::replace(value, Expression::error(value.span)), statements).read(),
-        }
     }
 }
 

@@ -255,20 +255,14 @@ impl<'a> Checker<'a> {
             Err(sides) if operator != Operator::Less && !self.names.anywhere("<").is_empty() => sides,
             outcome => return outcome,
         };
+        // The call evaluates them as they are written all the same.
         let is_swapped = matches!(operator, Operator::Greater | Operator::LessOrEqual);
-        let (statements, sides) = self.rearrange(sides, if is_swapped { &[1, 0] } else { &[0, 1] }, 2);
-        match self.defined_operator("<", sides.into_iter().flatten().collect(), span) {
-            Ok(less) if operator == Operator::Greater => Ok(less.after(statements)),
-            Ok(less) => Ok(self.coerce(less, Type::BOOL).wrap(Kind::Not, Type::BOOL).after(statements)),
-            Err(mut sides) => {
-                if is_swapped {
-                    sides.reverse();
-                }
-                let left = sides.remove(0).after(statements);
-                sides.insert(0, left);
-                Err(sides)
-            }
-        }
+        let arranged = |mut sides: Vec<Expression>| {
+            sides.rotate_left(is_swapped.into());
+            sides
+        };
+        let less = self.defined_operator("<", arranged(sides), span).map_err(arranged)?;
+        Ok(if operator == Operator::Greater { less } else { self.coerce(less, Type::BOOL).wrap(Kind::Not, Type::BOOL) })
     }
 
     fn comparison(&mut self, operator: Operator, left: Expression, right: Expression, span: Span) -> Expression {

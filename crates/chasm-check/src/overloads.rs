@@ -256,7 +256,8 @@ impl<'a> Checker<'a> {
             _ => self.instantiate(item, function, type_arguments, site.name.span),
         };
         let Some(id) = id else { return Expression::new(Kind::Error, result.ty, site.span) };
-        let (statements, arranged) = self.rearrange(values, &positions, parameters.len());
+        let mut arranged = Vec::from_iter(parameters.iter().map(|_| None));
+        values.into_iter().zip(positions).for_each(|(value, position)| arranged[position] = Some(value));
         let fill = |(position, given): (usize, Option<Expression>)| {
             given.unwrap_or_else(|| {
                 Expression::new(
@@ -267,7 +268,7 @@ impl<'a> Checker<'a> {
             })
         };
         let arguments = arranged.into_iter().enumerate().map(fill).collect();
-        self.call_unit(id, arguments, site.span).after(statements)
+        self.call_unit(id, arguments, site.span)
     }
 
     fn signature_of(&self, id: FunctionId) -> (Vec<Expected>, Expected) {

@@ -249,8 +249,7 @@ impl<'a> Checker<'a> {
         self.check_forgotten_signs();
         self.note_variables();
         for local in self.scope.locals.clone() {
-            let is_captured_optional = local.is_captured && self.types.as_optional(local.ty).is_some();
-            if local.reassigned.is_some() && (is_captured_optional || self.types.as_function(local.ty).is_some()) {
+            if local.is_captured && local.reassigned.is_some() && self.types.as_optional(local.ty).is_some() {
                 self.discover(local.span, Fact::Reassigned);
             }
         }

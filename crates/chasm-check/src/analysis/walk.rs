@@ -19,9 +19,12 @@ impl Expression {
             AssertEqual(parts) | Assign(parts) | Update(parts) => parts.iter_mut().for_each(visit),
             Entry(parts) | AddedEntry(parts) => parts.iter_mut().for_each(visit),
             Variant(_, parts) | Array(parts) | Concatenate(parts) | Block(parts) => parts.iter_mut().for_each(visit),
-            Call(_, parts) | Builtin(_, parts) | Routine(_, _, parts) | Method(_, parts) => {
-                parts.iter_mut().for_each(visit)
+            Call(_, parts) => {
+                let mut in_order = smallvec::SmallVec::<[_; 8]>::from_iter(parts);
+                in_order.sort_by_key(|part| part.turn_as_argument());
+                in_order.into_iter().for_each(visit)
             }
+            Builtin(_, parts) | Routine(_, _, parts) | Method(_, parts) => parts.iter_mut().for_each(visit),
             Record(base, parts) => {
                 base.as_deref_mut().into_iter().chain(parts.iter_mut().map(|part| &mut part.1)).for_each(visit)
             }
@@ -47,6 +50,12 @@ impl Expression {
             }
             Return(value) => value.as_deref_mut().into_iter().for_each(visit),
         }
+    }
+
+    /// A function's arguments lie in the order of its parameters, but are evaluated in that of this key: as they are
+    /// written, and then the defaults.
+    pub fn turn_as_argument(&self) -> u32 {
+        if matches!(self.kind, Kind::Default(_)) { u32::MAX } else { self.span.start }
     }
 
     /// Visits this expression and all within it, each before its parts.

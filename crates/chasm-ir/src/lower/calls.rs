@@ -17,23 +17,27 @@ impl Lowering<'_> {
         if let Some(values) = self.wait(function, arguments, span) {
             return values;
         }
-        if self.waiting_call(span).is_none() && arguments.iter().all(|argument| self.is_value(argument)) {
+        let is_in_order = arguments.is_sorted_by_key(Expression::turn_as_argument);
+        if is_in_order && self.waiting_call(span).is_none() && arguments.iter().all(|argument| self.is_value(argument))
+        {
             self.queue.add_plain(function);
             return self.apply(Op::Call(function), arguments, ty, span);
         }
-        let mut bindings = Vec::with_capacity(arguments.len());
-        for argument in arguments {
-            let binding = match argument.kind {
+        let mut in_order = Vec::from_iter(arguments.iter().enumerate());
+        in_order.sort_by_key(|(_, argument)| argument.turn_as_argument());
+        let mut bindings = vec![self.variables(&[]); arguments.len()];
+        for (position, argument) in in_order {
+            bindings[position] = match argument.kind {
                 Kind::Reference { ref place, is_followed } => self.bind_place(place, is_followed)?,
                 Kind::Default(function) => {
-                    let values = self.call_code(Code { function, closure: None }, &bindings, argument.ty, span);
+                    let values =
+                        self.call_code(Code { function, closure: None }, &bindings[..position], argument.ty, span);
                     self.hold(argument.ty, &values);
                     self.variables(&values)
                 }
                 _ if let Some(closure) = self.known_closure(argument) => closure,
                 _ => self.expression(argument).map(|values| self.variables(&values))?,
             };
-            bindings.push(binding);
         }
         Ok(match &bindings[..] {
             [Binding::Closure(code, captures), rest @ ..]
