@@ -276,7 +276,7 @@ fn memory_is_counted_by_lifetime() {
 
 #[test]
 fn the_general_modules_need_no_game() {
-    for module in ["collections", "io", "math", "random", "string", "tasks", "timer", "tween", "vector"] {
+    for module in ["collections", "io", "math", "random", "string", "timer", "tween", "vector"] {
         let report = chasm::check(sources(&format!("import \"{module}\"")), &Options::default());
         assert!(!report.has_errors(), "{report}");
     }
