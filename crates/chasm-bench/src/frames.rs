@@ -14,10 +14,12 @@ pub fn report(bench: &Bench) -> Result<()> {
         tiles(bench, &table)?;
         sprites(bench, &table)?;
     }
-    let mut entities = game(bench, "entities");
-    entities.args(["--headless", "--frames", "4000"]);
-    let [median, tail] = bench.timer.least(|| finish(&mut entities)?.figures("tick + draw"))?;
-    table.target("10,000 entities: the 99.9th percentile frame, against the median", [tail, median], 2.0);
+    for (name, scene) in [("entities", "10,000 entities"), ("linked", "100,000 linked objects")] {
+        let mut headless = game(bench, name);
+        headless.args(["--headless", "--frames", "4000"]);
+        let [median, tail] = bench.timer.least(|| finish(&mut headless)?.figures("tick + draw"))?;
+        table.target(&format!("{scene}: the 99.9th percentile frame, against the median"), [tail, median], 2.0);
+    }
     Ok(())
 }
 

@@ -5,7 +5,7 @@ use crate::table::{self, Table};
 use crate::{Bench, Result, inputs};
 
 /// The programs by when they were written, since those that the compiler was never tuned on say the most.
-const SETS: [(&str, &str); 4] = [
+const SETS: [(&str, &str); 5] = [
     ("The first ten", "astar autotile boids cave fib hud_strings inventory particles state_machine tile_collide"),
     ("Written after the VM was tuned", "float_grid frame_arrays game_tree sort_structs tokenizer"),
     (
@@ -14,6 +14,7 @@ const SETS: [(&str, &str); 4] = [
          polygon_collide raycast save_text skinning spatial_hash verlet_cloth wave_collapse",
     ),
     ("Held out from all tuning", "auto_battle merge_tiles push_puzzle quadtree terrain"),
+    ("Closures and classes", "callbacks linked_objects pipelines"),
 ];
 
 pub fn report(bench: &Bench) -> Result<()> {

@@ -153,3 +153,36 @@ fn freed_memory_serves_other_sizes() {
     assert!(bytes < 12 << 20, "{bytes}");
     assert_eq!(allocations(|| frames(&mut game, 30)), (0, 0));
 }
+
+#[test]
+fn a_million_dead_cycles_take_little_memory() {
+    let mut script = instance(
+        "defclass Node do other :: ?Node  action :: fn() -> int  id :: int end
+        for i in 0..500000 do
+          parent = Node{}
+          parent.other = Node{ other: parent }
+          button = Node{}
+          button.action = fn() -> button.id end
+        end",
+    );
+    let (_, bytes) = allocations(|| script.start().unwrap());
+    assert!(bytes < 1 << 20, "{bytes}");
+}
+
+#[test]
+fn dead_cycles_that_lead_to_live_ones_leave_memory_flat() {
+    let mut game = instance(
+        "defclass Node do parent :: ?Node  children :: []Node end
+        @root = Node{}
+        def on_tick(dt :: float) do
+          while @root.children.len < 5000 do @root.children.push(Node{ parent: @root }) end
+          for i in 0..200 do
+            node = Node{ parent: @root.children[i] }
+            node.children.push(node)
+          end
+        end",
+    );
+    let (_, first) = allocations(|| frames(&mut game, 500));
+    let (_, later) = allocations(|| frames(&mut game, 1500));
+    assert!(first < 8 << 20 && later < first / 8, "{first} {later}");
+}

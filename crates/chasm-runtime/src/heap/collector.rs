@@ -375,3 +375,35 @@ impl Heap {
         true
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use chasm_types::{TypeKind, Types};
+
+    use super::*;
+    use crate::heap::fields_of;
+
+    #[test]
+    fn a_long_dead_ring_is_freed_a_little_at_a_time() {
+        let mut types = Types::default();
+        // The type that comes next is this one, so it holds itself.
+        let link = types.intern(TypeKind::Instance(Purpose::Class, Type::new(types.all().len())));
+        let mut heap = Heap::new(usize::MAX, true);
+        heap.learn(&types);
+        // SAFETY: each link takes over the count of the one before it, and the first holds a string until the end.
+        unsafe {
+            let blank = heap.new_text(b"").unwrap().into_slot();
+            let first = heap.new_instance(link, &blank).unwrap().slot();
+            let last = (1..50_000).fold(first, |last, _| heap.new_instance(link, &last).unwrap().slot());
+            retain(last);
+            heap.release(fields_of(first).replace(last));
+            heap.release(last);
+        }
+        for _ in 0..1000 {
+            let before = heap.live_blocks();
+            heap.step(STEP_WORK);
+            assert!(before - heap.live_blocks() <= (STEP_WORK / FREE_WORK) as usize);
+        }
+        assert_eq!(heap.live_blocks(), 0);
+    }
+}
