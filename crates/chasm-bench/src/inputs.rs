@@ -1,4 +1,4 @@
-//! The files that benchmarks read: those in bench/, and generated maps, pictures and sounds.
+//! The files that benchmarks read: those in bench/, and generated maps, pictures, sounds and data.
 
 use std::fs;
 use std::path::Path;
@@ -21,6 +21,21 @@ pub fn scripts_in(folder: &Path) -> Result<Vec<String>> {
     }
     names.sort();
     Ok(names)
+}
+
+/// The JSON for bench/jobs/data.chasm. Every fourth unit leaves its speed to the default.
+pub fn units(count: usize) -> String {
+    let unit = |id: usize| {
+        let (team, hp, alive) = (["Red", "Blue", "Neutral"][id % 3], id * 37 % 500, id % 7 > 0);
+        let (x, y) = ((id * 7919 % 100_000) as f64 / 100.0, (id * 104_729 % 100_000) as f64 / 100.0);
+        let speed = if id % 4 > 0 { format!(r#""speed": {}.25, "#, id % 9) } else { String::new() };
+        let line = if id % 2 > 0 { r#""You shall not \"pass\" this bridge!""# } else { "null" };
+        let start =
+            format!(r#""id": {id}, "name": "Unit {id}", "team": "{team}", "hp": {hp}, {speed}"alive": {alive}"#);
+        let lists = format!(r#""tags": ["melee", "wave {}"], "loot": [{}, {}, 3]"#, id % 50, id % 100, id % 1000);
+        format!(r#"  {{{start}, "place": {{"x": {x}, "y": {y}}}, {lists}, "line": {line}}}"#)
+    };
+    format!("[\n{}\n]\n", (0..count).map(unit).collect::<Vec<_>>().join(",\n"))
 }
 
 /// Has Chasm paint a PNG of overlapping circles in the scratch folder.

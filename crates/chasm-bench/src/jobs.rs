@@ -40,6 +40,11 @@ struct Job {
 pub fn report_builtins(bench: &Bench) -> Result<()> {
     let groups = inputs::scripts_in(&bench.folder.join("jobs"))?;
     let groups: Vec<&str> = groups.iter().map(String::as_str).filter(|group| !DRAWING_GROUPS.contains(group)).collect();
+    for job in jobs_of(bench, "data")? {
+        for size in [job.usual_size, 10 * job.usual_size] {
+            bench.write(&format!("{size}.json"), inputs::units(size))?;
+        }
+    }
     report(bench, &groups, is_installed("luajit").then_some(("luajit", "driver/main.lua")))
 }
 
@@ -85,7 +90,10 @@ fn jobs_of(bench: &Bench, group: &str) -> Result<Vec<Job>> {
     let size = source.lines().find_map(|line| line.strip_prefix("# usual size: ")?.parse().ok());
     let usual_size = size.ok_or_else(|| format!("{} lacks the line `# usual size: N`", file.display()))?;
     let names = source.lines().filter_map(|line| Some(line.strip_prefix("def ")?.split_once('(')?.0));
-    let has_counterpart = |name: &str| lua.contains(&format!("function jobs.{name}("));
+    let has_cjson =
+        || Command::new("luajit").args(["-e", "require 'cjson'"]).output().is_ok_and(|run| run.status.success());
+    let can_run = !lua.contains("cjson") || has_cjson();
+    let has_counterpart = |name: &str| can_run && lua.contains(&format!("function jobs.{name}("));
     Ok(names
         .map(|name| Job { group: group.into(), name: name.into(), usual_size, has_counterpart: has_counterpart(name) })
         .collect())

@@ -7,6 +7,7 @@ use chasm_types::{BuiltinId, Declared, Parameter, Passed, Role, Type, TypeKind};
 
 use crate::arguments::{Argument, Site, arrange, wrong_count};
 use crate::conversions::{Expected, Origin};
+use crate::loading::counted_numbers;
 use crate::spelling::counted;
 use crate::statements::Want;
 use crate::typed::{Expression, Kind};
@@ -52,7 +53,8 @@ impl<'a> Checker<'a> {
             let widens = is_template && value.ty == Type::INT && agreed == Some(Type::FLOAT);
             arguments.push(if widens { self.coerce(value, Type::FLOAT) } else { self.single(value) });
         }
-        self.call_overload(name, arguments, site.name.span, site.span)
+        let call = self.call_overload(name, arguments, site.name.span, site.span);
+        self.give_wanted_type(call, &site)
     }
 
     /// Puts the arguments in the order of the first builtin that has those names.
@@ -135,7 +137,10 @@ impl<'a> Checker<'a> {
             signature.parameters().zip(arguments).map(|(parameter, argument)| self.pass(parameter, argument));
         let call = Kind::Builtin(id, arguments.collect());
         match template {
-            Some(ty) => self.finish_loading(call, ty, span),
+            Some(ty) => {
+                self.note_loading(ty);
+                self.finish_loading(call, ty, &self.fields_with_defaults(ty), span)
+            }
             None => Expression::new(call, self.types.declared(signature.result), span),
         }
     }
@@ -185,7 +190,10 @@ impl<'a> Checker<'a> {
             counts.sort_unstable();
             counts.dedup();
             let most = counted(counts.pop().unwrap_or_default(), "argument");
-            let wanted = counts.iter().map(|count| format!("{count} or ")).collect::<String>() + &most;
+            let wanted = match counts[..] {
+                [fewest, _, _, ..] if overloads.len() == 1 => format!("{fewest} to {most}"),
+                _ => counts.iter().map(|count| format!("{count} or ")).collect::<String>() + &most,
+            };
             wrong_count(&Name { text: shown.into(), span }, &wanted, arguments.len())
         };
         let first = self.builtins[overloads[0].index()];
@@ -224,9 +232,7 @@ impl<'a> Checker<'a> {
                 let (ty, span) = (argument.ty, argument.span);
                 let mut parts = vec![Expression::int(ty.0.into(), span), argument];
                 if let Passed::Template = parameter.passed {
-                    let fields = self.fields_with_defaults(ty);
-                    let numbers = [fields.len() as i64].into_iter().chain(fields.iter().map(|field| field.0));
-                    parts.extend(numbers.map(|number| Expression::int(number, span)));
+                    parts.extend(counted_numbers(&self.fields_with_defaults(ty), span));
                 }
                 self.tuple(parts, span)
             }

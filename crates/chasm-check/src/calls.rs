@@ -59,11 +59,16 @@ impl<'a> Checker<'a> {
         span: Span,
     ) -> Expression {
         if let Some(TypeNameKind::Named(path)) = self.as_type_name(callee).map(|written| written.kind)
-            && let Some(Callee::Functions(found)) = self.find_qualified(path.module.as_ref(), &path.name.text)
+            && let Some(named) = self.find_qualified(path.module.as_ref(), &path.name.text)
+            && (matches!(named, Callee::Functions(_)) || self.wants_type(&path.name.text))
         {
             self.note_qualifier(&path);
             let type_arguments = path.arguments.iter().map(|argument| self.value_type(argument)).collect();
-            return self.call_function(&found, Site { type_arguments, ..Site::new(path.name, arguments, want, span) });
+            let site = Site { type_arguments, ..Site::new(path.name.clone(), arguments, want, span) };
+            return match named {
+                Callee::Functions(found) => self.call_function(&found, site),
+                Callee::Builtin => self.call_callee(named, &path.name.text, site),
+            };
         }
         if let ExpressionKind::Atom(name) = &callee.kind {
             let error = Diagnostic::new(Code::TypeMismatch, "an atom cannot be called", callee.span, "this is an atom");

@@ -197,8 +197,14 @@ impl<'a> Checker<'a> {
     }
 
     /// `optional ?? fallback`
-    pub(crate) fn otherwise(&mut self, [left, right]: &'a [tree::Expression; 2], want: Want, span: Span) -> Expression {
+    pub(crate) fn otherwise(
+        &mut self,
+        sides @ [left, right]: &'a [tree::Expression; 2],
+        want: Want,
+        span: Span,
+    ) -> Expression {
         let guide = self.wanted(want).filter(|_| self.is_nil(left)).map(|wanted| self.types.optional(wanted.ty));
+        let guide = guide.or_else(|| self.type_to_parse(sides, want));
         let optional = self.tested(left, guide.map_or(Want::Any, |ty| Want::Type(ty.into())), "remove the `??`");
         let (atoms, mut statements) = (self.expected_by(&optional).atoms, Vec::new());
         let held = self.hold(optional, &mut statements);

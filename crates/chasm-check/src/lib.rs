@@ -150,7 +150,8 @@ fn run<'a>(
     checker.restored = restored::Restored::after(past.map(|past| past.types).or(earlier));
     checker.list_builtins();
     let mut diagnostics = Vec::new();
-    checker.names = Names::resolve(modules, |name| checker.is_builtin(name), &mut diagnostics);
+    let means_builtin = |name: &str| checker.is_builtin(name) && checker.externs.iter().all(|host| host.name != name);
+    checker.names = Names::resolve(modules, means_builtin, &mut diagnostics);
     checker.diagnostics = diagnostics;
     past.iter().for_each(|past| checker.follow(past));
     checker.declare_builtins();

@@ -41,7 +41,7 @@ pub struct Qualifier {
 }
 
 impl<'a> Names<'a> {
-    /// An `extern fn` that has a builtin's name just means that builtin.
+    /// An `extern fn` that has a builtin's name just means that builtin, unless the host has such a function.
     pub fn resolve(
         modules: &'a [Module<'a>],
         is_builtin: impl Fn(&str) -> bool,

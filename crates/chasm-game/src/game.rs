@@ -1,6 +1,7 @@
 //! The state that the game builtins and a host share.
 
 use std::any::{Any, TypeId};
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::time::Duration;
 
@@ -27,6 +28,8 @@ pub struct Game {
     /// Frames are measured if a host puts something here.
     pub stats: Option<Box<Stats>>,
     pub(crate) working_files: Option<WorkingFiles>,
+    /// What `load_data` has said of names that it ignores.
+    pub(crate) reported_doubts: BTreeSet<String>,
     pub(crate) input: Input,
     pub(crate) stream: Stream,
     pub(crate) clock: Clock,
@@ -65,14 +68,14 @@ impl Host for Game {
 }
 
 impl Game {
-    /// Says where textures, fonts, sounds and maps come from.
+    /// Says where textures, fonts, sounds, maps and data come from.
     pub fn set_assets(&mut self, assets: Assets) {
         let assets = self.stream.journalled(Origin::Asset, assets);
         self.audio.assets = assets.clone();
         self.canvas.assets = assets;
     }
 
-    /// Has `file_read`, `file_exists` and `file_write` use these in place of the disk.
+    /// Has `file_read`, `file_write`, `folder_list` and the like use these in place of the disk.
     pub fn set_working_files(&mut self, files: Assets) {
         self.working_files = Some(WorkingFiles(self.stream.journalled(Origin::File, files)));
     }

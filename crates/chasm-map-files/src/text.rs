@@ -6,15 +6,7 @@ use crate::error::{Outcome, quoted};
 
 /// In the encoding that a byte-order mark or an XML declaration gives, or else UTF-8.
 pub fn decode(bytes: &[u8]) -> Outcome<String> {
-    let (text, encoding, is_malformed) = declared_encoding(bytes)?.decode(bytes);
-    if text.chars().take(2).any(|letter| letter == '\0') {
-        return Err("it is not text, or is in UTF-32 or in UTF-16 without a byte-order mark: save it as UTF-8".into());
-    }
-    if is_malformed {
-        let line = text.lines().take_while(|line| !line.contains(char::REPLACEMENT_CHARACTER)).count() + 1;
-        return Err(format!("line {line} is not valid {}: save the file as UTF-8", encoding.name()));
-    }
-    Ok(text.into_owned())
+    chasm_data::text::decode_as(bytes, declared_encoding(bytes)?).map(String::from)
 }
 
 /// Whichever way they end.

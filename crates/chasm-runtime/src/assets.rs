@@ -1,6 +1,7 @@
-//! The files that a game loads: textures, fonts, sounds and maps.
+//! The files that a game loads: textures, fonts, sounds, maps and data.
 
 use std::cell::OnceCell;
+use std::collections::BTreeSet;
 use std::io;
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
@@ -17,7 +18,7 @@ pub const MAX_ASSET_BYTES: u64 = 512 << 20;
 pub struct Assets(Option<Rc<Shared>>);
 
 type Source = dyn Fn(&Path) -> io::Result<Vec<u8>>;
-type Lister = dyn Fn(&Path) -> Vec<String>;
+type Lister = dyn Fn(&Path) -> io::Result<Vec<String>>;
 type Observer = dyn Fn(&Path, Option<&[u8]>);
 type Sink = dyn Fn(&Path, &[u8]) -> io::Result<()>;
 
@@ -34,7 +35,7 @@ impl Assets {
     /// Assets on disk, with relative paths starting from `root`.
     pub fn in_folder(root: impl Into<PathBuf>) -> Assets {
         Assets::new(root.into(), true, |path| files::read(path, MAX_ASSET_BYTES), files::write)
-            .with_listing(files::list)
+            .with_listing(files::entries)
     }
 
     /// Assets that `source` gives for paths that [`Assets::locate`] has made.
@@ -82,8 +83,8 @@ impl Assets {
         })))
     }
 
-    /// Lets [`Assets::list`] ask `lister`. Without one, every folder seems empty.
-    pub fn with_listing(self, lister: impl Fn(&Path) -> Vec<String> + 'static) -> Assets {
+    /// Has `lister` give the names in a located folder, with a `/` after those of folders. Without one, there are no folders.
+    pub fn with_listing(self, lister: impl Fn(&Path) -> io::Result<Vec<String>> + 'static) -> Assets {
         self.0.as_ref().map(|shared| shared.lister.set(Box::new(lister)));
         self
     }
@@ -115,9 +116,31 @@ impl Assets {
         (shared.source)(path).inspect(|contents| self.report(path, Some(contents)))
     }
 
-    /// The names of the files in a located folder, in any order. Tiled's projects and worlds are found that way.
+    /// The names in a located folder, sorted. That of a folder ends in `/`.
+    pub fn entries(&self, folder: &Path) -> io::Result<Vec<String>> {
+        let lister = self.shared()?.lister.get().ok_or_else(|| io::Error::other("the host lists no folders"))?;
+        Ok(BTreeSet::from_iter(lister(folder)?).into_iter().collect())
+    }
+
+    /// The names of the files in a located folder, if there is one. Tiled's projects and worlds are found that way.
     pub fn list(&self, folder: &Path) -> Vec<String> {
-        self.0.as_ref().and_then(|shared| shared.lister.get()).map_or(Vec::new(), |lister| lister(folder))
+        self.entries(folder).into_iter().flatten().filter(|name| !name.ends_with('/')).collect()
+    }
+
+    /// Whether a script sees this entry among a folder's assets. Editors and systems leave the others there.
+    pub fn is_listed(entry: &str) -> bool {
+        !entry.starts_with('.') && !entry.starts_with("~$") && !entry.ends_with(['/', '~'])
+    }
+
+    /// What the observer is told that a folder holds.
+    pub fn listing(entries: &[String]) -> Vec<u8> {
+        entries.iter().filter(|entry| Assets::is_listed(entry)).flat_map(|entry| entry.bytes().chain([b'/'])).collect()
+    }
+
+    /// [`Assets::entries`], for a script, whose results follow from them.
+    pub fn observed_entries(&self, folder: &Path) -> io::Result<Vec<String>> {
+        self.report(folder, None);
+        self.entries(folder).inspect(|entries| self.report(folder, Some(&Assets::listing(entries))))
     }
 
     /// Whether a located path leads to a file. One that cannot be read counts, so that loading it says why.
@@ -186,7 +209,7 @@ mod tests {
         };
         let expected = fingerprints("");
         assert_eq!([".", "game", "../x/./game/", "/home/game"].map(fingerprints), [expected; 4]);
-        assert_eq!(std::collections::BTreeSet::from(expected).len(), 4);
+        assert_eq!(BTreeSet::from(expected).len(), 4);
     }
 
     #[test]

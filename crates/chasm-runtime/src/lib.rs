@@ -23,7 +23,7 @@ pub use assets::{Assets, MAX_ASSET_BYTES, tidy_path};
 pub use builtin::{
     Argument, Arguments, Atom, AtomName, Builder, Builtin, Coded, Codes, Counted, Destination, Glue, Held, Host,
     HostFunction, IntoHostFunction, Items, LayerIndex, List, Name, NewString, Outcome, Owned, Parts, Restored, Results,
-    Shown, Stored, Template, lend, run_builtin, store_variant,
+    Shown, Stored, Template, Wanted, lend, run_builtin, store_variant,
 };
 pub use chasm_types::{self, HostObject, Layer};
 use chasm_types::{AtomSet, Slot, SlotKind, Type, Types};

@@ -136,15 +136,36 @@ impl Saves {
         Ok(())
     }
 
+    /// A file that cannot be understood is set aside instead.
+    pub fn delete(&mut self, key: &Key) -> Result<(), String> {
+        if let Some(path) = self.path(key) {
+            let outcome = read_file(&path).and_then(|old| match old {
+                Some(old) if self.can_drop(key, &path, &old)? => files::remove(&path),
+                _ => Ok(()),
+            });
+            outcome.map_err(|error| format!("cannot delete {}: {error}", path.display()))?;
+        }
+        self.sound.remove(key);
+        if self.reads_each_once || self.held.contains_key(key) {
+            self.held.insert(key.clone(), None);
+        }
+        Ok(())
+    }
+
+    /// Whether the file is understood. If not, it has been set aside.
+    fn can_drop(&mut self, key: &Key, path: &Path, old: &[u8]) -> io::Result<bool> {
+        if self.sound.get(key) != Some(&fingerprint(old))
+            && let Err(unreadable) = understand(old, Path::new(""))
+        {
+            return self.set_aside(path, old, &unreadable).map(|()| false);
+        }
+        Ok(true)
+    }
+
     fn replace(&mut self, key: &Key, path: &Path, new: &[u8]) -> io::Result<()> {
         match read_file(path)? {
             Some(old) if old == new => return Ok(()),
-            Some(old) if self.sound.get(key) == Some(&fingerprint(&old)) => {}
-            Some(old) => {
-                if let Err(unreadable) = understand(&old, Path::new("")) {
-                    self.set_aside(path, &old, &unreadable)?;
-                }
-            }
+            Some(old) => _ = self.can_drop(key, path, &old)?,
             None => path.parent().map_or(Ok(()), files::create_folder)?,
         }
         files::replace(path, new)?;

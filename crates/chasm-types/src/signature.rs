@@ -58,7 +58,7 @@ pub enum Passed {
     /// The builtin's result has that type too, and is declared as `Type::UNKNOWN`.
     Template,
     /// The type that the call's context expects, made optional if so declared. Scripts do not see it, and it comes last.
-    /// It is passed as a template without a value, which also lists the fields whose zero is not what unused slots hold.
+    /// It is passed as a template without a value, which also lists the fields whose zero has to be made.
     Wanted { is_optional: bool },
     /// An int, which a script may also give as one of the set's atoms.
     Code(&'static AtomSet),
@@ -114,6 +114,7 @@ impl Signature {
                 (_, Declared::Object(_)) if is_first => receiver = Some(passed),
                 (Passed::Changed(_), _) => panic!("an object that is changed comes first"),
                 (Passed::Layer, _) => assert!(receiver.is_some(), "a layer needs its object as the first argument"),
+                (Passed::Wanted { .. }, _) if index + 1 < parameters.len() => panic!("the wanted type comes last"),
                 (Passed::Template | Passed::Wanted { .. }, _) => (pure, templates) = (false, templates + 1),
                 _ => pure &= ty.is_among(Type::INT, Type::STRING),
             }

@@ -389,6 +389,15 @@ impl Types {
         self.atoms.get_index_of(name).unwrap_or_else(|| self.atoms.insert_full(name.into()).0) as i64
     }
 
+    pub fn find_atom(&self, name: &str) -> Option<i64> {
+        self.atoms.get_index_of(name).map(|atom| atom as i64)
+    }
+
+    /// Which is the number that the next new one gets.
+    pub fn atom_count(&self) -> usize {
+        self.atoms.len()
+    }
+
     /// The atoms that the program has named.
     pub fn atom_names(&self) -> impl Iterator<Item = &str> {
         self.atoms.iter().skip(1).map(SmolStr::as_str)

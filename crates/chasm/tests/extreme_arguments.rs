@@ -52,7 +52,8 @@ fn call_of(signature: &Signature) -> Option<String> {
             other => format!("[{}{{ x: an_int(), y: an_int() }}]", other.strip_prefix("[]")?),
         }),
     });
-    let call = format!("{}({})", signature.name(), arguments.collect::<Option<Vec<_>>>()?.join(", "));
+    let wanted = if signature.wanted_result().is_some() { "[[]map[string]float]" } else { "" };
+    let call = format!("{}{wanted}({})", signature.name(), arguments.collect::<Option<Vec<_>>>()?.join(", "));
     // A result that nobody reads would let the call be dropped.
     Some(match signature.result {
         chasm_types::Declared::Tuple(parts) => {

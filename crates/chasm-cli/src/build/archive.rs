@@ -23,6 +23,8 @@ pub struct Index<Place> {
     pub assets: BTreeMap<PathBuf, Place>,
     /// The assets that `file_read` finds too.
     pub included: BTreeSet<PathBuf>,
+    /// Folders that are there even if no asset is in them.
+    pub listed: BTreeSet<PathBuf>,
 }
 
 pub struct Archive {
@@ -65,6 +67,7 @@ pub fn append(output: &mut File, index: &Index<PathBuf>) -> io::Result<()> {
         id: index.id.clone(),
         title: index.title.clone(),
         included: index.included.clone(),
+        listed: index.listed.clone(),
         main: index.main.clone(),
         scripts: placed(&index.scripts),
         assets: placed(&index.assets),

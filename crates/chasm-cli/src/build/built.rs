@@ -50,11 +50,13 @@ fn play(sources: Sources, archive: Arc<Archive>, executable: &Path) -> Result<()
 
 /// The working directory, and failing that what `include` has packed.
 fn working_files(archive: Arc<Archive>) -> Assets {
+    let listed = archive.clone();
+    let list = move |folder: &Path| entries(listed.index.included.iter(), &tidy_path(folder), folder);
     let read = move |disk: &Assets, path: &Path| {
         let included = archive.index.included.get(&tidy_path(path)).and_then(|path| archive.index.assets.get(path));
         included.filter(|_| !path.exists()).map_or_else(|| disk.read(path), |place| archive.read(place))
     };
-    Assets::in_folder("").through(read, Assets::write)
+    Assets::in_folder("").through(read, Assets::write).with_listing(list)
 }
 
 /// The compiler asks for exactly the paths that it asked for during the build.
@@ -73,9 +75,9 @@ fn assets(archive: Arc<Archive>, saved: PathBuf) -> Assets {
     let (index, listed) = (archive.clone(), saved.clone());
     let list = move |folder: &Path| {
         let folder = tidy_path(folder);
-        let packed = index.index.assets.keys().filter(|path| path.parent() == Some(&folder));
-        let names = packed.filter_map(|path| Some(path.file_name()?.to_str()?.to_owned()));
-        names.chain(Assets::in_folder("").list(&within(&listed, &folder))).collect()
+        let is_known = index.index.listed.contains(&folder);
+        entries(index.index.assets.keys(), &folder, &within(&listed, &folder))
+            .or_else(|_| if is_known { Ok(Vec::new()) } else { Err(not_packed()) })
     };
     let source = move |path: &Path| {
         let (path, packed) = (tidy_path(path), &archive.index.assets);
@@ -85,7 +87,7 @@ fn assets(archive: Arc<Archive>, saved: PathBuf) -> Assets {
         let on_disk = within(&reading, &path);
         match packed.get(&path).or_else(in_any_case) {
             Some(place) if path.is_absolute() || !on_disk.is_file() => archive.read(place),
-            None if !on_disk.exists() => Err(io::Error::new(ErrorKind::NotFound, "it was not packed into the game")),
+            None if !on_disk.exists() => Err(not_packed()),
             _ => disk.read(&on_disk),
         }
     };
@@ -94,6 +96,24 @@ fn assets(archive: Arc<Archive>, saved: PathBuf) -> Assets {
         fs::create_dir_all(path.with_file_name("")).and_then(|()| chasm::replace_file(&path, bytes))
     })
     .with_listing(list)
+}
+
+fn not_packed() -> io::Error {
+    io::Error::new(ErrorKind::NotFound, "it was not packed into the game")
+}
+
+/// What a folder has among packed files, and in its place on the disk.
+fn entries<'a>(packed: impl Iterator<Item = &'a PathBuf>, folder: &Path, on_disk: &Path) -> io::Result<Vec<String>> {
+    let name = |path: &PathBuf| {
+        let mut rest = path.strip_prefix(folder).ok()?.components();
+        let Component::Normal(name) = rest.next()? else { return None };
+        Some([name.to_str()?, if rest.next().is_some() { "/" } else { "" }].concat())
+    };
+    let names: Vec<String> = packed.filter_map(name).collect();
+    match chasm_platform::files::entries(on_disk) {
+        Err(error) if names.is_empty() => Err(error),
+        others => Ok([names, others.unwrap_or_default()].concat()),
+    }
 }
 
 /// A relative path stays inside the folder, even if it starts by going up.

@@ -2,6 +2,7 @@
 
 mod archive;
 mod built;
+mod data;
 mod refusals;
 mod rules;
 pub mod selection;
@@ -54,10 +55,10 @@ impl Build {
         let main = PathBuf::from(file.file_name().unwrap_or_default());
         let scripts =
             scripts(&folder, &main).map_err(|error| fail(&format!("cannot read {}: {error}", file.display())))?;
-        let Selection { packed, seen, included, .. } = self.select(&home, sources, &scripts)?;
+        let Selection { packed, seen, included, listed, .. } = self.select(&home, sources, &scripts)?;
         let id = self.id.clone().unwrap_or_else(|| built_id(&home.id()));
         let title = home.project.as_ref().and_then(|project| project.name.clone());
-        let index = Index { id, title, main, scripts, assets: packed, included };
+        let index = Index { id, title, main, scripts, assets: packed, included, listed };
         let mut output = self.output.clone();
         if output.extension().is_none() {
             output.set_extension(std::env::consts::EXE_EXTENSION);

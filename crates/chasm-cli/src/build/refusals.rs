@@ -23,7 +23,7 @@ pub fn missing_id(home: &Home) -> String {
 /// One for each string that leads a computed path out of the game's folder, to where `include` gives nothing.
 pub fn unknown_paths(home: &Home, sources: &Sources, uses: &Uses, selection: &Selection) -> BTreeSet<String> {
     let pieces = || {
-        uses.of_assets().filter_map(|spelling| match spelling {
+        uses.of_assets_and_data().filter_map(|spelling| match spelling {
             Spelling::Piece { text, is_first, span } => Some((text, *is_first, *span)),
             _ => None,
         })

@@ -25,11 +25,13 @@ const PARTS_OF_MAPS: &[&str] = &["tsx", "tsj", "tx", "tj", "ldtkl"];
 /// All paths are from the main script's folder.
 #[derive(Default)]
 pub struct Selection {
-    folder: PathBuf,
+    pub(super) folder: PathBuf,
     /// With the real path of each.
     pub packed: BTreeMap<PathBuf, PathBuf>,
     /// The files that were looked at, packed or not.
     pub seen: BTreeSet<PathBuf>,
+    /// The folders that the game lists, which may be empty.
+    pub listed: BTreeSet<PathBuf>,
     /// Those that `include` gives.
     pub included: BTreeSet<PathBuf>,
     /// Those that `exclude` keeps out, though the game needs them.
@@ -62,9 +64,10 @@ impl Selection {
         for start in std::mem::take(&mut selection.rules.included) {
             selection.files_in(&start).iter().for_each(|file| selection.include(file));
         }
-        if uses.of_assets().next().is_some() {
+        if uses.of_assets_and_data().next().is_some() {
             let files: Vec<PathBuf> = selection.rules.levels().flat_map(|level| selection.files_in(&level)).collect();
             selection.take_computed_paths(uses, &files);
+            selection.take_computed_data(uses, &files);
         }
         selection
     }
@@ -92,10 +95,9 @@ impl Selection {
     }
 
     fn take_whole_paths(&mut self, uses: &Uses) {
+        self.take_whole_data(uses);
         let whole = |purpose| -> BTreeSet<PathBuf> {
-            let path =
-                |one: &Spelling| if let Spelling::Whole(path) = one { Some(tidy_path(Path::new(path))) } else { None };
-            uses.for_purpose(purpose).filter_map(path).filter(|path| !self.folder.join(path).is_dir()).collect()
+            uses.whole_paths(purpose).into_iter().filter(|path| !self.folder.join(path).is_dir()).collect()
         };
         let optional = whole(Purpose::ExpectAsset);
         for path in whole(Purpose::LoadAsset).union(&optional) {
@@ -107,14 +109,7 @@ impl Selection {
 
     fn take_computed_paths(&mut self, uses: &Uses, files: &[PathBuf]) {
         self.seen.extend(files.iter().cloned());
-        let turns_back =
-            |one: &Spelling| matches!(one, Spelling::Piece { text, is_first: false, .. } if text.contains(".."));
-        let is_start_sure = !uses.of_assets().any(turns_back);
-        let ends = uses.of_assets().filter_map(|spelling| match spelling {
-            Spelling::Between { start, end } => Some((if is_start_sure { start.as_str() } else { "" }, end.as_str())),
-            _ => None,
-        });
-        for (start, end) in ends.collect::<BTreeSet<_>>() {
+        for (start, end) in uses.ends(uses.of_assets()) {
             files.iter().filter(|file| fits(file, start, end)).for_each(|file| self.consider(file));
             let is_inside = !(start.is_empty() && end.is_empty() || self.rules.is_outside(Path::new(start)));
             if is_inside && !self.packed.keys().any(|file| fits(file, start, end)) {
@@ -158,17 +153,23 @@ impl Selection {
         if self.packed.contains_key(path) {
             return;
         }
-        if !self.pack(path) {
-            self.warnings.insert(format!("the program loads {}, but there is no such file", path.display()));
-        } else if let Err(error) = self.pack_map(path)
+        if self.pack_or_warn(path)
+            && let Err(error) = self.pack_map(path)
             && has_extension(path, PERHAPS_MAPS)
         {
             self.warnings.insert(format!("cannot load {error}"));
         }
     }
 
+    pub(super) fn pack_or_warn(&mut self, path: &Path) -> bool {
+        let is_packed = self.pack(path);
+        let warning = || format!("the program loads {}, but there is no such file", path.display());
+        self.warnings.extend((!is_packed).then(warning));
+        is_packed
+    }
+
     /// Packs a file if it is an asset.
-    fn consider(&mut self, path: &Path) {
+    pub(super) fn consider(&mut self, path: &Path) {
         let Some(real) = self.real_file(path).filter(|_| self.considered.insert(path.into())) else { return };
         self.seen.insert(path.into());
         // A link must not smuggle in something else under an asset's name.
@@ -211,7 +212,7 @@ impl Selection {
     }
 
     /// False if there is no such file.
-    fn pack(&mut self, path: &Path) -> bool {
+    pub(super) fn pack(&mut self, path: &Path) -> bool {
         let Some(real) = self.real_file(path) else { return false };
         if self.rules.excludes(path) {
             self.withheld.insert(path.into());
@@ -220,13 +221,13 @@ impl Selection {
         true
     }
 
-    fn real_file(&self, path: &Path) -> Option<PathBuf> {
+    pub(super) fn real_file(&self, path: &Path) -> Option<PathBuf> {
         self.folder.join(path).canonicalize().ok().filter(|real| real.is_file())
     }
 }
 
 /// Whether a path with this start and end could lead to the file, on a disk that may ignore letter case.
-fn fits(file: &Path, start: &str, end: &str) -> bool {
+pub fn fits(file: &Path, start: &str, end: &str) -> bool {
     let plain = |path: &Path| path.to_string_lossy().replace('\\', "/").to_lowercase();
     let (file, tidied) = (plain(file), plain(&tidy_path(Path::new(start))));
     let slash = if start.ends_with('/') && !tidied.is_empty() { "/" } else { "" };

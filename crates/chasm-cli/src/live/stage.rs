@@ -153,7 +153,7 @@ impl<Code: Living> Stage<Code> {
 
     fn why_not_reloaded(&self, asset: &Path) -> Option<String> {
         if self.surroundings.watcher.as_ref()?.borrow().is_unread(asset) {
-            return Some("nothing has loaded it again: a persistent attribute keeps the map that it has".into());
+            return Some("nothing has loaded it again: a persistent attribute keeps what it has".into());
         }
         self.kept_maps.first().map(|name| format!("`{name}` is persistent, and keeps the map that it has"))
     }

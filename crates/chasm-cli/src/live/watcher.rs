@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
+use chasm::Assets;
 use notify::event::{AccessKind, AccessMode, ModifyKind, RenameMode};
 use notify::{Event, EventKind, EventKindMask, RecursiveMode, Watcher as _};
 use parking_lot::Mutex;
@@ -37,6 +38,8 @@ struct Followed {
     places: HashMap<PathBuf, BTreeSet<PathBuf>>,
     /// The same for the folders on the way, of which only coming and going matter.
     ways: HashMap<PathBuf, BTreeSet<PathBuf>>,
+    /// The same for the folders that the program lists, in which only coming and going matter.
+    listed: HashMap<PathBuf, BTreeSet<PathBuf>>,
     /// How long a script may go on after its source has been saved.
     patience: Duration,
 }
@@ -109,7 +112,9 @@ impl Watcher {
     }
 
     fn note_contents(&self, asset: &Path) -> Role {
-        let role = Role::Asset(chasm::Assets::in_folder("").read(asset).ok().as_deref().map(digest));
+        let disk = Assets::in_folder("");
+        let contents = disk.read(asset).or_else(|_| disk.entries(asset).map(|entries| Assets::listing(&entries)));
+        let role = Role::Asset(contents.ok().as_deref().map(digest));
         self.followed.lock().files.insert(asset.to_owned(), role);
         role
     }
@@ -120,6 +125,12 @@ impl Watcher {
     }
 
     fn watch(&mut self, file: &Path) -> notify::Result<()> {
+        if let Some(folder) = Path::new(".").join(file).canonicalize().ok().filter(|target| target.is_dir()) {
+            self.followed.lock().listed.entry(folder.clone()).or_default().insert(file.to_owned());
+            if self.folders.insert(folder.clone()) {
+                self.system.watch(&folder, RecursiveMode::NonRecursive)?;
+            }
+        }
         let target = file.canonicalize().ok().filter(|target| target.is_file());
         for route in std::path::absolute(file).into_iter().chain(target) {
             for (depth, place) in places(&route).enumerate() {
@@ -146,8 +157,10 @@ impl Followed {
         }
         let is_move =
             matches!(event.kind, EventKind::Create(_) | EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_)));
-        let files =
-            event.paths.iter().flat_map(|path| [self.places.get(path), self.ways.get(path).filter(|_| is_move)]);
+        let files = event.paths.iter().flat_map(|path| {
+            let listed = path.parent().and_then(|folder| self.listed.get(folder));
+            [self.places.get(path), self.ways.get(path).filter(|_| is_move), listed.filter(|_| is_move)]
+        });
         files.flatten().flatten().cloned().collect()
     }
 }

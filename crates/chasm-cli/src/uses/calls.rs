@@ -10,10 +10,15 @@ use super::Purpose;
 use super::flow::Reader;
 use super::values::{Body, Callee, Holder, UNKNOWN, Value, made_from, taken_from};
 
-/// The builtins that take a path for something other than loading an asset.
+/// The builtins that take a path for something other than loading a picture, a sound or a map.
 const PURPOSES: &[(&str, Purpose)] = &[
     ("asset_exists", Purpose::ExpectAsset),
     ("tilemap_save", Purpose::ExpectAsset),
+    ("load_data", Purpose::LoadData),
+    ("load_text", Purpose::LoadText),
+    ("asset_list", Purpose::ListAssets),
+    ("folder_list", Purpose::ListFiles),
+    ("file_try_read", Purpose::ReadFile),
     ("file_read", Purpose::ReadFile),
     ("file_exists", Purpose::ReadFile),
     ("file_write", Purpose::WriteFile),
@@ -117,13 +122,14 @@ impl<'a> Reader<'a> {
         }
         // `m.save(path)` is short for `tilemap_save(m, path)`.
         let name = if name == "save" && values.len() == 2 && !is_defined { "tilemap_save" } else { name };
-        self.flow.saves |= ["save_value", "tilemap_save"].contains(&name);
+        self.flow.saves |= ["save_value", "save_delete", "tilemap_save"].contains(&name);
         match self.builtins.get(name) {
             Some(&Some(position)) => {
                 let purpose = PURPOSES.iter().find(|entry| entry.0 == name).map_or(Purpose::LoadAsset, |entry| entry.1);
-                self.flow
-                    .paths
-                    .extend(given_for(arguments, position, "path").map(|path| (purpose, path.value.clone())));
+                // Any file could be data, so what the program's own `load_text` is given must not be packed.
+                let is_hidden = is_defined && purpose.is_data();
+                let path = given_for(arguments, position, "path").filter(|_| !is_hidden);
+                self.flow.paths.extend(path.map(|path| (purpose, path.value.clone())));
                 results.push(UNKNOWN);
             }
             // A name with a capital is a variant's.

@@ -4,9 +4,13 @@ mod calls;
 mod flow;
 mod values;
 
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
 use ahash::AHashSet;
 use chasm::Sources;
 use chasm::assist::Lines;
+use chasm_runtime::tidy_path;
 use chasm_syntax::Span;
 
 use flow::Flow;
@@ -23,9 +27,19 @@ pub enum Purpose {
     LoadAsset,
     /// It asks whether there is such an asset, or saves one, so it does not count on finding it.
     ExpectAsset,
+    LoadData,
+    LoadText,
+    ListAssets,
     /// In the working directory.
     ReadFile,
     WriteFile,
+    ListFiles,
+}
+
+impl Purpose {
+    fn is_data(self) -> bool {
+        matches!(self, Purpose::LoadData | Purpose::LoadText | Purpose::ListAssets)
+    }
 }
 
 /// What is known of a path. Its slashes lean forward.
@@ -62,6 +76,28 @@ impl Uses {
 
     pub fn for_purpose(&self, wanted: Purpose) -> impl Iterator<Item = &Spelling> {
         self.paths.iter().filter(move |(purpose, _)| *purpose == wanted).map(|(_, spelling)| spelling)
+    }
+
+    pub fn whole_paths(&self, purpose: Purpose) -> BTreeSet<PathBuf> {
+        let path =
+            |one: &Spelling| if let Spelling::Whole(path) = one { Some(tidy_path(Path::new(path))) } else { None };
+        self.for_purpose(purpose).filter_map(path).collect()
+    }
+
+    /// The start and the end of each of these that is put together.
+    pub fn ends<'a>(&self, spellings: impl Iterator<Item = &'a Spelling>) -> BTreeSet<(&'a str, &'a str)> {
+        let turns_back =
+            |one: &Spelling| matches!(one, Spelling::Piece { text, is_first: false, .. } if text.contains(".."));
+        let is_start_sure = !self.of_assets_and_data().any(turns_back);
+        let ends = spellings.filter_map(|spelling| match spelling {
+            Spelling::Between { start, end } => Some((if is_start_sure { start.as_str() } else { "" }, end.as_str())),
+            _ => None,
+        });
+        ends.collect()
+    }
+
+    pub fn of_assets_and_data(&self) -> impl Iterator<Item = &Spelling> {
+        self.of_assets().chain(self.paths.iter().filter(|(purpose, _)| purpose.is_data()).map(|(_, spelling)| spelling))
     }
 
     pub fn of_assets(&self) -> impl Iterator<Item = &Spelling> {

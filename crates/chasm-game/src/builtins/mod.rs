@@ -1,5 +1,6 @@
 //! The functions that a game calls.
 
+mod data;
 mod gamepads;
 mod keys;
 mod mouse;
@@ -18,6 +19,8 @@ pub fn builtins() -> impl Iterator<Item = &'static Builtin> {
         mouse::MOUSE,
         gamepads::GAMEPADS,
         overlap::OVERLAP,
+        data::DATA,
+        data::FOLDERS,
         saves::SAVES,
         testing::TESTING,
     ];

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use chasm_runtime::snapshot::Snapshot;
 use chasm_runtime::{Name, Restored, Runtime, Stop, Template};
-use chasm_saves::Key;
+use chasm_saves::{Key, Loaded};
 
 use crate::Game;
 
@@ -23,14 +23,32 @@ chasm_runtime::builtins! {
     /// The value that was saved under a name, as the type of `default`, or else `default`. Fields, variants and atoms
     /// are matched by name, and a new field takes its default. What does not fit is reported, and a copy of it is kept.
     fn load_value(runtime: &mut Runtime, name: Name<'_>, default: Template<'_>) -> Result<Restored, Stop> {
-        let (key, (game, assets)) = (Key::new(name.0), game_and_assets(runtime)?);
-        let loaded = game.saves_in_use().load(&key, &assets).map_err(Stop::fault)?;
-        game.record_load(&key, loaded.as_ref().map(|loaded| &*loaded.file));
-        let Some(loaded) = loaded else { return Ok(default.keep(runtime)) };
+        let key = Key::new(name.0);
+        let Some(loaded) = load(runtime, &key)? else { return Ok(default.keep(runtime)) };
         let (value, losses) = default.restore(runtime, loaded.snapshot)?;
         game_and_assets(runtime)?.0.saves_in_use().report_losses(&key, &loaded.file, &losses).map_err(Stop::fault)?;
         Ok(value)
     }
+
+    /// Whether `load_value` would find a save of this name. A file that cannot be understood is reported, and is none.
+    fn save_exists(runtime: &mut Runtime, name: Name<'_>) -> Result<bool, Stop> {
+        Ok(load(runtime, &Key::new(name.0))?.is_some())
+    }
+
+    /// Removes the save of this name, if there is one. The copies that were kept of it stay.
+    fn save_delete(runtime: &mut Runtime, name: Name<'_>) -> Result<(), Stop> {
+        let (key, (game, _)) = (Key::new(name.0), game_and_assets(runtime)?);
+        game.saves_in_use().delete(&key).map_err(Stop::fault)?;
+        game.note_save_used(&key);
+        Ok(())
+    }
+}
+
+fn load(runtime: &mut Runtime, key: &Key) -> Result<Option<Loaded>, Stop> {
+    let (game, assets) = game_and_assets(runtime)?;
+    let loaded = game.saves_in_use().load(key, &assets).map_err(Stop::fault)?;
+    game.record_load(key, loaded.as_ref().map(|loaded| &*loaded.file));
+    Ok(loaded)
 }
 
 /// Flushes first, so that any report comes after what the program has printed.

@@ -25,6 +25,9 @@ pub enum Origin {
     Asset,
 }
 
+/// A folder's entries are recorded as the contents of a file of this name in it, each ending in a zero byte.
+const LISTING: &str = "*";
+
 impl Origin {
     /// What a recording calls a located path, wherever the game's folder is.
     fn name(self, assets: &Assets, path: &Path) -> String {
@@ -42,6 +45,8 @@ pub struct Journal {
     pub is_replay: bool,
     /// By [`Assets::identity`].
     files: BTreeMap<PathBuf, Entry>,
+    /// For each origin, the assets that it stands in front of.
+    behind: BTreeMap<Origin, Assets>,
     writes: u64,
     /// The cause for each write that is to fail.
     failures: BTreeMap<u64, String>,
@@ -61,11 +66,12 @@ struct Entry {
 impl Journal {
     pub fn interpose(journal: &Rc<RefCell<Journal>>, origin: Origin, assets: &Assets) -> Assets {
         let ([reading, writing, listing], listed) = ([(); 3].map(|()| journal.clone()), assets.clone());
+        journal.borrow_mut().behind.insert(origin, assets.clone());
         let assets = assets.through(
             move |assets, path| reading.borrow_mut().read(origin, assets, path),
             move |assets, path, contents| writing.borrow_mut().write(origin, assets, path, contents),
         );
-        assets.with_listing(move |folder| listing.borrow().list(&listed, folder))
+        assets.with_listing(move |folder| listing.borrow().with_stand_ins(&listed, folder, listed.entries(folder)))
     }
 
     pub fn expect(&mut self, file: PathBuf, found: &Found) {
@@ -109,18 +115,43 @@ impl Journal {
         outcome
     }
 
-    fn list(&self, assets: &Assets, folder: &Path) -> Vec<String> {
-        let mut names = BTreeSet::from_iter(assets.list(folder));
+    /// What a script finds in a folder. The first look is recorded, and a replay starts from that.
+    pub fn entries(&mut self, origin: Origin, folder: &Path) -> io::Result<Vec<String>> {
+        let assets = self.behind.get(&origin).cloned().unwrap_or_default();
+        let path = folder.join(LISTING);
+        let entry = self.files.entry(assets.identity(&path)).or_default();
+        let outcome = match &entry.stand_in {
+            Some(Some(names)) => Ok(String::from_utf8_lossy(names).split_terminator('\0').map(String::from).collect()),
+            Some(None) => Err(io::Error::new(ErrorKind::NotFound, "there is no such folder")),
+            None => assets.observed_entries(folder),
+        };
+        let name = origin.name(&assets, &path);
+        if let Some(recorder) = self.recorder.as_mut().filter(|_| entry.names.insert((origin, name.clone()))) {
+            let names =
+                outcome.as_ref().ok().map(|names| names.iter().flat_map(|name| name.bytes().chain([0])).collect());
+            recorder.add(None, &Event::File(origin, name.into(), Found::Contents(names)));
+        }
+        self.with_stand_ins(&assets, folder, outcome)
+    }
+
+    fn with_stand_ins(
+        &self,
+        assets: &Assets,
+        folder: &Path,
+        names: io::Result<Vec<String>>,
+    ) -> io::Result<Vec<String>> {
+        let mut names = BTreeSet::from_iter(names?);
         let folder = assets.identity(&Path::new(".").join(folder));
         for (file, entry) in self.files.iter().filter(|(file, _)| file.parent() == Some(&folder)) {
             let name = file.file_name().unwrap_or_default().to_string_lossy().into_owned();
             match entry.stand_in {
+                _ if name == LISTING => {}
                 Some(Some(_)) => _ = names.insert(name),
                 Some(None) => _ = names.remove(&name),
                 None => {}
             }
         }
-        names.into_iter().collect()
+        Ok(names.into_iter().collect())
     }
 
     fn write(&mut self, origin: Origin, assets: &Assets, path: &Path, contents: &[u8]) -> io::Result<()> {

@@ -62,6 +62,14 @@ impl Stream {
         }
     }
 
+    /// What a script finds in a located folder.
+    pub fn entries(&self, origin: Origin, assets: &Assets, folder: &Path) -> std::io::Result<Vec<String>> {
+        match &self.journal {
+            Some(journal) => journal.borrow_mut().entries(origin, folder),
+            None => assets.observed_entries(folder),
+        }
+    }
+
     pub fn has_read(&self, path: &Path) -> bool {
         self.journal.as_ref().is_some_and(|journal| journal.borrow().has_read(path))
     }

@@ -4,7 +4,7 @@ mod links;
 mod writing;
 
 use std::fs;
-pub use std::fs::{File, create_dir_all as create_folder, rename};
+pub use std::fs::{File, create_dir_all as create_folder, remove_file as remove, rename};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
@@ -45,11 +45,13 @@ pub fn user_data_folder() -> Option<PathBuf> {
     })
 }
 
-/// The names in a folder, but for other folders. None if it cannot be read.
-pub fn list(folder: &Path) -> Vec<String> {
-    let entries = fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten();
-    let files = entries.filter(|entry| entry.file_type().is_ok_and(|kind| !kind.is_dir()));
-    files.filter_map(|entry| entry.file_name().into_string().ok()).collect()
+/// The names in a folder, in any order. That of a folder, or of a link to one, ends in `/`.
+pub fn entries(folder: &Path) -> io::Result<Vec<String>> {
+    let name = |entry: fs::DirEntry| {
+        let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir() || kind.is_symlink() && entry.path().is_dir());
+        Some(entry.file_name().into_string().ok()? + if is_folder { "/" } else { "" })
+    };
+    fs::read_dir(Path::new(".").join(folder))?.filter_map(|entry| entry.map(name).transpose()).collect()
 }
 
 /// Whether an error says only that there is no such file.

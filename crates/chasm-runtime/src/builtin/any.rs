@@ -1,9 +1,11 @@
-//! Builtins that take or give a value of any type, as a snapshot.
+//! Builtins that take or give a value of any type.
 
+use chasm_data::Format;
 use chasm_types::{Declared, Passed, Slot, Type};
 
 use super::{Argument, Outcome};
 use crate::heap::HeapId;
+use crate::snapshot::data::Target;
 use crate::snapshot::{Loading, Snapshot};
 use crate::{Runtime, Stop};
 
@@ -15,7 +17,16 @@ pub struct Template<'a> {
     has_default: &'a [Slot],
 }
 
-/// A result of the [`Template`]'s type, which the code after the call completes.
+/// The type that the context of a call expects, which is the type of the builtin's result.
+pub struct Wanted<'a, const IS_OPTIONAL: bool>(Target<'a>);
+
+/// A value of any type, where it lies.
+pub(crate) struct AnyValue<'a> {
+    pub ty: Type,
+    pub slots: &'a [Slot],
+}
+
+/// A result of the [`Template`]'s or the [`Wanted`] type, which the code after the call completes.
 pub struct Restored(Loading, HeapId);
 
 impl Template<'_> {
@@ -36,6 +47,33 @@ impl Template<'_> {
         let (loading, losses) = unsafe { Loading::of_snapshot(runtime, snapshot, (ty, self.value), self.has_default)? };
         Ok((Restored(loading, runtime.heap.id), losses))
     }
+}
+
+impl Wanted<'_, false> {
+    /// The value in a file's text, and a sentence on each name that is ignored but looks like a field's.
+    pub fn load(
+        self,
+        runtime: &mut Runtime,
+        file: (&str, Format),
+        text: &str,
+    ) -> Result<(Restored, Vec<String>), Stop> {
+        let (loading, doubts) = self.0.load(runtime, file, text)?;
+        Ok((Restored(loading, runtime.heap.id), doubts))
+    }
+}
+
+impl Wanted<'_, true> {
+    pub(crate) fn parse_json(self, runtime: &mut Runtime, text: &[u8]) -> Result<Restored, Stop> {
+        Ok(Restored(self.0.parse_json(runtime, text)?, runtime.heap.id))
+    }
+}
+
+/// Takes a count, and that many slots.
+unsafe fn counted_slots<'a>(next: &mut *const Slot) -> &'a [Slot] {
+    // SAFETY: the caller has those slots.
+    let slots = unsafe { std::slice::from_raw_parts(next.add(1), **next as usize) };
+    *next = slots.as_ptr_range().end;
+    slots
 }
 
 /// Takes a type's number, and a value of that type.
@@ -68,9 +106,32 @@ unsafe impl<'call> Argument<'call> for Template<'call> {
         unsafe {
             let (ty, value) = typed_slots(runtime, next);
             (*runtime).template = ty;
-            let has_default = std::slice::from_raw_parts(next.add(1), **next as usize);
-            *next = has_default.as_ptr_range().end;
-            Ok(Template { ty, value, has_default })
+            Ok(Template { ty, value, has_default: counted_slots(next) })
+        }
+    }
+}
+
+// SAFETY: it takes what `Passed::Any` describes.
+unsafe impl<'call> Argument<'call> for AnyValue<'call> {
+    const PASSED: Passed = Passed::Any;
+
+    unsafe fn read(runtime: *mut Runtime, next: &mut *const Slot) -> Result<Self, Stop> {
+        // SAFETY: the caller's promise.
+        let (ty, slots) = unsafe { typed_slots(runtime, next) };
+        Ok(AnyValue { ty, slots })
+    }
+}
+
+// SAFETY: it takes what `Passed::Wanted` describes.
+unsafe impl<'call, const IS_OPTIONAL: bool> Argument<'call> for Wanted<'call, IS_OPTIONAL> {
+    const PASSED: Passed = Passed::Wanted { is_optional: IS_OPTIONAL };
+
+    unsafe fn read(runtime: *mut Runtime, next: &mut *const Slot) -> Result<Self, Stop> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            let ty = Type(**next as u32);
+            ((*runtime).template, *next) = (ty, next.add(1));
+            Ok(Wanted(Target { ty, made_by_code: counted_slots(next) }))
         }
     }
 }

@@ -3,6 +3,7 @@
 mod chance;
 pub mod color;
 mod grids;
+mod json;
 mod motion;
 mod numbers;
 mod procedural;
@@ -24,6 +25,7 @@ pub fn core() -> impl Iterator<Item = &'static Builtin> {
         chance::CHANCE,
         procedural::PROCEDURAL,
         grids::GRIDS,
+        json::JSON,
         system::SYSTEM,
     ];
     lists.into_iter().flatten()

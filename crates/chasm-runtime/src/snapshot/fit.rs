@@ -167,7 +167,8 @@ impl<'a> Fit<'a> {
     }
 }
 
-fn is_scalar_of_type(saved: &Saved, ty: Type) -> bool {
+#[inline]
+pub(super) fn is_scalar_of_type(saved: &Saved, ty: Type) -> bool {
     match (saved, ty) {
         (&Saved::Float(float), Type::INT) => is_whole(float),
         (Saved::Int(_), Type::INT | Type::FLOAT) | (Saved::Float(_), Type::FLOAT) | (Saved::Bool(_), Type::BOOL) => {

@@ -1,12 +1,14 @@
-//! Restoring a save from within a running script.
+//! Loading a save or a data file from within a running script.
 //!
 //! A builtin cannot call the script's code, and a field's default is code. So the builtin only tries the restoration,
 //! and notes which defaults that asks for. The code after the call evaluates those, and then has it done in earnest.
+//! A data file is read only once, and the defaults go into the gaps that it left.
 
 use std::rc::Rc;
 
 use chasm_types::{Slot, Type, field_number};
 
+use super::data::Gap;
 use super::restore::{FieldExamples, blank};
 use super::{Restoration, Snapshot};
 use crate::{Runtime, Stop};
@@ -22,15 +24,27 @@ pub struct Loading {
 }
 
 struct SecondTry {
-    snapshot: Snapshot,
-    /// The fields whose defaults are needed: first once each as examples, and then once for each value.
+    work: Work,
+    /// The fields whose defaults are needed, once for each value.
     wanted: Vec<Field>,
-    example_count: usize,
     /// Those that have been evaluated, with their types. They own their references.
     given: Vec<(Type, Rc<[Slot]>)>,
 }
 
+enum Work {
+    /// With how many of the first defaults are only examples.
+    Restore(Snapshot, usize),
+    Fill(Vec<Gap>),
+}
+
 impl Loading {
+    /// Takes over the value, which the gaps lie in and which nothing else holds.
+    pub(super) fn with_gaps(ty: Type, value: Vec<Slot>, wanted: Vec<Field>, gaps: Vec<Gap>) -> Loading {
+        let has_gaps = !wanted.is_empty();
+        let second_try = has_gaps.then(|| Box::new(SecondTry { work: Work::Fill(gaps), wanted, given: Vec::new() }));
+        Loading { ty, value, second_try }
+    }
+
     /// # Safety
     /// It is a live value of this type.
     pub(crate) unsafe fn of_value(runtime: &mut Runtime, ty: Type, value: &[Slot]) -> Loading {
@@ -73,7 +87,8 @@ impl Loading {
             if wanted.is_empty() {
                 return Ok((Loading { ty, value, second_try: None }, losses));
             }
-            let second_try = Some(Box::new(SecondTry { snapshot, wanted, example_count, given: Vec::new() }));
+            let second_try =
+                Some(Box::new(SecondTry { work: Work::Restore(snapshot, example_count), wanted, given: Vec::new() }));
             Ok((Loading { second_try, ..Loading::of_value(runtime, ty, template) }, losses))
         }
     }
@@ -108,7 +123,21 @@ impl Runtime {
     pub(crate) unsafe fn finish_loading(&mut self, ty: Type) -> Result<Vec<Slot>, Stop> {
         let Loading { value, second_try, .. } = self.scratch.loadings.pop().expect("a builtin has begun it");
         let Some(second_try) = second_try else { return Ok(value) };
-        let SecondTry { snapshot, wanted, example_count, given } = *second_try;
+        let SecondTry { work, wanted, given } = *second_try;
+        let (snapshot, example_count) = match work {
+            Work::Restore(snapshot, example_count) => (snapshot, example_count),
+            Work::Fill(gaps) => {
+                for gap in gaps {
+                    // SAFETY: nothing could reach the value to move it. Each slot of a default has one gap, which takes
+                    // over its count.
+                    unsafe {
+                        let stand_in = gap.place.replace(given[gap.default as usize].1[usize::from(gap.slot)]);
+                        gap.is_reference.then(|| self.heap.release(stand_in));
+                    }
+                }
+                return Ok(value);
+            }
+        };
         let mut answers = wanted.into_iter().zip(&given).peekable();
         let examples = answers.by_ref().take(example_count);
         let mut examples = examples.map(|(field, (_, value))| (field, Some(value.clone()))).collect();

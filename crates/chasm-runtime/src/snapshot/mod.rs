@@ -6,6 +6,7 @@
 mod closures;
 mod containers;
 mod cursors;
+pub(crate) mod data;
 mod fit;
 mod loading;
 mod rehearsal;

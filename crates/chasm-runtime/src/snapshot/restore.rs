@@ -144,6 +144,7 @@ pub(crate) fn blank(runtime: &mut Runtime, ty: Type, slots: &mut Vec<Slot>) -> R
     Ok(())
 }
 
+#[inline]
 pub(super) fn scalar_slot(saved: &Saved, ty: Type) -> Slot {
     match (saved, ty) {
         (&Saved::Int(int), Type::FLOAT) => (int as f64).to_bits(),
