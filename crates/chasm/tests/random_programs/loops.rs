@@ -111,7 +111,12 @@ impl Generator {
             return Some(format!("{setup}for {index} in 0..{array}.len do\n{body}\nend"));
         }
         let is_named = self.chance(70);
-        let (setup, container) = if is_named { self.container(&ty) } else { (String::new(), self.expression(&ty, 1)) };
+        let (setup, mut container) =
+            if is_named { self.container(&ty) } else { (String::new(), self.expression(&ty, 1)) };
+        if !is_named && ty.holds(&|part| matches!(part, Type::Struct(_))) {
+            // Writing to the structs of an array that is plainly new is an error.
+            container = self.keep(&container, &ty);
+        }
         let (mut names, element) = match &ty {
             Type::Map(key, value) => (vec![self.declare_constant("key", key)], &**value),
             _ => (self.repeat(0, 1, |this| this.declare("index", &Type::Int)), &ty.parts()[0]),
