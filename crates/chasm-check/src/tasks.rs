@@ -31,6 +31,8 @@ pub struct Tasks {
     /// They are also worked out while a save is loaded, and so cannot wait.
     pub(crate) field_defaults: Vec<FunctionId>,
     pub(crate) module: usize,
+    /// Whether a task that is loaded or kept may need its code, even though the program has yet to update it.
+    pub(crate) needs_resume: bool,
 }
 
 #[derive(Debug, Default)]
@@ -42,9 +44,8 @@ pub struct WaitingCall {
 }
 
 impl Tasks {
-    /// A task that is loaded or kept needs its code, even in a program that has yet to update it.
     pub(crate) fn entry_points(&self) -> impl Iterator<Item = FunctionId> + use<> {
-        [self.abandon].into_iter().chain((!self.waiting_types.is_empty()).then_some(self.resume))
+        [self.abandon].into_iter().chain(self.needs_resume.then_some(self.resume))
     }
 }
 

@@ -325,3 +325,33 @@ fn a_value_that_could_not_be_loaded_again_is_refused() {
         assert_eq!(run(&workspace, COUNTER).stdout, "2\n");
     }
 }
+
+#[test]
+fn a_waiting_task_goes_on_from_a_save_on_any_back_end() {
+    let read = |name| fs::read_to_string(repository().join("tests/saves/tasks").join(name)).unwrap();
+    let (game, output) = (read("main.chasm"), read("output.txt"));
+    let chasm = |workspace: &Workspace, back_end: &[&str]| {
+        workspace.write("main.chasm", &game);
+        workspace.chasm(&[&["main.chasm", "--saves", "saves", "--debug-heap"], back_end].concat())
+    };
+    let expected = Finished { code: Some(0), stdout: output, stderr: String::new() };
+    for (saving, loading) in BACK_ENDS.iter().zip(BACK_ENDS.iter().rev()) {
+        let workspace = Workspace::new();
+        assert_eq!(chasm(&workspace, saving).stderr, "");
+        assert_eq!(chasm(&workspace, loading), expected);
+        assert_eq!(chasm(&with_save("everything", read("everything.json")), loading), expected);
+    }
+    let workspace = with_save("everything", read("everything.json"));
+    let finished = run(&workspace, &game.replace("rest(", "nap("));
+    assert!(finished.code == Some(0) && finished.stderr.contains("the task started at main.chasm:"), "{finished:?}");
+    assert_eq!(set_aside(&workspace, "old"), [read("everything.json").as_bytes()]);
+}
+
+#[test]
+fn a_task_that_saves_itself_is_done_in_the_save() {
+    let workspace = Workspace::new();
+    let game =
+        "@t = Task{}  @t = task_new(fn() -> save_value(:t, @t)  print(load_value(:t, @t).done) end)  @t.update(1)";
+    let finished = run(&workspace, game);
+    assert!(finished.stdout == "true\n" && finished.stderr.contains("running when it was saved"), "{finished:?}");
+}

@@ -95,6 +95,7 @@ impl Reference {
         builtins.into_iter().for_each(|signature| builtins::add(&mut topics, signature));
         topics.iter_mut().filter(|topic| topic.title == "Arrays").for_each(modules::add_array_methods);
         topics.retain(|topic| !topic.entries.is_empty());
+        topics.push(modules::tasks());
         topics.extend(chasm_stdlib::MODULES.iter().map(|&(name, source)| modules::topic(name, source)));
         topics.iter_mut().for_each(|topic| topic.entries.sort_by_key(|entry| entry.kind != Kind::Type));
         Reference { topics }

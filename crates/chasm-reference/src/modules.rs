@@ -26,6 +26,14 @@ pub fn topic(module: &'static str, source: &str) -> Topic {
     topic
 }
 
+/// That of tasks, which need no import.
+pub fn tasks() -> Topic {
+    let mut topic = Topic { page: "Core", ..topic("Tasks", chasm_stdlib::TASKS.1) };
+    topic.entries.retain(|entry| entry.kind != Kind::Attribute);
+    topic.entries.iter_mut().for_each(|entry| entry.module = None);
+    topic
+}
+
 /// Adds the methods that are written in Chasm to the topic that has the built-in ones.
 pub fn add_array_methods(topic: &mut Topic) {
     let source = Source(chasm_stdlib::PRELUDE.1);

@@ -54,8 +54,8 @@ fn number(name: &str, default: u64) -> u64 {
 }
 
 /// A sample's save, and its game's definitions with more code.
-fn sample(version: u32, uses: &str) -> (String, Instance) {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../../tests/saves/version_{version}"));
+fn sample(name: &str, uses: &str) -> (String, Instance) {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../../tests/saves/{name}"));
     let [file, game] =
         ["everything.json", "main.chasm"].map(|name| std::fs::read_to_string(folder.join(name)).unwrap());
     let mut options = Options { backend: Backend::Vm, ..Options::default() };
@@ -70,7 +70,7 @@ fn sample(version: u32, uses: &str) -> (String, Instance) {
 
 #[test]
 fn no_save_panics() {
-    let (file, mut instance) = sample(1, USES);
+    let (file, mut instance) = sample("version_1", USES);
     let (mut random, mut used) = (fastrand::Rng::with_seed(number("CHASM_SEED", 1)), 0);
     let tokens: Vec<&str> = file.split_inclusive([',', ':', '[', ']', '}']).collect();
     let numbers: Vec<usize> = (0..tokens.len())
@@ -99,7 +99,17 @@ fn no_save_panics() {
 
 #[test]
 fn no_value_in_the_place_of_another_panics() {
-    let (file, mut instance) = sample(2, "def use() do describe(load_value(:everything, Everything{})) end");
+    swap_values("version_2", "def use() do describe(load_value(:everything, Everything{})) end");
+}
+
+#[test]
+fn no_value_in_the_place_of_another_makes_a_task_panic() {
+    let updates = "for _ in 0..9 do all.tasks.update(1) end  all.tasks.clear()";
+    swap_values("tasks", &format!("def use() do all = load_value(:everything, Everything{{}})  {updates} end"));
+}
+
+fn swap_values(name: &str, uses: &str) {
+    let (file, mut instance) = sample(name, uses);
     let file = file.replace(['\r', '\n'], " ");
     let value_at = |start: usize| {
         let mut depth = 0;

@@ -321,3 +321,28 @@ fn generics_operators_and_optionals_are_typed_in() {
         same !> depends on its arguments"#,
     );
 }
+
+#[test]
+fn a_task_goes_on_across_lines_and_in_new_definitions() {
+    check(
+        r##"
+        defstruct P do x :: int end
+        def count(p :: P) do for i in [1, 2, 3, 4, 5, 6, 7] do wait(1)  print(i + p.x) end end
+        t = task_new(fn() -> [10].map(fn(x) -> count(P{ x })  x end) end)
+        t.update(1)
+        t.update(1) => 11
+        other = task_new(fn() -> wait(1)  print(1 / 0) end)  other.update(1)
+        t.update(1) => 12
+        def count(p :: P) do for i in [1] do wait(1)  print(-i - p.x) end end
+        t.update(1) => -13
+        defstruct P do y :: int = 3  x :: int end
+        t.update(1) => -14
+        other.update(1) !> in a task started at <line 6>:1:9
+        other.done => true
+        t.update(1) => -15
+        wait(1) !> only a task can wait
+        def count(p :: P) do end
+        t.done => true
+        "##,
+    );
+}

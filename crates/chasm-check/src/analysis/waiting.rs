@@ -85,6 +85,8 @@ pub fn find_waits(
     let waiting_types = types.all().filter(|&ty| waits(search.stored(ty)));
     let found = (calls.collect(), bodies.collect(), waiting_types.collect());
     (tasks.calls, tasks.waiting, tasks.waiting_types) = found;
+    let is_checked = functions[tasks.resume.index()].parameter_count > 0;
+    tasks.needs_resume = is_checked && !tasks.waiting_types.is_empty();
     if !tasks.calls.is_empty() {
         (0..).map(FunctionId).zip(functions).for_each(|(id, function)| read_targets_late(id, function, &tasks));
     }

@@ -52,7 +52,8 @@ impl Heap {
             } else if shape.is_map {
                 fields[SERIAL] = *holder.element(index, shape.stride);
             }
-            fields[GUESS] = 0;
+            // A guess may be too far, but never too near.
+            fields[GUESS] = Array::from_slot(fields[SOURCE]).len() as Slot;
             self.list_cursor(cursor);
         }
     }
