@@ -259,7 +259,7 @@ impl Sources {
 
     /// What starts with a [`Module::path`], as messages show it.
     pub(crate) fn beside_main(&self, path: &str) -> PathBuf {
-        self.entries[0].file.path.with_file_name("").join(path)
+        self.folder.as_ref().filter(|_| !path.starts_with(['<', '.'])).map_or(path.into(), |folder| folder.join(path))
     }
 
     pub(crate) fn is_line(&self, id: FileId) -> bool {

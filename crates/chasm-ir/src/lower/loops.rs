@@ -13,6 +13,7 @@ use crate::{Op, Value, Values};
 
 /// What one turn over an array or a map has come to.
 pub(super) struct Visit {
+    container: Value,
     pub key: Values,
     pub value: Values,
     /// The index, and for a map the serial number.
@@ -52,9 +53,7 @@ impl Lowering<'_> {
                 let cursor = is_followed.then(|| self.new_cursor(ty, container, none, span));
                 let body = |this: &mut Self, visit: Visit| {
                     key.into_iter().for_each(|key| this.declare(key, &visit.key));
-                    value
-                        .into_iter()
-                        .for_each(|id| this.bind_element(id, writes_through, (ty, container), cursor, &visit));
+                    value.into_iter().for_each(|id| this.bind_element(id, writes_through, ty, cursor, &visit));
                     this.expression(&repeated.body)
                 };
                 match self.types.kind(ty) {
@@ -84,14 +83,8 @@ impl Lowering<'_> {
     }
 
     /// The variable is the element itself, a copy, or a copy whose fields are also written to the element.
-    fn bind_element(
-        &mut self,
-        id: LocalId,
-        writes_through: bool,
-        (ty, container): (Type, Value),
-        cursor: Option<Value>,
-        visit: &Visit,
-    ) {
+    fn bind_element(&mut self, id: LocalId, writes_through: bool, ty: Type, cursor: Option<Value>, visit: &Visit) {
+        let container = visit.container;
         let is_place = self.function.locals[id.index()].storage == Storage::Place;
         if !is_place {
             self.declare(id, &visit.value);
@@ -119,17 +112,18 @@ impl Lowering<'_> {
         variables: Vec<Variable>,
         body: impl FnOnce(&mut Self, Visit) -> Lowered,
     ) -> Lowered {
-        let visit = |this: &mut Self, index: Value| {
+        let visit = |this: &mut Self, array: Value, index: Value| {
             let value = this.load_slots(ty, array, index, 0, this.types.slots(this.types.key_and_value(ty).1));
-            body(this, Visit { key: [index][..].into(), value, position: [index][..].into() })
+            body(this, Visit { container: array, key: [index][..].into(), value, position: [index][..].into() })
         };
         let Some(cursor) = cursor else {
             let (zero, length) = (self.int(0), self.int_op(Op::Length(ty), &[array]));
-            return self.count(zero, length, Some((ty, array)), variables, visit);
+            return self.count(zero, length, Some((ty, array)), variables, |this, index| visit(this, array, index));
         };
         let exit = self.builder.label();
         let turns = || -> Lowered<()> {
             let (header, _) = self.builder.begin_loop(variables, &[]);
+            let array = if self.waiting.is_some() { self.load_cursor(ty, cursor, cursor::SOURCE) } else { array };
             let [index, end] = [cursor::NEXT, cursor::END].map(|field| self.load_cursor(ty, cursor, field));
             for limit in [end, self.int_op(Op::Length(ty), &[array])] {
                 let more = self.compare(Comparison::Less, index, limit);
@@ -137,7 +131,7 @@ impl Lowering<'_> {
             }
             let next = self.plus_one(index);
             self.store_cursor(ty, cursor, cursor::NEXT, &[next]);
-            self.turn(exit, |this| visit(this, index))?;
+            self.turn(exit, |this| visit(this, array, index))?;
             self.builder.repeat(&header, &[]);
             Ok(())
         };
@@ -226,7 +220,7 @@ impl Lowering<'_> {
     pub(super) fn for_each_entry(
         &mut self,
         ty: Type,
-        map: Value,
+        mut map: Value,
         cursor: Option<Value>,
         variables: Vec<Variable>,
         span: Span,
@@ -239,8 +233,8 @@ impl Lowering<'_> {
         cursor.into_iter().for_each(|cursor| self.store_cursor(ty, cursor, cursor::END, &[end]));
         let (header, mut from) = self.builder.begin_loop(variables, &[zero, zero]);
         if let Some(cursor) = cursor {
-            [from[1], end] = [cursor::NEXT, cursor::END].map(|field| self.load_cursor(ty, cursor, field));
-            from[0] = self.load_cursor(ty, cursor, cursor::GUESS);
+            let fields = [cursor::SOURCE, cursor::NEXT, cursor::END, cursor::GUESS];
+            [map, from[1], end, from[0]] = fields.map(|field| self.load_cursor(ty, cursor, field));
         }
         let (found, search) = (self.builder.label(), self.builder.label());
         if self.require_entry(ty, map, [from[0], from[1], end], search).is_ok() {
@@ -260,7 +254,7 @@ impl Lowering<'_> {
         }
         let key_values = self.load_slots(ty, map, entry, MAP_ENTRY_PREFIX as usize, key);
         let values = self.load_slots(ty, map, entry, value_offset(key), value);
-        let visit = Visit { key: key_values, value: values, position: [entry, serial][..].into() };
+        let visit = Visit { container: map, key: key_values, value: values, position: [entry, serial][..].into() };
         if self.turn(exit, |this| body(this, visit)).is_ok() {
             let next = [self.plus_one(entry), self.plus_one(serial)];
             self.builder.repeat(&header, &next);

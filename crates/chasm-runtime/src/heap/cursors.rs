@@ -58,6 +58,23 @@ impl Heap {
         }
     }
 
+    /// Nothing tells a cursor of changes to a holder that is not its source, so that must be its own.
+    ///
+    /// # Safety
+    /// It is a live cursor that is listed.
+    pub(crate) unsafe fn isolate_holder(&mut self, cursor: Slot) -> Result<(), Stop> {
+        // SAFETY: the caller's promise, so its index is right.
+        unsafe {
+            let [holder, source, index] = [HOLDER, SOURCE, INDEX].map(|field| *fields_of(cursor).add(field));
+            if holder != source && index != NO_ELEMENT as Slot {
+                let own = self.container_of_one(Array::from_slot(holder), index as usize)?;
+                (*fields_of(cursor).add(HOLDER), *fields_of(cursor).add(INDEX)) = (own, 0);
+                self.release(holder);
+            }
+        }
+        Ok(())
+    }
+
     /// For before an object's references are changed. Says whether it is a cursor.
     ///
     /// # Safety

@@ -57,7 +57,7 @@ impl<'a> Restoring<'a, '_> {
 
     /// # Safety
     /// The cursor has this type and those fields, and its containers have been filled.
-    pub unsafe fn place_cursor(&mut self, saved: &'a Saved, cursor: Slot, ty: Type) {
+    pub unsafe fn place_cursor(&mut self, saved: &'a Saved, cursor: Slot, ty: Type) -> Result<(), Stop> {
         let number = |position| match saved.field(MEMBERS[position], position) {
             Some(&Saved::Int(number)) => number,
             _ => NO_ELEMENT,
@@ -82,6 +82,7 @@ impl<'a> Restoring<'a, '_> {
             }
             (fields[INDEX], fields[NEXT], fields[END]) = (index, next.max(0), end);
             heap.adopt_cursor(cursor);
+            heap.isolate_holder(cursor)
         }
     }
 }

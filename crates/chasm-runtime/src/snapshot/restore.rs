@@ -114,7 +114,7 @@ impl<'a> Restoration<'a> {
         }
         while let Some((saved, cursor, ty)) = restoring.state.unplaced.pop() {
             // SAFETY: it has just been filled, and so has all else.
-            unsafe { restoring.place_cursor(saved, cursor, ty) };
+            unsafe { restoring.place_cursor(saved, cursor, ty)? };
         }
         Ok(slots)
     }

@@ -171,7 +171,9 @@ impl Runtime {
             TypeKind::Struct(index) => {
                 let definition = &types.structs[*index];
                 steps.push(Step::Literal("}"));
-                for (position, field) in definition.fields.iter().enumerate().rev() {
+                // The rest of a task is its own business.
+                let shown = if types.is_task(ty) { &definition.fields[..1] } else { &definition.fields };
+                for (position, field) in shown.iter().enumerate().rev() {
                     steps.extend([
                         Step::Value(field.ty, source.offset(field.offset)),
                         Step::Literal(": "),
