@@ -20,6 +20,7 @@
 use chasm_types::{Purpose, Slot, Type};
 
 use super::instance::Identity;
+use super::paged::Paged;
 use super::{Array, Heap, identity, retain};
 
 pub(super) const WATCHED: u64 = 1 << 63;
@@ -35,7 +36,7 @@ const MOST_RECORDED: usize = u32::MAX as usize - 2;
 const MARKED: u32 = u32::MAX;
 const UNSEEN: u32 = u32::MAX - 1;
 
-// Work is in units of about a nanosecond. That they are all alike is what keeps frames even.
+// Each unit of work should take about as long as any other, which keeps frames even.
 const SCAN_WORK: i64 = 4;
 const RECORD_WORK: i64 = 3;
 const MARK_WORK: i64 = 2;
@@ -58,10 +59,10 @@ pub(super) fn work_for(objects: usize, references: usize) -> i64 {
 
 #[derive(Default)]
 pub(super) struct Collector {
-    suspects: Vec<Member>,
-    members: Vec<Member>,
+    suspects: Paged<Member>,
+    members: Paged<Member>,
     /// The positions of the members that each member referred to.
-    records: Vec<u32>,
+    records: Paged<u32>,
     /// Which value of the [`LIST`] bit means the members.
     members_list: u32,
     phase: Phase,
@@ -69,12 +70,12 @@ pub(super) struct Collector {
     next: usize,
     element: usize,
     /// Ranges of the records whose members have yet to be marked.
-    unfollowed: Vec<(u32, u32)>,
+    unfollowed: Paged<(u32, u32)>,
     /// Set while Rust code has references that no count stands behind.
     pub is_paused: bool,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Member {
     /// 0 once counting has freed it.
     object: Slot,
@@ -178,11 +179,18 @@ impl Collector {
         self.records.push(position as u32);
     }
 
+    #[inline(always)]
+    fn follow_later(&mut self, start: u32, end: u32) {
+        if start < end {
+            self.unfollowed.push((start, end));
+        }
+    }
+
     fn mark(&mut self, work: &mut i64) {
         while *work > 0 {
             *work -= MARK_WORK;
             let position = if let Some((start, end)) = self.unfollowed.pop() {
-                self.unfollowed.extend((start + 1 < end).then_some((start + 1, end)));
+                self.follow_later(start + 1, end);
                 self.records[start as usize] as usize
             } else if let Some(&Member { object, tally, .. }) = self.members.get(self.next) {
                 self.next += 1;
@@ -198,8 +206,7 @@ impl Collector {
             };
             if std::mem::replace(&mut self.members[position].tally, MARKED) != MARKED {
                 let start = position.checked_sub(1).map_or(0, |before| self.members[before].records_end);
-                let end = self.members[position].records_end;
-                self.unfollowed.extend((start < end).then_some((start, end)));
+                self.follow_later(start, self.members[position].records_end);
             }
         }
     }

@@ -12,6 +12,7 @@ mod cursors;
 mod instance;
 mod map;
 mod object;
+mod paged;
 mod pool;
 mod refusal;
 mod sliding;

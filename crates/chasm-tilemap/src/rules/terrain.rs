@@ -45,10 +45,9 @@ impl Terrain<'_> {
 
     #[inline(always)]
     fn tile_with_most(&self, index: usize, measure: fn(&Kinds, Cell) -> u8) -> Cell {
-        let cell_of = |cells: &[u32]| Cell(cells.get(index).copied().unwrap_or(0));
-        let mut most = cell_of(self.cells);
+        let mut most = self.main_cell(index);
         for &layer in self.others {
-            let other = cell_of(self.layers[layer].grid.cells());
+            let other = Terrain { cells: self.layers[layer].grid.cells(), ..*self }.main_cell(index);
             if other.id() != 0 && (most.id() == 0 || measure(self.kinds, other) > measure(self.kinds, most)) {
                 most = other;
             }
@@ -56,10 +55,14 @@ impl Terrain<'_> {
         most
     }
 
-    /// The same, if it has no other layers, in a form that shows the compiler so.
+    pub fn is_one_layer(&self) -> bool {
+        self.others.is_empty()
+    }
+
+    /// Whatever the other layers have there.
     #[inline(always)]
-    pub fn alone(self) -> Option<Self> {
-        self.others.is_empty().then_some(Terrain { others: &[], ..self })
+    pub fn main_cell(&self, index: usize) -> Cell {
+        Cell(self.cells.get(index).copied().unwrap_or(0))
     }
 
     /// Whether nothing was ever written.

@@ -121,20 +121,19 @@ impl Spread<'_> {
 
     /// The usual map has one layer to look at, and gets a loop of its own.
     fn run<const WAYS: usize, const FORWARDS: bool>(self, goal: Place) -> bool {
-        match self.costs.terrain.alone().filter(|_| self.costs.cost_layer.is_none()) {
-            Some(terrain) => {
-                Spread { costs: Costs { terrain, cost_layer: None }, ..self }.visit::<WAYS, FORWARDS>(goal)
-            }
-            None => self.visit::<WAYS, FORWARDS>(goal),
+        if self.costs.cost_layer.is_none() && self.costs.terrain.is_one_layer() {
+            self.visit::<WAYS, FORWARDS, true>(goal)
+        } else {
+            self.visit::<WAYS, FORWARDS, false>(goal)
         }
     }
 
     /// Whether a neighbour is worth a visit cannot be predicted, so the loop gathers those that are without branching.
-    #[inline(always)]
-    fn visit<const WAYS: usize, const FORWARDS: bool>(self, goal: Place) -> bool {
+    fn visit<const WAYS: usize, const FORWARDS: bool, const IS_ONE_LAYER: bool>(self, goal: Place) -> bool {
         let Spread { costs, marks, frontier, limit, .. } = self;
         let (ways, terrain) = (if WAYS == 4 { Ways::Four } else { Ways::Eight }, costs.terrain);
         let estimate = |place| if FORWARDS { ways.estimate(place, goal) } else { 0 };
+        let cost_at = |index| if IS_ONE_LAYER { terrain.kinds.cost(terrain.main_cell(index)) } else { costs.at(index) };
         let mut gathered = [(0, [0; 2]); 8];
         while let Some((priority, place)) = frontier.pop().filter(|&(priority, _)| priority <= limit) {
             let place @ [x, y] = place.map(i64::from);
@@ -150,7 +149,7 @@ impl Spread<'_> {
                 let [dx, dy] = STEPS[step];
                 let next = [x + dx, y + dy];
                 let Some(next_index) = terrain.index(next) else { return };
-                let cost = costs.at(next_index);
+                let cost = cost_at(next_index);
                 let (is_allowed, length) = if step < 4 {
                     is_open[step] = cost != 0;
                     (cost != 0, ways.unit())
@@ -158,7 +157,7 @@ impl Spread<'_> {
                     ((cost != 0) & is_open[usize::from(dx < 0)] & is_open[2 + usize::from(dy < 0)], DIAGONAL_OF_EIGHT)
                 };
                 // Backwards, the walker steps from the neighbour into this cell, which may be a goal in a wall.
-                let total = paid + length * u64::from(if FORWARDS { cost } else { costs.at(index).max(1) });
+                let total = paid + length * u64::from(if FORWARDS { cost } else { cost_at(index).max(1) });
                 gathered[count % 8] = (total + estimate(next), next.map(|index| index as u32));
                 count += usize::from(marks.offer(next_index, total, step, is_allowed));
             };
