@@ -322,7 +322,10 @@ impl Heap {
         // SAFETY: releasing leaves the shapes alone, and the caller keeps the array alive. The elements are released
         // once each, and then cut off.
         unsafe {
-            (*shape).for_each_reference(array, |place| self.release(*place));
+            let (shape, first, length) = (&*shape, array.element(0, 0), array.len());
+            for &offset in &shape.references {
+                (0..length).for_each(|index| self.release(*first.add(index * shape.stride + offset)));
+            }
             array.set_len(0);
         }
     }
