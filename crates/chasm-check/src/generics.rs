@@ -265,7 +265,12 @@ impl<'a> Checker<'a> {
         };
         let ty = match &written.kind {
             TypeNameKind::Optional(value) if generic.depends_on_parameters(written) => {
-                return self.guidance(generic, value);
+                return match self.guidance(generic, value) {
+                    Want::Type(inner) => {
+                        Want::Type(crate::conversions::Expected { ty: self.types.optional(inner.ty), ..inner })
+                    }
+                    open => open,
+                };
             }
             TypeNameKind::Function(parameters, result) => {
                 let parameters = parameters.iter().map(|one| known(self, one, |bound| bound.is_none())).collect();

@@ -5,7 +5,7 @@
 
 use crate::token::{Kind, Token};
 
-/// A type nested deeper than this inside others is not looked into.
+/// A type nested deeper than this inside others is not looked into, which also bounds how often a token is read.
 const DEEPEST_TYPE: usize = 64;
 
 struct Contexts<'a> {
@@ -21,7 +21,7 @@ type Skipped = Result<usize, usize>;
 pub fn mark(source: &str, tokens: &mut [Token]) {
     use Kind::*;
     let mut contexts = Contexts { source, tokens, is_surely_type: false };
-    let (mut next, mut parentheses, mut searched) = (0, Vec::new(), 0);
+    let (mut next, mut parentheses) = (0, Vec::new());
     while next < contexts.tokens.len() {
         let at = next;
         next += 1;
@@ -36,13 +36,13 @@ pub fn mark(source: &str, tokens: &mut [Token]) {
             (Name, Name) if contexts.is_word(at, "defclass") && matches!(contexts.kind(at + 2), Do | OpenBracket) => {
                 contexts.tokens[at].kind = Defclass;
             }
-            (Name, OpenBracket) if at >= searched && !contexts.kind(at.wrapping_sub(1)).starts_definition() => {
+            (Name, OpenBracket) if !contexts.kind(at.wrapping_sub(1)).starts_definition() => {
                 contexts.is_surely_type = false;
-                let skipped = contexts.list(next, CloseBracket, 0);
-                searched = skipped.unwrap_or_else(|end| end);
-                let is_used = matches!(contexts.kind(searched), OpenBrace | Dot | OpenParen);
-                if skipped.is_ok() && contexts.is_surely_type && is_used {
-                    (contexts.tokens[next].kind, next) = (OpenTypes, searched);
+                if let Ok(end) = contexts.list(next, CloseBracket, 0)
+                    && contexts.is_surely_type
+                    && matches!(contexts.kind(end), OpenBrace | Dot | OpenParen)
+                {
+                    (contexts.tokens[next].kind, next) = (OpenTypes, end);
                 }
             }
             (OpenParen, _) => parentheses.push(at.wrapping_sub(1)),
