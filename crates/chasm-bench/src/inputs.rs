@@ -26,10 +26,10 @@ pub fn scripts_in(folder: &Path) -> Result<Vec<String>> {
 /// The JSON for bench/jobs/data.chasm. Every fourth unit leaves its speed to the default.
 pub fn units(count: usize) -> String {
     let unit = |id: usize| {
-        let (team, hp, alive) = (["Red", "Blue", "Neutral"][id % 3], id * 37 % 500, id % 7 > 0);
+        let (team, hp, alive) = (["Red", "Blue", "Neutral"][id % 3], id * 37 % 500, !id.is_multiple_of(7));
         let (x, y) = ((id * 7919 % 100_000) as f64 / 100.0, (id * 104_729 % 100_000) as f64 / 100.0);
-        let speed = if id % 4 > 0 { format!(r#""speed": {}.25, "#, id % 9) } else { String::new() };
-        let line = if id % 2 > 0 { r#""You shall not \"pass\" this bridge!""# } else { "null" };
+        let speed = if !id.is_multiple_of(4) { format!(r#""speed": {}.25, "#, id % 9) } else { String::new() };
+        let line = if !id.is_multiple_of(2) { r#""You shall not \"pass\" this bridge!""# } else { "null" };
         let start =
             format!(r#""id": {id}, "name": "Unit {id}", "team": "{team}", "hp": {hp}, {speed}"alive": {alive}"#);
         let lists = format!(r#""tags": ["melee", "wave {}"], "loot": [{}, {}, 3]"#, id % 50, id % 100, id % 1000);

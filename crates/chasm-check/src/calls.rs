@@ -152,7 +152,7 @@ impl<'a> Checker<'a> {
                 let error = Diagnostic::new(Code::ArgumentCount, "`sort` takes no function", name.span, "called here");
                 return self.fail(error.help("write `sort_by`"));
             }
-            if !takes_function && !(name.text == "sort" && self.has_own_order(owner, name.span)) {
+            if !(takes_function || name.text == "sort" && self.has_own_order(owner, name.span)) {
                 return self.method(name, site);
             }
         }

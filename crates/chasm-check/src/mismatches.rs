@@ -123,7 +123,7 @@ impl Checker<'_> {
                     .as_struct(owner.ty)
                     .into_iter()
                     .flat_map(|definition| definition.fields.iter().enumerate());
-                let declared = match fields.filter(|(_, field)| field.offset == *offset).last() {
+                let declared = match fields.rev().find(|(_, field)| field.offset == *offset) {
                     Some((position, _)) => self.expected_of_field(owner.ty, position),
                     None => self.expected_by(owner),
                 };

@@ -19,7 +19,7 @@ use crate::program::on_compiler_stack;
 pub struct Sources {
     /// Indexed by `FileId`.
     entries: Vec<Entry>,
-    reader: Reader,
+    reader: Arc<Reader>,
     /// Where imports were looked for in vain.
     missing: Vec<PathBuf>,
     /// Of the files that are added now.
@@ -193,7 +193,7 @@ impl Sources {
     }
 
     fn empty(reader: Reader) -> Sources {
-        Sources { entries: Vec::new(), reader, missing: Vec::new(), generation: 0, folder: None }
+        Sources { entries: Vec::new(), reader: reader.into(), missing: Vec::new(), generation: 0, folder: None }
     }
 
     fn with_main(mut self, path: &Path) -> io::Result<Sources> {

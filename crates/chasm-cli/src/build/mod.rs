@@ -91,7 +91,7 @@ impl Build {
         }
         selection.warnings.extend(unpacked_reads(&uses, &selection.included));
         selection.warnings.iter().for_each(|warning| tell(&format!("chasm: warning: {warning}\n")));
-        refusals.iter().map(|refusal| fail(refusal)).last().map_or(Ok(selection), Err)
+        refusals.iter().fold(None, |_, refusal| Some(fail(refusal))).map_or(Ok(selection), Err)
     }
 }
 

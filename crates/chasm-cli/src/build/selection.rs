@@ -124,7 +124,7 @@ impl Selection {
         let walk = WalkDir::new(&root).follow_links(true).into_iter().filter_entry(|entry| {
             // A link to a folder above would take in everything around the game.
             let leads_back = || entry.path().canonicalize().is_ok_and(|real| home.starts_with(real));
-            entry.depth() == 0 || !is_hidden(entry) && !(entry.file_type().is_dir() && leads_back())
+            entry.depth() == 0 || !(is_hidden(entry) || entry.file_type().is_dir() && leads_back())
         });
         let mut files = Vec::new();
         for entry in walk {

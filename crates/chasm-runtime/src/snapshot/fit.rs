@@ -18,12 +18,14 @@ impl Snapshot {
     }
 }
 
+/// A function type, a name, and the texts and position of a closure and of its wait.
+type Sought<'a> = (Type, &'a SmolStr, [Option<[usize; 2]>; 2]);
+
 /// Remembers its answers, since a value may hold a container any number of times.
 pub(super) struct Fit<'a> {
     snapshot: &'a Snapshot,
     containers: AHashMap<(usize, Type), bool>,
-    /// By function type, name, and the texts and position of a closure and of its wait.
-    candidates: AHashMap<(Type, &'a SmolStr, [Option<[usize; 2]>; 2]), Rc<[usize]>>,
+    candidates: AHashMap<Sought<'a>, Rc<[usize]>>,
     /// The tags of the waiting calls, by their containers.
     calls: AHashMap<(usize, Type), Option<usize>>,
 }
