@@ -129,12 +129,6 @@ fn every_kind_of_line_ending_ends_a_comment_and_a_statement() {
 }
 
 #[test]
-fn the_leak_check_notices_a_leak() {
-    let workspace = Workspace::with_main("defstruct N do kids :: []N end\nn = N{}\nn.kids.push(n)");
-    assert_fails(&workspace, &["main.chasm", "--debug-heap"], 1, "never freed");
-}
-
-#[test]
 #[cfg(target_os = "linux")]
 fn a_game_without_a_display_suggests_headless() {
     assert_fails(&Workspace::with_main("def on_draw() do end"), &["main.chasm"], 1, "--headless");

@@ -208,6 +208,12 @@ fn an_extern_must_agree_with_the_host() {
 }
 
 #[test]
+fn a_hosts_function_wins_over_a_builtin_of_its_name() {
+    let options = Options::default().function("hash", |n: i64| n + 1);
+    instance("extern fn hash(n: int) -> int  assert_eq(hash(1), 2)", &options, Settings::default()).start().unwrap();
+}
+
+#[test]
 fn a_closure_that_panics_is_a_fault() {
     on_each_back_end(|options| {
         let options = options.function("boom", |n: i64| assert!(n < 0));

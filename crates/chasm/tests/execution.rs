@@ -43,6 +43,16 @@ fn an_interrupt_stops_any_endless_program() {
     }
 }
 
+/// No script can leak by itself, so this counts what a fault has left for later.
+#[test]
+fn the_leak_check_notices_abandoned_blocks() {
+    let source = "rows = [[rand_int(1, 9)]]  rows.push([2])  assert(rows.len == 0)  print(rows)";
+    let settings = Settings { debug_heap: true, ..Settings::default() };
+    let mut script = Instance::new(compile(source, Backend::Vm), settings).unwrap();
+    assert!(script.start().is_err());
+    assert!(script.count_leaks() > 0);
+}
+
 #[test]
 fn attributes_are_intact_after_a_fault() {
     let source = r##"@log = ""  @ticks = 0
