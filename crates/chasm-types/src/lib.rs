@@ -20,7 +20,7 @@ mod types;
 pub use closures::{Capture, ClosureName, ClosureType};
 pub use declared::{Choice, Declared, Need, Record, RecordField};
 pub use groups::Groups;
-pub use object::{HostObject, Layer, ObjectType};
+pub use object::{Access, HostObject, Layer, ObjectType};
 pub use role::Role;
 pub use routine::{Part, Routine, field_number};
 pub use signature::{AtomSet, BuiltinId, Effect, ExternSignature, Parameter, Passed, Signature};

@@ -4,6 +4,8 @@ use std::any::{Any, TypeId};
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
+use crate::grid::ChunkEntry;
+
 /// A Rust value that scripts hold by counted reference, once `host_object!` has named it. `Display` is how it prints,
 /// and `Clone` how it is copied.
 ///
@@ -46,9 +48,19 @@ pub trait HostObject: Any + fmt::Display {
         None
     }
 
-    /// The answer for a name is remembered until the number of layers changes.
+    /// The answer for a name is remembered until the number of layers or `layer_order` changes.
     fn find_layer(&self, name: &str) -> Option<usize> {
         (0..).map_while(|index| self.layer(index)).position(|layer| layer.name == name)
+    }
+
+    /// Any number that changes when layers change places.
+    fn layer_order(&self) -> u64 {
+        0
+    }
+
+    /// How compiled code may reach a layer's cells.
+    fn access(&self, _layer: usize) -> Access<'_> {
+        Access::InPlace
     }
 
     /// The same cells that `layer` gives, if it gives any.
@@ -60,6 +72,16 @@ pub trait HostObject: Any + fmt::Display {
     fn set_cell(&mut self, _layer: usize, _x: i64, _y: i64, _value: i64) -> Result<(), String> {
         Ok(())
     }
+}
+
+/// How compiled code reaches the cells of a [`Layer`].
+pub enum Access<'a> {
+    /// It reads and writes them itself.
+    InPlace,
+    /// It reads them itself, and writes through `set_cell`.
+    Watched,
+    /// Likewise, but the layer has no edges, and these stand for its cells.
+    Chunked { table: &'a [ChunkEntry], cells: &'a [u32] },
 }
 
 /// One grid of a [`HostObject`].

@@ -1,7 +1,7 @@
 //! Host objects, and the views through which compiled code reads and writes their cells in place.
 
-use chasm_types::grid::MAX_CELL;
-use chasm_types::{HostObject, Slot, Type, Types};
+use chasm_types::grid::{ChunkEntry, MAX_CELL};
+use chasm_types::{Access, HostObject, Slot, Type, Types};
 
 use super::{Header, Heap, bytes_of, header};
 use crate::Stop;
@@ -18,6 +18,8 @@ pub struct Object {
     views: Vec<LayerView>,
     /// For each atom, the view of the layer that it names, or null if it has not been asked for.
     named: Vec<*const LayerView>,
+    /// The object's `layer_order` when `named` was begun.
+    order: u64,
     /// The bytes that count against the memory limit.
     charged: usize,
 }
@@ -29,6 +31,12 @@ pub struct LayerView {
     /// Both are 0 while the layer has no cells, so that every access takes the slow way.
     pub width: u64,
     pub height: u64,
+    /// The height, or 0 if the object has to see each write.
+    pub writable_height: u64,
+    /// For a layer without edges: its table, the last place in that, and the number of `cells`. Otherwise null and 0.
+    pub chunks: *const ChunkEntry,
+    pub last_chunk: u64,
+    pub chunked_cells: u64,
     /// What the object offers, which becomes the above once it has been checked.
     writable: *mut [u32],
 }
@@ -41,13 +49,30 @@ pub static NO_LAYER: LayerView = LayerView {
     cells: std::ptr::null_mut(),
     width: 0,
     height: 0,
+    writable_height: 0,
+    chunks: std::ptr::null(),
+    last_chunk: 0,
+    chunked_cells: 0,
     writable: std::ptr::slice_from_raw_parts_mut(std::ptr::null_mut(), 0),
 };
 
 impl LayerView {
     #[inline(always)]
-    fn cell(&self, x: Slot, y: Slot) -> Option<*mut u32> {
-        (x < self.width && y < self.height).then(|| self.cells.wrapping_add((y * self.width + x) as usize))
+    fn cell(&self, x: Slot, y: Slot, height: u64) -> Option<*mut u32> {
+        (x < self.width && y < height).then(|| self.cells.wrapping_add((y * self.width + x) as usize))
+    }
+
+    /// # Safety
+    /// The view is valid.
+    #[inline(always)]
+    unsafe fn chunked_cell(&self, x: Slot, y: Slot) -> Option<*mut u32> {
+        if self.chunks.is_null() {
+            return None;
+        }
+        // SAFETY: the caller's promise.
+        let table = unsafe { std::slice::from_raw_parts(self.chunks, self.last_chunk as usize + 1) };
+        let index = ChunkEntry::index(table, [x as i64, y as i64]);
+        (index < self.chunked_cells).then(|| self.cells.wrapping_add(index as usize))
     }
 
     /// The value of a cell, if it is within the view.
@@ -57,7 +82,9 @@ impl LayerView {
     #[inline(always)]
     pub unsafe fn get(&self, x: Slot, y: Slot) -> Option<Slot> {
         // SAFETY: the caller's promise.
-        self.cell(x, y).map(|cell| (unsafe { *cell } & MAX_CELL).into())
+        unsafe {
+            self.cell(x, y, self.height).or_else(|| self.chunked_cell(x, y)).map(|cell| (*cell & MAX_CELL).into())
+        }
     }
 
     /// Says whether it could be done. If not, `Routine::SetCell` is the slow way.
@@ -66,8 +93,9 @@ impl LayerView {
     /// The view is valid.
     #[inline(always)]
     pub unsafe fn set(&self, x: Slot, y: Slot, id: Slot) -> bool {
+        let cell = self.cell(x, y, self.writable_height).filter(|_| id <= MAX_CELL.into());
         // SAFETY: the caller's promise.
-        self.cell(x, y).filter(|_| id <= MAX_CELL.into()).map(|cell| unsafe { *cell = id as u32 }).is_some()
+        cell.map(|cell| unsafe { *cell = id as u32 }).is_some()
     }
 }
 
@@ -196,17 +224,29 @@ impl Object {
             }
             count += 1;
         }
-        if count < self.views.len() {
+        let order = self.value.layer_order();
+        if count < self.views.len() || order != self.order {
+            self.order = order;
             self.resize_views(count);
         }
         // What `&self` lends stays in place until the next `&mut self`, which cells from a `RefCell` would not.
         for (index, view) in self.views.iter_mut().enumerate() {
-            let Some(layer) = self.value.layer(index).filter(|layer| !layer.cells.is_empty()) else { continue };
+            let access = self.value.access(index);
+            if let Access::Chunked { table, cells } = access {
+                if !table.len().is_power_of_two() {
+                    return Err(Stop::fault("a host object's table of chunks must have a power of two of entries"));
+                }
+                (view.cells, view.chunked_cells) = (cells.as_ptr().cast_mut(), cells.len() as u64);
+                (view.chunks, view.last_chunk) = (table.as_ptr(), table.len() as u64 - 1);
+                continue;
+            }
+            let Some(layer) = (!view.writable.is_null()).then(|| self.value.layer(index)).flatten() else { continue };
             let (width, height): (u64, u64) = (layer.width.into(), layer.height.into());
             if !std::ptr::eq(layer.cells, view.writable) || layer.cells.len() as u64 != width * height {
                 return Err(Stop::fault("a host object's `layer` disagrees with its size or with `cells_mut`"));
             }
             (view.cells, view.width, view.height) = (view.writable.cast(), width, height);
+            view.writable_height = if matches!(access, Access::InPlace) { height } else { 0 };
         }
         Ok(())
     }
@@ -225,7 +265,7 @@ impl Heap {
         let ty = ty.map(Type::new).ok_or_else(|| Stop::fault("the program does not know this host object's type"))?;
         let header = Header { count: 1, ty, extra: 0, length: 0, capacity: 0 };
         let (views, named) = Default::default();
-        let object = Object { header, views_by_atom: std::ptr::null(), value, views, named, charged: 0 };
+        let object = Object { header, views_by_atom: std::ptr::null(), value, views, named, order: 0, charged: 0 };
         let slot = Box::into_raw(Box::new(object)) as Slot;
         self.objects.insert(slot);
         // SAFETY: just made.
