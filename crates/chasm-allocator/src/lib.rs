@@ -5,6 +5,11 @@ use std::io::Write;
 
 const HUGE_PAGE: usize = 2 << 20;
 
+/// The compiler makes many small allocations, and with the system's allocator spends a fifth of its time on them.
+pub const ALLOCATOR: Allocator = ProcessAllocator(mimalloc::MiMalloc);
+
+pub type Allocator = ProcessAllocator<mimalloc::MiMalloc>;
+
 /// Asks for huge pages for large blocks. When the system refuses memory, as under `ulimit -v`, it ends the process with
 /// a message and exit code 1 where Rust would abort it. The script's own heap is still told of a refusal, which it turns
 /// into a fault.

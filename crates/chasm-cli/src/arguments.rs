@@ -6,6 +6,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use chasm::Optimisation;
+use chasm_player::flags::{RunFlags, leading_flags, with_script_arguments_last};
 use clap::builder::Resettable;
 use clap::{Args, CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
@@ -14,7 +15,6 @@ use crate::build::Build;
 use crate::check::Check;
 use crate::fmt::Fmt;
 use crate::render::Render;
-use crate::run_flags::{Repl, Run};
 use crate::test::Tests;
 
 /// Runs Chasm scripts and games. `chasm FILE` and `chasm DIR` are short for `chasm run`, and `chasm` alone starts the REPL.
@@ -82,6 +82,32 @@ pub enum Command {
 }
 
 #[derive(Args)]
+pub struct Run {
+    #[command(flatten)]
+    pub compilation: Compilation,
+    /// Do as `chasm watch` does
+    #[arg(long)]
+    pub watch: bool,
+    #[arg(long, requires = "watch", help = KEEP_STATE)]
+    pub keep_state: bool,
+    #[command(flatten)]
+    pub flags: RunFlags,
+}
+
+#[derive(Args)]
+pub struct Repl {
+    /// A script to load first, or a game to run, or the folder of either
+    pub file: Option<PathBuf>,
+    #[arg(long, help = KEEP_STATE)]
+    pub keep_state: bool,
+    #[command(flatten)]
+    pub flags: RunFlags,
+}
+
+const KEEP_STATE: &str =
+    "On a reload, also keep the script attributes whose initialisers are unchanged, and skip `on_init`";
+
+#[derive(Args)]
 pub struct Compilation {
     /// The program's main file, or its folder
     #[arg(default_value = ".")]
@@ -124,45 +150,6 @@ pub fn parse() -> Command {
         }
     }
     CommandLine::parse_from([words, rest].concat()).command
-}
-
-/// Takes the words after a script's name, and puts those that are for the script behind a `--`.
-///
-/// The command keeps its own flags. An unknown one before any plain word is more likely a slip, and is left for it to
-/// refuse. A script that is a command itself gets everything from the first word that is not such a flag.
-pub fn with_script_arguments_last(command: &clap::Command, words: Vec<OsString>, is_command: bool) -> Vec<OsString> {
-    let (mut own, mut passed, mut rest) = (Vec::new(), Vec::new(), &words[..]);
-    loop {
-        let (flags, others) = rest.split_at(leading_flags(command, rest));
-        own.extend_from_slice(flags);
-        let Some((word, others)) = others.split_first() else { break };
-        if word == "--" || is_command {
-            passed.extend_from_slice(&rest[flags.len() + usize::from(word == "--")..]);
-            break;
-        }
-        let is_slip = passed.is_empty() && (word.as_encoded_bytes().starts_with(b"--") || word == "-h" || word == "-V");
-        if is_slip { &mut own } else { &mut passed }.push(word.clone());
-        rest = others;
-    }
-    let gap = Vec::from_iter(passed.first().map(|_| "--".into()));
-    [own, gap, passed].concat()
-}
-
-/// How many of the first words are the command's flags and their values.
-fn leading_flags(command: &clap::Command, words: &[OsString]) -> usize {
-    let length = |word: &OsString| {
-        let word = word.to_string_lossy();
-        let (name, value) = word.split_once('=').map_or((&*word, None), |(name, value)| (name, Some(value)));
-        let flag = command
-            .get_arguments()
-            .find(|flag| flag.get_long().is_some_and(|long| name.strip_prefix("--") == Some(long)))?;
-        Some(if flag.get_action().takes_values() && value.is_none() { 2 } else { 1 })
-    };
-    let mut count = 0;
-    while let Some(length) = words.get(count).and_then(length) {
-        count += length;
-    }
-    count.min(words.len())
 }
 
 fn is_flag(word: &OsString) -> bool {

@@ -2,9 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use chasm::{Assets, Sources};
 use chasm_platform::files::real_path;
+use chasm_player::Identity;
+use chasm_player::outputs::Inputs;
 use chasm_project::{FILE, MAIN, Project};
 
+use crate::build::selection::Selection;
+use crate::uses::{Purpose, Spelling, Uses};
 use crate::{Failed, fail};
 
 #[derive(Clone)]
@@ -38,10 +43,32 @@ impl Home {
         self.own_id().map_or_else(|| chasm_game::game_id(&self.file), String::from)
     }
 
+    pub fn identity(&self) -> Identity {
+        Identity { id: self.id(), title: self.title.clone() }
+    }
+
+    /// The files that an output must spare. `sources` are the program's, with its imports.
+    pub fn inputs(&self, sources: &Sources) -> Inputs {
+        let uses = Uses::of(sources);
+        let mut inputs = Inputs::default();
+        inputs.add([&self.file], "that is the program itself");
+        inputs.add(sources.paths(), "that is one of the program's scripts");
+        inputs.add(self.project.iter().map(|project| project.file()), "that is the project's file");
+        inputs.add(Selection::named_by(&self.folder(), &uses).packed.values(), "that is one of the program's assets");
+        let files = uses.for_purpose(Purpose::ReadFile).chain(uses.for_purpose(Purpose::WriteFile));
+        let named = files.filter_map(|path| if let Spelling::Whole(path) = path { Some(path) } else { None });
+        inputs.add(named, "the program uses that file");
+        inputs
+    }
+
     /// The real path of the folder that its assets' paths start from.
     pub fn folder(&self) -> PathBuf {
         real_folder(&self.file)
     }
+}
+
+pub fn assets_beside(file: &Path) -> Assets {
+    Assets::in_folder(file.parent().unwrap_or(file))
 }
 
 /// The saves of a game's built copies stay apart from the author's own.

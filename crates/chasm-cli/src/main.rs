@@ -9,40 +9,30 @@ mod home;
 mod init;
 mod live;
 mod new;
-mod outputs;
 mod programs;
 mod render;
-mod run;
-mod run_flags;
 mod search;
-mod setup;
 mod test;
 mod uses;
 
-use std::io::{IsTerminal, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
-use arguments::Command;
-use chasm::{Backend, Color, Exposure, Optimisation, Options, Program, Report, Sources};
-use home::Home;
+use arguments::{Command, Run};
+use chasm::{Backend, Optimisation, Options, Program, Report, Sources};
+use chasm_player::{Failed, Launch, color, fail, options, print, tell};
+use home::{Home, assets_beside};
 
-/// The compiler makes many small allocations, and with the system's allocator spends a fifth of its time on them.
 #[global_allocator]
-static ALLOCATOR: chasm_allocator::ProcessAllocator<mimalloc::MiMalloc> =
-    chasm_allocator::ProcessAllocator(mimalloc::MiMalloc);
-
-/// The command has said what went wrong, and ends with this code.
-struct Failed(u8);
+static ALLOCATOR: chasm_allocator::Allocator = chasm_allocator::ALLOCATOR;
 
 fn main() -> ExitCode {
-    let outcome = build::run_if_built().unwrap_or_else(|| obey(arguments::parse()));
-    outcome.map_or_else(|Failed(code)| ExitCode::from(code), |()| ExitCode::SUCCESS)
+    chasm_player::exit_code(chasm_player::run_if_built().unwrap_or_else(|| obey(arguments::parse())))
 }
 
 fn obey(command: Command) -> Result<(), Failed> {
     match command {
-        Command::Run(arguments) if !arguments.watch => run::run(arguments),
+        Command::Run(arguments) if !arguments.watch => run(arguments),
         Command::Run(arguments) | Command::Watch(arguments) => live::watch(arguments),
         Command::Repl(arguments) => live::repl(arguments),
         Command::Check(arguments) => arguments.run(),
@@ -69,10 +59,11 @@ fn obey(command: Command) -> Result<(), Failed> {
     }
 }
 
-fn options() -> Options {
-    let mut options = Options { exposure: Exposure::Hooks, ..Options::default() };
-    options.builtins.extend(chasm_game::builtins());
-    options
+fn run(Run { compilation, flags, .. }: Run) -> Result<(), Failed> {
+    let home = Home::of(&compilation.file)?;
+    let program = compile(&home.file, compilation.optimisation(), flags.backend.into())?;
+    let inputs = |program: &Program| home.inputs(program.report.sources());
+    Launch::new(program, home.identity(), inputs, assets_beside(&home.file), flags)?.run()
 }
 
 fn read(file: &Path) -> Result<Sources, Failed> {
@@ -87,23 +78,4 @@ fn compile(file: &Path, optimisation: Optimisation, backend: Backend) -> Result<
 fn reported(compiled: Result<Program, Report>) -> Result<Program, Failed> {
     tell(&compiled.as_ref().map_or_else(|report| report, |program| &program.report).render(color()));
     compiled.map_err(|_| Failed(1))
-}
-
-fn color() -> Color {
-    let is_wanted = std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-    if is_wanted && std::io::stderr().is_terminal() { Color::Always } else { Color::Never }
-}
-
-// Unlike `print!` and `eprint!`, these two do not panic on a closed pipe.
-fn print(text: &str) {
-    _ = std::io::stdout().write_all(text.as_bytes());
-}
-
-fn tell(text: &str) {
-    _ = std::io::stderr().write_all(text.as_bytes());
-}
-
-fn fail(message: &str) -> Failed {
-    tell(&format!("chasm: {message}\n"));
-    Failed(1)
 }

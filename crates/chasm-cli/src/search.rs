@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use chasm_player::file_names::has_extension;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::{Failed, fail};
@@ -25,10 +26,6 @@ fn search(folder: &Path) -> impl Iterator<Item = walkdir::Result<PathBuf>> + use
 
 pub fn is_script(path: &Path) -> bool {
     has_extension(path, &["chasm"]) && path.is_file()
-}
-
-pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
-    path.extension().is_some_and(|own| extensions.iter().any(|wanted| own.eq_ignore_ascii_case(wanted)))
 }
 
 /// The folder that a search starts from is never hidden, whatever it is called.

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use chasm::Assets;
 use chasm_data::Format;
+use chasm_player::file_names::{has_extension, is_named_like_an_asset};
 use chasm_runtime::tidy_path;
 
-use super::selection::{Selection, fits, is_named_like_an_asset};
-use crate::search::has_extension;
+use super::selection::{Selection, fits};
 use crate::uses::{Purpose, Spelling, Uses};
 
 impl Selection {

@@ -1,7 +1,5 @@
 //! `chasm build`: a copy of this executable, with a program's scripts and assets at its end.
 
-mod archive;
-mod built;
 mod data;
 mod refusals;
 mod rules;
@@ -15,14 +13,14 @@ use std::sync::{Arc, Mutex};
 
 use chasm::{Backend, Optimisation, Sources};
 use chasm_platform::files::{is_same_file, real_path};
+use chasm_player::archive::{self, Index};
+use chasm_player::file_names::{is_named_like_a_part, is_named_like_an_asset};
+use chasm_player::outputs::Inputs;
 use clap::Args;
 
 use crate::home::{Home, built_id};
-use crate::outputs::Inputs;
 use crate::uses::{Purpose, Spelling, Uses};
 use crate::{Failed, compile, fail, options, print, tell};
-use archive::Index;
-pub use built::run_if_built;
 use rules::Rules;
 use selection::Selection;
 
@@ -63,7 +61,7 @@ impl Build {
         if output.extension().is_none() {
             output.set_extension(std::env::consts::EXE_EXTENSION);
         }
-        let bytes = write(&self.output, &output, &index, Inputs::of_program(&home, sources))
+        let bytes = write(&self.output, &output, &index, home.inputs(sources))
             .map_err(|error| fail(&format!("cannot write {}: {error}", self.output.display())))?;
         let is_worth_naming =
             |path: &&PathBuf| !is_same_file(&folder.join(path), &output) && !path.ends_with(chasm_project::FILE);
@@ -132,7 +130,7 @@ fn write(asked: &Path, output: &Path, index: &Index<PathBuf>, mut inputs: Inputs
     let refusal = match () {
         () if output.is_dir() || asked.to_string_lossy().ends_with(std::path::is_separator) => "it is a folder",
         () if output.exists() && !output.is_file() => "it is not a file",
-        () if selection::is_named_like_a_part(&output) || selection::is_named_like_an_asset(&output) => {
+        () if is_named_like_a_part(&output) || is_named_like_an_asset(&output) => {
             "that is the name of a script or an asset"
         }
         () => inputs.check(&output).err().unwrap_or_default(),
@@ -146,8 +144,8 @@ fn write(asked: &Path, output: &Path, index: &Index<PathBuf>, mut inputs: Inputs
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o777);
     let mut file = tempfile::Builder::new().make_in(folder, |path| options.write(true).create_new(true).open(path))?;
-    io::copy(&mut File::open(runtime)?, file.as_file_mut())?;
-    archive::append(file.as_file_mut(), index)?;
+    let start = io::copy(&mut File::open(runtime)?, file.as_file_mut())?;
+    archive::append(file.as_file_mut(), start, index)?;
     file.as_file().sync_all()?;
     Ok(file.persist(&output)?.metadata()?.len())
 }

@@ -9,18 +9,14 @@ use std::path::{Path, PathBuf};
 
 use chasm::Assets;
 use chasm_map_files::{LoadOptions, Source};
+use chasm_player::file_names::{MAPS, MEDIA, PERHAPS_MAPS, has_extension, is_named_like_an_asset};
 use chasm_runtime::tidy_path;
 use chasm_tilemap::{Content, Properties, Property, Tilemap};
 use walkdir::WalkDir;
 
 use super::rules::Rules;
-use crate::search::{explain, has_extension, is_hidden};
+use crate::search::{explain, is_hidden};
 use crate::uses::{Purpose, Spelling, Uses};
-
-const MEDIA: &[&str] = &["png", "jpg", "jpeg", "bmp", "gif", "wav", "ogg", "oga", "mp3", "ttf", "otf", "ttc"];
-const MAPS: &[&str] = &["tmx", "tmj", "ldtk", "world"];
-const PERHAPS_MAPS: &[&str] = &["json", "xml", "csv", "tsv"];
-const PARTS_OF_MAPS: &[&str] = &["tsx", "tsj", "tx", "tj", "ldtkl"];
 
 /// All paths are from the main script's folder.
 #[derive(Default)]
@@ -41,16 +37,6 @@ pub struct Selection {
     considered: BTreeSet<PathBuf>,
     /// Whether some path comes from where the source does not show, such as a map's property.
     loads_any_string: bool,
-}
-
-pub fn is_named_like_an_asset(path: &Path) -> bool {
-    [MEDIA, MAPS, PERHAPS_MAPS, PARTS_OF_MAPS].iter().any(|extensions| has_extension(path, extensions))
-}
-
-/// Whether a file of this name could only be part of a game.
-pub fn is_named_like_a_part(path: &Path) -> bool {
-    let is_source = has_extension(path, &["chasm"]) || path.ends_with(chasm_project::FILE);
-    is_source || is_named_like_an_asset(path) && !has_extension(path, PERHAPS_MAPS)
 }
 
 impl Selection {

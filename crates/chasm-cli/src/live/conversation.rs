@@ -15,7 +15,6 @@ use super::stage::{Stage, Troubles};
 use super::{editor, is_interactive, pipe};
 use crate::color;
 use crate::home::Home;
-use crate::outputs::Inputs;
 
 /// How many characters of a value `:vars` shows.
 const BRIEF: usize = 60;
@@ -158,7 +157,7 @@ impl Stage<Session> {
 
     fn screenshot(&mut self, path: &Path) -> Result<(), Error> {
         let home = Home::alone(self.surroundings.file.as_deref().unwrap_or(Path::new("chasm")));
-        Inputs::of_program(&home, self.code.sources()).check_screenshot(path).map_err(Error::Refused)?;
+        home.inputs(self.code.sources()).check_screenshot(path).map_err(Error::Refused)?;
         self.game().save_screenshot(path).map_err(Error::Refused)?;
         if is_interactive() {
             self.surroundings.terminal.tell(&format!("Saved {}\n", path.display()));

@@ -22,10 +22,11 @@ use std::time::Duration;
 use chasm::{Exposure, Keep, Options, Session, Sources};
 use chasm_game::Script;
 use chasm_game::game_loop::FIXED_STEP;
+use chasm_player::Setup;
+use chasm_player::flags::RunFlags;
 
+use crate::arguments::{Repl, Run};
 use crate::home::Home;
-use crate::run_flags::{Repl, Run, RunFlags};
-use crate::setup::Setup;
 use crate::{Failed, color, fail, options, read, tell};
 use editor::Editor;
 use inbox::Inbox;
@@ -87,12 +88,14 @@ fn surroundings(
     flags: RunFlags,
     keep_state: bool,
 ) -> Result<Surroundings, Failed> {
-    let sources = || Some(chasm::check(Sources::from_file(&home?.file).ok()?, &crate::options()).sources().clone());
+    let inputs =
+        || Some(home?.inputs(chasm::check(Sources::from_file(&home?.file).ok()?, &crate::options()).sources()));
+    let identity = home.unwrap_or(&Home::alone(Path::new("chasm"))).identity();
     Ok(Surroundings {
         is_game: flags.engine.is_some(),
         keep: if keep_state { Keep::State } else { Keep::Persistent },
         options: Options { backend: flags.backend.into(), ..options },
-        setup: Setup::new(home.unwrap_or(&Home::alone(Path::new("chasm"))), sources, flags)?,
+        setup: Setup::new(identity, || inputs().unwrap_or_default(), flags)?,
         file: home.map(|home| home.file.clone()),
         terminal: Default::default(),
         inbox: Inbox::new(),

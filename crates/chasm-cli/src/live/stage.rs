@@ -5,12 +5,12 @@ use std::time::{Duration, Instant};
 
 use chasm::{Error, Instance, Keep, Reason, Stopped};
 use chasm_game::{Flow, Game, Script, game_loop};
+use chasm_player::stats_lines;
 
 use super::inbox::Request;
 use super::living::{Living, read};
 use super::surroundings::Surroundings;
 use crate::color;
-use crate::setup::stats_lines;
 
 pub struct Stage<Code> {
     pub code: Code,

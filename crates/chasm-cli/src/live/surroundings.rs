@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use chasm::{Assets, Error, Keep, Options, Reason, Settings, Stopped};
+use chasm_player::Setup;
 
 use super::inbox::Inbox;
 use super::living::Living;
 use super::terminal::Terminal;
 use super::watcher::{Changes, Watcher};
-use crate::setup::{Setup, assets_beside};
+use crate::home::assets_beside;
 use crate::{Failed, color, fail};
 
 pub struct Surroundings {

@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use chasm::Assets;
 use chasm_map_files::{LoadOptions, Source};
 use chasm_map_picture::Options;
+use chasm_player::outputs::Inputs;
 use clap::Args;
 
 use crate::build::selection::Selection;
-use crate::outputs::Inputs;
 
 #[derive(Args)]
 pub struct Render {

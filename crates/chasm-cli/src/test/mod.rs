@@ -9,9 +9,9 @@ use std::time::Duration;
 
 use chasm::{Assets, Color, Error, Instance, Output, Program, Reason, Settings};
 use chasm_game::Game;
+use chasm_player::flags::Backend;
 use clap::Args;
 
-use crate::run_flags::Backend;
 use crate::{Failed, color, fail, print, tell};
 use discovery::{Test, TestFile};
 use suite::Suite;

@@ -1,12 +1,12 @@
 //! Files at the end of an executable: their bytes, then an index in JSON, then the index's length and a signature.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
+use chasm_platform::files::File;
 use serde::{Deserialize, Serialize};
 
 const SIGNATURE: &[u8; 16] = b"\0chasm archive 1";
@@ -29,12 +29,17 @@ pub struct Index<Place> {
 
 pub struct Archive {
     pub index: Index<Range<u64>>,
-    file: Mutex<File>,
+    file: Mutex<Box<dyn Source>>,
 }
+
+/// A file, or bytes in a [`Cursor`](io::Cursor).
+pub trait Source: Read + Seek + Send + 'static {}
+
+impl<Any: Read + Seek + Send + 'static> Source for Any {}
 
 impl Archive {
     /// Nothing if the file has no archive.
-    pub fn open(mut file: File) -> io::Result<Option<Archive>> {
+    pub fn open(mut file: impl Source) -> io::Result<Option<Archive>> {
         let (mut length, mut signature) = ([0; 8], [0; SIGNATURE.len()]);
         let end = file.seek(SeekFrom::End(-(TRAILER_BYTES as i64)))?;
         file.read_exact(&mut length).and_then(|()| file.read_exact(&mut signature))?;
@@ -42,33 +47,35 @@ impl Archive {
             return Ok(None);
         }
         let index = read_range(&mut file, &(end.saturating_sub(u64::from_le_bytes(length))..end))?;
-        Ok(Some(Archive { index: serde_json::from_slice(&index)?, file: Mutex::new(file) }))
+        Ok(Some(Archive { index: serde_json::from_slice(&index)?, file: Mutex::new(Box::new(file)) }))
     }
 
     pub fn read(&self, place: &Range<u64>) -> io::Result<Vec<u8>> {
-        read_range(&mut self.file.lock().unwrap_or_else(|poisoned| poisoned.into_inner()), place)
+        read_range(&mut *self.file.lock().unwrap_or_else(|poisoned| poisoned.into_inner()), place)
     }
 }
 
-/// Adds the files that the places name, each once, to what `output` holds.
-pub fn append(output: &mut File, index: &Index<PathBuf>) -> io::Result<()> {
-    let mut written: BTreeMap<&Path, Range<u64>> = BTreeMap::new();
+/// Adds the files that the places name, each once, to an output that holds `start` bytes so far.
+pub fn append(output: &mut dyn Write, start: u64, index: &Index<PathBuf>) -> io::Result<()> {
+    let (mut written, mut end) = (BTreeMap::<&Path, Range<u64>>::new(), start);
     for source in index.scripts.values().chain(index.assets.values()) {
         if !written.contains_key(source.as_path()) {
             let named = |error: io::Error| io::Error::other(format!("{}: {error}", source.display()));
-            let start = output.stream_position()?;
-            written.insert(source, start..start + io::copy(&mut File::open(source).map_err(named)?, output)?);
+            let start = end;
+            end += io::copy(&mut File::open(source).map_err(named)?, output)?;
+            written.insert(source, start..end);
         }
     }
     let placed = |files: &BTreeMap<PathBuf, PathBuf>| {
-        files.iter().map(|(path, source)| (path.clone(), written[source.as_path()].clone())).collect()
+        files.iter().map(|(path, source)| (portable(path), written[source.as_path()].clone())).collect()
     };
+    let all_portable = |paths: &BTreeSet<PathBuf>| paths.iter().map(|path| portable(path)).collect();
     let index = Index {
         id: index.id.clone(),
         title: index.title.clone(),
-        included: index.included.clone(),
-        listed: index.listed.clone(),
-        main: index.main.clone(),
+        included: all_portable(&index.included),
+        listed: all_portable(&index.listed),
+        main: portable(&index.main),
         scripts: placed(&index.scripts),
         assets: placed(&index.assets),
     };
@@ -76,7 +83,12 @@ pub fn append(output: &mut File, index: &Index<PathBuf>) -> io::Result<()> {
     output.write_all(&[&json[..], &(json.len() as u64).to_le_bytes(), SIGNATURE].concat())
 }
 
-fn read_range(file: &mut File, range: &Range<u64>) -> io::Result<Vec<u8>> {
+/// With the separator that every system takes.
+fn portable(path: &Path) -> PathBuf {
+    path.to_str().map_or_else(|| path.into(), |text| text.replace(std::path::MAIN_SEPARATOR, "/").into())
+}
+
+fn read_range(file: &mut impl Source, range: &Range<u64>) -> io::Result<Vec<u8>> {
     let (mut bytes, length) = (Vec::new(), range.end.saturating_sub(range.start));
     file.seek(SeekFrom::Start(range.start))?;
     match file.take(length).read_to_end(&mut bytes)? as u64 == length {

@@ -1,40 +1,34 @@
-//! What an executable from `chasm build` does in place of the `chasm` command.
+//! A program that `chasm build` has packed.
 
-use std::fs::{self, File};
+use std::ffi::OsString;
 use std::io::{self, ErrorKind};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use chasm::{Assets, Options, Sources};
+use chasm_game::Script;
+use chasm_platform::files::{self, File};
 use chasm_runtime::tidy_path;
 use clap::{Args, Command, FromArgMatches};
 
-use super::archive::Archive;
-use crate::arguments::with_script_arguments_last;
-use crate::home::Home;
-use crate::run_flags::RunFlags;
-use crate::{Failed, color, fail, options, run, tell};
+use crate::archive::Archive;
+use crate::flags::{RunFlags, with_script_arguments_last};
+use crate::outputs::Inputs;
+use crate::{Failed, Identity, Launch, color, fail, options, print, tell};
 
-/// Nothing if this executable is the plain command, which costs one small read to find out.
+/// Nothing if this executable has no game at its end, which costs one small read to find out.
 pub fn run_if_built() -> Option<Result<(), Failed>> {
     let executable = std::env::current_exe().ok()?;
     let archive = Archive::open(File::open(&executable).ok()?).transpose()?;
-    let opened = archive.map(Arc::new).and_then(|archive| Ok((sources(&archive)?, archive)));
-    Some(match opened {
-        Ok((sources, archive)) => play(sources, archive, &executable),
-        Err(error) => Err(fail(&format!("{} is damaged: {error}", executable.display()))),
-    })
+    Some(open_built(archive, &executable, std::env::args_os().skip(1).collect()).and_then(Launch::run))
 }
 
-fn play(sources: Sources, archive: Arc<Archive>, executable: &Path) -> Result<(), Failed> {
-    let command = RunFlags::augment_args(Command::new("chasm")).about("A program made with Chasm");
-    let mut words: Vec<_> = std::env::args_os().collect();
-    let given = words.split_off(words.len().min(1));
-    words.extend(with_script_arguments_last(&command, given, false));
-    let matches = command.version(env!("CARGO_PKG_VERSION")).get_matches_from(words);
-    let mut flags = RunFlags::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    let usual =
-        || chasm_game::saves_folder(&archive.index.id).unwrap_or_else(|| executable.with_added_extension("saves"));
+/// `file` is the one that has the archive, and `words` follow its name on the command line.
+pub fn open_built(archive: io::Result<Archive>, file: &Path, words: Vec<OsString>) -> Result<Launch, Failed> {
+    let opened = archive.map(Arc::new).and_then(|archive| Ok((sources(&archive)?, archive)));
+    let (sources, archive) = opened.map_err(|error| fail(&format!("{} is damaged: {error}", file.display())))?;
+    let (index, mut flags) = (&archive.index, parse_flags(file, words)?);
+    let usual = || chasm_game::saves_folder(&index.id).unwrap_or_else(|| file.with_added_extension("saves"));
     let assets = assets(archive.clone(), flags.saves.get_or_insert_with(usual).join("maps"));
     // Warnings are for the author, who has seen them.
     let program =
@@ -42,10 +36,25 @@ fn play(sources: Sources, archive: Arc<Archive>, executable: &Path) -> Result<()
             tell(&report.render(color()));
             Failed(1)
         })?;
-    let mut home = Home::alone(executable);
-    home.title = archive.index.title.clone().unwrap_or(home.title);
-    let working_files = (!archive.index.included.is_empty()).then(|| working_files(archive));
-    run::launch(program, &home, assets, working_files, flags)
+    let title = index.title.clone().unwrap_or_else(|| file.file_stem().unwrap_or_default().to_string_lossy().into());
+    let mut inputs = Inputs::default();
+    inputs.add([file], "that is the program itself");
+    let mut launch = Launch::new(program, Identity { id: index.id.clone(), title }, |_| inputs, assets, flags)?;
+    if !index.included.is_empty() {
+        launch.script.game().set_working_files(working_files(archive));
+    }
+    Ok(launch)
+}
+
+fn parse_flags(file: &Path, words: Vec<OsString>) -> Result<RunFlags, Failed> {
+    let command = RunFlags::augment_args(Command::new("chasm")).about("A program made with Chasm");
+    let words = [vec![file.into()], with_script_arguments_last(&command, words, false)].concat();
+    let matches = command.version(env!("CARGO_PKG_VERSION")).try_get_matches_from(words);
+    matches.and_then(|matches| RunFlags::from_arg_matches(&matches)).map_err(|error| {
+        let say = if error.use_stderr() { tell } else { print };
+        say(&error.to_string());
+        Failed(error.exit_code() as u8)
+    })
 }
 
 /// The working directory, and failing that what `include` has packed.
@@ -54,7 +63,7 @@ fn working_files(archive: Arc<Archive>) -> Assets {
     let list = move |folder: &Path| entries(listed.index.included.iter(), &tidy_path(folder), folder);
     let read = move |disk: &Assets, path: &Path| {
         let included = archive.index.included.get(&tidy_path(path)).and_then(|path| archive.index.assets.get(path));
-        included.filter(|_| !path.exists()).map_or_else(|| disk.read(path), |place| archive.read(place))
+        included.filter(|_| !files::exists(path)).map_or_else(|| disk.read(path), |place| archive.read(place))
     };
     Assets::in_folder("").through(read, Assets::write).with_listing(list)
 }
@@ -86,14 +95,14 @@ fn assets(archive: Arc<Archive>, saved: PathBuf) -> Assets {
             || packed.iter().find(|(own, _)| own.as_os_str().eq_ignore_ascii_case(&path)).map(|one| one.1);
         let on_disk = within(&reading, &path);
         match packed.get(&path).or_else(in_any_case) {
-            Some(place) if path.is_absolute() || !on_disk.is_file() => archive.read(place),
-            None if !on_disk.exists() => Err(not_packed()),
+            Some(place) if path.has_root() || !on_disk.is_file() => archive.read(place),
+            None if !files::exists(&on_disk) => Err(not_packed()),
             _ => disk.read(&on_disk),
         }
     };
     Assets::from_source_and_sink("", source, move |path, bytes| {
         let path = within(&saved, path);
-        fs::create_dir_all(path.with_file_name("")).and_then(|()| chasm::replace_file(&path, bytes))
+        files::create_folder(path.with_file_name("")).and_then(|()| files::replace(&path, bytes))
     })
     .with_listing(list)
 }
@@ -110,7 +119,7 @@ fn entries<'a>(packed: impl Iterator<Item = &'a PathBuf>, folder: &Path, on_disk
         Some([name.to_str()?, if rest.next().is_some() { "/" } else { "" }].concat())
     };
     let names: Vec<String> = packed.filter_map(name).collect();
-    match chasm_platform::files::entries(on_disk) {
+    match files::entries(on_disk) {
         Err(error) if names.is_empty() => Err(error),
         others => Ok([names, others.unwrap_or_default()].concat()),
     }

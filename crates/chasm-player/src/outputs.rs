@@ -1,18 +1,13 @@
 //! Keeps an output flag from destroying a file that the run needs, or one of the wrong kind.
 
-use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use chasm::Sources;
 use chasm_game::InputFile;
-use chasm_platform::files::{is_same_file, is_stream, real_path};
+use chasm_platform::files::{File, is_same_file, is_stream, real_path};
 
-use crate::build::selection::{Selection, is_named_like_a_part};
-use crate::home::Home;
-use crate::run_flags::RunFlags;
-use crate::search::has_extension;
-use crate::uses::{Purpose, Spelling, Uses};
+use crate::file_names::{has_extension, is_named_like_a_part};
+use crate::flags::RunFlags;
 
 const PNG_SIGNATURE: &[u8] = b"\x89PNG";
 
@@ -21,19 +16,6 @@ const PNG_SIGNATURE: &[u8] = b"\x89PNG";
 pub struct Inputs(Vec<(PathBuf, &'static str)>);
 
 impl Inputs {
-    pub fn of_program(home: &Home, sources: &Sources) -> Inputs {
-        let uses = Uses::of(sources);
-        let mut inputs = Inputs::default();
-        inputs.add([&home.file], "that is the program itself");
-        inputs.add(sources.paths(), "that is one of the program's scripts");
-        inputs.add(home.project.iter().map(|project| project.file()), "that is the project's file");
-        inputs.add(Selection::named_by(&home.folder(), &uses).packed.values(), "that is one of the program's assets");
-        let files = uses.for_purpose(Purpose::ReadFile).chain(uses.for_purpose(Purpose::WriteFile));
-        let named = files.filter_map(|path| if let Spelling::Whole(path) = path { Some(path) } else { None });
-        inputs.add(named, "the program uses that file");
-        inputs
-    }
-
     pub fn add(&mut self, paths: impl IntoIterator<Item = impl AsRef<Path>>, refusal: &'static str) {
         self.0.extend(paths.into_iter().map(|path| (path.as_ref().into(), refusal)));
     }

@@ -1,0 +1,42 @@
+//! What is said on the standard streams, and how a run ends.
+
+use std::io::{IsTerminal, Write};
+use std::process::ExitCode;
+
+use chasm::{Color, Reason, Stopped};
+
+/// The command has said what went wrong, and ends with this code.
+pub struct Failed(pub u8);
+
+pub fn exit_code(outcome: Result<(), Failed>) -> ExitCode {
+    outcome.map_or_else(|Failed(code)| ExitCode::from(code), |()| ExitCode::SUCCESS)
+}
+
+pub fn color() -> Color {
+    let is_wanted = std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+    if is_wanted && std::io::stderr().is_terminal() { Color::Always } else { Color::Never }
+}
+
+/// Unlike `print!`, it does not panic on a closed pipe.
+pub fn print(text: &str) {
+    _ = std::io::stdout().write_all(text.as_bytes());
+}
+
+/// The same for standard error.
+pub fn tell(text: &str) {
+    _ = std::io::stderr().write_all(text.as_bytes());
+}
+
+pub fn fail(message: &str) -> Failed {
+    tell(&format!("chasm: {message}\n"));
+    Failed(1)
+}
+
+pub fn stopped(stopped: Stopped) -> Failed {
+    tell(stopped.render(color()));
+    match stopped.reason {
+        // Only eight bits reach the shell, and a failure must not turn into success on the way.
+        Reason::Exit(code) => Failed(if code != 0 && code as u8 == 0 { 1 } else { code as u8 }),
+        Reason::Fault(_) | Reason::Interrupted => Failed(1),
+    }
+}
