@@ -3,6 +3,8 @@
 use std::alloc::{GlobalAlloc, Layout};
 use std::io::Write;
 
+use chasm_platform::process;
+
 const HUGE_PAGE: usize = 2 << 20;
 
 /// The compiler makes many small allocations, and with the system's allocator spends a fifth of its time on them.
@@ -70,8 +72,8 @@ fn use_huge_pages(block: *mut u8, size: usize) {
 #[inline(never)]
 fn refused(size: usize) -> *mut u8 {
     if !chasm_runtime::heap::expects_refusal() {
-        _ = writeln!(std::io::stderr(), "chasm: out of memory: the system refused {size} bytes");
-        std::process::exit(1);
+        _ = writeln!(process::stderr(), "chasm: out of memory: the system refused {size} bytes");
+        process::exit(1);
     }
     std::ptr::null_mut()
 }

@@ -2,7 +2,7 @@
 //! fault, so it must end neither the game nor the audio thread, and must not be reported as a crash.
 
 use std::cell::Cell;
-use std::panic::{self, AssertUnwindSafe};
+use std::panic;
 use std::sync::Once;
 
 thread_local! {
@@ -21,9 +21,9 @@ pub fn contain<T>(decode: impl FnOnce() -> T) -> Option<T> {
         }));
     });
     IS_DECODING.set(true);
-    let result = panic::catch_unwind(AssertUnwindSafe(decode));
+    let result = chasm_platform::process::unless_it_panics(decode);
     IS_DECODING.set(false);
-    result.ok()
+    result
 }
 
 #[test]

@@ -76,6 +76,10 @@ impl Canvas {
         self.overlay.screen()
     }
 
+    pub fn has_virtual_size(&self) -> bool {
+        self.virtual_size.is_some()
+    }
+
     /// Says how big the window is.
     pub fn resize(&mut self, size: Size) {
         let [width, height] = [size.width, size.height].map(|side| side.clamp(1, Size::MAX_SIDE));

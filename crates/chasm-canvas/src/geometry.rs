@@ -14,7 +14,7 @@ impl Size {
     pub const MAX_SIDE: u32 = 8192;
 
     pub fn area(self) -> usize {
-        self.width as usize * self.height as usize
+        (self.width as usize).saturating_mul(self.height as usize)
     }
 
     #[inline]

@@ -16,6 +16,7 @@ pub mod tilemap;
 mod window;
 
 pub use builtins::builtins;
+pub use chasm_audio::Mixer;
 pub use chasm_saves::{Saves, data_folder, game_id, named_id, saves_folder};
 pub use events::{Devices, Event, Found, InputFile, Origin};
 pub use game::Game;

@@ -17,6 +17,10 @@ pub struct WindowState {
     pub shows_cursor: bool,
     /// raylib's number for it, or any other for the default.
     pub cursor_shape: i64,
+    /// Whether the script has asked `window_resized`, and so adapts to any size.
+    pub heeds_resizing: bool,
+    /// For the host to take: whether the script has asked what was typed.
+    pub has_read_text: bool,
     /// For the host to take.
     pub size_request: Option<Size>,
     /// For the host to take: where the pointer should go, in the window's pixels.
@@ -36,6 +40,8 @@ impl Default for WindowState {
             is_fullscreen: false,
             shows_cursor: true,
             cursor_shape: 0,
+            heeds_resizing: false,
+            has_read_text: false,
             size_request: None,
             pointer_request: None,
             has_focus: true,

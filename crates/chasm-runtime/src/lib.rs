@@ -57,7 +57,7 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         Settings {
-            output: Output::buffered(std::io::stdout()),
+            output: Output::buffered(chasm_platform::process::stdout()),
             arguments: Vec::new(),
             seed: None,
             max_memory: DEFAULT_MAX_MEMORY,

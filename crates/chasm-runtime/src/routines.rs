@@ -265,5 +265,8 @@ unsafe fn repeat_element(array: Array, count: usize, element: &[Slot]) {
 
 #[inline(always)]
 fn size(asked: i64) -> Result<usize, Stop> {
-    usize::try_from(asked).map_err(|_| Stop::fault(format!("a size cannot be negative, but this one is {asked}")))
+    let size =
+        u64::try_from(asked).map_err(|_| Stop::fault(format!("a size cannot be negative, but this one is {asked}")))?;
+    // With 32 bits this is still past the memory limit, and leaves room for sums.
+    Ok(size.min(isize::MAX as u64) as usize)
 }

@@ -187,7 +187,7 @@ impl Saves {
     /// Once, since a game may load in every frame.
     fn report(&mut self, sentence: String) {
         if !self.reported.contains(&sentence) {
-            _ = writeln!(io::stderr(), "chasm: {sentence}");
+            _ = writeln!(chasm_platform::process::stderr(), "chasm: {sentence}");
             self.reported.insert(sentence);
         }
     }

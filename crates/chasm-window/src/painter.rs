@@ -10,7 +10,7 @@ mod pipelines;
 mod software;
 
 use chasm_canvas::{Bounds, Canvas, DrawList, Size};
-use macroquad::miniquad::{FilterMode, PassAction, RenderPass};
+use miniquad::{FilterMode, PassAction, RenderPass};
 
 use buffers::Buffers;
 use gl::Context;

@@ -1,6 +1,6 @@
 //! Designers' files, and the folders that hold them.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use chasm_data::{Format, text};
@@ -27,7 +27,7 @@ chasm_runtime::builtins! {
             // Once, since a game may load in every frame.
             if game(runtime)?.reported_doubts.insert(doubt.clone()) {
                 runtime.flush()?;
-                _ = writeln!(io::stderr(), "chasm: {doubt}");
+                _ = writeln!(chasm_platform::process::stderr(), "chasm: {doubt}");
             }
         }
         Ok(value)

@@ -33,6 +33,7 @@ chasm_runtime::builtins! {
     /// The characters typed since the previous frame, in the player's layout and with accents composed.
     /// Enter and backspace type none.
     fn text_typed(game: &mut Game) -> String {
+        game.window.has_read_text = true;
         game.input.keyboard.text.clone()
     }
 

@@ -1,5 +1,20 @@
-use crate::input::MouseButton;
+use chasm_runtime::{List, Runtime, Stop};
+
+use crate::input::{FINGERS, MouseButton};
 use crate::{Event, Game};
+
+chasm_runtime::records! {
+    /// A finger on the screen.
+    pub struct Touch {
+        /// From 0 to 9. It stays the same until the finger is lifted.
+        id: i64,
+        /// With `y`: where it is on the screen. The camera does not change it.
+        x: f64,
+        y: f64,
+        /// Whether it landed since the previous frame.
+        pressed: bool,
+    }
+}
 
 chasm_runtime::builtins! {
     pub static MOUSE;
@@ -43,6 +58,17 @@ chasm_runtime::builtins! {
     /// Whether a mouse button came up since the previous frame.
     fn mouse_released(game: &mut Game, button: MouseButton) -> bool {
         game.input.mouse.buttons.get(button.0).released
+    }
+
+    /// The fingers on the screen, in the order of their ids. A tap between two frames counts for one frame.
+    fn touches(runtime: &mut Runtime) -> Result<List<Touch>, Stop> {
+        let game: &mut Game = runtime.host().ok_or_else(|| Stop::fault("the host has not set input up"))?;
+        let found: [Option<Touch>; FINGERS] = std::array::from_fn(|finger| {
+            let (id, touches) = (finger as i64, &game.input.touches);
+            let (state, [x, y]) = (touches.fingers.get(id), game.canvas.window_to_screen(touches.positions[finger]));
+            state.is_down().then_some(Touch { id, x, y, pressed: state.pressed })
+        });
+        List::collect(&mut runtime.heap, found.into_iter().flatten())
     }
 
     /// Hides the cursor while it is over the window.

@@ -64,6 +64,7 @@ chasm_runtime::builtins! {
 
     /// Whether the window's size differs from when the previous frame began.
     fn window_resized(game: &mut Game) -> bool {
+        game.window.heeds_resizing = true;
         let [latest, previous] = game.window.recent_sizes;
         latest != previous
     }

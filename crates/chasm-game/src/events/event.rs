@@ -9,7 +9,7 @@ use chasm_saves::Key;
 
 use super::Origin;
 use crate::clock::MAX_ELAPSED;
-use crate::input::{GAMEPAD_AXES, GAMEPAD_BUTTONS, GAMEPADS, MOUSE_BUTTON_NAMES};
+use crate::input::{FINGERS, GAMEPAD_AXES, GAMEPAD_BUTTONS, GAMEPADS, MOUSE_BUTTON_NAMES};
 use crate::keys;
 
 /// Something that happens to a game. [`str::parse`] reads one from an input file's line, less its frame.
@@ -31,6 +31,8 @@ pub enum Event<'a> {
     },
     /// In notches, away from the player.
     Wheel(f64),
+    /// A finger lands on this pixel of the window or moves there, or is lifted.
+    Touch(usize, Option<[f64; 2]>),
     Gamepad {
         pad: usize,
         connected: bool,
@@ -47,6 +49,8 @@ pub enum Event<'a> {
     },
     Resize(Size),
     Focus(bool),
+    /// The player enters or leaves full screen.
+    Fullscreen(bool),
     Clipboard(Cow<'a, str>),
     /// The seconds since the previous frame, in place of the host's measurement.
     Elapsed(f64),
@@ -85,6 +89,8 @@ impl Event<'_> {
             Event::Mouse(position) => position.into_iter().try_for_each(|value| distance("a position", value)),
             Event::MouseButton { button, .. } => within("a mouse button", button, 0..=MOUSE_BUTTON_NAMES.len() - 1),
             Event::Wheel(notches) => distance("a turn of the wheel", notches),
+            Event::Touch(finger, position) => within("a finger", finger, 0..=FINGERS - 1)
+                .and(position.into_iter().flatten().try_for_each(|value| distance("a position", value))),
             Event::Gamepad { pad, .. } => gamepad(pad),
             Event::GamepadButton { pad, button, .. } => {
                 gamepad(pad).and(within("a gamepad button", button, 1..=GAMEPAD_BUTTONS - 1))
@@ -101,13 +107,14 @@ impl Event<'_> {
                 chasm_saves::check(file).map_err(|cause| format!("the save cannot be read: {cause}"))
             }),
             Event::File(..) | Event::FailedWrite(..) => Ok(()),
-            Event::Text(_) | Event::Focus(_) | Event::Clipboard(_) | Event::Quit => Ok(()),
+            Event::Text(_) | Event::Focus(_) | Event::Fullscreen(_) | Event::Clipboard(_) | Event::Quit => Ok(()),
         }
     }
 
     /// Writes a checked event so that parsing gives it back exactly.
     pub(super) fn write(&self, line: &mut impl Write) -> io::Result<()> {
         let way = |down: &bool| if *down { "down" } else { "up" };
+        let switch = |is_on: &bool| if *is_on { "on" } else { "off" };
         let mut quote =
             |name: &str, text| write!(line, "{name} ").and_then(|()| Ok(serde_json::to_writer(&mut *line, text)?));
         match self {
@@ -122,12 +129,15 @@ impl Event<'_> {
                 write!(line, "mouse_{} {}", way(down), MOUSE_BUTTON_NAMES[*button].0)
             }
             Event::Wheel(notches) => write!(line, "wheel {notches}"),
+            Event::Touch(finger, Some([x, y])) => write!(line, "touch {finger} {x} {y}"),
+            Event::Touch(finger, None) => write!(line, "touch_end {finger}"),
             Event::Gamepad { pad, connected: true } => write!(line, "gamepad_connect {pad}"),
             Event::Gamepad { pad, connected: false } => write!(line, "gamepad_disconnect {pad}"),
             Event::GamepadButton { pad, button, down } => write!(line, "gamepad_{} {pad} {button}", way(down)),
             Event::GamepadAxis { pad, axis, value } => write!(line, "gamepad_axis {pad} {axis} {value}"),
             Event::Resize(Size { width, height }) => write!(line, "resize {width} {height}"),
-            Event::Focus(has_focus) => write!(line, "focus {}", if *has_focus { "on" } else { "off" }),
+            Event::Focus(has_focus) => write!(line, "focus {}", switch(has_focus)),
+            Event::Fullscreen(is_on) => write!(line, "fullscreen {}", switch(is_on)),
             Event::Elapsed(seconds) => write!(line, "dt {seconds}"),
             Event::Clock(seconds) => write!(line, "clock {seconds}"),
             Event::Saved(key, None) => write!(line, "saved {key} none"),
@@ -158,7 +168,7 @@ impl Event<'_> {
     pub(super) fn is_action(&self) -> bool {
         match self {
             Event::Key { down, .. } | Event::MouseButton { down, .. } | Event::GamepadButton { down, .. } => *down,
-            Event::Text(_) | Event::Wheel(_) => true,
+            Event::Text(_) | Event::Wheel(_) | Event::Touch(_, Some(_)) => true,
             _ => false,
         }
     }

@@ -87,7 +87,7 @@ impl Journal {
     }
 
     pub fn has_read(&self, path: &Path) -> bool {
-        let mut read = self.files.iter().filter(|(file, entry)| file.is_absolute() && !entry.names.is_empty());
+        let mut read = self.files.iter().filter(|(file, entry)| file.has_root() && !entry.names.is_empty());
         files::exists(path) && read.any(|(file, _)| files::is_same_file(file, path))
     }
 
@@ -168,10 +168,7 @@ impl Journal {
 
     fn keep_and_write(&mut self, origin: Origin, assets: &Assets, path: &Path, contents: &[u8]) -> io::Result<()> {
         let file = assets.identity(path);
-        if self
-            .recorder
-            .as_ref()
-            .is_some_and(|recorder| file.is_absolute() && files::is_same_file(recorder.path(), &file))
+        if self.recorder.as_ref().is_some_and(|recorder| file.has_root() && files::is_same_file(recorder.path(), &file))
         {
             return Err(io::Error::other("the run is being recorded to that file"));
         }
@@ -215,5 +212,5 @@ impl Entry {
 }
 
 fn warn(path: &Path, problem: &str) {
-    _ = writeln!(io::stderr(), "chasm: {} {problem}, so the replay may differ", path.display());
+    _ = writeln!(chasm_platform::process::stderr(), "chasm: {} {problem}, so the replay may differ", path.display());
 }

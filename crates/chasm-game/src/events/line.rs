@@ -67,6 +67,10 @@ const EVENTS: &[(&str, Reader)] = &[
     ("mouse_down", |words| words.mouse_button(true)),
     ("mouse_up", |words| words.mouse_button(false)),
     ("wheel", |words| words.number("a number of notches").map(Event::Wheel)),
+    ("touch", |words| {
+        Ok(Event::Touch(words.finger()?, Some([words.number("the finger's x")?, words.number("the finger's y")?])))
+    }),
+    ("touch_end", |words| Ok(Event::Touch(words.finger()?, None))),
     ("gamepad_connect", |words| Ok(Event::Gamepad { pad: words.pad()?, connected: true })),
     ("gamepad_disconnect", |words| Ok(Event::Gamepad { pad: words.pad()?, connected: false })),
     ("gamepad_down", |words| words.gamepad_button(true)),
@@ -81,9 +85,8 @@ const EVENTS: &[(&str, Reader)] = &[
             height: words.number("a height in pixels")?,
         }))
     }),
-    ("focus", |words| {
-        words.word("`on` or `off`", |word| named(&[("on", true), ("off", false)], word)).map(Event::Focus)
-    }),
+    ("focus", |words| words.switch().map(Event::Focus)),
+    ("fullscreen", |words| words.switch().map(Event::Fullscreen)),
     ("clipboard", |words| words.text().map(Event::Clipboard)),
     ("dt", |words| words.number("seconds").map(Event::Elapsed)),
     ("clock", |words| words.number("seconds since 1970").map(Event::Clock)),
@@ -144,6 +147,14 @@ impl Words<'_> {
             named(MOUSE_BUTTON_NAMES, word).map(|number| number as usize).or_else(|| word.parse().ok())
         })?;
         Ok(Event::MouseButton { button, down })
+    }
+
+    fn switch(&mut self) -> Result<bool, String> {
+        self.word("`on` or `off`", |word| named(&[("on", true), ("off", false)], word))
+    }
+
+    fn finger(&mut self) -> Result<usize, String> {
+        self.number("a finger's number")
     }
 
     fn pad(&mut self) -> Result<usize, String> {

@@ -17,7 +17,7 @@ use super::journal::Journal;
 use super::recorder::{Recorder, Recording};
 use super::{Event, InputFile, Moment, Origin};
 use crate::Game;
-use crate::input::Gamepad;
+use crate::input::{FINGERS, Gamepad};
 
 /// The parts of a desktop that are opened only for a script that uses them.
 pub trait Devices {
@@ -256,6 +256,8 @@ impl Game {
             Event::Mouse(position) => input.mouse.position = position,
             Event::MouseButton { button, down } => _ = input.mouse.buttons.set(button, down),
             Event::Wheel(notches) => input.mouse.wheel += notches,
+            Event::Touch(finger, Some(position)) => input.touches.put(finger, position, &mut input.mouse),
+            Event::Touch(finger, None) => input.touches.lift(finger, &mut input.mouse),
             Event::Gamepad { pad, connected: true } => input.gamepads[pad].is_connected = true,
             Event::Gamepad { pad, connected: false } => input.gamepads[pad].disconnect(),
             Event::GamepadButton { pad, button, down } => _ = input.gamepads[pad].connected().buttons.set(button, down),
@@ -267,7 +269,9 @@ impl Game {
                 // The window will not hear of the releases.
                 input.keyboard.keys.release_all();
                 input.mouse.buttons.release_all();
+                (0..FINGERS).for_each(|finger| input.touches.lift(finger, &mut input.mouse));
             }
+            Event::Fullscreen(is_on) => self.window.is_fullscreen = is_on,
             Event::Clipboard(ref text) => (**text).clone_into(&mut self.stream.clipboard),
             Event::Saved(ref key, ref file) => {
                 self.note_save_used(key);

@@ -76,13 +76,15 @@ impl Devices for Restless {
 }
 
 fn random_event(random: &mut fastrand::Rng) -> Event<'static> {
-    match random.u8(..7) {
+    match random.u8(..9) {
         0 => Event::Key { code: 65, down: random.bool() },
         1 => Event::Text(random.char(..).to_string().into()),
         2 => Event::Mouse([random.f64() * 1e3, -random.f64()]),
         3 => Event::MouseButton { button: 1, down: random.bool() },
         4 => Event::Wheel(random.f64()),
         5 => Event::Focus(random.bool()),
+        6 => Event::Touch(random.usize(..3), random.bool().then(|| [random.f64(), random.f64() * 1e3])),
+        7 => Event::Fullscreen(random.bool()),
         _ => Event::Resize(chasm_canvas::Size { width: random.u32(1..999), height: random.u32(1..999) }),
     }
 }

@@ -116,7 +116,7 @@ impl Map {
             if self.is_direct() {
                 return -1;
             }
-            position += 1;
+            position = position.wrapping_add(1);
         }
     }
 
@@ -126,7 +126,7 @@ impl Map {
         let mut position = hash as usize;
         // SAFETY: `bucket` masks the position.
         while unsafe { *self.bucket(position) } != wanted {
-            position += 1;
+            position = position.wrapping_add(1);
         }
         position
     }
@@ -145,13 +145,15 @@ impl Map {
         let mut hole = self.position_of(hash, u64::from(hash) << 32 | entry as u64);
         // SAFETY: `bucket` masks the positions.
         unsafe {
-            for position in hole + 1.. {
+            let mut position = hole;
+            loop {
+                position = position.wrapping_add(1);
                 let bucket = *self.bucket(position);
                 if bucket == EMPTY_BUCKET || self.is_direct() {
                     break;
                 }
                 let displacement = position.wrapping_sub((bucket >> 32) as usize) & self.object().mask;
-                if displacement >= position - hole {
+                if displacement >= position.wrapping_sub(hole) {
                     *self.bucket(hole) = bucket;
                     hole = position;
                 }

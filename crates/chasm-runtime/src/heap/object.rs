@@ -154,7 +154,9 @@ impl Object {
     unsafe fn view(&mut self, ty: Type, name: Slot, types: &Types) -> *const LayerView {
         match self.named.get(name as usize) {
             Some(&view) if ty == Type::ATOM && !view.is_null() => view,
-            _ if ty == Type::INT => self.views.get(name as usize).unwrap_or(&NO_LAYER),
+            _ if ty == Type::INT => {
+                usize::try_from(name).ok().and_then(|index| self.views.get(index)).unwrap_or(&NO_LAYER)
+            }
             // SAFETY: the caller's promise.
             _ => unsafe { self.view_by_name(ty, name, types) },
         }

@@ -61,7 +61,7 @@ impl Pool {
             owned: AHashMap::new(),
             used_bytes: 0,
             free_large_bytes: 0,
-            limit: limit.min(usize::MAX / 4),
+            limit: limit.min(1 << (usize::BITS - 2)),
             debug: debug.then(|| {
                 Box::new(Debugging {
                     is_unpooled: std::env::var_os("CHASM_UNPOOLED").is_some(),

@@ -4,7 +4,7 @@ use std::convert::Infallible;
 use std::io::{self, BufRead, Write};
 use std::path::Path;
 
-use chasm_platform::files;
+use chasm_platform::{files, process};
 
 use super::strings::without_line_break;
 use crate::List;
@@ -29,7 +29,7 @@ crate::builtins! {
     /// Writes any value to standard error, without a line break.
     fn eprint(runtime: &mut Runtime, value: Shown) -> Result<(), Stop> {
         runtime.flush()?;
-        io::stderr().write_all(value.0).map_err(Stop::from_output_error)
+        process::stderr().write_all(value.0).map_err(Stop::from_output_error)
     }
 
     /// Faults unless the condition holds.
@@ -55,7 +55,7 @@ crate::builtins! {
     /// An environment variable, or "" if it is not set.
     fn getenv(runtime: &mut Runtime, name: &[u8]) -> Result<Text, Stop> {
         let heap = with_access(runtime, "environment variables")?;
-        let value = str::from_utf8(name).ok().and_then(std::env::var_os).unwrap_or_default();
+        let value = str::from_utf8(name).ok().and_then(process::variable).unwrap_or_default();
         heap.new_text(value.as_encoded_bytes())
     }
 
@@ -72,7 +72,7 @@ crate::builtins! {
     /// The next line of standard input, without its line break; `nil` at the end.
     fn next_line(runtime: &mut Runtime) -> Result<Option<Text>, Stop> {
         runtime.flush()?;
-        let line = read_text(with_access(runtime, "standard input")?, io::stdin().lock(), Some(b'\n'))?;
+        let line = read_text(with_access(runtime, "standard input")?, process::stdin(), Some(b'\n'))?;
         let line = line.map_err(|error| cannot_read("standard input", error))?;
         let text = (!line.bytes().is_empty()).then(|| runtime.heap.new_text(without_line_break(line.bytes())));
         runtime.heap.discard(line);

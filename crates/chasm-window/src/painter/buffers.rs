@@ -1,7 +1,7 @@
 //! The GPU's copy of a draw list's quads.
 
 use chasm_canvas::{DrawList, Vertex};
-use macroquad::miniquad::{BufferId, BufferSource, BufferType, BufferUsage, TextureId};
+use miniquad::{BufferId, BufferSource, BufferType, BufferUsage, TextureId};
 
 use super::gl::Context;
 

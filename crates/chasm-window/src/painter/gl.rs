@@ -3,7 +3,7 @@
 use std::ffi::CStr;
 
 use chasm_canvas::{Bounds, Size};
-use macroquad::miniquad::{FilterMode, RawId, RenderingBackend, TextureId, TextureParams, gl};
+use miniquad::{FilterMode, RawId, RenderingBackend, TextureId, TextureParams, gl};
 
 pub type Context<'a> = &'a mut dyn RenderingBackend;
 
@@ -29,6 +29,10 @@ pub fn new_texture(context: Context, Size { width, height }: Size) -> TextureId 
     let nearest = FilterMode::Nearest;
     let parameters = TextureParams { width, height, min_filter: nearest, mag_filter: nearest, ..Default::default() };
     let texture = context.new_render_texture(parameters);
+    // WebGL has no other order.
+    if cfg!(target_family = "wasm") {
+        return texture;
+    }
     // SAFETY: the texture is alive, no pixels are passed, and the binding that miniquad remembers is put back.
     unsafe {
         #[allow(irrefutable_let_patterns, reason = "Apple's systems also have Metal")]

@@ -1,7 +1,7 @@
 //! The GPU's copies of a canvas's pages.
 
 use chasm_canvas::{Page, Size};
-use macroquad::miniquad::{FilterMode, MipmapFilterMode, TextureId};
+use miniquad::{FilterMode, MipmapFilterMode, TextureId};
 
 use super::gl::{self, Context};
 

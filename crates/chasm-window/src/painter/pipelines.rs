@@ -1,7 +1,7 @@
 //! The shaders. Each is compiled when it is first needed.
 
 use chasm_canvas::Size;
-use macroquad::miniquad::{
+use miniquad::{
     BlendFactor, BlendState, BlendValue, BufferLayout, Equation, Pipeline, PipelineParams, ShaderMeta, ShaderSource,
     UniformBlockLayout, UniformDesc, UniformType, UniformsSource, VertexAttribute, VertexFormat,
 };
