@@ -8,8 +8,10 @@ use chasm_platform::process;
 const HUGE_PAGE: usize = 2 << 20;
 
 /// The compiler makes many small allocations, and with the system's allocator spends a fifth of its time on them.
+#[cfg(not(target_family = "wasm"))]
 pub const ALLOCATOR: Allocator = ProcessAllocator(mimalloc::MiMalloc);
 
+#[cfg(not(target_family = "wasm"))]
 pub type Allocator = ProcessAllocator<mimalloc::MiMalloc>;
 
 /// Asks for huge pages for large blocks. When the system refuses memory, as under `ulimit -v`, it ends the process with

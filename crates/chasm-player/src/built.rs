@@ -46,7 +46,7 @@ pub fn open_built(archive: io::Result<Archive>, file: &Path, words: Vec<OsString
     Ok(launch)
 }
 
-fn parse_flags(file: &Path, words: Vec<OsString>) -> Result<RunFlags, Failed> {
+pub fn parse_flags(file: &Path, words: Vec<OsString>) -> Result<RunFlags, Failed> {
     let command = RunFlags::augment_args(Command::new("chasm")).about("A program made with Chasm");
     let words = [vec![file.into()], with_script_arguments_last(&command, words, false)].concat();
     let matches = command.version(env!("CARGO_PKG_VERSION")).try_get_matches_from(words);
@@ -95,7 +95,7 @@ fn assets(archive: Arc<Archive>, saved: PathBuf) -> Assets {
             || packed.iter().find(|(own, _)| own.as_os_str().eq_ignore_ascii_case(&path)).map(|one| one.1);
         let on_disk = within(&reading, &path);
         match packed.get(&path).or_else(in_any_case) {
-            Some(place) if path.has_root() || !on_disk.is_file() => archive.read(place),
+            Some(place) if path.has_root() || !files::is_file(&on_disk) => archive.read(place),
             None if !files::exists(&on_disk) => Err(not_packed()),
             _ => disk.read(&on_disk),
         }

@@ -35,7 +35,7 @@ impl Launch {
             drop_unused_flags(&mut flags);
         }
         let setup = Setup::new(identity, || inputs(&program), flags)?;
-        let instance = Instance::new(program, setup.settings(std::io::stdout())).map_err(stopped)?;
+        let instance = Instance::new(program, setup.settings(chasm_platform::process::stdout())).map_err(stopped)?;
         let mut script = GameScript { instance };
         setup.equip(script.game(), assets);
         Ok(Launch { script, setup, is_game })

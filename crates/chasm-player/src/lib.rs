@@ -11,7 +11,7 @@ pub mod outputs;
 mod script;
 mod setup;
 
-pub use built::{open_built, run_if_built};
+pub use built::{open_built, parse_flags, run_if_built};
 use chasm::{Exposure, Options};
 pub use launch::Launch;
 pub use messages::{Failed, color, exit_code, fail, print, stopped, tell};

@@ -4,6 +4,7 @@ use std::io::{IsTerminal, Write};
 use std::process::ExitCode;
 
 use chasm::{Color, Reason, Stopped};
+use chasm_platform::process;
 
 /// The command has said what went wrong, and ends with this code.
 pub struct Failed(pub u8);
@@ -19,12 +20,12 @@ pub fn color() -> Color {
 
 /// Unlike `print!`, it does not panic on a closed pipe.
 pub fn print(text: &str) {
-    _ = std::io::stdout().write_all(text.as_bytes());
+    _ = process::stdout().write_all(text.as_bytes());
 }
 
 /// The same for standard error.
 pub fn tell(text: &str) {
-    _ = std::io::stderr().write_all(text.as_bytes());
+    _ = process::stderr().write_all(text.as_bytes());
 }
 
 pub fn fail(message: &str) -> Failed {

@@ -4,7 +4,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use chasm_game::InputFile;
-use chasm_platform::files::{File, is_same_file, is_stream, real_path};
+use chasm_platform::files::{File, is_file, is_same_file, is_stream, real_path};
 
 use crate::file_names::{has_extension, is_named_like_a_part};
 use crate::flags::RunFlags;
@@ -38,7 +38,7 @@ impl Inputs {
     pub fn check(&self, output: &Path) -> Result<(), &'static str> {
         let input = self.0.iter().find(|(input, _)| is_same_file(input, output));
         // Both ends of a run can be one terminal.
-        input.filter(|_| output.is_file() || !is_stream(output)).map_or(Ok(()), |input| Err(input.1))
+        input.filter(|_| is_file(output) || !is_stream(output)).map_or(Ok(()), |input| Err(input.1))
     }
 
     pub fn check_picture(&self, output: &Path) -> Result<(), &'static str> {
@@ -71,7 +71,6 @@ fn check_name(output: &Path) -> Result<(), &'static str> {
 fn start_of(path: &Path) -> Option<Vec<u8>> {
     let mut start = Vec::new();
     let read = |path| File::open(path)?.take(256).read_to_end(&mut start);
-    let is_empty =
-        Some(path).filter(|path| path.is_file() && !is_stream(path)).map(read)?.is_ok_and(|count| count == 0);
+    let is_empty = Some(path).filter(|path| is_file(path) && !is_stream(path)).map(read)?.is_ok_and(|count| count == 0);
     (!is_empty).then_some(start)
 }

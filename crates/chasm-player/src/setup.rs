@@ -1,9 +1,11 @@
 //! What the flags make of a run.
 
-use std::io::{IsTerminal, Write};
+use std::io::Write;
 
 use chasm::{Assets, Output, Settings, Stopped};
 use chasm_game::{Failure, Game, InputFile, Recording, Saves, Script};
+
+use chasm_platform::process::is_output_watched;
 
 use crate::flags::RunFlags;
 use crate::outputs::Inputs;
@@ -57,7 +59,7 @@ impl Setup {
     /// `stdout` leads to standard output.
     pub fn settings(&self, stdout: impl Write + 'static) -> Settings {
         Settings {
-            output: if std::io::stdout().is_terminal() { Output::by_line(stdout) } else { Output::buffered(stdout) },
+            output: if is_output_watched() { Output::by_line(stdout) } else { Output::buffered(stdout) },
             arguments: self.flags.arguments.clone(),
             seed: self.seed.map(|seed| seed as u64),
             max_memory: self.flags.max_memory.saturating_mul(1 << 20),

@@ -26,7 +26,8 @@ pub struct Layout {
 impl Layout {
     /// `page` is in CSS pixels, and `ratio` is how many of the display's there are to each.
     pub fn new(fit: Fit, page: [f64; 2], ratio: f64) -> Layout {
-        let (page, (Fit::Keep(asked) | Fit::Cover(asked))) = (page.map(|side| side.max(1.0)), fit);
+        let (Fit::Keep(asked) | Fit::Cover(asked)) = fit;
+        let page = page.map(|side| side.max(1.0));
         let fitting = (page[0] / f64::from(asked.width)).min(page[1] / f64::from(asked.height));
         let (window, scale) = match fit {
             Fit::Keep(_) => (asked, fitting),

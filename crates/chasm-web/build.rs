@@ -1,0 +1,14 @@
+//! How the player is linked.
+
+/// A browser's own stack, of about 1 MB, is full long before this one.
+const STACK_BYTES: usize = 16 << 20;
+
+fn main() {
+    println!("cargo::rerun-if-changed=build.rs");
+    if std::env::var("CARGO_CFG_TARGET_FAMILY").is_ok_and(|family| family == "wasm") {
+        // A compiled script adds its functions to the player's table.
+        for flag in ["--export-table", "--growable-table", &format!("-zstack-size={STACK_BYTES}")] {
+            println!("cargo::rustc-link-arg-bins={flag}");
+        }
+    }
+}

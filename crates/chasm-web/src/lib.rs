@@ -1,0 +1,69 @@
+//! The folder that plays a game in a browser. The crate's binary is the player that goes into it.
+
+#![cfg(not(target_family = "wasm"))]
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use chasm_saves::fingerprint;
+
+const PAGE: &str = include_str!("../js/index.html");
+
+/// Each comes after those that it imports. They go into the page as one module, so it can say why nothing else loads,
+/// and no cache can mix those of two releases.
+const SCRIPTS: [&str; 9] = [
+    include_str!("../js/player.js"),
+    include_str!("../js/storage.js"),
+    include_str!("../js/gl.js"),
+    include_str!("../js/sound.js"),
+    include_str!("../js/gamepads.js"),
+    include_str!("../js/keyboard.js"),
+    include_str!("../js/pointers.js"),
+    include_str!("../js/screen.js"),
+    include_str!("../js/page.js"),
+];
+
+const PLAYER_FILE: &str = "player.wasm";
+const GAME_FILE: &str = "game.data";
+
+/// The names and contents of the folder's files. The browser keeps the game's saves under `id`.
+pub fn files(
+    player: Vec<u8>,
+    archive: Vec<u8>,
+    title: &str,
+    id: &str,
+    icon_png: Option<Vec<u8>>,
+) -> Vec<(&'static str, Vec<u8>)> {
+    // Another build has other addresses, so a browser never pairs an old file with a new one.
+    let address = |name, contents| format!("{name}?{}", fingerprint(contents));
+    let value = |name| match name {
+        "title" => escaped(title),
+        "id" => escaped(id),
+        "icon" => format!("data:image/png;base64,{}", BASE64_STANDARD.encode(icon_png.as_deref().unwrap_or_default())),
+        "player" => address(PLAYER_FILE, &player),
+        "game" => address(GAME_FILE, &archive),
+        "bytes" => (player.len() + archive.len()).to_string(),
+        "scripts" => scripts(),
+        _ => unreachable!("the page has no other blank"),
+    };
+    // The page has its blanks between dollar signs.
+    let parts = PAGE.split('$').enumerate().map(|(index, part)| if index % 2 == 1 { value(part) } else { part.into() });
+    let page: String = parts.collect();
+    vec![("index.html", page.into()), (PLAYER_FILE, player), (GAME_FILE, archive)]
+}
+
+fn scripts() -> String {
+    let lines = SCRIPTS.iter().flat_map(|script| script.lines()).filter(|line| !line.starts_with("import "));
+    lines.flat_map(|line| [line, "\n"]).collect()
+}
+
+/// For an element's text, or an attribute in double quotes.
+fn escaped(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('"', "&quot;")
+}
+
+#[test]
+fn a_title_stays_text() {
+    let files = files(vec![1], vec![2, 3], "</title><script>\"&$id$", "a.b", None);
+    let page = str::from_utf8(&files[0].1).unwrap();
+    assert!(page.contains("<title>&lt;/title>&lt;script>&quot;&amp;$id$</title>") && page.contains("max=\"3\""));
+    assert_eq!(["<script", "</script"].map(|tag| page.matches(tag).count()), [1, 1]);
+}
