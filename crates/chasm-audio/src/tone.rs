@@ -87,7 +87,7 @@ impl Tone {
         let cycles = time * (self.from + (self.to - self.from) * (time / seconds) / 2.0);
         let phase = cycles.fract();
         let height = match self.wave {
-            Wave::Sine => (phase * TAU).sin(),
+            Wave::Sine => pxfm::f_sin(phase * TAU),
             Wave::Square => (0.5 - phase).signum(),
             Wave::Triangle => 1.0 - 4.0 * ((phase + 0.25).fract() - 0.5).abs(),
             Wave::Saw => 2.0 * (phase + 0.5).fract() - 1.0,

@@ -45,7 +45,7 @@ pub fn outline_all(picture: &mut Picture, map: &Tilemap, layer: &Layer, corner: 
 fn ellipse(centre: Point, [first, second]: [Point; 2]) -> Vec<Point> {
     let point =
         |(sine, cosine): (f64, f64)| [0, 1].map(|axis| centre[axis] + first[axis] * cosine + second[axis] * sine);
-    (0..=64).map(|step| point((f64::from(step) * TAU / 64.0).sin_cos())).collect()
+    (0..=64).map(|step| point(pxfm::f_sincos(f64::from(step) * TAU / 64.0))).collect()
 }
 
 /// In the rectangle of this size that has a corner, and two others next to that.
@@ -54,7 +54,7 @@ fn capsule(corner: Point, [right, below]: [Point; 2], size: Point) -> Vec<Point>
     let quarters = [[1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0], [1.0, -1.0]].into_iter().zip(0..);
     let arcs = quarters.flat_map(|(toward, quarter)| (0..=16).map(move |step| (toward, quarter * 16 + step)));
     let point = |(toward, step): (Point, i32)| {
-        let (sine, cosine) = (f64::from(step) * TAU / 64.0).sin_cos();
+        let (sine, cosine) = pxfm::f_sincos(f64::from(step) * TAU / 64.0);
         let [x, y] = [0, 1].map(|axis| 0.5 + toward[axis] * (0.5 - radius[axis]) + [cosine, sine][axis] * radius[axis]);
         [0, 1].map(|axis| corner[axis] + (right[axis] - corner[axis]) * x + (below[axis] - corner[axis]) * y)
     };
@@ -63,7 +63,7 @@ fn capsule(corner: Point, [right, below]: [Point; 2], size: Point) -> Vec<Point>
 
 /// Two pixels wide, with square ends.
 fn line([from, to]: [Point; 2]) -> [Point; 4] {
-    let (y, x) = (to[1] - from[1]).atan2(to[0] - from[0]).sin_cos();
+    let (y, x) = pxfm::f_sincos(pxfm::f_atan2(to[1] - from[1], to[0] - from[0]));
     let corner = |end: Point, along: f64, aside: f64| [end[0] + along * x - aside * y, end[1] + along * y + aside * x];
     [corner(from, -1.0, -1.0), corner(to, 1.0, -1.0), corner(to, 1.0, 1.0), corner(from, -1.0, 1.0)]
 }

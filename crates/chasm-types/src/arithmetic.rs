@@ -66,7 +66,8 @@ impl Unary {
             Unary::SquareRoot => float.sqrt().to_bits(),
             Unary::Floor => float.floor().to_bits(),
             Unary::Ceiling => float.ceil().to_bits(),
-            Unary::Round => float.round().to_bits(),
+            // As the back ends do it. mingw's `round` carries the float just below a half up to 1.
+            Unary::Round => (float + 0.5f64.next_down().copysign(float)).trunc().to_bits(),
         }
     }
 

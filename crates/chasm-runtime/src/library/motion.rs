@@ -114,7 +114,7 @@ crate::builtins! {
 
     /// Overshoots, and settles like a spring.
     fn ease_out_elastic(t: f64) -> f64 {
-        if t <= 0.0 || t >= 1.0 { t.clamp(0.0, 1.0) } else { (-10.0 * t).exp2() * ((10.0 * t - 0.75) * TAU / 3.0).sin() + 1.0 }
+        if t <= 0.0 || t >= 1.0 { t.clamp(0.0, 1.0) } else { pxfm::f_exp2(-10.0 * t) * pxfm::f_sin((10.0 * t - 0.75) * TAU / 3.0) + 1.0 }
     }
 
     /// The length of a vector.
@@ -124,7 +124,7 @@ crate::builtins! {
 
     /// The direction of a vector, in radians.
     maths vec2_angle(x: f64, y: f64) -> f64 {
-        y.atan2(x)
+        pxfm::f_atan2(y, x)
     }
 
     /// The x of the vector scaled to length 1. A zero vector stays zero.

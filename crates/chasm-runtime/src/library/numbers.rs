@@ -100,47 +100,47 @@ crate::builtins! {
     /// `base` to the power `exponent`.
     #[role(Power)]
     maths pow(base: f64, exponent: f64) -> f64 {
-        if exponent == 2.0 { base * base } else { base.powf(exponent) }
+        if exponent == 2.0 { base * base } else { pxfm::f_pow(base, exponent) }
     }
 
     /// e to the power `x`.
     maths exp(x: f64) -> f64 {
-        x.exp()
+        pxfm::f_exp(x)
     }
 
     /// The natural logarithm.
     maths ln(x: f64) -> f64 {
-        x.ln()
+        pxfm::f_log(x)
     }
 
     /// The sine of an angle in radians.
     maths sin(angle: f64) -> f64 {
-        angle.sin()
+        pxfm::f_sin(angle)
     }
 
     /// The cosine of an angle in radians.
     maths cos(angle: f64) -> f64 {
-        angle.cos()
+        pxfm::f_cos(angle)
     }
 
     /// The tangent of an angle in radians.
     maths tan(angle: f64) -> f64 {
-        angle.tan()
+        pxfm::f_tan(angle)
     }
 
     /// The angle in radians whose sine is `x`.
     maths asin(x: f64) -> f64 {
-        x.asin()
+        pxfm::f_asin(x)
     }
 
     /// The angle in radians whose cosine is `x`.
     maths acos(x: f64) -> f64 {
-        x.acos()
+        pxfm::f_acos(x)
     }
 
     /// The angle of the point (`x`, `y`) in radians, from -pi to pi.
     maths atan2(y: f64, x: f64) -> f64 {
-        y.atan2(x)
+        pxfm::f_atan2(y, x)
     }
 
     /// Rounds down. The result is accepted as an int.

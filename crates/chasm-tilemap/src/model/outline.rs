@@ -31,7 +31,7 @@ impl Tilemap {
             };
             top_left = [0, 1].map(|axis| (offset(axis).unwrap_or(0.0) - anchor[axis]) * object.size[axis]);
         }
-        let (sin, cos) = object.rotation.to_radians().sin_cos();
+        let (sin, cos) = pxfm::f_sincos(object.rotation.to_radians());
         let (sin, cos) = if object.rotation % 90.0 == 0.0 { (sin.round(), cos.round()) } else { (sin, cos) };
         let ([left, top], [width, height]) = (top_left, object.size);
         Outline {

@@ -75,7 +75,7 @@ impl Area {
 
 /// Turns a point clockwise about 0, 0. Quarter turns are exact.
 pub(super) fn turned([x, y]: Point, degrees: f64) -> Point {
-    let (sine, cosine) = degrees.to_radians().sin_cos();
+    let (sine, cosine) = pxfm::f_sincos(degrees.to_radians());
     let (sine, cosine) = if degrees % 90.0 == 0.0 { (sine.round(), cosine.round()) } else { (sine, cosine) };
     [x * cosine - y * sine, x * sine + y * cosine]
 }

@@ -91,7 +91,7 @@ chasm_runtime::builtins! {
     /// Follows a ray from one point to another, as far as the first solid tile, slope or solid edge.
     fn tilemap_raycast(map: &Tilemap, from_x: f64, from_y: f64, to_x: f64, to_y: f64) -> Result<RayHit, Stop> {
         let Some(hit) = map.raycast([from_x, from_y], [to_x, to_y]).map_err(Stop::fault)? else {
-            let (tile, distance) = (tilemap_world_to_tile(map, to_x, to_y)?, (to_x - from_x).hypot(to_y - from_y));
+            let (tile, distance) = (tilemap_world_to_tile(map, to_x, to_y)?, pxfm::f_hypot(to_x - from_x, to_y - from_y));
             return Ok(RayHit { hit: false, x: to_x, y: to_y, tile, normal_x: 0.0, normal_y: 0.0, distance });
         };
         let rules::RayHit { point: [x, y], place, normal: [normal_x, normal_y], distance } = hit;

@@ -65,7 +65,7 @@ impl Ray {
         check_finite(to)?;
         // Quartered, so that no two finite points overflow.
         let [dx, dy] = [0, 1].map(|axis| to[axis] / 4.0 - from[axis] / 4.0);
-        let quarter = dx.hypot(dy).max(f64::MIN_POSITIVE);
+        let quarter = pxfm::f_hypot(dx, dy).max(f64::MIN_POSITIVE);
         Ok(Ray { from, direction: [dx / quarter, dy / quarter], length: 4.0 * quarter })
     }
 
@@ -117,7 +117,7 @@ impl Ray {
         if steepness.is_nan() {
             return None;
         }
-        let length = steepness.hypot(1.0);
+        let length = pxfm::f_hypot(steepness, 1.0);
         let normal = [0.0 - steepness / length, away / length];
         self.clip(stretch, [thin.x, piece.base + away * thin.thickness], normal)
     }
