@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use guillotiere::{AllocId, AtlasAllocator, size2};
 
+use crate::sprites::HAIR;
 use crate::{Bounds, Image, Point, Rgba, Size};
 
 /// A page starts small, because most games need no more and a GPU's copy takes time to make.
@@ -18,13 +19,21 @@ const MAX_SHARED_AREA: usize = 2048 * 2048;
 /// The limit for all pages together.
 const MAX_BYTES: usize = 1 << 30;
 
+/// The limit for pages that are drawn on, since finding one takes a search of them all.
+const MAX_CANVASES: usize = 4096;
+
+/// For how many frames a canvas's old page is kept for the next that needs one of its size.
+const SPARE_FRAMES: u32 = 3;
+
 /// Where a texture is. It holds until the frame ends.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Picture {
     /// Whether it is sampled bilinearly.
     pub smooth: bool,
+    pub(crate) is_canvas: bool,
     pub(crate) size: Size,
-    pub(crate) page: usize,
+    /// An index into [`Canvas::textures`](crate::Canvas::textures).
+    pub page: usize,
     /// Its top left in the page.
     pub(crate) origin: Point,
 }
@@ -34,6 +43,23 @@ impl Picture {
         self.size
     }
 
+    /// Its texels in the page.
+    pub fn bounds(&self) -> Bounds {
+        self.size.bounds().moved(self.origin)
+    }
+
+    /// What is added to a point before the nearest texel is taken, so that rounding does not decide between two.
+    pub fn hair(&self) -> f64 {
+        if self.smooth { 0.0 } else { HAIR }
+    }
+
+    /// Where to sample the page for a point from 0 to 1 across the picture.
+    #[inline]
+    pub(crate) fn point(&self, [u, v]: Point) -> Point {
+        let ([left, top], Size { width, height }) = (self.origin, self.size);
+        [left + u * f64::from(width) + self.hair(), top + v * f64::from(height) + self.hair()]
+    }
+
     /// Whether `source` has an area, all of it in the picture.
     #[inline]
     pub(crate) fn holds(&self, source: Bounds) -> bool {
@@ -41,7 +67,8 @@ impl Picture {
     }
 }
 
-/// One texture of the GPU's. Its first texel is white. A page that is out of use has no pixels.
+/// One texture of the GPU's: a canvas, or pictures and a first texel that is white. A page that is out of use has no
+/// pixels.
 pub struct Page {
     pub image: Image,
     /// Grows whenever the pixels change, so that a host knows when its copy is stale.
@@ -50,13 +77,19 @@ pub struct Page {
     row_revisions: Vec<u64>,
     room: AtlasAllocator,
     is_shared: bool,
+    is_canvas: bool,
+    /// Whether a GPU has painted on its copy since the image was read back.
+    pub(crate) is_stale: bool,
     pictures: usize,
+    /// For how many frames it has been no canvas's.
+    idle_frames: u32,
 }
 
 /// A picture's claim on its part of a page, to be given back to the [`Atlas`].
 pub struct Region {
     pub picture: Picture,
-    allocation: AllocId,
+    /// A canvas has its whole page.
+    allocation: Option<AllocId>,
 }
 
 #[derive(Default)]
@@ -83,17 +116,41 @@ impl Atlas {
             }
             Size { width, height } => (Size { width: width + 1, height }, Size { width: 1, height }),
         };
-        let full = || format!("textures and letters may take {} MB in all", MAX_BYTES >> 20);
         let spare = spare.checked_sub(page_size.area()).ok_or_else(full)?;
+        let index = self.new_page(page_size);
+        let page = &mut self.pages[index];
+        page.room.allocate(signed(strip));
+        (page.image.pixels[0], page.is_shared) = ([255; 4], is_shared);
+        page.add(index, image, spare).ok_or_else(|| {
+            page.release();
+            full()
+        })
+    }
+
+    /// A page of its own, which may hold anything.
+    pub fn add_canvas(&mut self, size: Size) -> Result<Region, String> {
+        let index = match self.pages.iter().position(|page| page.is_spare() && page.image.size == size) {
+            Some(spare) => spare,
+            None if self.pixels() + size.area() > MAX_BYTES / size_of::<Rgba>() => return Err(full()),
+            None if self.pages.iter().filter(|page| page.is_canvas).count() == MAX_CANVASES => {
+                return Err(format!("there may be {MAX_CANVASES} canvases at a time"));
+            }
+            None => self.new_page(size),
+        };
+        let page = &mut self.pages[index];
+        (page.is_canvas, page.pictures, page.idle_frames) = (true, 1, 0);
+        let picture = Picture { smooth: false, is_canvas: true, size, page: index, origin: [0.0; 2] };
+        Ok(Region { picture, allocation: None })
+    }
+
+    fn new_page(&mut self, size: Size) -> usize {
         let index = self.pages.iter().position(|page| page.image.pixels.is_empty()).unwrap_or(self.pages.len());
-        let revision = self.pages.get(index).map_or(0, |page| page.revision);
-        let mut page = Page::new(page_size, strip, is_shared, revision + 1);
-        let region = page.add(index, image, spare).ok_or_else(full)?;
+        let page = Page::new(size, self.pages.get(index).map_or(0, |page| page.revision) + 1);
         match self.pages.get_mut(index) {
             Some(unused) => *unused = page,
             None => self.pages.push(page),
         }
-        Ok(region)
+        index
     }
 
     /// Of all pages together.
@@ -104,13 +161,12 @@ impl Atlas {
     /// For a region that no quad refers to.
     pub fn free(&mut self, region: Region) {
         let page = &mut self.pages[region.picture.page];
-        page.room.deallocate(region.allocation);
         page.pictures -= 1;
+        let Some(allocation) = region.allocation else { return };
+        page.room.deallocate(allocation);
         // The first shared page is kept, or a game that swaps its only texture would make a page each time.
         if page.pictures == 0 && !(page.is_shared && region.picture.page == 0) {
-            page.image = Image::transparent(Size { width: 0, height: 0 });
-            page.is_shared = false;
-            page.revision += 1;
+            page.release();
         }
     }
 
@@ -119,7 +175,19 @@ impl Atlas {
         self.retired.push(region);
     }
 
+    /// Whether the next frame's beginning takes away pixels that an earlier pass may need.
+    pub fn is_about_to_free(&self) -> bool {
+        self.retired.iter().any(|region| region.allocation.is_some())
+            || self.pages.iter().any(|page| page.is_spare() && page.idle_frames == SPARE_FRAMES)
+    }
+
     pub fn begin_frame(&mut self) {
+        for page in self.pages.iter_mut().filter(|page| page.is_spare()) {
+            page.idle_frames += 1;
+            if page.idle_frames > SPARE_FRAMES {
+                page.release();
+            }
+        }
         while let Some(region) = self.retired.pop() {
             self.free(region);
         }
@@ -136,12 +204,33 @@ impl Page {
         })
     }
 
-    fn new(size: Size, white_strip: Size, is_shared: bool, revision: u64) -> Page {
-        let mut room = AtlasAllocator::new(signed(size));
-        room.allocate(signed(white_strip));
-        let mut image = Image::transparent(size);
-        image.pixels[0] = [255; 4];
-        Page { image, revision, row_revisions: vec![revision; size.height as usize], room, is_shared, pictures: 0 }
+    fn new(size: Size, revision: u64) -> Page {
+        Page {
+            image: Image::transparent(size),
+            revision,
+            row_revisions: vec![revision; size.height as usize],
+            room: AtlasAllocator::new(signed(size)),
+            is_shared: false,
+            is_canvas: false,
+            is_stale: false,
+            pictures: 0,
+            idle_frames: 0,
+        }
+    }
+
+    pub(crate) fn note_change(&mut self, rows: Range<usize>) {
+        self.revision += 1;
+        self.row_revisions[rows].fill(self.revision);
+    }
+
+    fn is_spare(&self) -> bool {
+        self.is_canvas && self.pictures == 0
+    }
+
+    fn release(&mut self) {
+        self.image = Image::transparent(Size { width: 0, height: 0 });
+        (self.is_shared, self.is_canvas, self.is_stale) = (false, false, false);
+        self.revision += 1;
     }
 
     /// Grows by at most `spare` pixels if it has to.
@@ -153,10 +242,10 @@ impl Page {
         let [left, top] = allocation.rectangle.min.to_array().map(|coordinate| coordinate as usize);
         self.image.paste(image, [left, top]);
         self.pictures += 1;
-        self.revision += 1;
-        self.row_revisions[top..][..image.size.height as usize].fill(self.revision);
-        let picture = Picture { smooth: false, size: image.size, page: index, origin: [left as f64, top as f64] };
-        Some(Region { picture, allocation: allocation.id })
+        self.note_change(top..top + image.size.height as usize);
+        let origin = [left as f64, top as f64];
+        let picture = Picture { smooth: false, is_canvas: false, size: image.size, page: index, origin };
+        Some(Region { picture, allocation: Some(allocation.id) })
     }
 
     /// Adds a strip at the bottom or on the right that has room for `wanted`.
@@ -181,6 +270,10 @@ impl Page {
         self.row_revisions.resize(new.height as usize, 0);
         Some(())
     }
+}
+
+fn full() -> String {
+    format!("textures, canvases and letters may take {} MB in all", MAX_BYTES >> 20)
 }
 
 fn signed(size: Size) -> guillotiere::Size {

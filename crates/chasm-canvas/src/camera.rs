@@ -24,6 +24,13 @@ impl Camera {
         Camera { transform, zoom: zoom.abs(), is_upright: transform.is_upright() }
     }
 
+    /// The same view on a screen with this many times the pixels each way.
+    pub(crate) fn magnified(self, factor: f64) -> Camera {
+        let Transform { x_axis, y_axis, origin } = self.transform;
+        let [x_axis, y_axis, origin] = [x_axis, y_axis, origin].map(|pair| pair.map(|number| number * factor));
+        Camera { transform: Transform { x_axis, y_axis, origin }, zoom: self.zoom * factor, ..self }
+    }
+
     /// From the world to the screen.
     #[inline]
     pub fn transform(&self) -> &Transform {
@@ -58,9 +65,7 @@ impl Camera {
         if !self.is_upright {
             return self.enclose_turned(bounds);
         }
-        let (Bounds { left, top, right, bottom }, zoom) = (bounds, self.zoom);
-        Bounds { left: left * zoom, top: top * zoom, right: right * zoom, bottom: bottom * zoom }
-            .moved(self.transform.origin)
+        bounds.scaled(self.zoom).moved(self.transform.origin)
     }
 
     fn enclose_turned(&self, bounds: Bounds) -> Bounds {

@@ -6,6 +6,10 @@ use chasm_runtime::{Assets, Host, Stop};
 
 use crate::atlas::Atlas;
 use crate::fonts::Fonts;
+use crate::image::BLACK;
+use crate::meshes::Triangulator;
+use crate::passes::Passes;
+use crate::shading::Shaders;
 use crate::text::Style;
 use crate::textures::Textures;
 use crate::{Bounds, DrawList, Page, Point, Rgba, Size, clip};
@@ -17,12 +21,25 @@ const MAX_OFFSCREEN_PIXELS: usize = 1 << 28;
 #[derive(Default)]
 pub struct Canvas {
     pub assets: Assets,
+    /// What is being drawn on: the screen, or the canvas that was begun last.
     pub draw_list: DrawList,
     pub(crate) overlay: DrawList,
     pub(crate) atlas: Atlas,
     pub(crate) textures: Textures,
     pub(crate) fonts: Fonts,
-    virtual_size: Option<Size>,
+    pub(crate) passes: Passes,
+    pub(crate) shaders: Shaders,
+    pub(crate) triangulator: Option<Box<Triangulator>>,
+    /// In a script's pixels.
+    window: Size,
+    virtual_screen: Option<VirtualScreen>,
+}
+
+#[derive(Clone, Copy)]
+pub struct VirtualScreen {
+    pub size: Size,
+    /// Whether it is enlarged as far as the window allows, rather than by a whole number.
+    pub fills: bool,
 }
 
 impl Host for Canvas {
@@ -43,11 +60,11 @@ impl Canvas {
             ));
         }
         let mut canvas = Canvas { assets, ..Canvas::default() };
-        canvas.draw_list.resize(size);
+        canvas.draw_list.resize(size, 1.0);
         Ok(canvas)
     }
 
-    /// What the latest frame drew on the screen.
+    /// What is being drawn on. Once the frame is [finished](Canvas::finish), that is the screen.
     pub fn draw_list(&self) -> &DrawList {
         &self.draw_list
     }
@@ -62,56 +79,68 @@ impl Canvas {
         &self.atlas.pages
     }
 
-    /// How many a GPU needs for the latest frame.
+    /// How many a GPU needs for the latest frame's screen.
     pub fn draw_calls(&self) -> usize {
         self.draw_list.batches().count() + self.overlay.batches().count()
     }
 
     /// The size of the screen that a script draws on.
     pub fn size(&self) -> Size {
-        self.draw_list.screen()
+        self.virtual_screen.map_or(self.window, |screen| screen.size)
     }
 
+    /// In a script's pixels.
     pub fn window_size(&self) -> Size {
-        self.overlay.screen()
+        self.window
     }
 
     pub fn has_virtual_size(&self) -> bool {
-        self.virtual_size.is_some()
+        self.virtual_screen.is_some()
     }
 
-    /// Says how big the window is.
+    /// Says how big the window is, in a script's pixels.
     pub fn resize(&mut self, size: Size) {
         let [width, height] = [size.width, size.height].map(|side| side.clamp(1, Size::MAX_SIDE));
-        self.overlay.resize(Size { width, height });
-        self.set_virtual_size(self.virtual_size);
+        self.window = Size { width, height };
+        self.set_density(self.overlay.density());
     }
 
-    pub(crate) fn set_virtual_size(&mut self, size: Option<Size>) {
-        self.virtual_size = size;
-        self.draw_list.resize(size.unwrap_or(self.window_size()));
+    /// Says how many real pixels the window has across each of a script's.
+    pub fn set_density(&mut self, density: f64) {
+        let most = f64::from(Size::MAX_SIDE) / f64::from(self.window.width.max(self.window.height));
+        self.overlay.resize(self.window, density.min(most).max(1.0));
+        self.set_virtual_screen(self.virtual_screen);
     }
 
-    /// The pixels of a window that show the screen. A virtual screen is centred, and enlarged by a whole number so
-    /// that its pixels are all alike, or shrunk to fit.
+    pub(crate) fn set_virtual_screen(&mut self, screen: Option<VirtualScreen>) {
+        self.virtual_screen = screen;
+        let (size, density) = (self.size(), if screen.is_some() { 1.0 } else { self.overlay.density() });
+        self.passes.open.first_mut().map_or(&mut self.draw_list, |open| &mut open.1).resize(size, density);
+    }
+
+    /// The real pixels of a window that show the screen. A virtual screen is centred, and is shrunk if it has to be.
     pub fn viewport(&self, window: Size) -> Bounds {
-        let (screen, window) = (self.size().bounds(), window.bounds());
-        if self.virtual_size.is_none() {
-            return screen;
-        }
+        let Some(VirtualScreen { size, fills }) = self.virtual_screen else { return self.overlay.screen().bounds() };
+        let (screen, window) = (size.bounds(), window.bounds());
         let fit = (window.right / screen.right).min(window.bottom / screen.bottom);
-        let scale = if fit >= 1.0 { fit.floor() } else { fit };
+        let scale = if fit >= 1.0 && !fills { fit.floor() } else { fit };
         let [width, height] = [screen.right, screen.bottom].map(|side| (side * scale).round().max(1.0));
         Bounds::new(((window.right - width) / 2.0).floor(), ((window.bottom - height) / 2.0).floor(), width, height)
     }
 
     /// Where a point of the window lies on the script's screen.
     pub fn window_to_screen(&self, point: Point) -> Point {
-        map_point(point, self.viewport(self.window_size()), self.size().bounds())
+        map_point(point, self.shown(), self.size().bounds())
     }
 
     pub fn screen_to_window(&self, point: Point) -> Point {
-        map_point(point, self.size().bounds(), self.viewport(self.window_size()))
+        map_point(point, self.size().bounds(), self.shown())
+    }
+
+    /// The viewport, in a script's pixels.
+    fn shown(&self) -> Bounds {
+        let viewport = || self.viewport(self.overlay.screen()).scaled(self.overlay.density().recip());
+        if self.has_virtual_size() { viewport() } else { self.window.bounds() }
     }
 
     /// Draws in the default font.
@@ -140,13 +169,31 @@ impl Canvas {
         Ok(self.reload_textures(path)? | self.fonts.reload(&self.assets, path, &mut self.atlas)?)
     }
 
-    /// A frame starts black, without a camera, a clip rectangle or an overlay.
+    /// A frame starts black, without an overlay, and with the defaults for all that a script sets.
     pub fn begin_frame(&mut self) {
-        self.draw_list.reset();
-        self.overlay.reset();
+        self.end_canvases();
+        self.draw_list.reset(Some(BLACK));
+        self.overlay.reset(None);
         self.textures.frame += 1;
         self.fonts.make_room(&mut self.atlas);
+        self.passes.drop_unseen(self.atlas.pages.len());
+        if self.passes.are_waiting() && self.atlas.is_about_to_free() {
+            self.paint_passes();
+        }
         self.atlas.begin_frame();
+    }
+
+    /// Ends each canvas that has been begun, and puts the screen's quads in painting order.
+    pub fn finish(&mut self) {
+        self.end_canvases();
+        self.draw_list.sort();
+    }
+
+    fn end_canvases(&mut self) {
+        while !self.passes.open.is_empty() {
+            // It fails only when the atlas is full, and there is no script to tell.
+            _ = self.end_canvas();
+        }
     }
 }
 

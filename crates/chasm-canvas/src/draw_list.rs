@@ -1,14 +1,16 @@
-//! One frame's picture, as quads in painting order.
+//! What is drawn on the screen in one frame, or on a canvas in one pass, as quads.
 //!
 //! Whatever numbers a script passes, the quads here are finite, near the screen and on a grid that every GPU represents
 //! exactly. So hosts need no checks of their own, and agree on which pixels a quad covers.
 
 use chasm_runtime::Stop;
 
-use crate::batches::{Batch, Batches};
+use crate::batches::{Batch, Batches, Material};
 use crate::clip::Corner;
 use crate::geometry::round_to_step;
-use crate::{Bounds, Camera, Point, Rgba, Size, clip};
+use crate::image::{BLACK, premultiplied};
+use crate::shading::SharedShading;
+use crate::{Blend, Bounds, Camera, Picture, Point, Rgba, Size, clip};
 
 /// The limit for one frame: 80 MB of vertices.
 pub const MAX_QUADS: usize = 1_000_000;
@@ -17,9 +19,12 @@ pub const MAX_QUADS: usize = 1_000_000;
 pub const SUBPIXELS: i64 = 16;
 
 /// The middle of the white texel that every page starts with. It lets shapes join any batch.
-const PLAIN: [f32; 2] = [0.5; 2];
+pub const PLAIN: [f32; 2] = [0.5; 2];
 
-/// The triangles 0 1 2 and 0 2 3, wound either way, in one colour. A lone triangle repeats its last vertex.
+/// How many times `drawing_push` may be called without `drawing_pop`.
+const MAX_PUSHES: usize = 256;
+
+/// The triangles 0 1 2 and 0 2 3, wound either way. A lone triangle repeats its last vertex.
 pub type Quad = [Vertex; 4];
 
 /// Laid out for a GPU to read as it is.
@@ -42,41 +47,67 @@ impl Vertex {
 }
 
 pub struct DrawList {
-    /// Applies to what is drawn from now on.
+    /// From the world to the target's real pixels. It applies to what is drawn from now on.
     pub camera: Camera,
+    /// The same to the pixels that a script counts.
+    script_camera: Camera,
+    /// Real pixels to each of a script's.
+    density: f64,
     screen: Size,
     /// The part of the screen that the clip rectangle leaves.
     visible: Bounds,
-    background: [u8; 3],
-    quads: Vec<Quad>,
+    background: Option<Rgba>,
+    pub(crate) quads: Vec<Quad>,
     pub(crate) batches: Batches,
+    pushed: Vec<Manner>,
+}
+
+/// All that a script sets before it draws.
+#[derive(Default)]
+struct Manner {
+    camera: Camera,
+    clip: Option<Bounds>,
+    depth: f64,
+    material: Material,
 }
 
 impl Default for DrawList {
     fn default() -> Self {
         DrawList {
             camera: Camera::default(),
+            script_camera: Camera::default(),
+            density: 1.0,
             screen: Size::default(),
             visible: Size::default().bounds(),
-            background: [0; 3],
+            background: Some(BLACK),
             quads: Vec::new(),
             batches: Batches::default(),
+            pushed: Vec::new(),
         }
     }
 }
 
 impl DrawList {
+    /// The target's size in real pixels.
     pub fn screen(&self) -> Size {
         self.screen
     }
 
-    /// The colour under all the quads.
-    pub fn background(&self) -> [u8; 3] {
+    pub fn density(&self) -> f64 {
+        self.density
+    }
+
+    /// The premultiplied colour under all the quads. Without one, they go over what the target holds.
+    pub fn background(&self) -> Option<Rgba> {
         self.background
     }
 
     pub fn quads(&self) -> &[Quad] {
         &self.quads
+    }
+
+    pub(crate) fn capacity(&self) -> usize {
+        self.quads.capacity()
     }
 
     /// Covers all the quads, in order.
@@ -90,32 +121,135 @@ impl DrawList {
         if view.width().is_finite() && view.height().is_finite() { view } else { Bounds::default() }
     }
 
-    /// Starts again on a colour. The screen is opaque, so the colour's alpha is ignored.
-    pub fn clear(&mut self, [red, green, blue, _]: Rgba) {
-        self.background = [red, green, blue];
+    /// Starts again on a colour.
+    pub fn clear(&mut self, color: Rgba) {
+        self.background = Some(premultiplied(color));
         self.quads.clear();
         self.batches.clear();
     }
 
     /// As [`DrawList::clear`], but only inside the clip rectangle.
-    pub(crate) fn clear_visible(&mut self, [red, green, blue, _]: Rgba) -> Result<(), Stop> {
-        if self.batches.clip().is_some() {
-            return self.screen_rectangle(self.visible, [red, green, blue, 255]);
+    pub(crate) fn clear_visible(&mut self, color: Rgba) -> Result<(), Stop> {
+        if self.batches.clip().is_none() {
+            self.clear(color);
+            return Ok(());
         }
-        self.clear([red, green, blue, 255]);
+        let blend = if color[3] == 255 { Blend::Alpha } else { Blend::Replace };
+        let material = std::mem::replace(self.material_mut(), Material { blend, ..Material::default() });
+        let outcome = self.screen_rectangle(self.visible, color);
+        *self.material_mut() = material;
+        outcome
+    }
+
+    /// Empty, and with the defaults for all that a script sets.
+    pub(crate) fn reset(&mut self, background: Option<Rgba>) {
+        self.clear([0; 4]);
+        self.background = background;
+        self.batches.forget_reads();
+        self.pushed.clear();
+        self.set_manner(Manner::default());
+    }
+
+    /// `screen` is in a script's pixels.
+    pub(crate) fn resize(&mut self, screen: Size, density: f64) {
+        (self.screen, self.density) = (screen.scaled(density), density);
+        self.set_camera(self.script_camera);
+        self.set_clip(self.batches.clip());
+    }
+
+    /// Puts the quads in the order of their depths, which is how they are painted.
+    pub(crate) fn sort(&mut self) {
+        self.batches.sort(&mut self.quads);
+    }
+
+    pub(crate) fn set_camera(&mut self, camera: Camera) {
+        (self.script_camera, self.camera) = (camera, camera.magnified(self.density));
+    }
+
+    pub fn depth(&self) -> f64 {
+        self.batches.depth()
+    }
+
+    /// NaN counts as 0.
+    #[inline]
+    pub fn set_depth(&mut self, depth: f64) {
+        self.batches.set_depth(if depth.is_nan() { 0.0 } else { depth }, self.quads.len());
+    }
+
+    pub fn blend(&self) -> Blend {
+        self.batches.material().blend
+    }
+
+    pub fn set_blend(&mut self, blend: Blend) {
+        self.material_mut().blend = blend;
+    }
+
+    pub(crate) fn set_flash(&mut self, color: Rgba) {
+        self.material_mut().flash = if color[3] == 0 { [0; 4] } else { color };
+    }
+
+    pub(crate) fn set_shading(&mut self, shading: Option<SharedShading>) {
+        // A shape with a shader has no page.
+        self.batches.set_picture(None, self.quads.len());
+        let pictures = shading.iter().flat_map(|shading| shading.pictures.iter().flatten());
+        pictures.for_each(|picture| self.batches.note_read(picture.page));
+        self.material_mut().shading = shading;
+    }
+
+    fn material_mut(&mut self) -> &mut Material {
+        self.batches.material_mut(self.quads.len())
+    }
+
+    /// Goes on drawing as another list does, but for its clip rectangle.
+    pub(crate) fn inherit(&mut self, outer: &DrawList) {
+        self.set_manner(Manner { clip: None, ..outer.manner() });
+    }
+
+    pub(crate) fn push_manner(&mut self) -> Result<(), Stop> {
+        if self.pushed.len() == MAX_PUSHES {
+            return Err(Stop::fault(format!("`drawing_push` was called {MAX_PUSHES} times without `drawing_pop`")));
+        }
+        self.pushed.push(self.manner());
         Ok(())
     }
 
-    /// Black, without a camera or a clip rectangle.
-    pub(crate) fn reset(&mut self) {
-        self.camera = Camera::default();
-        self.set_clip(None);
-        self.clear([0; 4]);
+    pub(crate) fn pop_manner(&mut self) -> Result<(), Stop> {
+        let manner = self.pushed.pop().ok_or_else(|| Stop::fault("`drawing_pop` has no `drawing_push` to go with"))?;
+        self.set_manner(manner);
+        Ok(())
     }
 
-    pub(crate) fn resize(&mut self, screen: Size) {
-        self.screen = screen;
-        self.set_clip(self.batches.clip());
+    fn manner(&self) -> Manner {
+        let material = self.batches.material().clone();
+        Manner { camera: self.script_camera, clip: self.batches.clip(), depth: self.depth(), material }
+    }
+
+    fn set_manner(&mut self, Manner { camera, clip, depth, material }: Manner) {
+        self.set_camera(camera);
+        self.set_clip(clip);
+        self.set_depth(depth);
+        self.set_blend(material.blend);
+        self.set_flash(material.flash);
+        if self.batches.material().shading != material.shading {
+            self.set_shading(material.shading);
+        }
+    }
+
+    /// Runs what adds a picture's quads.
+    #[inline(always)]
+    pub(crate) fn showing(
+        &mut self,
+        picture: &Picture,
+        add: impl FnOnce(&mut Self) -> Result<(), Stop>,
+    ) -> Result<(), Stop> {
+        if self.batches.can_share(picture) {
+            self.batches.use_page(picture.page, self.quads.len());
+            return add(self);
+        }
+        self.batches.set_picture(Some(picture), self.quads.len());
+        let outcome = add(self);
+        self.batches.set_picture(None, self.quads.len());
+        outcome
     }
 
     /// Keeps what is drawn from now on inside a rectangle of the screen.

@@ -17,6 +17,12 @@ impl Size {
         (self.width as usize).saturating_mul(self.height as usize)
     }
 
+    /// To the nearest pixel.
+    pub(crate) fn scaled(self, factor: f64) -> Size {
+        let [width, height] = [self.width, self.height].map(|side| (f64::from(side) * factor).round() as u32);
+        Size { width, height }
+    }
+
     #[inline]
     pub fn bounds(self) -> Bounds {
         Bounds { left: 0.0, top: 0.0, right: self.width.into(), bottom: self.height.into() }
@@ -98,6 +104,12 @@ impl Bounds {
         Bounds { left: self.left + x, top: self.top + y, right: self.right + x, bottom: self.bottom + y }
     }
 
+    #[inline]
+    pub fn scaled(self, factor: f64) -> Bounds {
+        let Bounds { left, top, right, bottom } = self;
+        Bounds { left: left * factor, top: top * factor, right: right * factor, bottom: bottom * factor }
+    }
+
     pub fn inset(self, [x, y]: [f64; 2]) -> Bounds {
         Bounds { left: self.left + x, top: self.top + y, right: self.right - x, bottom: self.bottom - y }
     }
@@ -142,6 +154,12 @@ impl Transform {
         let [cos, sin] = direction(angle);
         let (x_axis, y_axis) = ([cos * scale_x, sin * scale_x], [-sin * scale_y, cos * scale_y]);
         let origin = Transform { x_axis, y_axis, origin: position }.apply([-pivot[0], -pivot[1]]);
+        Transform { x_axis, y_axis, origin }
+    }
+
+    /// Takes `[0, 0]`, `[1, 0]` and `[0, 1]` to the corners of a triangle.
+    pub fn spanned_by([origin, b, c]: [Point; 3]) -> Transform {
+        let [x_axis, y_axis] = [b, c].map(|[x, y]| [x - origin[0], y - origin[1]]);
         Transform { x_axis, y_axis, origin }
     }
 

@@ -8,6 +8,8 @@ use crate::Size;
 /// Red, green, blue and alpha.
 pub type Rgba = [u8; 4];
 
+pub const BLACK: Rgba = [0, 0, 0, 255];
+
 #[derive(Clone, PartialEq, Eq)]
 pub struct Image {
     pub size: Size,
@@ -22,15 +24,14 @@ impl Image {
 
     /// Writes a PNG with an alpha channel.
     pub fn save(&self, path: &Path) -> io::Result<()> {
-        self.write_png(path, png::ColorType::Rgba, straight)
+        chasm_platform::files::write(path, &self.png(png::ColorType::Rgba, straight)?)
     }
 
-    pub(crate) fn write_png<const CHANNELS: usize>(
+    pub(crate) fn png<const CHANNELS: usize>(
         &self,
-        path: &Path,
         color: png::ColorType,
         convert: impl Fn(Rgba) -> [u8; CHANNELS],
-    ) -> io::Result<()> {
+    ) -> io::Result<Vec<u8>> {
         let mut bytes = Vec::new();
         let mut encoder = png::Encoder::new(&mut bytes, self.size.width, self.size.height);
         encoder.set_color(color);
@@ -45,13 +46,26 @@ impl Image {
         }
         stream.finish()?;
         writer.finish()?;
-        chasm_platform::files::write(path, &bytes)
+        Ok(bytes)
+    }
+
+    /// A copy of a part.
+    pub(crate) fn part(&self, [left, top]: [usize; 2], size: Size) -> Image {
+        let rows = self.pixels.chunks(self.size.width as usize).skip(top).take(size.height as usize);
+        Image { size, pixels: rows.flat_map(|row| &row[left..][..size.width as usize]).copied().collect() }
     }
 
     pub(crate) fn paste(&mut self, other: &Image, [left, top]: [usize; 2]) {
         let rows = self.pixels.chunks_mut(self.size.width as usize).skip(top);
         for (row, other) in rows.zip(other.pixels.chunks(other.size.width as usize)) {
             row[left..][..other.len()].copy_from_slice(other);
+        }
+    }
+
+    /// Replaces a part with pixels that come row by row.
+    pub(crate) fn write(&mut self, [left, top]: [usize; 2], size: Size, mut pixels: impl Iterator<Item = Rgba>) {
+        for row in self.pixels.chunks_mut(self.size.width as usize).skip(top).take(size.height as usize) {
+            row[left..][..size.width as usize].iter_mut().zip(&mut pixels).for_each(|(to, from)| *to = from);
         }
     }
 }
@@ -62,7 +76,7 @@ pub fn premultiplied([red, green, blue, alpha]: Rgba) -> Rgba {
 }
 
 #[inline]
-fn straight(pixel: Rgba) -> Rgba {
+pub fn straight(pixel: Rgba) -> Rgba {
     let [red, green, blue, alpha] = pixel;
     if matches!(alpha, 0 | 255) {
         return pixel;
@@ -74,8 +88,19 @@ fn straight(pixel: Rgba) -> Rgba {
 /// `color` is not premultiplied.
 #[inline]
 pub fn tinted([red, green, blue, alpha]: Rgba, color: Rgba) -> Rgba {
-    let multiply = |channel: u8, factor: u8| scale([channel, 0, 0, 0], factor)[0];
-    scale([multiply(red, color[0]), multiply(green, color[1]), multiply(blue, color[2]), alpha], color[3])
+    scale([multiplied(red, color[0]), multiplied(green, color[1]), multiplied(blue, color[2]), alpha], color[3])
+}
+
+/// `factor` is a fraction of 255.
+#[inline]
+pub fn multiplied(channel: u8, factor: u8) -> u8 {
+    scale([channel, 0, 0, 0], factor)[0]
+}
+
+/// Between the colours of a triangle's corners, by the weights of the second and third.
+#[inline]
+pub fn interpolated([a, b, c]: [[f64; 4]; 3], [to_b, to_c]: [f64; 2]) -> [f64; 4] {
+    std::array::from_fn(|i| a[i] + (b[i] - a[i]) * to_b + (c[i] - a[i]) * to_c)
 }
 
 /// Both are premultiplied.

@@ -3,6 +3,7 @@
 
 mod atlas;
 mod batches;
+mod blend;
 mod builtins;
 mod camera;
 mod canvas;
@@ -13,24 +14,31 @@ mod fonts;
 mod geometry;
 mod glyphs;
 mod image;
+mod meshes;
 mod overlay;
+mod passes;
 pub mod rasteriser;
 pub mod screenshot;
+mod shading;
 mod shapes;
 mod sprites;
 #[cfg(test)]
 mod tests;
 mod text;
 mod texture_loading;
+mod texture_pixels;
 mod textures;
 
 pub use atlas::{Page, Picture};
-pub use batches::{Batch, SmoothQuad};
+pub use batches::{Batch, LimitedQuad, Material};
+pub use blend::Blend;
 pub use builtins::builtins;
 pub use camera::Camera;
 pub use canvas::Canvas;
 pub use draw_list::{DrawList, MAX_QUADS, Quad, Vertex};
 pub use geometry::{Bounds, Point, Size, Transform, nearest_pixel};
 pub use image::{Image, Rgba};
+pub use passes::{Gpu, Pass};
+pub use shading::Shading;
 pub use sprites::Flips;
 pub use text::characters;

@@ -17,7 +17,7 @@ impl Canvas {
     /// Shows text on a panel across the top of the window, in place of any earlier one, until the next frame begins.
     /// Long lines wrap. Empty text removes the panel.
     pub fn draw_overlay(&mut self, text: &str) {
-        self.overlay.reset();
+        self.overlay.reset(None);
         // It fails only when the atlas is full, and there is nowhere else to say so. What did fit stays.
         _ = self.draw_panel(text.trim_end());
     }

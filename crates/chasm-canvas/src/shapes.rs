@@ -1,7 +1,7 @@
 //! Turns shapes into quads. Angles are in degrees, clockwise from the right.
 //!
 //! The quads of one shape share their edges exactly, so a translucent shape shows no seams. Lines and outlines are
-//! one pixel of the screen wide at any zoom.
+//! one of a script's pixels wide at any zoom.
 
 use chasm_runtime::Stop;
 
@@ -18,15 +18,15 @@ impl DrawList {
             return self.outline(&bounds.corners(), color);
         }
         let outer = self.camera.enclose(bounds).snapped();
-        let Bounds { left, top, right, bottom } = outer;
-        if !(right - left > 2.0 && bottom - top > 2.0) {
+        let (Bounds { left, top, right, bottom }, pen) = (outer, self.pen());
+        if !(right - left > 2.0 * pen && bottom - top > 2.0 * pen) {
             return self.screen_rectangle(outer, color);
         }
-        let between = Bounds { top: top + 1.0, bottom: bottom - 1.0, ..outer };
+        let between = Bounds { top: top + pen, bottom: bottom - pen, ..outer };
         self.screen_rectangle(Bounds { bottom: between.top, ..outer }, color)?;
         self.screen_rectangle(Bounds { top: between.bottom, ..outer }, color)?;
-        self.screen_rectangle(Bounds { right: left + 1.0, ..between }, color)?;
-        self.screen_rectangle(Bounds { left: right - 1.0, ..between }, color)
+        self.screen_rectangle(Bounds { right: left + pen, ..between }, color)?;
+        self.screen_rectangle(Bounds { left: right - pen, ..between }, color)
     }
 
     /// At a `roundness` of 1 the shorter sides are half circles. `segments` is for each corner.
@@ -77,7 +77,7 @@ impl DrawList {
 
     /// The circle's outermost pixels.
     pub(crate) fn circle_outline(&mut self, centre: Point, radius: f64, color: Rgba) -> Result<(), Stop> {
-        self.ring(centre, [radius - 1.0 / self.camera.zoom(), radius], [0.0, 360.0], 0, color)
+        self.ring(centre, [radius - self.pen() / self.camera.zoom(), radius], [0.0, 360.0], 0, color)
     }
 
     /// Radii and angles may each come in either order. With less than a segment for each quarter turn it is smooth.
@@ -113,8 +113,14 @@ impl DrawList {
         let (dx, dy) = (to[0] - from[0], to[1] - from[1]);
         // Both are NaN for a line of no length, which so draws nothing.
         let half_step = [dx, dy].map(|distance| distance / dx.abs().max(dy.abs()) / 2.0);
-        let [from, to] = [from, to].map(|[x, y]| [x + 0.5 - half_step[0], y + 0.5 - half_step[1]]);
-        self.screen_quad(band(from, to, if dx.abs() >= dy.abs() { [0.0, 0.5] } else { [0.5, 0.0] }), color)
+        let pen = self.pen();
+        let [from, to] = [from, to].map(|end| reach(end, half_step.map(|half| 0.5 - half), [pen; 2]));
+        self.screen_quad(band(from, to, if dx.abs() >= dy.abs() { [0.0, pen / 2.0] } else { [pen / 2.0, 0.0] }), color)
+    }
+
+    /// The whole number of real pixels that is nearest to one of a script's.
+    fn pen(&self) -> f64 {
+        nearest_pixel(self.density())
     }
 
     pub(crate) fn thick_line(&mut self, from: Point, to: Point, thickness: f64, color: Rgba) -> Result<(), Stop> {

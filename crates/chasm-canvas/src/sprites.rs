@@ -10,7 +10,7 @@ use crate::draw_list::{MAX_QUADS, too_many_quads};
 use crate::{Bounds, DrawList, Picture, Point, Rgba, Transform, clip};
 
 /// In texels: more than a GPU's rounding errors, and too little to see.
-const HAIR: f64 = 1.0 / 256.0;
+pub const HAIR: f64 = 1.0 / 256.0;
 
 /// Up to this, a pixel's centre is at least two hairs from the edge of the source.
 const MAX_MAGNIFICATION: f64 = 0.25 / HAIR;
@@ -59,8 +59,12 @@ impl DrawList {
         }
         // The hair decides for a pixel whose centre is between two texels, which rounding would leave to chance.
         let Bounds { left, top, right, bottom } = source.moved([picture.origin[0] + HAIR, picture.origin[1] + HAIR]);
-        self.batches.use_page(picture.page, self.quads().len());
-        self.push_rectangle(target, flips.corners([left as f32, top as f32, right as f32, bottom as f32]), tint)
+        let uvs = flips.corners([left as f32, top as f32, right as f32, bottom as f32]);
+        self.showing(
+            picture,
+            #[inline(always)]
+            |list| list.push_rectangle(target, uvs, tint),
+        )
     }
 
     /// Stretches `source` over `target` in the world. The picture repeats beyond its edges.
@@ -178,10 +182,14 @@ impl DrawList {
             source.inset([inset(source.width(), points[1]), inset(source.height(), points[3])]);
         let uvs = flips.corners([left, top, right, bottom]);
         let first = self.quads().len();
-        self.batches.use_page(picture.page, first);
-        let outcome = self.add(std::array::from_fn(|i| [points[i][0], points[i][1], uvs[i][0], uvs[i][1]]), tint);
+        let corners = std::array::from_fn(|i| [points[i][0], points[i][1], uvs[i][0], uvs[i][1]]);
+        let outcome = self.showing(
+            picture,
+            #[inline(always)]
+            |list| list.add(corners, tint),
+        );
         if picture.smooth {
-            self.batches.smooth(first..self.quads().len(), source);
+            self.batches.limit(first..self.quads().len(), source, true);
         }
         outcome
     }

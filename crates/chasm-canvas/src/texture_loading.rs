@@ -5,6 +5,7 @@ use std::path::Path;
 
 use chasm_runtime::{Assets, Fingerprint};
 
+use crate::atlas::{Atlas, Region};
 use crate::decode::decode;
 use crate::textures::{MAX_TEXTURES, Texture};
 use crate::{Canvas, Image, Picture, Size};
@@ -27,7 +28,7 @@ impl Canvas {
         }
         let image = embedded.map_or_else(|| read(&self.assets, path, transparent), |bytes| decode(bytes, transparent));
         let fingerprint = self.assets.fingerprint("texture", path).and(transparent);
-        let added = image.and_then(|image| self.add(&image, fingerprint, Some(path), transparent));
+        let added = image.and_then(|image| self.add(|atlas| atlas.add(&image), fingerprint, Some(path), transparent));
         let handle = added.map_err(|cause| cannot_load(path, &cause))?;
         self.textures.by_path.entry(path.to_owned()).or_default().push(handle);
         Ok(handle)
@@ -36,7 +37,25 @@ impl Canvas {
     /// The handle of a new texture. The image has at least one pixel.
     pub fn add_texture(&mut self, image: &Image) -> Result<i64, String> {
         let fingerprint = Fingerprint::of("pixels").and([&image.size.width.to_le_bytes(), image.pixels.as_flattened()]);
-        self.add(image, fingerprint, None, None)
+        self.add(|atlas| atlas.add(image), fingerprint, None, None)
+    }
+
+    pub(crate) fn add_canvas(&mut self, size: Size) -> Result<i64, String> {
+        let fingerprint = Fingerprint::of("canvas").and([size.width, size.height].map(u32::to_le_bytes));
+        let handle = self.add(|atlas| atlas.add_canvas(size), fingerprint, None, None)?;
+        let mut list = self.passes.new_list(size);
+        list.clear([0; 4]);
+        // It cannot fail, since nothing reads the page.
+        _ = self.queue_pass(handle, list);
+        Ok(handle)
+    }
+
+    /// Gives a texture another place. The old one holds until the frame ends.
+    pub(crate) fn move_texture(&mut self, handle: i64, mut region: Region) {
+        let Some(texture) = self.textures.by_handle.get_mut(&handle) else { return };
+        region.picture.smooth = texture.region.picture.smooth;
+        texture.drawn_in.set(None);
+        self.atlas.retire(std::mem::replace(&mut texture.region, region));
     }
 
     /// What to draw a texture with during this frame, unless the handle is not a loaded texture's. It is quick.
@@ -68,7 +87,10 @@ impl Canvas {
         {
             handles.retain(|&other| other != handle);
         }
-        if texture.drawn_in.get() == Some(textures.frame) {
+        let Picture { is_canvas, page, .. } = texture.region.picture;
+        // Passes are painted in order, so one that waits is done with a canvas's page before the next has it.
+        let is_drawn = texture.drawn_in.get() == Some(textures.frame) || self.passes.are_waiting();
+        if if is_canvas { self.is_being_read(page) } else { is_drawn } {
             self.atlas.retire(texture.region);
         } else {
             self.atlas.free(texture.region);
@@ -79,18 +101,16 @@ impl Canvas {
     pub(crate) fn reload_textures(&mut self, path: &Path) -> Result<bool, String> {
         let handles = self.textures.by_path.get(path).cloned().unwrap_or_default();
         for &handle in &handles {
-            let Some(texture) = self.textures.by_handle.get_mut(&handle) else { continue };
+            let Some(texture) = self.textures.get(handle) else { continue };
             let added = read(&self.assets, path, texture.transparent).and_then(|image| self.atlas.add(&image));
-            let mut region = added.map_err(|cause| cannot_load(path, &cause))?;
-            region.picture.smooth = texture.region.picture.smooth;
-            self.atlas.retire(std::mem::replace(&mut texture.region, region));
+            self.move_texture(handle, added.map_err(|cause| cannot_load(path, &cause))?);
         }
         Ok(!handles.is_empty())
     }
 
     fn add(
         &mut self,
-        image: &Image,
+        place: impl FnOnce(&mut Atlas) -> Result<Region, String>,
         fingerprint: Fingerprint,
         path: Option<&Path>,
         transparent: Option<[u8; 3]>,
@@ -99,7 +119,7 @@ impl Canvas {
         if textures.len() == MAX_TEXTURES {
             return Err(format!("at most {MAX_TEXTURES} textures can be loaded at a time"));
         }
-        let region = self.atlas.add(image)?;
+        let region = place(&mut self.atlas)?;
         let handle = fingerprint.free_handle(textures.len(), |handle| textures.contains_key(&handle));
         let path = path.map(Path::to_owned);
         textures.insert(handle, Texture { region, drawn_in: Cell::new(None), path, transparent });

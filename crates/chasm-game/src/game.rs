@@ -2,11 +2,11 @@
 
 use std::any::{Any, TypeId};
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use chasm_audio::Audio;
-use chasm_canvas::{Canvas, Size};
+use chasm_canvas::{Canvas, Size, screenshot};
 use chasm_runtime::library::WorkingFiles;
 use chasm_runtime::{Assets, Host, Stop};
 use chasm_saves::Saves;
@@ -34,6 +34,9 @@ pub struct Game {
     pub(crate) stream: Stream,
     pub(crate) clock: Clock,
     pub(crate) quitting: bool,
+    pub(crate) is_in_frame: bool,
+    /// Where the script wants this frame's picture.
+    pub(crate) wanted_screenshots: Vec<PathBuf>,
     pub(crate) test: Option<Test>,
 }
 
@@ -41,7 +44,6 @@ pub struct Game {
 #[derive(Default)]
 pub struct Test {
     pub frames_left: i64,
-    pub is_in_frame: bool,
 }
 
 impl Host for Game {
@@ -97,11 +99,11 @@ impl Game {
 
     /// Saves the latest frame as a PNG, but not over a file that it has [noted](Game::note_files_read). An error is a
     /// finished sentence.
-    pub fn save_screenshot(&self, path: &Path) -> Result<(), String> {
+    pub fn save_screenshot(&mut self, path: &Path) -> Result<(), String> {
         if self.stream.has_read(path) {
-            return Err(format!("cannot write the screenshot to {}: the game reads that file", path.display()));
+            return Err(screenshot::cannot_write(path, &"the game reads that file"));
         }
-        chasm_canvas::screenshot::save(&self.canvas, path)
+        screenshot::save(&mut self.canvas, path)
     }
 
     pub(crate) fn request_size(&mut self, width: i64, height: i64) -> Result<(), Stop> {
@@ -127,9 +129,11 @@ impl Game {
         self.window.recent_sizes = [self.size(), self.window.recent_sizes[0]];
         self.audio.advance(self.clock.elapsed);
         self.canvas.begin_frame();
+        self.is_in_frame = true;
     }
 
     pub(crate) fn end_frame(&mut self) {
+        self.is_in_frame = false;
         self.audio.flush();
         self.record(&Event::Elapsed(self.clock.elapsed));
         self.commit_recording();

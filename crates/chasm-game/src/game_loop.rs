@@ -124,12 +124,14 @@ pub fn frame<S: Script>(script: &mut S, elapsed: f64) -> Result<(), Failure<S::E
     let outcome = outcome.and_then(|()| script.draw());
 
     let game = script.game();
+    game.canvas.finish();
     if let (Some(stats), Some(began), Some(ticked)) = (&mut game.stats, began, ticked) {
         stats.add_frame(ticked - began, ticked.elapsed(), game.canvas.draw_list());
     }
     // A frame that faults is recorded too, so that the replay shows the fault.
+    let written = game.write_screenshots();
     game.end_frame();
-    outcome.map_err(Failure::Script)
+    outcome.map_err(Failure::Script).and(written.map_err(Failure::Host))
 }
 
 /// Takes the outcome of everything since [`start`], that included. After a failure, no more of the script runs.

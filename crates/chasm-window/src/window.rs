@@ -41,6 +41,9 @@ pub async fn play<S: Script>(
             let flow = window.turn(script, options);
             let goes_on = matches!(flow, Ok(Flow::Run | Flow::Pause));
             *outcome = flow.map(drop);
+            if !goes_on {
+                script.game().canvas.leave_gpu();
+            }
             goes_on
         });
         if !goes_on {
@@ -89,7 +92,7 @@ impl Window {
         let game = script.game();
         self.settings.obey(game, &mut self.controls.pointer);
         let began = Instant::now();
-        with_context(|context| self.painter.paint(context, &game.canvas, real_size())).map_err(Failure::Host)?;
+        self.painter.paint(&mut game.canvas, real_size()).map_err(Failure::Host)?;
         if let Some(stats) = game.stats.as_mut().filter(|_| !self.is_paused) {
             stats.add_painting(began.elapsed());
         }
@@ -97,7 +100,7 @@ impl Window {
     }
 }
 
-fn with_context<Output>(paint: impl FnOnce(&mut dyn RenderingBackend) -> Output) -> Output {
+pub(crate) fn with_context<Output>(paint: impl FnOnce(&mut dyn RenderingBackend) -> Output) -> Output {
     // SAFETY: this is the window's thread, and nothing else calls macroquad while the context is borrowed.
     paint(unsafe { macroquad::window::get_internal_gl() }.quad_context)
 }

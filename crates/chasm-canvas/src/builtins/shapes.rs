@@ -1,14 +1,29 @@
-use chasm_runtime::Stop;
 use chasm_runtime::library::color::Color;
+use chasm_runtime::{Items, Stop};
 
+use crate::meshes::MeshCorner;
 use crate::{Bounds, Canvas};
+
+chasm_runtime::records! {
+    /// A corner of a triangle, for `draw_triangles`.
+    pub struct Vertex {
+        x: f64,
+        y: f64,
+        /// The point of the texture, from 0 to 1 across it.
+        u: f64,
+        v: f64,
+        /// As an int, such as `color(:red)`. It multiplies the texture's.
+        color: i64,
+    }
+}
 
 chasm_runtime::builtins! {
     pub static SHAPES;
 
-    /// Fills the screen, or the clip rectangle, with a colour, whatever its alpha.
+    /// Fills the screen, or the clip rectangle, with a colour, whatever its alpha. A canvas keeps the alpha.
     fn clear(canvas: &mut Canvas, c: Color) -> Result<(), Stop> as "clear" "clear_background" {
-        canvas.draw_list.clear_visible(c.channels())
+        let [red, green, blue, alpha] = c.channels();
+        canvas.draw_list.clear_visible([red, green, blue, if canvas.passes.open.is_empty() { 255 } else { alpha }])
     }
 
     /// A filled rectangle, given by its top left and its size.
@@ -85,5 +100,31 @@ chasm_runtime::builtins! {
     /// A regular polygon with its corners `r` from its centre, one of them `angle` degrees clockwise from the right.
     fn draw_poly(canvas: &mut Canvas, x: f64, y: f64, sides: i64, r: f64, angle: f64, c: Color) -> Result<(), Stop> {
         canvas.draw_list.polygon([x, y], [r, r], sides, angle, c.channels())
+    }
+
+    /// A filled polygon, given by the x and y of each corner in turn. It may be concave, but its sides must not cross.
+    fn draw_polygon(canvas: &mut Canvas, points: Items<f64>, c: Color) -> Result<(), Stop> {
+        if !points.len().is_multiple_of(2) {
+            return Err(Stop::fault(format!("a polygon has an x and a y for each corner, not {} numbers", points.len())));
+        }
+        let mut numbers = points.iter();
+        let corners = std::iter::from_fn(|| Some([numbers.next()?, numbers.next()?]));
+        canvas.triangulator.get_or_insert_default().fill(&mut canvas.draw_list, corners, c.channels())
+    }
+
+    /// A triangle for each three corners, with their colours blended across it. With a texture, each shows the part
+    /// between its corners' `u` and `v`.
+    fn draw_triangles(canvas: &mut Canvas, corners: Items<Vertex>, texture: i64 = 0) -> Result<(), Stop> {
+        if !corners.len().is_multiple_of(3) {
+            return Err(Stop::fault(format!("triangles have three corners each, so there cannot be {}", corners.len())));
+        }
+        let picture = canvas.textures.picture(texture);
+        if picture.is_none() && texture != 0 {
+            return Ok(());
+        }
+        let mut corners = corners.iter().map(|Vertex { x, y, u, v, color }| {
+            MeshCorner { position: [x, y], uv: [u, v], color: Color::from(color).channels() }
+        });
+        canvas.draw_list.mesh(picture, std::iter::from_fn(|| Some([corners.next()?, corners.next()?, corners.next()?])))
     }
 }

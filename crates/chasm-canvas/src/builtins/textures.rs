@@ -19,11 +19,29 @@ chasm_runtime::builtins! {
     fn texture_from_colors(canvas: &mut Canvas, w: i64, h: i64, colors: &[i64]) -> Result<Counted<i64>, Stop> {
         let cannot = |cause| Stop::fault(format!("cannot make the texture: {cause}"));
         let size = texture_size(w, h).map_err(cannot)?;
-        if colors.len() != size.area() {
-            return Err(cannot(format!("{w} x {h} pixels need {} colours, not {}", size.area(), colors.len())));
-        }
-        let pixels = colors.iter().map(|&color| premultiplied((color as u32).to_be_bytes())).collect();
+        let pixels = pixels(size, colors).map_err(cannot)?.collect();
         canvas.add_texture(&Image { size, pixels }).map(Counted).map_err(cannot)
+    }
+
+    /// Replaces all the pixels of a texture or canvas, row by row. What has been drawn from it stays as it was.
+    fn texture_update(canvas: &mut Canvas, texture: i64, colors: &[i64]) -> Result<(), Stop> {
+        let [w, h] = [texture_w(canvas, texture), texture_h(canvas, texture)];
+        texture_update_part(canvas, texture, 0, 0, w, h, colors)
+    }
+
+    /// Replaces the pixels of a rectangle that lies inside it.
+    fn texture_update_part(canvas: &mut Canvas, texture: i64, x: i64, y: i64, w: i64, h: i64, colors: &[i64])
+        -> Result<(), Stop> as "texture_update"
+    {
+        let cannot = |cause: String| Stop::fault(format!("cannot update the texture: {cause}"));
+        let Size { width, height } = canvas.texture_size(texture).ok_or_else(|| cannot("it is not loaded".into()))?;
+        let fits = |start: i64, length: i64, side: u32| start >= 0 && (0..=i64::from(side) - start).contains(&length);
+        if !(fits(x, w, width) && fits(y, h, height)) {
+            return Err(cannot(format!("{w} x {h} pixels at {x}, {y} do not lie inside its {width} x {height}")));
+        }
+        let size = Size { width: w as u32, height: h as u32 };
+        let pixels = pixels(size, colors).map_err(cannot)?;
+        if colors.is_empty() { Ok(()) } else { canvas.update_texture(texture, [x as usize, y as usize], size, pixels) }
     }
 
     /// Frees a texture. Its handle draws nothing until the same texture is loaded or made again.
@@ -125,6 +143,38 @@ chasm_runtime::builtins! {
     fn draw_sprite_whole(canvas: &mut Canvas, texture: i64, x: f64, y: f64) -> Result<(), Stop> as "draw_sprite" {
         whole(canvas, texture, [x, y], WHITE)
     }
+
+    /// A part of a texture as a panel over the rectangle `x`, `y`, `w`, `h`. Its corners, `border` pixels square, keep
+    /// their size, and its edges and middle stretch.
+    fn draw_nine_slice(
+        canvas: &mut Canvas, texture: i64, sx: f64, sy: f64, sw: f64, sh: f64, x: f64, y: f64, w: f64, h: f64,
+        border: f64, c: Color,
+    ) -> Result<(), Stop> {
+        draw_uneven_nine_slice(canvas, texture, sx, sy, sw, sh, x, y, w, h, border, border, border, border, c)
+    }
+
+    /// The same with a width for each border.
+    fn draw_uneven_nine_slice(
+        canvas: &mut Canvas, texture: i64, sx: f64, sy: f64, sw: f64, sh: f64, x: f64, y: f64, w: f64, h: f64,
+        left: f64, top: f64, right: f64, bottom: f64, c: Color,
+    ) -> Result<(), Stop> as "draw_nine_slice" {
+        let Some(picture) = canvas.textures.picture(texture) else { return Ok(()) };
+        let places = [Bounds::new(sx, sy, sw, sh), Bounds::new(x, y, w, h)];
+        canvas.draw_list.nine_slice(picture, places, [left, top, right, bottom], c.channels())
+    }
+}
+
+fn pixels(size: Size, colors: &[i64]) -> Result<impl Iterator<Item = Rgba>, String> {
+    if colors.len() != size.area() {
+        return Err(format!(
+            "{} x {} pixels need {} colours, not {}",
+            size.width,
+            size.height,
+            size.area(),
+            colors.len()
+        ));
+    }
+    Ok(colors.iter().map(|&color| premultiplied(Color::from(color).channels())))
 }
 
 /// A source rectangle as scripts give it: x, y, width and height, with a negative side for a flip.

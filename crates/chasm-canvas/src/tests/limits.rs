@@ -54,7 +54,7 @@ fn absurd_numbers_draw_only_finite_quads() {
         draw_everything(&mut canvas, texture, arguments, count).unwrap();
         let mut coordinates = canvas.draw_list.quads().as_flattened().iter().flat_map(|vertex| vertex.position);
         assert!(coordinates.all(|coordinate| coordinate.abs() <= 32768.0), "{arguments:?}");
-        pixels(&canvas);
+        pixels(&mut canvas);
     }
 }
 

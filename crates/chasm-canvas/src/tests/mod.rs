@@ -15,7 +15,7 @@ use std::rc::Rc;
 
 use chasm_runtime::{Assets, Stop};
 
-use crate::{Canvas, DrawList, Image, Rgba, Size, rasteriser};
+use crate::{Canvas, DrawList, Image, Rgba, Size, screenshot};
 
 const WHITE: Rgba = [255; 4];
 
@@ -51,8 +51,8 @@ impl Files {
     }
 }
 
-pub fn pixels(canvas: &Canvas) -> Vec<[u8; 3]> {
-    rasteriser::paint(canvas.draw_list(), canvas.textures())
+pub fn pixels(canvas: &mut Canvas) -> Vec<[u8; 3]> {
+    screenshot::screen(canvas).pixels.into_iter().map(|[red, green, blue, _]| [red, green, blue]).collect()
 }
 
 /// Draws on a screen of the picture's size. `#` is painted once in [`GLASS`], and `.` not at all.
@@ -67,6 +67,6 @@ fn check(draw: impl FnOnce(&mut DrawList) -> Result<(), Stop>, expected: &str) {
         _ => '!',
     };
     let rows: Vec<String> =
-        pixels(&canvas).chunks(expected[0].len()).map(|row| row.iter().map(symbol).collect()).collect();
+        pixels(&mut canvas).chunks(expected[0].len()).map(|row| row.iter().map(symbol).collect()).collect();
     assert!(rows == expected, "the picture is\n{}", rows.join("\n"));
 }

@@ -72,7 +72,7 @@ fn angles_go_clockwise_from_the_right() {
 fn check_area(area: f64, draw: impl FnOnce(&mut DrawList) -> Result<(), Stop>) {
     let mut canvas = canvas(200, 200);
     draw(&mut canvas.draw_list).unwrap();
-    let pixels = pixels(&canvas);
+    let pixels = pixels(&mut canvas);
     assert!(pixels.iter().all(|pixel| matches!(pixel[0], 0 | 128)), "a pixel is painted twice");
     let painted = pixels.iter().filter(|pixel| pixel[0] != 0).count() as f64;
     assert!((painted - area).abs() <= area * 0.01, "{painted} pixels for an area of {area}");
@@ -101,7 +101,7 @@ fn far_corners_leave_the_visible_part_as_it_is() {
 fn later_shapes_blend_over_earlier_ones_and_clear_covers_all() {
     let mut canvas = canvas(2, 1);
     canvas.draw_list.rectangle(Bounds::new(0.0, 0.0, 2.0, 1.0), WHITE).unwrap();
-    canvas.draw_list.clear([0, 0, 200, 0]);
+    canvas.draw_list.clear([0, 0, 200, 255]);
     canvas.draw_list.rectangle(Bounds::new(1.0, 0.0, 1.0, 1.0), [100, 0, 0, 51]).unwrap();
-    assert_eq!(pixels(&canvas), [[0, 0, 200], [20, 0, 160]]);
+    assert_eq!(pixels(&mut canvas), [[0, 0, 200], [20, 0, 160]]);
 }

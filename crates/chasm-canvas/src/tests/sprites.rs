@@ -23,7 +23,7 @@ fn the_eight_flips_are_the_same_by_every_route() {
             let picture = Picture { smooth, ..canvas.picture(texture.unwrap()).unwrap() };
             let whole = picture.size().bounds();
             canvas.draw_list.image(&picture, whole.moved([shift; 2]), whole, flips, WHITE).unwrap();
-            let letters: String = pixels(&canvas).iter().map(|pixel| char::from(pixel[0])).collect();
+            let letters: String = pixels(&mut canvas).iter().map(|pixel| char::from(pixel[0])).collect();
             assert_eq!(letters, expected, "{flips:?} {smooth} {shift}");
         }
     }
@@ -41,7 +41,7 @@ fn nothing_is_sampled_outside_the_source() {
         let corner = [random.choice([0.0, 16.0]).unwrap(), random.choice([0.0, 8.0]).unwrap()];
         let placement = Transform::new([(); 2].map(|()| f64::from(random.u8(80..100)) / 8.0), corner, angle, scale);
         canvas.draw_list.sprite(&Picture { smooth: random.bool(), ..picture }, GREEN_PART, &placement, WHITE).unwrap();
-        assert!(pixels(&canvas).iter().all(|pixel| matches!(pixel, [0, 0 | 255, 0])), "{placement:?}");
+        assert!(pixels(&mut canvas).iter().all(|pixel| matches!(pixel, [0, 0 | 255, 0])), "{placement:?}");
     }
 }
 
@@ -57,7 +57,7 @@ fn neighbours_have_no_seam_at_any_zoom() {
                 let target = Bounds::new(f64::from(index % 20) * 16.0, f64::from(index / 20) * 8.0, 16.0, 8.0);
                 canvas.draw_list.image(&picture, GREEN_PART, target, Flips::default(), GLASS).unwrap();
             }
-            assert!(pixels(&canvas).iter().all(|&pixel| pixel == [0, 128, 0]), "{zoom} {step}");
+            assert!(pixels(&mut canvas).iter().all(|&pixel| pixel == [0, 128, 0]), "{zoom} {step}");
         }
     }
 }
@@ -71,6 +71,6 @@ fn long_stretches_without_smoothing_get_their_own_batch() {
             canvas.draw_list.sprite(&Picture { smooth, ..picture }, GREEN_PART, &Transform::IDENTITY, WHITE).unwrap();
         }
     }
-    let batches: Vec<_> = canvas.draw_list.batches().map(|batch| (batch.quads, batch.smooth.len())).collect();
+    let batches: Vec<_> = canvas.draw_list.batches().map(|batch| (batch.quads, batch.limited.len())).collect();
     assert_eq!(batches, [(0..300, 0), (300..307, 2), (307..607, 0)]);
 }

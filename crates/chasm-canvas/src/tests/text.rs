@@ -7,7 +7,7 @@ use crate::{Bounds, Camera, Canvas};
 fn picture(text: &[u8], size: f64) -> Vec<[u8; 3]> {
     let mut canvas = canvas(500, 500);
     canvas.draw_text(text, 10.0, 20.0, size, WHITE).unwrap();
-    pixels(&canvas)
+    pixels(&mut canvas)
 }
 
 /// The left, top, right and bottom of what is drawn, from the text's top left.
@@ -58,7 +58,7 @@ fn shapes_and_text_share_a_batch() {
     }
     let batches: Vec<_> = canvas.draw_list.batches().map(|batch| (batch.page, batch.quads)).collect();
     assert_eq!(batches, [(Some(0), 0..9)]);
-    assert_eq!(pixels(&canvas)[0], [255; 3]);
+    assert_eq!(pixels(&mut canvas)[0], [255; 3]);
 }
 
 #[test]
@@ -70,7 +70,7 @@ fn a_full_atlas_faults_and_recovers_in_the_next_frame() {
 
     canvas.begin_frame();
     canvas.draw_text(b"Again", 10.0, 20.0, 200.0, WHITE).unwrap();
-    assert!(pixels(&canvas) == picture(b"Again", 200.0));
+    assert!(pixels(&mut canvas) == picture(b"Again", 200.0));
     assert!(canvas.textures()[1..].iter().all(|page| page.image.pixels.is_empty()));
 }
 

@@ -99,7 +99,7 @@ fn a_file_is_loaded_once_for_each_transparent_colour() {
     assert_eq!([None, Some([255, 0, 255])].map(|key| canvas.load_texture(path, key).unwrap()), [plain, keyed]);
     draw(&mut canvas, plain, 0.0);
     draw(&mut canvas, keyed, 2.0);
-    assert_eq!(pixels(&canvas), [[255, 0, 255], [255; 3], [0; 3], [255; 3]]);
+    assert_eq!(pixels(&mut canvas), [[255, 0, 255], [255; 3], [0; 3], [255; 3]]);
     assert_eq!(canvas.texture_path(keyed), Some(path));
 }
 
@@ -115,7 +115,7 @@ fn reloading_keeps_the_handle_and_after_a_failure_the_picture() {
     assert!(canvas.reload(path).unwrap_err().contains("a.png"));
     canvas.begin_frame();
     draw(&mut canvas, texture, 0.0);
-    assert_eq!(pixels(&canvas), [[1, 2, 3]; 2]);
+    assert_eq!(pixels(&mut canvas), [[1, 2, 3]; 2]);
 }
 
 #[test]
@@ -130,7 +130,7 @@ fn a_dozen_textures_with_text_and_shapes_between_take_one_draw_call() {
         canvas.draw_list.ellipse([50.0, 30.0], [5.0; 2], WHITE).unwrap();
     }
     assert_eq!(canvas.draw_calls(), 1);
-    assert!(pixels(&canvas)[..120].iter().enumerate().all(|(x, &pixel)| pixel == [x as u8 / 10, 9, 9]));
+    assert!(pixels(&mut canvas)[..120].iter().enumerate().all(|(x, &pixel)| pixel == [x as u8 / 10, 9, 9]));
 }
 
 #[test]
@@ -141,7 +141,7 @@ fn an_image_too_long_to_share_a_page_has_its_own_until_it_is_unloaded() {
         draw(&mut canvas, texture, 0.0);
         canvas.draw_list.rectangle(Bounds::new(1.0, 0.0, 1.0, 1.0), WHITE).unwrap();
         canvas.unload_texture(texture);
-        assert_eq!(pixels(&canvas), [[7; 3], [255; 3]]);
+        assert_eq!(pixels(&mut canvas), [[7; 3], [255; 3]]);
         canvas.begin_frame();
         assert!(matches!(canvas.textures(), [page] if page.image.pixels.is_empty()));
     }
@@ -157,7 +157,7 @@ fn loading_and_unloading_keeps_memory_flat_and_other_textures_intact() {
         let (texture, shade) = &mut live[random.usize(..20)];
         if *texture != 0 {
             draw(&mut canvas, *texture, 0.0);
-            assert_eq!(pixels(&canvas), [[*shade; 3]]);
+            assert_eq!(pixels(&mut canvas), [[*shade; 3]]);
             canvas.unload_texture(*texture);
         }
         *shade = random.u8(..);

@@ -63,7 +63,7 @@ chasm_runtime::builtins! {
     }
 }
 
-fn game(runtime: &mut Runtime) -> Result<&mut Game, Stop> {
+pub(super) fn game(runtime: &mut Runtime) -> Result<&mut Game, Stop> {
     runtime.host().ok_or_else(|| Stop::fault("the host has not set this function up"))
 }
 

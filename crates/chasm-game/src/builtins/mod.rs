@@ -5,6 +5,7 @@ mod gamepads;
 mod keys;
 mod mouse;
 mod overlap;
+mod pixels;
 mod saves;
 mod testing;
 mod window;
@@ -21,6 +22,7 @@ pub fn builtins() -> impl Iterator<Item = &'static Builtin> {
         overlap::OVERLAP,
         data::DATA,
         data::FOLDERS,
+        pixels::PIXELS,
         saves::SAVES,
         testing::TESTING,
     ];

@@ -1,6 +1,6 @@
 //! What lets a test play the game.
 
-use chasm_canvas::{Size, rasteriser};
+use chasm_canvas::{Size, screenshot};
 use chasm_runtime::Stop;
 
 use crate::clock::FIXED_STEP;
@@ -31,17 +31,19 @@ chasm_runtime::builtins! {
 
     /// The condition of the loop in `run_frames`: ends a frame, and begins the next if there is one.
     #[role(NextFrame)]
-    fn next_frame(game: &mut Game) -> bool as "_next_frame" {
-        let Some(Test { frames_left, is_in_frame }) = game.test else { return false };
-        if is_in_frame {
+    fn next_frame(game: &mut Game) -> Result<bool, Stop> as "_next_frame" {
+        let Some(Test { frames_left }) = game.test else { return Ok(false) };
+        if game.is_in_frame {
+            game.canvas.finish();
             game.end_frame();
+            game.write_screenshots().map_err(Stop::fault)?;
         }
         let is_in_frame = frames_left > 0 && !game.quitting;
         if is_in_frame {
             game.begin_frame(FIXED_STEP);
         }
-        game.test = Some(Test { frames_left: frames_left - i64::from(is_in_frame), is_in_frame });
-        is_in_frame
+        game.test = Some(Test { frames_left: frames_left - i64::from(is_in_frame) });
+        Ok(is_in_frame)
     }
 
     /// Puts a key down, and holds it until `release_key`.
@@ -75,19 +77,18 @@ chasm_runtime::builtins! {
     /// The colour that the last frame left at a pixel of the screen. Each call paints the frame.
     fn screen_color(game: &mut Game, x: f64, y: f64) -> Result<i64, Stop> {
         test(game, "screen_color")?;
-        let Size { width, height } = game.canvas.draw_list().screen();
+        let Size { width, height } = game.canvas.size();
         if !(0.0..width.into()).contains(&x) || !(0.0..height.into()).contains(&y) {
             return Err(Stop::fault(format!("{x}, {y} is outside the screen, which is {width} x {height}")));
         }
-        let pixels = rasteriser::paint(game.canvas.draw_list(), game.canvas.textures());
-        let [red, green, blue] = pixels[y as usize * width as usize + x as usize];
-        Ok(u32::from_be_bytes([red, green, blue, 255]).into())
+        let pixels = screenshot::screen(&mut game.canvas).pixels;
+        Ok(u32::from_be_bytes(pixels[y as usize * width as usize + x as usize]).into())
     }
 }
 
 fn test<'a>(game: &'a mut Game, function: &str) -> Result<&'a mut Test, Stop> {
     match &mut game.test {
-        Some(test) if !test.is_in_frame => Ok(test),
+        Some(test) if !game.is_in_frame => Ok(test),
         Some(_) => Err(Stop::fault(format!("`{function}` is for the test to call, not for `on_tick` or `on_draw`"))),
         None => Err(Stop::fault(format!("`{function}` works only in a `test_` function that `chasm test` runs"))),
     }

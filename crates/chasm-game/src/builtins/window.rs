@@ -119,7 +119,7 @@ mod tests {
 
     #[test]
     fn draw_fps_is_text() {
-        let pixels = |game: &Game| chasm_canvas::rasteriser::paint(game.canvas.draw_list(), game.canvas.textures());
+        let pixels = |game: &mut Game| chasm_canvas::screenshot::screen(&mut game.canvas);
         let (counter, text) = (&mut Game::default(), &mut Game::default());
         draw_fps(counter, 5.0, 7.0).unwrap();
         text.canvas.draw_text(b"60 FPS", 5.0, 7.0, 20.0, [0x00, 0x9e, 0x2f, 0xff]).unwrap();

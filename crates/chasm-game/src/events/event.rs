@@ -56,6 +56,8 @@ pub enum Event<'a> {
     Elapsed(f64),
     /// The seconds since 1970, as the answer to one reading of the calendar clock.
     Clock(f64),
+    /// The answer to one reading of a canvas's pixel, which GPUs may round differently.
+    Pixel(u32),
     /// A save has this JSON, or there is none. From then on the player's saves are neither read nor written.
     Saved(Key, Option<Cow<'a, str>>),
     /// What a file was like when the game first looked at it. Its path is from the origin.
@@ -106,7 +108,7 @@ impl Event<'_> {
             Event::Saved(_, ref file) => file.as_deref().map_or(Ok(()), |file| {
                 chasm_saves::check(file).map_err(|cause| format!("the save cannot be read: {cause}"))
             }),
-            Event::File(..) | Event::FailedWrite(..) => Ok(()),
+            Event::File(..) | Event::FailedWrite(..) | Event::Pixel(_) => Ok(()),
             Event::Text(_) | Event::Focus(_) | Event::Fullscreen(_) | Event::Clipboard(_) | Event::Quit => Ok(()),
         }
     }
@@ -140,6 +142,7 @@ impl Event<'_> {
             Event::Fullscreen(is_on) => write!(line, "fullscreen {}", switch(is_on)),
             Event::Elapsed(seconds) => write!(line, "dt {seconds}"),
             Event::Clock(seconds) => write!(line, "clock {seconds}"),
+            Event::Pixel(color) => write!(line, "pixel {color:08x}"),
             Event::Saved(key, None) => write!(line, "saved {key} none"),
             Event::Saved(key, Some(file)) => {
                 write!(line, "saved {key}")?;

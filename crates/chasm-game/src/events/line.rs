@@ -90,6 +90,9 @@ const EVENTS: &[(&str, Reader)] = &[
     ("clipboard", |words| words.text().map(Event::Clipboard)),
     ("dt", |words| words.number("seconds").map(Event::Elapsed)),
     ("clock", |words| words.number("seconds since 1970").map(Event::Clock)),
+    ("pixel", |words| {
+        words.word("a colour in hex, as RRGGBBAA", |word| u32::from_str_radix(word, 16).ok()).map(Event::Pixel)
+    }),
     ("saved", |words| words.save()),
     ("file", |words| words.file(Origin::File)),
     ("asset", |words| words.file(Origin::Asset)),

@@ -48,6 +48,7 @@ pub struct Stream {
     /// When the script last read or set the clipboard.
     clipboard_used: Option<Moment>,
     clock_readings: VecDeque<f64>,
+    pixel_readings: VecDeque<u32>,
     /// Stands in for the player's saves while a recording, or an input file that has saves of its own, is played.
     played_saves: Option<Saves>,
     /// The saves that a replay of the recording will have by now.
@@ -127,6 +128,17 @@ impl Game {
         self.record(&Event::Clock(seconds));
         // To the microsecond, which is all that the float holds.
         Duration::from_micros((seconds * 1e6).round() as u64)
+    }
+
+    /// Each reading of a canvas is recorded, and replayed.
+    pub(crate) fn read_pixel(&mut self, texture: i64, at: [i64; 2]) -> u32 {
+        let is_canvas = self.canvas.is_canvas(texture);
+        let replayed = self.stream.pixel_readings.pop_front_if(|_| is_canvas);
+        let color = replayed.unwrap_or_else(|| u32::from_be_bytes(self.canvas.texture_color(texture, at)));
+        if is_canvas {
+            self.record(&Event::Pixel(color));
+        }
+        color
     }
 
     pub(crate) fn saves_in_use(&mut self) -> &mut Saves {
@@ -289,6 +301,7 @@ impl Game {
             }
             Event::FailedWrite(number, ref cause) => return self.journal().borrow_mut().fail_write(number, cause),
             Event::Elapsed(seconds) => return self.clock.next_elapsed = Some(seconds),
+            Event::Pixel(color) => return self.stream.pixel_readings.push_back(color),
             Event::Clock(seconds) => return self.stream.clock_readings.push_back(seconds),
         }
         self.record(event);

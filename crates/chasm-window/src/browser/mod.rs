@@ -111,6 +111,7 @@ impl<S: Script, Conclude: FnOnce(S, Outcome<S>)> Play<S, Conclude> {
         if layout.window != game.size() {
             game.report(&Event::Resize(layout.window));
         }
+        game.canvas.set_density(layout.density);
         page::take_events();
         page::answered_events(|event| game.report(&event));
         let flow = game_loop::between_frames(&mut self.script, &self.options)?;
@@ -162,7 +163,7 @@ impl Screen {
         let (real, Layout { window, scale, .. }) = (layout.real_size(), layout);
         page::place_canvas(real.width, real.height, window.width, window.height, scale);
         miniquad::native::wasm::resize(real.width.cast_signed(), real.height.cast_signed());
-        with_context(|context| self.painter.paint(context, &game.canvas, real))
+        self.painter.paint(&mut game.canvas, real)
     }
 }
 

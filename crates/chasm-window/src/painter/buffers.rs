@@ -1,6 +1,6 @@
 //! The GPU's copy of a draw list's quads.
 
-use chasm_canvas::{DrawList, Vertex};
+use chasm_canvas::{DrawList, LimitedQuad, Vertex};
 use miniquad::{BufferId, BufferSource, BufferType, BufferUsage, TextureId};
 
 use super::gl::Context;
@@ -9,12 +9,12 @@ const QUAD_INDICES: [u32; 6] = [0, 1, 2, 0, 2, 3];
 
 const FIRST_CAPACITY: usize = 4096;
 
-/// The limits of a quad that takes the nearest texel.
-const NO_LIMITS: [f32; 4] = [-1.0; 4];
+/// The first limit is negated for a quad that takes the nearest texel.
+const NO_LIMITS: [f32; 4] = [-0.5, 0.5, 1e6, 1e6];
 
 pub struct Buffers {
     vertices: BufferId,
-    /// For each vertex, where its quad may be sampled. Only batches with smooth quads read it.
+    /// For each vertex, where its quad may be sampled. Only batches with limited quads read it.
     limits: BufferId,
     indices: BufferId,
     /// In quads.
@@ -39,17 +39,19 @@ impl Buffers {
         context.buffer_update(self.vertices, BufferSource::slice(quads.as_flattened()));
 
         self.staged_limits.clear();
-        for batch in draw_list.batches().filter(|batch| !batch.smooth.is_empty()) {
+        for batch in draw_list.batches().filter(|batch| !batch.limited.is_empty()) {
             self.staged_limits.resize(batch.quads.end, [NO_LIMITS; 4]);
-            batch.smooth.iter().for_each(|quad| self.staged_limits[quad.index] = [quad.limits; 4]);
+            for &LimitedQuad { index, limits: [left, top, right, bottom], is_smooth } in batch.limited {
+                self.staged_limits[index] = [[if is_smooth { left } else { -left }, top, right, bottom]; 4];
+            }
         }
         if !self.staged_limits.is_empty() {
             context.buffer_update(self.limits, BufferSource::slice(&self.staged_limits));
         }
     }
 
-    pub fn bind(&self, context: Context, texture: TextureId) {
-        context.apply_bindings_from_slice(&[self.vertices, self.limits], self.indices, &[texture]);
+    pub fn bind(&self, context: Context, textures: &[TextureId]) {
+        context.apply_bindings_from_slice(&[self.vertices, self.limits], self.indices, textures);
     }
 
     fn with_capacity(context: Context, capacity: usize) -> Buffers {

@@ -26,6 +26,8 @@ pub fn longest_side() -> u32 {
 
 /// An empty texture that takes RGBA pixels like any other, but stores them as BGRA, which is a window's order.
 pub fn new_texture(context: Context, Size { width, height }: Size) -> TextureId {
+    // It makes miniquad forget which textures are bound, since the new one may have the name of one that was deleted.
+    context.commit_frame();
     let nearest = FilterMode::Nearest;
     let parameters = TextureParams { width, height, min_filter: nearest, mag_filter: nearest, ..Default::default() };
     let texture = context.new_render_texture(parameters);

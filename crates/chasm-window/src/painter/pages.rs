@@ -1,7 +1,7 @@
 //! The GPU's copies of a canvas's pages.
 
-use chasm_canvas::{Page, Size};
-use miniquad::{FilterMode, MipmapFilterMode, TextureId};
+use chasm_canvas::{Image, Page, Size};
+use miniquad::{FilterMode, MipmapFilterMode, PassAction, RenderPass, TextureId};
 
 use super::gl::{self, Context};
 
@@ -14,18 +14,23 @@ pub struct GpuTexture {
 pub struct Pages {
     copies: Vec<Option<PageCopy>>,
     /// For a batch without a page.
-    white: GpuTexture,
+    pub white: GpuTexture,
+    /// For a shader's texture that does not exist.
+    pub blank: GpuTexture,
 }
 
 struct PageCopy {
     texture: GpuTexture,
     revision: u64,
     filter: FilterMode,
+    /// Made when it is first painted on.
+    pass: Option<RenderPass>,
 }
 
 impl Pages {
     pub fn new(context: Context) -> Pages {
-        Pages { copies: Vec::new(), white: new_texture(context, Size { width: 1, height: 1 }, &[255; 4]) }
+        let [white, blank] = [[255; 4], [0; 4]].map(|texel| new_texture(context, Size { width: 1, height: 1 }, &texel));
+        Pages { copies: Vec::new(), white, blank }
     }
 
     pub fn update(&mut self, context: Context, pages: &[Page]) {
@@ -33,7 +38,10 @@ impl Pages {
         for (copy, page) in self.copies.iter_mut().zip(pages) {
             let (size, pixels) = (page.image.size, &page.image.pixels);
             if let Some(outgrown) = copy.take_if(|copy| copy.texture.size != size) {
-                context.delete_texture(outgrown.texture.id);
+                match outgrown.pass {
+                    Some(pass) => context.delete_render_pass(pass),
+                    None => context.delete_texture(outgrown.texture.id),
+                }
             }
             match copy {
                 Some(copy) if copy.revision != page.revision => {
@@ -46,7 +54,8 @@ impl Pages {
                 }
                 None if !pixels.is_empty() => {
                     let texture = new_texture(context, size, pixels.as_flattened());
-                    *copy = Some(PageCopy { texture, revision: page.revision, filter: FilterMode::Nearest });
+                    *copy =
+                        Some(PageCopy { texture, revision: page.revision, filter: FilterMode::Nearest, pass: None });
                 }
                 _ => {}
             }
@@ -54,12 +63,26 @@ impl Pages {
     }
 
     /// Ready to be sampled with that filter.
-    pub fn get(&mut self, context: Context, page: Option<usize>, filter: FilterMode) -> GpuTexture {
-        let Some(copy) = page.and_then(|page| self.copies[page].as_mut()) else { return self.white };
+    pub fn get(&mut self, context: Context, page: usize, filter: FilterMode) -> Option<GpuTexture> {
+        let copy = self.copies[page].as_mut()?;
         if std::mem::replace(&mut copy.filter, filter) != filter {
             context.texture_set_filter(copy.texture.id, filter, MipmapFilterMode::None);
         }
-        copy.texture
+        Some(copy.texture)
+    }
+
+    pub fn begin_pass(&mut self, context: Context, page: usize, action: PassAction) {
+        let copy = self.copies[page].as_mut().expect("a canvas's page is kept until its passes are painted");
+        let pass = *copy.pass.get_or_insert_with(|| context.new_render_pass(copy.texture.id, None));
+        context.begin_pass(Some(pass), action);
+    }
+
+    pub fn read(&self, context: Context, page: usize, image: &mut Image) {
+        if let Some(Some(copy)) = self.copies.get(page)
+            && copy.texture.size == image.size
+        {
+            context.texture_read_pixels(copy.texture.id, image.pixels.as_flattened_mut());
+        }
     }
 }
 

@@ -1,98 +1,86 @@
-//! The shaders. Each is compiled when it is first needed.
+//! Shaders with their blending. Each is compiled when it is first needed.
 
-use chasm_canvas::Size;
+use std::collections::HashMap;
+use std::rc::{Rc, Weak};
+
+use chasm_canvas::{Blend, Material};
+use chasm_shader::Program;
 use miniquad::{
-    BlendFactor, BlendState, BlendValue, BufferLayout, Equation, Pipeline, PipelineParams, ShaderMeta, ShaderSource,
-    UniformBlockLayout, UniformDesc, UniformType, UniformsSource, VertexAttribute, VertexFormat,
+    BlendFactor, BlendState, BlendValue, BufferLayout, Equation, Pipeline, PipelineParams, ShaderId, ShaderSource,
+    VertexAttribute, VertexFormat,
 };
 
 use super::gl::Context;
+use super::shaders::{self, Shading};
 
-const VERTEX_SHADER: &str = "#version 100
-attribute vec2 position;
-attribute vec2 uv;
-attribute vec4 color;
-attribute vec4 limits;
-uniform vec2 to_viewport;
-uniform vec2 texel;
-varying vec2 point;
-varying vec4 tint;
-varying vec4 bounds;
-void main() {
-    gl_Position = vec4(position * to_viewport.x + to_viewport.y, 0.0, 1.0);
-    point = uv * texel;
-    tint = vec4(color.rgb * color.a / 255.0, color.a) / 255.0;
-    bounds = limits * texel.xyxy;
-}";
+/// By the shading, whether it flashes, and the address of the script's program.
+#[derive(Default)]
+pub struct Pipelines(HashMap<(Shading, bool, Option<*const Program>), Compiled>);
 
-/// Without `highp` on the sampler, llvmpipe converts each texel to half floats and back.
-const FRAGMENT_DECLARATIONS: &str = "#version 100
-precision highp float;
-uniform highp sampler2D image;
-uniform vec2 texel;
-varying vec2 point;
-varying vec4 tint;
-varying vec4 bounds;";
-
-/// How far the viewport reaches beyond the target, so that quads across its edges need no clipping.
-const MARGIN: u32 = 512;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Shading {
-    /// No quad has a texture.
-    Plain,
-    /// Every quad is white, and takes the nearest texel.
-    Untinted,
-    /// Every quad takes the nearest texel.
-    Tinted,
-    /// Some quads are smooth. The texture is filtered, and the others sample it in the middle of a texel.
-    Mixed,
+struct Compiled {
+    shader: ShaderId,
+    /// It also keeps another program from having that address.
+    script: Option<Weak<Program>>,
+    /// By blend, and by whether the target is opaque.
+    pipelines: [[Option<Pipeline>; 2]; Blend::ALL.len()],
 }
 
-impl Shading {
-    /// `abs` changes nothing, but keeps a tint away from llvmpipe's 8-bit shaders, which mix up its channels.
-    fn color(self) -> &'static str {
-        match self {
-            Shading::Plain => "abs(tint)",
-            Shading::Untinted => "texture2D(image, point)",
-            Shading::Tinted => "texture2D(image, point) * abs(tint)",
-            Shading::Mixed => {
-                "tint * texture2D(image,
-                    bounds.x < 0.0 ? (floor(point / texel) + 0.5) * texel : clamp(point, bounds.xy, bounds.zw))"
-            }
+impl Pipelines {
+    pub fn get(
+        &mut self,
+        context: Context,
+        shading: Shading,
+        material: &Material,
+        is_opaque: bool,
+    ) -> Result<Pipeline, String> {
+        let script = material.shading.as_ref().map(|shading| &shading.program);
+        let key = (shading, material.flash[3] != 0, script.map(Rc::as_ptr));
+        if !self.0.contains_key(&key) {
+            self.delete_unused(context);
+            let (vertex, fragment, meta) = shaders::source(shading, key.1, script.map(Rc::as_ref));
+            let shader = context.new_shader(ShaderSource::Glsl { vertex: &vertex, fragment: &fragment }, meta);
+            let shader = shader.map_err(|error| format!("this GPU's driver cannot compile a shader: {error}"))?;
+            self.0.insert(key, Compiled { shader, script: script.map(Rc::downgrade), pipelines: Default::default() });
+        }
+        let Compiled { shader, pipelines, .. } = self.0.get_mut(&key).expect("it has been added");
+        let pipeline = &mut pipelines[material.blend as usize][usize::from(is_opaque)];
+        Ok(*pipeline.get_or_insert_with(|| new_pipeline(context, *shader, material.blend, is_opaque)))
+    }
+
+    fn delete_unused(&mut self, context: Context) {
+        for (_, unused) in
+            self.0.extract_if(|_, one| one.script.as_ref().is_some_and(|script| script.strong_count() == 0))
+        {
+            unused.pipelines.into_iter().flatten().flatten().for_each(|pipeline| context.delete_pipeline(pipeline));
+            context.delete_shader(unused.shader);
         }
     }
 }
 
-#[derive(Default)]
-pub struct Pipelines([Option<Pipeline>; 4]);
-
-impl Pipelines {
-    pub fn apply(&mut self, context: Context, shading: Shading, target: Size, texture: Size) {
-        let pipeline = *self.0[shading as usize].get_or_insert_with(|| compile(context, shading));
-        context.apply_pipeline(&pipeline);
-        // With a power of two, positions come through the GPU's arithmetic exactly.
-        let side = (target.width.max(target.height) + 2 * MARGIN).next_power_of_two();
-        context.apply_viewport(-(MARGIN as i32), -(MARGIN as i32), side as i32, side as i32);
-        let (scale, [columns, rows]) = (2.0 / side as f32, [texture.width as f32, texture.height as f32]);
-        context.apply_uniforms(UniformsSource::table(&[scale, MARGIN as f32 * scale - 1.0, 1.0 / columns, 1.0 / rows]));
-    }
-}
-
-fn compile(context: Context, shading: Shading) -> Pipeline {
-    let fragment = format!("{FRAGMENT_DECLARATIONS} void main() {{ gl_FragColor = {}; }}", shading.color());
-    let uniforms = ["to_viewport", "texel"].map(|name| UniformDesc::new(name, UniformType::Float2)).to_vec();
-    let meta = ShaderMeta { uniforms: UniformBlockLayout { uniforms }, images: vec!["image".to_owned()] };
-    let shader = context.new_shader(ShaderSource::Glsl { vertex: VERTEX_SHADER, fragment: &fragment }, meta);
+/// The formulas are those of [`Blend::apply`].
+fn new_pipeline(context: Context, shader: ShaderId, blend: Blend, is_opaque: bool) -> Pipeline {
+    use BlendFactor::{One, OneMinusValue, Value, Zero};
+    use BlendValue::{DestinationColor, SourceAlpha, SourceColor};
+    let add = |over, under| BlendState::new(Equation::Add, over, under);
+    let color = match blend {
+        Blend::Alpha => add(One, OneMinusValue(SourceAlpha)),
+        Blend::Add => add(One, One),
+        Blend::Multiply => add(Value(DestinationColor), OneMinusValue(SourceAlpha)),
+        Blend::Screen => add(One, OneMinusValue(SourceColor)),
+        Blend::Subtract => BlendState::new(Equation::ReverseSubtract, One, One),
+        Blend::Replace => add(One, Zero),
+    };
+    let keeps_alpha = blend == Blend::Subtract || (blend == Blend::Replace && is_opaque);
+    let parameters = PipelineParams {
+        color_blend: Some(color),
+        alpha_blend: keeps_alpha.then(|| add(Zero, One)),
+        ..Default::default()
+    };
     let attributes = [
         VertexAttribute::new("position", VertexFormat::Float2),
         VertexAttribute::new("uv", VertexFormat::Float2),
         VertexAttribute::new("color", VertexFormat::Byte4),
         VertexAttribute::with_buffer("limits", VertexFormat::Float4, 1),
     ];
-    let premultiplied =
-        BlendState::new(Equation::Add, BlendFactor::One, BlendFactor::OneMinusValue(BlendValue::SourceAlpha));
-    let layouts = [BufferLayout::default(), BufferLayout::default()];
-    let parameters = PipelineParams { color_blend: Some(premultiplied), ..PipelineParams::default() };
-    context.new_pipeline(&layouts, &attributes, shader.expect("the shaders do not compile"), parameters)
+    context.new_pipeline(&[BufferLayout::default(), BufferLayout::default()], &attributes, shader, parameters)
 }

@@ -6,7 +6,7 @@
 
 use chasm_canvas::Quad;
 
-use super::pipelines::Shading;
+use super::shaders::Shading;
 
 /// It splits a call after 1,023 indices, which is in the middle of a quad.
 const MAX_QUADS: usize = 170;

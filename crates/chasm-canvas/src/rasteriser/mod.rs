@@ -4,11 +4,16 @@
 //! its right, or below it if the edge is level. The arithmetic is in integers, so two triangles that share an edge
 //! neither overlap nor leave a gap.
 
+mod effects;
+
 use std::ops::Range;
+
+use chasm_shader::Interpreter;
+pub(crate) use effects::sample;
 
 use crate::draw_list::SUBPIXELS;
 use crate::image::{blend, premultiplied, tinted};
-use crate::{Bounds, DrawList, Image, Page, Point, Quad, Rgba, Transform, Vertex};
+use crate::{Bounds, DrawList, Image, Material, Page, Pass, Point, Quad, Rgba, Size, Transform, Vertex};
 
 /// A position in subpixels from the centre of the top left pixel.
 type Subpixel = [i64; 2];
@@ -16,38 +21,47 @@ type Subpixel = [i64; 2];
 /// A row, and the columns to paint in it.
 type Span = (usize, Range<usize>);
 
-/// The screen's pixels, row by row.
-pub fn paint(draw_list: &DrawList, pages: &[Page]) -> Vec<[u8; 3]> {
-    paint_screen(draw_list, pages).pixels.into_iter().map(|[red, green, blue, _]| [red, green, blue]).collect()
-}
-
-pub(crate) fn paint_screen(draw_list: &DrawList, pages: &[Page]) -> Image {
-    let (size, [red, green, blue]) = (draw_list.screen(), draw_list.background());
-    let mut image = Image { size, pixels: vec![[red, green, blue, 255]; size.area()] };
-    paint_onto(&mut image, draw_list, pages);
-    image
+pub(crate) fn paint_pass(pages: &mut [Page], &Pass { page, copied_from, ref list }: &Pass) {
+    let mut image = std::mem::replace(&mut pages[page].image, Image::transparent(Size { width: 0, height: 0 }));
+    match (list.background(), copied_from) {
+        (Some(color), _) => image.pixels.fill(color),
+        (None, Some(other)) => image.paste(&pages[other].image, [0, 0]),
+        (None, None) => {}
+    }
+    paint_onto(&mut image, list, pages);
+    pages[page].note_change(0..image.size.height as usize);
+    pages[page].image = image;
 }
 
 /// Paints the quads, without the background, over what the image holds.
 pub fn paint_onto(image: &mut Image, draw_list: &DrawList, pages: &[Page]) {
     for batch in draw_list.batches() {
-        let clip = batch.clip.within(image.size.bounds());
-        let mut smooth = batch.smooth.iter().peekable();
-        for index in batch.quads {
+        let (clip, shading) = (batch.clip.within(image.size.bounds()), batch.material.shading.as_deref());
+        let sampler = |texture: usize, at: Point| match texture.checked_sub(1) {
+            None => batch.picture.map_or([1.0; 4], |picture| sample(pages, picture, at)),
+            Some(other) => shading.and_then(|one| one.pictures[other]).map_or([0.0; 4], |one| sample(pages, &one, at)),
+        };
+        let mut interpreter = shading.map(|shading| Interpreter::new(&shading.program, &shading.uniforms, &sampler));
+        let (mut limited, is_ordinary) = (batch.limited.iter().peekable(), *batch.material == Material::default());
+        for index in batch.quads.clone() {
             let quad @ [a, b, c, d] = draw_list.quads()[index];
-            let brush = Brush {
-                texture: batch.page.filter(|_| a.is_textured()).map(|page| &pages[page].image),
-                limits: smooth.next_if(|smooth| smooth.index == index).map(|smooth| smooth.limits.map(f64::from)),
-                color: a.color,
+            let limited = limited.next_if(|limited| limited.index == index);
+            let is_textured = a.is_textured() || limited.is_some() || batch.picture.is_some();
+            let texture = batch.page.filter(|_| is_textured).map(|page| &pages[page].image);
+            let is_simple =
+                is_ordinary && [b.color, c.color] == [a.color; 2] && limited.is_none_or(|one| one.is_smooth);
+            let simple = Brush { texture, limits: limited.map(|quad| quad.limits.map(f64::from)), color: a.color };
+            let (interpreter, density) = (interpreter.as_mut(), draw_list.density());
+            let mut full = effects::Brush { batch: &batch, texture, limited, interpreter, density };
+            let mut paint = |triangle, spans: &mut dyn Iterator<Item = Span>| match is_simple {
+                true => simple.paint(image, triangle, spans),
+                false => full.paint(image, triangle, spans),
             };
             if let Some(bounds) = as_rectangle(quad) {
                 let Bounds { left, top, right, bottom } = bounds.within(clip);
-                let spans = (top as usize..bottom as usize).map(|row| (row, left as usize..right as usize));
-                brush.paint(image, [a, b, c], spans);
+                paint([a, b, c], &mut (top as usize..bottom as usize).map(|row| (row, left as usize..right as usize)));
             } else {
-                [[a, b, c], [a, c, d]]
-                    .into_iter()
-                    .for_each(|triangle| brush.paint(image, triangle, spans(triangle, clip)));
+                [[a, b, c], [a, c, d]].into_iter().for_each(|triangle| paint(triangle, &mut spans(triangle, clip)));
             }
         }
     }
@@ -85,7 +99,7 @@ fn first_column([from, to]: [Subpixel; 2], y: i64) -> i64 {
 
 struct Brush<'a> {
     texture: Option<&'a Image>,
-    /// Those of a [`SmoothQuad`](crate::SmoothQuad).
+    /// Those of a smooth [`LimitedQuad`](crate::LimitedQuad).
     limits: Option<[f64; 4]>,
     color: Rgba,
 }
@@ -134,12 +148,8 @@ impl Brush<'_> {
 
 /// From the screen to the texture.
 fn to_texture(triangle: [Vertex; 3]) -> Transform {
-    let spanned_by = |[origin, b, c]: [Point; 3]| {
-        let [x_axis, y_axis] = [b, c].map(|[x, y]| [x - origin[0], y - origin[1]]);
-        Transform { x_axis, y_axis, origin }
-    };
-    let on_screen = spanned_by(triangle.map(|vertex| vertex.position.map(f64::from)));
-    on_screen.inverse().then(&spanned_by(triangle.map(|vertex| vertex.uv.map(f64::from))))
+    let on_screen = Transform::spanned_by(triangle.map(|vertex| vertex.position.map(f64::from)));
+    on_screen.inverse().then(&Transform::spanned_by(triangle.map(|vertex| vertex.uv.map(f64::from))))
 }
 
 pub(crate) fn bilinear(texture: &Image, [u, v]: Point, [left, top, right, bottom]: [f64; 4]) -> Rgba {

@@ -1,0 +1,66 @@
+//! Reads and changes the pixels of a texture that exists.
+
+use chasm_runtime::Stop;
+
+use crate::image::straight;
+use crate::{Blend, Bounds, Canvas, Flips, Image, Picture, Rgba, Size};
+
+impl Canvas {
+    pub fn is_canvas(&self, handle: i64) -> bool {
+        self.textures.get(handle).is_some_and(|texture| texture.region.picture.is_canvas)
+    }
+
+    /// Not premultiplied. It is transparent outside the texture, or if there is none.
+    pub fn texture_color(&mut self, handle: i64, [x, y]: [i64; 2]) -> Rgba {
+        let is_inside = |size: Size| (0..size.width.into()).contains(&x) && (0..size.height.into()).contains(&y);
+        let Some(picture) = self.fetched_picture(handle).filter(|picture| is_inside(picture.size)) else {
+            return [0; 4];
+        };
+        let ([left, top], image) = (picture.origin.map(|edge| edge as usize), &self.atlas.pages[picture.page].image);
+        straight(image.pixels[(top + y as usize) * image.size.width as usize + left + x as usize])
+    }
+
+    /// A picture whose page has its pixels in memory.
+    pub(crate) fn fetched_picture(&mut self, handle: i64) -> Option<Picture> {
+        let picture = self.textures.get(handle)?.region.picture;
+        if picture.is_canvas {
+            self.fetch(picture.page);
+        }
+        Some(picture)
+    }
+
+    /// Replaces a part that lies inside the texture. What has been drawn from it stays as it was.
+    pub(crate) fn update_texture(
+        &mut self,
+        handle: i64,
+        [x, y]: [usize; 2],
+        size: Size,
+        pixels: impl Iterator<Item = Rgba>,
+    ) -> Result<(), Stop> {
+        let Some(texture) = self.textures.get(handle) else { return Ok(()) };
+        let (mut picture, is_drawn) = (texture.region.picture, texture.drawn_in.get() == Some(self.textures.frame));
+        let cannot = |cause| Stop::fault(format!("cannot update the texture: {cause}"));
+        if picture.is_canvas {
+            let region = self.atlas.add(&Image { size, pixels: pixels.collect() }).map_err(cannot)?;
+            let (part, mut list) = (region.picture, self.passes.new_list(picture.size));
+            self.atlas.retire(region);
+            list.set_blend(Blend::Replace);
+            let target = Bounds::new(x as f64, y as f64, size.width.into(), size.height.into());
+            list.tile(&part, size.bounds(), target, Flips::default(), [255; 4])?;
+            return self.queue_pass(handle, list);
+        }
+        if is_drawn {
+            let copy =
+                self.atlas.pages[picture.page].image.part(picture.origin.map(|edge| edge as usize), picture.size);
+            let region = self.atlas.add(&copy).map_err(cannot)?;
+            picture = region.picture;
+            self.move_texture(handle, region);
+        } else if self.passes.waiting().any(|list| list.batches.reads(picture.page)) {
+            self.paint_passes();
+        }
+        let ([left, top], page) = (picture.origin.map(|edge| edge as usize), &mut self.atlas.pages[picture.page]);
+        page.image.write([left + x, top + y], size, pixels);
+        page.note_change(top + y..top + y + size.height as usize);
+        Ok(())
+    }
+}
