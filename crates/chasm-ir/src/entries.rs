@@ -26,12 +26,16 @@ impl Entry {
     }
 }
 
-/// Entries for the outermost loops of `root` and of what it calls outside loops. Each costs a copy of the rest of its
+/// Entries for the outermost loops of the roots and of what they call outside loops. Each costs a copy of the rest of its
 /// function, so they stop when `budget` instructions are spent.
-pub fn at_long_running_loops(root: FunctionId, program: &Program, mut budget: usize) -> Vec<Entry> {
+pub fn at_long_running_loops(
+    roots: impl IntoIterator<Item = FunctionId>,
+    program: &Program,
+    mut budget: usize,
+) -> Vec<Entry> {
     let mut entries = Vec::new();
     let mut is_visited = vec![false; program.functions.len()];
-    let mut pending = vec![root];
+    let mut pending = Vec::from_iter(roots);
     while let Some(id) = pending.pop() {
         if std::mem::replace(&mut is_visited[id.index()], true) {
             continue;

@@ -5,11 +5,10 @@ use std::sync::Mutex;
 
 use chasm_ir::SiteId;
 use chasm_runtime::{Runtime, Stop};
+use chasm_translate::Context;
 use chasm_types::Slot;
 use corosensei::stack::DefaultStack;
 use cranelift_jit::JITModule;
-
-use crate::context::Context;
 
 /// `(context, depth, slots)`
 pub type EntryPoint = unsafe extern "C" fn(*mut Context, u64, *mut Slot);

@@ -9,7 +9,7 @@ use crate::heap::{Array, LayerView, Map, Object, Reuse, bytes_of, same_text};
 use crate::{Builtin, Runner, Runtime, Stop};
 
 /// An `extern "C"` function.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Call {
     pub address: *const (),
     pub parameters: &'static [Word],

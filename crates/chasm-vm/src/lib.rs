@@ -56,9 +56,26 @@ impl Vm {
         function: FunctionId,
         arguments: &[Slot],
     ) -> Result<(), Stopped> {
+        // SAFETY: the caller's promise.
+        unsafe { self.call_at_depth(code, runtime, function, arguments, 1) }
+    }
+
+    /// Runs a function for another back end, which has come to this depth with it.
+    ///
+    /// # Safety
+    /// As for [`Vm::call`].
+    #[inline]
+    pub unsafe fn call_at_depth(
+        &mut self,
+        code: &Code,
+        runtime: &mut Runtime,
+        function: FunctionId,
+        arguments: &[Slot],
+        depth: u64,
+    ) -> Result<(), Stopped> {
         self.scratch.resize(self.scratch.len().max(code.scratch_slots), 0);
         let mut context = Context::new(runtime, &mut self.scratch, &mut self.stack, code.largest_frame, &code.handover);
         // SAFETY: the caller's promise, and the code has been verified.
-        unsafe { context.run(code.entry(function), code.finish(), arguments, |word| code.site_at(word)) }
+        unsafe { context.run(code.entry(function), code.finish(), (arguments, depth), |word| code.site_at(word)) }
     }
 }

@@ -254,7 +254,7 @@ impl Context {
         &mut self,
         entry: *const Word,
         finish: *const Word,
-        arguments: &[Slot],
+        (arguments, depth): (&[Slot], u64),
         site_at: impl Fn(*const Word) -> Option<SiteId>,
     ) -> Result<(), Stopped> {
         let context: *mut Context = self;
@@ -265,7 +265,7 @@ impl Context {
             let registers = (*context).fit_stack(first_frame).map_err(|stop| Stopped { stop, sites: Vec::new() })?;
             let mut machine = Machine { next: entry, registers, context, last_int: 0, last_float: 0.0 };
             let link = Link { distance: first_frame as u32, result: 0 };
-            machine.header().write(FrameHeader { return_to: finish, link, depth: 1 });
+            machine.header().write(FrameHeader { return_to: finish, link, depth });
             registers.copy_from_nonoverlapping(arguments.as_ptr(), arguments.len());
             let stop = loop {
                 machine.dispatch();

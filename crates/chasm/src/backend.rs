@@ -1,4 +1,4 @@
-//! Chooses what becomes machine code, and when.
+//! Chooses what becomes machine code, or in a browser WebAssembly, and when.
 //!
 //! Every program is compiled for the VM, which is quick, and every call starts there. Machine code takes over at
 //! the program's entries once it is ready; if it never is, the VM simply goes on.
@@ -36,11 +36,8 @@ mod with_jit {
     use chasm_ir::{CallGraph, FunctionId};
 
     use super::*;
-    use crate::machine_code::Job;
 
-    /// In IR instructions. Cranelift takes about 15 ms for this many, which nobody notices at start-up.
-    const LARGEST_COMPILED_UP_FRONT: usize = 1600;
-
+    #[cfg(not(target_family = "wasm"))]
     pub fn compile(program: &Arc<Program>, checked: &typed::Program, options: &Options) -> Code {
         let (entries, in_background) = match options.backend {
             Backend::Auto => plan(program, checked),
@@ -51,7 +48,7 @@ mod with_jit {
         if entries.is_empty() {
             return code;
         }
-        let job = Job {
+        let job = crate::machine_code::Job {
             program: program.clone(),
             builtins: options.builtins.clone(),
             entries,
@@ -65,6 +62,30 @@ mod with_jit {
         code
     }
 
+    /// Making a module takes little time, and the engine optimises it in the background.
+    #[cfg(target_family = "wasm")]
+    pub fn compile(program: &Arc<Program>, checked: &typed::Program, options: &Options) -> Code {
+        /// A long loop costs only the search for its values, so there can be many.
+        const LOOPS_BUDGET: usize = 1 << 20;
+        let entries = match options.backend {
+            Backend::Auto => {
+                let is_busy = busy_functions(program, checked);
+                at_starts(checked.entry_points().filter(|id| is_busy[id.index()]), program)
+            }
+            Backend::Vm => Vec::new(),
+            Backend::Jit => at_starts(checked.entry_points(), program),
+        };
+        let code = chasm_vm::compile(program, &options.builtins, &entries);
+        let each_frame = [checked.hooks.on_tick, checked.hooks.on_draw];
+        let entries: Vec<FunctionId> = entries.iter().map(|entry| entry.function).collect();
+        let once = entries.iter().copied().filter(|&id| !each_frame.contains(&Some(id)));
+        let long_loops = entries::at_long_running_loops(once, program, LOOPS_BUDGET);
+        let plan =
+            chasm_wasm::Plan { program: program.clone(), builtins: options.builtins.clone(), entries, long_loops };
+        crate::web_assembly::hand_over(plan, &code.handover);
+        code
+    }
+
     fn at_starts(functions: impl Iterator<Item = FunctionId>, program: &Program) -> Vec<Entry> {
         let mut functions: Vec<FunctionId> = functions.collect();
         functions.sort_unstable();
@@ -72,31 +93,38 @@ mod with_jit {
         functions.into_iter().map(|function| Entry::at_start(function, program)).collect()
     }
 
-    /// The entries, and whether to compile them in the background.
-    fn plan(program: &Program, checked: &typed::Program) -> (Vec<Entry>, bool) {
-        // Code that repeats nothing is over sooner than it could be compiled.
+    /// For each function, whether it repeats anything or runs each frame. Other code is over sooner than it could be compiled.
+    fn busy_functions(program: &Program, checked: &typed::Program) -> Vec<bool> {
         let calls = CallGraph::new(program);
-        let mut repeats = vec![false; program.functions.len()];
+        let mut is_busy = vec![false; program.functions.len()];
         for &id in calls.groups.iter().flatten() {
             let function = &program.functions[id.index()];
-            repeats[id.index()] = function.has_loops()
+            is_busy[id.index()] = function.has_loops()
                 || calls.is_recursive(id, program)
-                || function.callees().any(|callee| repeats[callee.index()]);
+                || function.callees().any(|callee| is_busy[callee.index()]);
         }
-        let hooks = checked.hooks;
-        let runs_each_frame = |id| hooks.is_game() && [hooks.on_tick, hooks.on_draw].contains(&Some(id));
-        let roots = || checked.entry_points().filter(|&id| repeats[id.index()] || runs_each_frame(id));
+        let each_frame = [checked.hooks.on_tick, checked.hooks.on_draw].into_iter().flatten();
+        each_frame.filter(|_| checked.hooks.is_game()).for_each(|id| is_busy[id.index()] = true);
+        is_busy
+    }
+
+    /// The entries, and whether to compile them in the background.
+    #[cfg(not(target_family = "wasm"))]
+    fn plan(program: &Program, checked: &typed::Program) -> (Vec<Entry>, bool) {
+        /// In IR instructions. Cranelift takes about 15 ms for this many, which nobody notices at start-up.
+        const LARGEST_COMPILED_UP_FRONT: usize = 1600;
+        let is_busy = busy_functions(program, checked);
+        let roots = || checked.entry_points().filter(|id| is_busy[id.index()]);
         let is_compiled = program.reachable_from(roots());
         let compiled = || (0..is_compiled.len()).filter(|&index| is_compiled[index]).map(FunctionId::new);
         let size: usize = compiled().map(|id| program.functions[id.index()].size()).sum();
-        if size <= LARGEST_COMPILED_UP_FRONT && !hooks.is_game() {
+        if size <= LARGEST_COMPILED_UP_FRONT && !checked.hooks.is_game() {
             return (at_starts(roots(), program), false);
         }
-        let mut entries = at_starts(compiled().filter(|&id| repeats[id.index()] || runs_each_frame(id)), program);
-        if let Some(start) = hooks.start.filter(|start| repeats[start.index()]) {
-            entries.extend(entries::at_long_running_loops(start, program, size));
-            entries.sort_by_key(|entry| entry.function);
-        }
+        let mut entries = at_starts(compiled().filter(|id| is_busy[id.index()]), program);
+        let start = checked.hooks.start.filter(|start| is_busy[start.index()]);
+        entries.extend(entries::at_long_running_loops(start, program, size));
+        entries.sort_by_key(|entry| entry.function);
         (entries, true)
     }
 }

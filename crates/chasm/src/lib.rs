@@ -17,7 +17,7 @@ mod callback;
 mod error;
 mod exchange;
 mod instance;
-#[cfg(feature = "jit")]
+#[cfg(all(feature = "jit", not(target_family = "wasm")))]
 mod machine_code;
 mod program;
 mod reload;
@@ -26,6 +26,8 @@ mod session;
 mod sources;
 mod tasks;
 mod watchdog;
+#[cfg(all(feature = "jit", target_family = "wasm"))]
+mod web_assembly;
 
 pub use backend::Backend;
 pub use callback::Callback;

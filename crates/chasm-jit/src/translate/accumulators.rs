@@ -9,12 +9,12 @@ use std::mem::offset_of;
 use ahash::AHashMap;
 use chasm_ir::flow::Flow;
 use chasm_ir::{BlockId, Edge, Function, Instruction, Op};
+use chasm_translate::Context;
 use chasm_types::SlotKind;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{Block, BlockArg, InstBuilder, MemFlagsData, Value};
 
 use super::Translator;
-use crate::context::Context;
 
 #[derive(Default)]
 pub struct Accumulators {

@@ -1,7 +1,7 @@
 //! The operations of `chasm_types::arithmetic` as instructions. Cranelift neither fuses nor reorders floats.
 
 use chasm_runtime::calls::{Call, Helper};
-use chasm_types::Slot;
+use chasm_translate::{Target, Width};
 use chasm_types::arithmetic::{Binary, Comparison, Unary, reciprocal};
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::types::{F64, I64};
@@ -9,10 +9,9 @@ use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Value};
 use cranelift_module::Module;
 
 use super::Translator;
-use crate::context::Trap;
 
 impl Translator<'_, '_> {
-    pub(super) fn unary(&mut self, operation: Unary, a: Value) -> Value {
+    pub(super) fn unary_instruction(&mut self, operation: Unary, a: Value) -> Value {
         let insert = self.builder.ins();
         match operation {
             Unary::Absolute => insert.iabs(a),
@@ -33,19 +32,12 @@ impl Translator<'_, '_> {
         }
     }
 
-    /// `constant` is `b`, if that is one.
-    pub(super) fn binary(&mut self, operation: Binary, a: Value, b: Value, constant: Option<Slot>) -> Value {
+    pub(super) fn binary_instruction(&mut self, operation: Binary, a: Value, b: Value) -> Value {
         let insert = self.builder.ins();
         match operation {
             Binary::Add => insert.iadd(a, b),
             Binary::Subtract => insert.isub(a, b),
             Binary::Multiply => insert.imul(a, b),
-            Binary::Divide | Binary::Remainder if constant.is_none_or(|bits| matches!(bits as i64, -1 | 0)) => {
-                self.guarded_division(operation, a, b)
-            }
-            Binary::Remainder if let Some(divisor @ 2..) = constant.map(|bits| bits as i64) => {
-                self.remainder(a, divisor)
-            }
             Binary::Divide => insert.sdiv(a, b),
             Binary::Remainder => insert.srem(a, b),
             Binary::And => insert.band(a, b),
@@ -70,11 +62,11 @@ impl Translator<'_, '_> {
 
     /// Hardly any program takes the remainder of a negative number, and leaving that case to a branch shortens the
     /// chain of dependent instructions by a third.
-    fn remainder(&mut self, a: Value, divisor: i64) -> Value {
+    pub(super) fn remainder_of_positive_first(&mut self, a: Value, divisor: i64) -> Value {
         let (zero, b) = (self.int(0), self.int(divisor));
         let of_positive = |this: &mut Self, negative| {
             let is_positive = this.builder.ins().icmp(IntCC::SignedGreaterThanOrEqual, a, zero);
-            this.require_or_leave(is_positive, negative);
+            this.require(is_positive, negative);
             if divisor.count_ones() == 1 {
                 return this.builder.ins().urem(a, b);
             }
@@ -85,7 +77,7 @@ impl Translator<'_, '_> {
             let multiple = this.builder.ins().imul(quotient, b);
             this.builder.ins().isub(a, multiple)
         };
-        self.quick_or_slow(of_positive, |this| this.builder.ins().srem(a, b))
+        self.quick_or_slow(Width::Int, of_positive, |this| this.builder.ins().srem(a, b))
     }
 
     /// The fused operation rounds once, and a true remainder needs no rounding. So whatever the division has rounded
@@ -111,32 +103,19 @@ impl Translator<'_, '_> {
             this.require_below(bits, limit, wrong);
             this.builder.ins().fcopysign(rest, a)
         };
-        self.quick_or_slow(fused, |this| exact(this, Self::call_rarely))
+        self.quick_or_slow(Width::Float, fused, |this| exact(this, Self::call_rarely))
     }
 
-    /// The processor traps on 0, and on -1 with the smallest dividend.
-    fn guarded_division(&mut self, operation: Binary, a: Value, b: Value) -> Value {
-        let (zero, minus_one) = (self.int(0), self.int(-1));
-        let is_zero = self.builder.ins().icmp(IntCC::Equal, b, zero);
-        self.fault_if(is_zero, Trap::DivisionByZero, &[a]);
-        self.merged(|this, done| {
-            let by_minus_one = if operation == Binary::Divide { this.builder.ins().ineg(a) } else { zero };
-            let is_ordinary = this.builder.ins().icmp(IntCC::NotEqual, b, minus_one);
-            this.require(is_ordinary, done, by_minus_one);
-            if operation == Binary::Divide { this.builder.ins().sdiv(a, b) } else { this.builder.ins().srem(a, b) }
-        })
-    }
-
-    pub(super) fn compare(&mut self, comparison: Comparison, a: Value, b: Value) -> Value {
-        let on_floats = match comparison {
-            Comparison::Equal => return self.test(IntCC::Equal, a, b),
-            Comparison::Less => return self.test(IntCC::SignedLessThan, a, b),
-            Comparison::Below => return self.test(IntCC::UnsignedLessThan, a, b),
-            Comparison::FloatEqual => FloatCC::Equal,
-            Comparison::FloatLess => FloatCC::LessThan,
-            Comparison::FloatLessOrEqual => FloatCC::LessThanOrEqual,
+    pub(super) fn comparison(&mut self, comparison: Comparison, a: Value, b: Value) -> Value {
+        let insert = self.builder.ins();
+        let holds = match comparison {
+            Comparison::Equal => insert.icmp(IntCC::Equal, a, b),
+            Comparison::Less => insert.icmp(IntCC::SignedLessThan, a, b),
+            Comparison::Below => insert.icmp(IntCC::UnsignedLessThan, a, b),
+            Comparison::FloatEqual => insert.fcmp(FloatCC::Equal, a, b),
+            Comparison::FloatLess => insert.fcmp(FloatCC::LessThan, a, b),
+            Comparison::FloatLessOrEqual => insert.fcmp(FloatCC::LessThanOrEqual, a, b),
         };
-        let holds = self.builder.ins().fcmp(on_floats, a, b);
         self.builder.ins().uextend(I64, holds)
     }
 }

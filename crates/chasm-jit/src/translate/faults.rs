@@ -2,11 +2,11 @@
 
 use std::mem::offset_of;
 
+use chasm_translate::{Context, Target, Trap, fault_code, fault_recorder};
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{Block, InstBuilder, MemFlagsData, Value};
 
 use super::{SLOT_BYTES, Translator};
-use crate::context::{Context, Trap, fault_code, record_fault};
 
 #[derive(Default)]
 pub struct Faults {
@@ -15,7 +15,7 @@ pub struct Faults {
 }
 
 impl Translator<'_, '_> {
-    pub(super) fn fault_if(&mut self, condition: Value, trap: Trap, values: &[Value]) {
+    pub(super) fn branch_to_fault(&mut self, condition: Value, trap: Trap, values: &[Value]) {
         let (cold, next) = (self.builder.create_block(), self.builder.create_block());
         self.builder.ins().brif(condition, cold, &[], next, &[]);
         self.builder.switch_to_block(next);
@@ -24,11 +24,6 @@ impl Translator<'_, '_> {
             fault_code(trap, self.site),
             [values.first().copied(), values.get(1).copied()],
         ));
-    }
-
-    /// Faults if a call has returned a `Stop`.
-    pub(super) fn fault_on(&mut self, stop: Value) {
-        self.fault_if(stop, Trap::Returned, &[stop]);
     }
 
     pub(super) fn finish_faults(&mut self) {
@@ -54,7 +49,7 @@ impl Translator<'_, '_> {
         self.builder.set_cold_block(common);
         self.builder.switch_to_block(common);
         let context = self.builder.ins().get_pinned_reg(I64);
-        self.call_native(chasm_runtime::call_of!(record_fault, (&mut Context)), &[context]);
+        self.call(fault_recorder(), &[context]);
         let mut results = vec![self.builder.ins().iconst(I32, 1)];
         results.extend(self.function.results.iter().map(|&kind| self.constant(kind, 0)));
         self.builder.ins().return_(&results);

@@ -7,6 +7,7 @@
 use std::mem::offset_of;
 
 use chasm_runtime::calls::{Call, Word};
+use chasm_translate::{Context, Target};
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{self, InstBuilder, MemFlagsData, Value};
 use cranelift_codegen::isa::CallConv;
@@ -15,8 +16,7 @@ use cranelift_jit::JITModule;
 use cranelift_module::Module;
 
 use super::Translator;
-use super::calls::native_signature;
-use crate::context::Context;
+use super::target::native_signature;
 
 /// The most arguments besides the runtime. Keeper `n` passes `n + 1`.
 pub const KEEPERS: usize = 3;
@@ -50,8 +50,7 @@ fn word(index: usize) -> usize {
 }
 
 impl Translator<'_, '_> {
-    /// Like `call_runtime`, for a function without floats.
-    pub(super) fn call_rarely(&mut self, function: Call, arguments: &[Value]) -> Value {
+    pub(super) fn call_through_keeper(&mut self, function: Call, arguments: &[Value]) -> Value {
         let Call { address, parameters, result } = function;
         debug_assert!(parameters.len() == arguments.len() + 1 && !parameters.contains(&Word::Float));
         debug_assert!(matches!(result, Some(Word::Address | Word::Int)));

@@ -2,24 +2,18 @@
 
 mod accumulators;
 mod arithmetic;
-mod calls;
 mod faults;
-mod instances;
 mod keeper;
-mod layers;
-mod maps;
-mod memory;
 mod switches;
+mod target;
 
 use std::mem::offset_of;
 
-use ahash::AHashMap;
 use chasm_ir::flow::Flow;
-use chasm_ir::{BlockId, Constant, Edge, Exit, ExitKind, Function, Instruction, Op, Program, SiteId};
+use chasm_ir::{BlockId, Edge, Exit, ExitKind, Function, Program, SiteId};
 use chasm_runtime::Builtin;
-use chasm_runtime::calls::Helper;
-use chasm_types::{Routine, SlotKind};
-use cranelift_codegen::ir::condcodes::IntCC;
+use chasm_translate::{Context, Source, Target, Trap};
+use chasm_types::SlotKind;
 use cranelift_codegen::ir::types::{F64, I8, I32, I64};
 use cranelift_codegen::ir::{self, AbiParam, Block, BlockArg, InstBuilder, MemFlagsData, Value};
 use cranelift_codegen::isa::CallConv;
@@ -27,8 +21,6 @@ use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use cranelift_jit::JITModule;
 use cranelift_module::{FuncId, Module};
 pub use keeper::{KEEPERS, keeper, keeper_signature};
-
-use crate::context::{Context, Trap};
 
 const SLOT_BYTES: i32 = 8;
 
@@ -45,17 +37,17 @@ pub struct Unit<'a> {
 struct Translator<'a, 'u> {
     unit: &'a mut Unit<'u>,
     function: &'a Function,
+    source: Source<'a>,
     builder: FunctionBuilder<'a>,
     blocks: Vec<Block>,
     values: Vec<Option<Value>>,
     context: Value,
     depth: Value,
     site: SiteId,
-    regions: memory::Regions,
-    /// The arrays that are known to keep their length and their place.
-    fixed_lengths: AHashMap<chasm_ir::Value, i64>,
+    /// For the regions that never overlap.
+    regions: [MemFlagsData; 4],
     accumulators: accumulators::Accumulators,
-    calls: calls::Calls,
+    calls: target::Calls,
     faults: faults::Faults,
 }
 
@@ -118,7 +110,7 @@ pub fn translate(
     into: &mut ir::Function,
     context: &mut FunctionBuilderContext,
 ) {
-    let regions = memory::Regions::new(into);
+    let regions = target::regions(into);
     let mut builder = FunctionBuilder::new(into, context);
     let blocks: Vec<Block> = function.blocks.iter().map(|_| builder.create_block()).collect();
     let depth = builder.append_block_param(blocks[0], I64);
@@ -131,9 +123,10 @@ pub fn translate(
     }
     builder.switch_to_block(blocks[0]);
     let context = builder.ins().get_pinned_reg(I64);
-    let (fixed_lengths, calls, faults) = Default::default();
+    let (calls, faults) = Default::default();
     let flow = Flow::new(function);
     let mut translator = Translator {
+        source: Source::new(unit.program, unit.builtins, function),
         unit,
         function,
         builder,
@@ -143,7 +136,6 @@ pub fn translate(
         depth,
         site: SiteId(0),
         regions,
-        fixed_lengths,
         accumulators: accumulators::Accumulators::new(function, &flow),
         calls,
         faults,
@@ -175,57 +167,14 @@ impl Translator<'_, '_> {
         }
         for instruction in &block.body {
             self.site = instruction.site;
-            self.instruction(instruction);
+            chasm_translate::instruction(self, instruction);
         }
         self.exit(id, &block.exit);
         self.fill_copying_blocks();
     }
 
-    fn instruction(&mut self, instruction: &Instruction) {
-        let (sources, arguments) = (&instruction.arguments[..], self.all(&instruction.arguments));
-        let result_type = || machine_type(self.function.kind(instruction.result()));
-        let result = match instruction.op {
-            Op::Unary(operation) => self.unary(operation, arguments[0]),
-            Op::Binary(operation) => {
-                self.binary(operation, arguments[0], arguments[1], self.function.scalar(sources[1]))
-            }
-            Op::Compare(comparison) => self.compare(comparison, arguments[0], arguments[1]),
-            Op::Select => self.builder.ins().select(arguments[0], arguments[1], arguments[2]),
-            Op::LoadGlobal(slot) => self.load_global(slot, instruction.result()),
-            Op::StoreGlobal(slot) => return self.store_global(slot, sources[0]),
-            Op::Length(_) => self.length(sources[0]),
-            Op::CheckIndex(_) => return self.check_index(sources[0], arguments[1], Trap::ArrayIndex),
-            Op::LoadElement(place) => self.load_element(place, sources[0], arguments[1], result_type()),
-            Op::StoreElement(place) => return self.store_element(place, sources[0], arguments[1], sources[2]),
-            Op::LoadByte => self.load_byte(sources[0], arguments[1]),
-            Op::Push(ty) => return self.push(ty, sources[0], &arguments[1..]),
-            Op::Pop(ty) => return self.pop(ty, sources[0], instruction),
-            Op::FindEntry(ty) => self.find(ty, sources, &arguments),
-            Op::FlatCell => self.flat_cell(sources[0], arguments[1], arguments[2], arguments[3], arguments[4]),
-            Op::FlatNeighbours => {
-                self.flat_neighbours(sources[0], arguments[1], arguments[2], arguments[3], arguments[4])
-            }
-            Op::ViewLayer(ty) => self.view_layer(ty, arguments[0], arguments[1]),
-            Op::GetCell(ty) => self.get_cell(ty, &arguments, instruction),
-            Op::SetCell(ty) => return self.set_cell(ty, &arguments, instruction),
-            Op::TextEqual => self.text_equal(sources[0], sources[1]),
-            Op::TextLess => self.call_support(Helper::TextLess.into(), &arguments),
-            Op::Concatenate => self.concatenate(sources, None),
-            Op::Append { is_owned } => self.concatenate(&sources[1..], Some((arguments[0], is_owned))),
-            Op::Call(callee) => return self.call(callee, &arguments, instruction),
-            Op::Builtin(id, _) => return self.call_builtin(id, &arguments, instruction),
-            Op::Routine(Routine::InstanceNew, ty) => self.new_instance(ty, &arguments, instruction),
-            Op::Routine(routine, ty) => {
-                return self.call_routine(Self::call_runtime, routine, ty, &arguments, instruction);
-            }
-            Op::Retain => return self.retain(arguments[0]),
-            Op::Release => return self.release(arguments[0]),
-        };
-        self.values[instruction.result().index()] = Some(result);
-    }
-
     fn exit(&mut self, from: BlockId, exit: &Exit) {
-        let arguments = self.all(&exit.arguments);
+        let arguments = chasm_translate::values(self, &exit.arguments);
         let edges: Vec<(Block, Vec<BlockArg>)> = exit.edges.iter().map(|edge| self.edge(from, edge)).collect();
         match exit.kind {
             ExitKind::Unreachable => {
@@ -251,89 +200,12 @@ impl Translator<'_, '_> {
     }
 
     fn value(&mut self, value: chasm_ir::Value) -> Value {
-        match self.function.constant(value) {
-            None => self.values[value.index()].expect("definitions come before uses"),
-            Some(Constant::Scalar(bits)) => self.constant(self.function.kind(value), bits),
-            Some(Constant::Object(index)) => self.load_object(index),
-        }
+        chasm_translate::value(self, value)
     }
 
-    fn all(&mut self, values: &[chasm_ir::Value]) -> Vec<Value> {
-        values.iter().map(|&value| self.value(value)).collect()
-    }
-
-    fn constant(&mut self, kind: SlotKind, bits: u64) -> Value {
-        if kind == SlotKind::Float { self.builder.ins().f64const(f64::from_bits(bits)) } else { self.int(bits as i64) }
-    }
-
-    fn int(&mut self, value: i64) -> Value {
-        self.builder.ins().iconst(I64, value)
-    }
-
-    fn plus(&mut self, value: Value, constant: i64) -> Value {
-        let constant = self.int(constant);
-        self.builder.ins().iadd(value, constant)
-    }
-
-    /// 1 or 0, in 64 bits.
-    fn test(&mut self, condition: IntCC, a: Value, b: Value) -> Value {
-        let holds = self.builder.ins().icmp(condition, a, b);
-        self.builder.ins().uextend(I64, holds)
-    }
-
-    /// Goes on in a new block if the condition holds, and else jumps with a value.
-    fn require(&mut self, condition: Value, otherwise: Block, value: Value) {
-        let next = self.builder.create_block();
-        self.builder.ins().brif(condition, next, &[], otherwise, &[value.into()]);
-        self.builder.switch_to_block(next);
-    }
-
-    /// The value that `code` gives either at its end, or early through `require` and the block that it is handed.
-    fn merged(&mut self, code: impl FnOnce(&mut Self, Block) -> Value) -> Value {
-        let done = self.builder.create_block();
-        let last = code(self, done);
-        let result = self.builder.append_block_param(done, self.builder.func.dfg.value_type(last));
-        self.builder.ins().jump(done, &[last.into()]);
-        self.builder.switch_to_block(done);
-        result
-    }
-
-    /// Goes on in a new block if the condition holds.
-    fn require_or_leave(&mut self, condition: Value, otherwise: Block) {
-        let next = self.builder.create_block();
-        self.builder.ins().brif(condition, next, &[], otherwise, &[]);
-        self.builder.switch_to_block(next);
-    }
-
-    fn require_below(&mut self, value: Value, limit: Value, otherwise: Block) {
-        let is_below = self.builder.ins().icmp(IntCC::UnsignedLessThan, value, limit);
-        self.require_or_leave(is_below, otherwise);
-    }
-
-    /// The value that `quick` gives, or if that leaves for the block that it is handed, the one that `slow` gives.
-    fn quick_or_slow(
-        &mut self,
-        quick: impl FnOnce(&mut Self, Block) -> Value,
-        slow: impl FnOnce(&mut Self) -> Value,
-    ) -> Value {
-        self.merged(|this, done| {
-            let slow_way = this.builder.create_block();
-            this.builder.set_cold_block(slow_way);
-            let value = quick(this, slow_way);
-            this.builder.ins().jump(done, &[value.into()]);
-            this.builder.switch_to_block(slow_way);
-            slow(this)
-        })
-    }
-
-    /// Runs code, out of line, if the condition holds.
-    fn rarely(&mut self, condition: Value, code: impl FnOnce(&mut Self)) {
-        let (rare, next) = (self.builder.create_block(), self.builder.create_block());
-        self.builder.set_cold_block(rare);
-        self.builder.ins().brif(condition, rare, &[], next, &[]);
-        self.builder.switch_to_block(rare);
-        code(self);
-        self.builder.ins().jump(next, &[]);
-        self.builder.switch_to_block(next);
+    /// Loaded each time, which for what is seldom needed is cheaper than keeping it in a register.
+    fn fresh_context_field(&mut self, offset: usize) -> Value {
+        let context = self.builder.ins().get_pinned_reg(I64);
+        self.builder.ins().load(I64, MemFlagsData::trusted(), context, offset as i32)
     }
 }

@@ -1,5 +1,6 @@
 //! Choosing among many blocks by an int.
 
+use chasm_translate::Target;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I32;
 use cranelift_codegen::ir::{Block, BlockArg, Inst, InstBuilder, JumpTableData, Value};

@@ -1,9 +1,10 @@
-//! What machine code shares with its caller, and how it reports a fault there.
+//! What compiled code shares with its caller, and how it reports a fault there.
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use chasm_ir::SiteId;
+use chasm_runtime::calls::Call;
 use chasm_runtime::{Runtime, Stop};
 use chasm_types::Slot;
 
@@ -13,15 +14,15 @@ pub struct Context {
     pub globals: *mut Slot,
     pub interrupt: *const AtomicBool,
     pub runtime: *mut Runtime,
-    /// A fault's code and its two values, for [`record_fault`].
+    /// A fault's code and its two values, for the [`fault_recorder`].
     pub fault: [u64; 3],
-    /// For the keeper: a function and its arguments. The result replaces the function.
+    /// For a back end's own way to [call rarely](crate::Target::call_rarely).
     pub rare_call: [u64; 4],
-    sites: *mut Vec<SiteId>,
+    pub sites: *mut Vec<SiteId>,
     pub stop: Option<Stop>,
 }
 
-/// The faults that machine code detects itself, each with up to two values.
+/// The faults that compiled code detects itself, each with up to two values.
 #[derive(Clone, Copy)]
 #[repr(u64)]
 pub enum Trap {
@@ -58,15 +59,18 @@ pub fn fault_code(trap: Trap, site: SiteId) -> i64 {
     i64::from(site.0) << 8 | trap as i64
 }
 
-/// # Safety
-/// Machine code has put a fault in the context.
-pub unsafe extern "C" fn record_fault(context: &mut Context) {
-    // SAFETY: the caller's promise.
+/// It takes the context, once a fault has been put there.
+pub fn fault_recorder() -> Call {
+    chasm_runtime::call_of!(record_fault, (&mut Context))
+}
+
+unsafe extern "C" fn record_fault(context: &mut Context) {
+    // SAFETY: compiled code has put a fault in the context.
     unsafe {
         let [code, a, b] = context.fault;
         let stop = match std::mem::transmute::<u64, Trap>(code & 0xff) {
             Trap::InCallee => context.stop.take(),
-            Trap::Returned => std::mem::transmute::<Slot, Option<Stop>>(a),
+            Trap::Returned => std::mem::transmute::<usize, Option<Stop>>(a as usize),
             Trap::ArrayIndex => Some(Stop::array_index(a as i64, b as usize)),
             Trap::StringIndex => Some(Stop::string_index(a as i64, b as usize)),
             Trap::EmptyPop => Some(Stop::empty_pop()),
