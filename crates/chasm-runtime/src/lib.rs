@@ -189,12 +189,15 @@ impl Runtime {
         let output = Output::by_line(std::io::sink());
         // SAFETY: the caller's promise.
         let mut next = unsafe { Runtime::new(Settings { max_memory, debug_heap, output, ..Settings::default() }) };
-        next.swap_surroundings(self);
+        // SAFETY: likewise.
+        unsafe { next.swap_surroundings(self) };
         next.holdings = self.holdings.for_successor();
         next
     }
 
-    pub fn swap_surroundings(&mut self, other: &mut Runtime) {
+    /// # Safety
+    /// No program is running in either.
+    pub unsafe fn swap_surroundings(&mut self, other: &mut Runtime) {
         std::mem::swap(&mut self.hosts, &mut other.hosts);
         std::mem::swap(&mut self.interrupt, &mut other.interrupt);
         std::mem::swap(&mut self.settings, &mut other.settings);

@@ -172,7 +172,8 @@ impl Instance {
         let mut next = Instance::unlinked(program.clone(), runtime, self.machine.watchdog.clone());
         next.has_started = self.has_started;
         if let Err(stopped) = next.link(program, &[]).and_then(|()| fill(&mut next, &mut heritage)) {
-            self.runtime.swap_surroundings(&mut next.runtime);
+            // SAFETY: both are borrowed mutably, so nothing is running.
+            unsafe { self.runtime.swap_surroundings(&mut next.runtime) };
             return Err(stopped);
         }
         next.clean_bytes = next.runtime.heap.used_bytes();

@@ -12,6 +12,7 @@ use chasm_runtime::{List, NewString, Restored, Runtime, Template};
 use support::{Capture, assert_says, instance, on_each_back_end, sources};
 
 thread_local! {
+    static LENT: Cell<*mut Heap> = const { Cell::new(std::ptr::null_mut()) };
     static STRING: Cell<Option<NewString>> = const { Cell::new(None) };
     static LIST: Cell<Option<List<i64>>> = const { Cell::new(None) };
     static RESTORED: Cell<Option<Restored>> = const { Cell::new(None) };
@@ -71,6 +72,18 @@ chasm::builtins! {
         TERM.replace(Some(x)).unwrap_or(x).to_int()
     }
 
+    /// Lends its heap to a second instance's builtin.
+    fn lend_heap(heap: &mut Heap) {
+        LENT.set(heap);
+        instance("swap_heaps()", &with_own(Options::default()), Settings::default()).start().unwrap();
+    }
+
+    /// Swaps its heap with the one that has been lent.
+    fn swap_heaps(heap: &mut Heap) {
+        // SAFETY: `lend_heap` is waiting. A scoped thread-local does the same without `unsafe`.
+        std::mem::swap(heap, unsafe { &mut *LENT.get() });
+    }
+
     /// The score.
     fn score(score: &mut Score) -> i64 {
         score.0
@@ -96,6 +109,18 @@ fn a_builtin_with_a_core_name_is_called_as_itself() {
         assert_eq!(capture.take(), "42|2|colour 7|3");
         assert_says(chasm::compile(sources(r#"n :: int = floor("a")"#), &options), "E002");
     });
+}
+
+#[test]
+fn exchanging_two_instances_heaps_ends_the_process_before_either_script_goes_on() {
+    const IN_CHILD: &str = "CHASM_TEST_EXCHANGE";
+    if std::env::var_os(IN_CHILD).is_some() {
+        return instance("lend_heap()", &with_own(Options::default()), Settings::default()).start().unwrap();
+    }
+    let mut child = std::process::Command::new(std::env::current_exe().unwrap());
+    let output = child.args(["exchanging_two", "--nocapture"]).env(IN_CHILD, "1").output().unwrap();
+    assert!(!output.status.success() && !String::from_utf8_lossy(&output.stdout).contains("test result"));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("exchanged the heaps of two instances"));
 }
 
 #[test]

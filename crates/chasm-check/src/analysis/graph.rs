@@ -1,12 +1,12 @@
 //! What each function and closure does by itself, and what it calls.
 
-use ahash::AHashMap;
+use ahash::{AHashMap, AHashSet};
 use chasm_syntax::{Code, Diagnostic, Span};
 use chasm_types::{Routine, Signature, Type, Types};
 
 use super::moves::Moves;
 use super::{Numbering, spread};
-use crate::typed::{AttributeId, Expression, Function, FunctionId, Kind, Provenance, Storage};
+use crate::typed::{AttributeId, Expression, Function, FunctionId, Kind, LocalId, Provenance, Storage};
 
 /// Its nodes are the functions, and then all their closures.
 pub struct Graph {
@@ -24,7 +24,9 @@ pub struct Node {
     /// The closures that it makes.
     pub closures: Vec<(usize, Span)>,
     /// For the function that calls the values of a function type, that type.
-    pub dispatches: Option<Type>,
+    dispatches: Option<Type>,
+    /// The types of the function values that it calls, or passes on to be called, without knowing where they are from.
+    pub calls_values: Vec<(Type, Span)>,
     /// For a closure that is kept, its type.
     pub kept_as: Option<Type>,
     /// Of the attributes used, the one that is initialised last.
@@ -36,7 +38,17 @@ pub struct Node {
 }
 
 impl Graph {
-    pub fn new(functions: &mut [Function], types: &Types, builtins: &[&Signature]) -> Graph {
+    /// `only_called` has the parameters that hold a function and do not keep it.
+    pub fn new(
+        functions: &mut [Function],
+        types: &Types,
+        builtins: &[&Signature],
+        only_called: &[(FunctionId, LocalId)],
+    ) -> Graph {
+        let own = only_called.iter().filter(|(id, local)| local.index() < functions[id.index()].parameter_count);
+        let dispatchers = (0..functions.len()).filter(|&index| functions[index].dispatches().is_some());
+        let only_called: AHashSet<(usize, usize)> =
+            own.map(|(id, local)| (id.index(), local.index())).chain(dispatchers.map(|index| (index, 0))).collect();
         let closures =
             Numbering::new([functions.len()].into_iter().chain(functions.iter().map(|one| one.closures.len())));
         let nodes = (0..closures.len()).map(|_| Node::default()).collect();
@@ -49,6 +61,13 @@ impl Graph {
             }
             let (locals, dispatches) = (std::mem::take(&mut function.locals), function.dispatches());
             graph.nodes[index].dispatches = dispatches;
+            let is_kept: Vec<bool> = function.closures.iter().map(|closure| closure.is_kept).collect();
+            // A caller answers for what it has passed.
+            let is_known = |value: &Expression| match value.kind {
+                Kind::Closure(position) => !is_kept[position],
+                Kind::Local(id) => only_called.contains(&(index, id.index())),
+                _ => false,
+            };
             for (node, body) in [index].into_iter().chain(first..).zip(function.bodies()) {
                 let is_own = |place: &Expression| match place.root().kind {
                     Kind::Local(id) => {
@@ -57,7 +76,14 @@ impl Graph {
                     }
                     _ => false,
                 };
-                body.walk(&mut |expression| graph.nodes[node].note(expression, first, is_own, types, builtins));
+                body.walk(&mut |expression| {
+                    graph.nodes[node].note(expression, first, is_own, types, builtins);
+                    let Kind::Call(callee, arguments) = &expression.kind else { return };
+                    let called =
+                        arguments.iter().enumerate().filter(|one| only_called.contains(&(callee.index(), one.0)));
+                    let unknown = called.filter(|(_, value)| !is_known(value));
+                    graph.nodes[node].calls_values.extend(unknown.map(|(_, value)| (value.ty, expression.span)));
+                });
             }
             function.locals = locals;
         }

@@ -27,8 +27,11 @@ pub fn check_order(program: &mut Program, graph: &Graph, diagnostics: &mut Vec<D
             reach.enter(initialiser.index(), None);
             while let Some((node, call)) = reach.next() {
                 if let Some((used, span)) = graph.nodes[node].last_attribute.filter(|(used, _)| used.index() >= index) {
-                    let error =
-                        too_early(&program.attributes[used.index()], attribute, call, "this call comes too early");
+                    let message = match program.attributes[..index].iter().any(|kept| kept.span == call) {
+                        true => "after a reload this may hold any function, which a later initialiser could call",
+                        false => "this call comes too early",
+                    };
+                    let error = too_early(&program.attributes[used.index()], attribute, call, message);
                     diagnostics.push(error.label(span, "it is used here"));
                 }
             }
@@ -80,7 +83,8 @@ impl<'a> Reach<'a> {
         if node.loads_functions {
             self.admit_any_closure(call.unwrap_or_default());
         }
-        if let (Some(ty), Some(call)) = (node.dispatches, call) {
+        for &(ty, span) in &node.calls_values {
+            let call = call.unwrap_or(span);
             self.called.insert(ty);
             self.pending.extend(self.made.remove(&ty).into_iter().flatten().map(|closure| (closure, call)));
         }

@@ -21,7 +21,7 @@ pub fn analyse(program: &mut Program, builtins: &[&Signature], diagnostics: &mut
     entries::add_written_entries(functions, types, builtins);
     let called_parameters = keeping::find_kept_closures(functions, types, diagnostics);
     unread::report_lost_writes(functions, types, diagnostics);
-    let graph = graph::Graph::new(functions, types, builtins);
+    let graph = graph::Graph::new(functions, types, builtins, &called_parameters);
     graph.report_dropped_results(functions, diagnostics);
     waiting::find_waits(program, called_parameters, diagnostics);
     let Program { functions, types, tasks, .. } = program;

@@ -16,6 +16,8 @@ use crate::{Runtime, Stop};
 /// Compiled code trusts that `read` takes just the slots that `PASSED` describes. It borrows only for `'call`.
 pub unsafe trait Argument<'call>: Sized {
     const PASSED: Passed;
+    /// Whether it lends the heap, by itself or within the runtime.
+    const HAS_HEAP: bool = false;
 
     /// # Safety
     /// Unless this is a context, `next` points to slots of the right type, whose value outlives `'call`. The runtime
@@ -190,10 +192,11 @@ arguments! {
 }
 
 macro_rules! contexts {
-    ($([$($generics:tt)*] $ty:ty, |$runtime:ident| $value:expr;)*) => {$(
+    ($([$($generics:tt)*] $ty:ty, $has_heap:literal, |$runtime:ident| $value:expr;)*) => {$(
         // SAFETY: a context takes no slot.
         unsafe impl<'call, $($generics)*> Argument<'call> for &'call mut $ty {
             const PASSED: Passed = Passed::Context;
+            const HAS_HEAP: bool = $has_heap;
 
             #[inline(always)]
             unsafe fn read(runtime: *mut Runtime, _: &mut *const Slot) -> Result<Self, Stop> {
@@ -206,9 +209,9 @@ macro_rules! contexts {
 }
 
 contexts! {
-    [] Runtime, |runtime| Ok(runtime);
-    [] Heap, |runtime| Ok(&mut runtime.heap);
-    [State: Host] State, |runtime| {
+    [] Runtime, true, |runtime| Ok(runtime);
+    [] Heap, true, |runtime| Ok(&mut runtime.heap);
+    [State: Host] State, false, |runtime| {
         runtime.host().ok_or_else(|| Stop::fault("the host has not set this function up"))
     };
 }

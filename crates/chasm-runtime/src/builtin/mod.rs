@@ -140,7 +140,8 @@ macro_rules! builtins {
             let function = |$($parameter),*| named($($parameter),*);
             // SAFETY: the signature above comes from the same types, and back ends pass what it says.
             unsafe {
-                $crate::run_builtin::<$result>(SIGNATURE.effect, runtime, slots, |_next| {
+                let has_heap = false $(|| <$ty as $crate::Argument>::HAS_HEAP)*;
+                $crate::run_builtin::<$result>(SIGNATURE.effect, has_heap, runtime, slots, |_next| {
                     Ok(function($($crate::lend::<$ty>(&_call, runtime, _next)?),*))
                 })
             }
@@ -193,6 +194,24 @@ pub unsafe fn lend<'call, Taken: Argument<'call>>(
     unsafe { Taken::read(runtime, next) }
 }
 
+/// A builtin that runs a second instance can come to hold two heaps, and `mem::swap` is safe. Neither script could go on
+/// after that, nor be dropped.
+struct LentHeap(*const Runtime, crate::heap::HeapId);
+
+impl Drop for LentHeap {
+    #[inline(always)]
+    fn drop(&mut self) {
+        #[cold]
+        extern "C" fn abort() -> ! {
+            panic!("a builtin has exchanged the heaps of two instances")
+        }
+        // SAFETY: the builtin's borrow of the runtime is over, and the call is not.
+        if unsafe { (*self.0).heap.id } != self.1 {
+            abort()
+        }
+    }
+}
+
 /// The body of a [`Glue`].
 ///
 /// # Safety
@@ -201,6 +220,7 @@ pub unsafe fn lend<'call, Taken: Argument<'call>>(
 #[inline(always)]
 pub unsafe fn run_builtin<Given: Outcome>(
     effect: Effect,
+    has_heap: bool,
     runtime: *mut Runtime,
     slots: *mut Slot,
     call: impl FnOnce(&mut *const Slot) -> Result<Given, Stop>,
@@ -208,7 +228,12 @@ pub unsafe fn run_builtin<Given: Outcome>(
     // SAFETY: the caller's promise. The borrow of the runtime that `call` may have made is over when it returns.
     unsafe {
         let changed = (effect == Effect::ChangesObject).then(|| *slots);
-        let stop = Stop::guard(|| call(&mut slots.cast_const())?.give(&mut *runtime, &mut { slots }));
+        let stop = Stop::guard(|| {
+            let lent = has_heap.then(|| LentHeap(runtime, (*runtime).heap.id));
+            let given = call(&mut slots.cast_const());
+            drop(lent);
+            given?.give(&mut *runtime, &mut { slots })
+        });
         let refused = changed.and_then(|object| (*runtime).heap.object_changed(object));
         stop.or(refused)
     }

@@ -14,6 +14,9 @@ defclass Couple[A, B] do\nfield0 :: A\nfield1 :: B\nend
 defp same[T](value :: T) :: T do value end
 defp exchange[T](first :: ref T, second :: ref T) do\nfirst, second = second, first\nend";
 
+const TASK: &str = "defp pause() do wait(0.125) end
+def main() do\ntask = task_new(scene)\nwhile not task.done do task.update(0.125) end\nend\n";
+
 /// The text of both twins.
 pub fn program(seed: u64) -> String {
     let mut generator = Generator::new(seed);
@@ -33,7 +36,11 @@ pub fn program(seed: u64) -> String {
             parts.push(generator.hook(hook));
         }
     }
-    parts.push(if generator.chance(50) { generator.hook("main") } else { generator.entry_point() });
+    parts.push(match generator.below(6) {
+        0 => generator.hook("main"),
+        1 => format!("{}def {}() do\n{}\nend", either(TASK, ""), either("scene", "main"), generator.entry_point(true)),
+        _ => generator.entry_point(false),
+    });
     for ty in &generator.types {
         if let Type::Function(callable) = ty {
             parts.push(generator.dispatcher(callable));
@@ -170,12 +177,12 @@ impl Generator {
         self.scoped(|this| {
             let takes_time = name == "on_tick";
             let parameter = takes_time.then(|| format!("{} :: float", this.declare_constant("dt", &Type::Float)));
-            format!("def {name}({}) do\n{}\nend", parameter.unwrap_or_default(), this.entry_point())
+            format!("def {name}({}) do\n{}\nend", parameter.unwrap_or_default(), this.entry_point(false))
         })
     }
 
-    fn entry_point(&mut self) -> String {
-        self.body = Body { ranks_allowed: usize::MAX, ..Body::default() };
+    fn entry_point(&mut self, may_wait: bool) -> String {
+        self.body = Body { ranks_allowed: usize::MAX, may_wait, ..Body::default() };
         let first_local = self.variables.len();
         let mut lines = self.repeat(1, 4, Self::local);
         self.body.statements_left = self.between(6, 24);

@@ -135,6 +135,8 @@ pub struct Body {
     /// A closure's, until it has called another of that rank.
     pub own_rank: Option<usize>,
     pub closure_depth: usize,
+    /// In the rich twin it is a task's function. Nothing else runs while it waits, so the plain twin just goes on.
+    pub may_wait: bool,
     /// How many more statements can be written. At zero, expressions hold none either.
     pub statements_left: usize,
 }

@@ -15,6 +15,7 @@ mod pipelines;
 mod places;
 mod run;
 mod scalars;
+mod sealing;
 mod shorthands;
 mod statements;
 #[path = "../support/mod.rs"]
@@ -24,7 +25,7 @@ mod types;
 
 use std::path::Path;
 
-use chasm::{Backend, Exposure, Optimisation, Options};
+use chasm::{Backend, Exposure, Optimisation, Options, Sources};
 use run::Outcome;
 use twins::Twin;
 
@@ -84,20 +85,23 @@ fn setting(name: &str, default: u64) -> u64 {
 }
 
 fn check(source: &str, twin: &str, configurations: &[(&str, Options)]) -> Result<Outcome, String> {
-    let mut outcomes = configurations
-        .iter()
-        .map(|(name, options)| run::run(source, options).map_err(|problem| format!("{name}: {problem}")));
+    let alone = |source| Sources::from_text("random.chasm", source);
+    let run = |sources, name: &str, options| run::run(sources, options).map_err(|problem| format!("{name}: {problem}"));
+    let mut outcomes = configurations.iter().map(|(name, options)| run(alone(source), name, options));
     let expected = outcomes.next().expect("there is a configuration")?;
     for (outcome, (name, _)) in outcomes.zip(&configurations[1..]) {
         if let Some(difference) = expected.difference(&outcome?) {
             return Err(format!("{name}: {difference}"));
         }
     }
-    let plain = run::run(twin, &configurations[0].1).map_err(|problem| format!("plain twin: {problem}"))?;
-    match plain.shared_by_twins().difference(&expected.shared_by_twins()) {
-        Some(difference) => Err(format!("by its plain twin: {difference}")),
-        None => Ok(expected),
+    for (name, other) in [("plain twin", Some(alone(twin))), ("sealed module", sealing::sealed(source))] {
+        let Some(other) = other else { continue };
+        let other = run(other, name, &configurations[0].1)?;
+        if let Some(difference) = other.shared_by_twins().difference(&expected.shared_by_twins()) {
+            return Err(format!("by its {name}: {difference}"));
+        }
     }
+    Ok(expected)
 }
 
 /// Programs that all faulted at once would agree too, and prove nothing.

@@ -19,12 +19,12 @@ pub struct Outcome {
 }
 
 /// An error is something wrong whatever the other configurations do.
-pub fn run(source: &str, options: &Options) -> Result<Outcome, String> {
-    catch_unwind(AssertUnwindSafe(|| compile_and_run(source, options))).unwrap_or_else(|_| Err("it panicked".into()))
+pub fn run(sources: Sources, options: &Options) -> Result<Outcome, String> {
+    catch_unwind(AssertUnwindSafe(|| compile_and_run(sources, options))).unwrap_or_else(|_| Err("it panicked".into()))
 }
 
-fn compile_and_run(source: &str, options: &Options) -> Result<Outcome, String> {
-    let program = chasm::compile(Sources::from_text("random.chasm", source), options)
+fn compile_and_run(sources: Sources, options: &Options) -> Result<Outcome, String> {
+    let program = chasm::compile(sources, options)
         .map_err(|report| format!("it does not compile\n{}", report.render(Color::Never)))?;
     let capture = Capture::default();
     let settings = Settings {

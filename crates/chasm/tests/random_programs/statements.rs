@@ -4,6 +4,7 @@ use crate::generator::{Generator, Variable};
 use crate::literals::{EXTREME_INTS, int_text};
 use crate::places::Place;
 use crate::scalars::COMPARISONS;
+use crate::twins::either;
 use crate::types::{LONGEST_LIST, SHORTEST_LIST, Type};
 
 impl Generator {
@@ -20,7 +21,12 @@ impl Generator {
         self.body.statements_left = self.body.statements_left.saturating_sub(1);
         let may_nest = self.body.statements_left > 0;
         loop {
+            let may_wait = self.body.may_wait && self.body.closure_depth == 0;
             let statement = match self.below(76) {
+                _ if may_wait && self.chance(25) => {
+                    let wait = self.pick(&["next_frame()", "wait(0.25)", "wait_all([pause, pause])"]);
+                    Some(either(format!("{wait}\n"), "") + &self.print())
+                }
                 0..5 => Some(self.local()),
                 5..12 => self.assignment(),
                 12..16 => self.arithmetic_assignment(),
