@@ -4,12 +4,13 @@
 //!
 //! An object of a cyclic type is *watched*: the top bit of its count is set, so a release takes the same slow way as one
 //! that reaches zero. That clears the bit and makes the object a *suspect*. A round takes the suspects as its first
-//! *members*, and has three phases, between whose steps the program goes on:
+//! *members*, and has four phases, between whose steps the program goes on:
 //!
 //! 1. Scanning records each member's references, tallies them, and adds what they lead to.
 //! 2. Marking follows those records from each member that has been released since, or whose count is not its tally.
-//!    Nothing outside the unmarked members referred to them when scanning ended, so they are dead.
-//! 3. Sweeping empties the dead, which counting then frees one by one.
+//!    Those that it reaches leave the round. Nothing outside the rest referred to them when scanning ended, so they are dead.
+//! 3. Emptying releases what the dead hold of the living.
+//! 4. Freeing gives their blocks back, whatever their counts.
 //!
 //! A step can come in any allocation, and relies on these rules:
 //!
@@ -21,7 +22,7 @@ use chasm_types::{Purpose, Slot, Type};
 
 use super::instance::Identity;
 use super::paged::Paged;
-use super::{Array, Heap, identity, retain};
+use super::{Array, Heap, identity};
 
 pub(super) const WATCHED: u64 = 1 << 63;
 
@@ -31,30 +32,36 @@ const POSITION_SHIFT: u32 = 3;
 /// Past these an object is not listed or a reference not recorded, which only keeps things alive.
 const MOST_LISTED: usize = (u32::MAX >> POSITION_SHIFT) as usize;
 const MOST_RECORDED: usize = u32::MAX as usize - 2;
+const MOST_FOLLOWED_AT_ONCE: u32 = 8;
 
 /// In place of a tally.
 const MARKED: u32 = u32::MAX;
 const UNSEEN: u32 = u32::MAX - 1;
 
 // Each unit of work should take about as long as any other, which keeps frames even.
-const SCAN_WORK: i64 = 4;
-const RECORD_WORK: i64 = 3;
-const MARK_WORK: i64 = 2;
-const KEEP_WORK: i64 = 2;
-const FREE_WORK: i64 = 8;
-const REFERENCE_WORK: i64 = 2;
+const SCAN_WORK: i64 = 8;
+const RECORD_WORK: i64 = 6;
+const LOOK_WORK: i64 = 3;
+const KEEP_WORK: i64 = 6;
+const FOLLOW_WORK: i64 = 3;
+const SKIP_WORK: i64 = 2;
+const EMPTY_WORK: i64 = 5;
+const REFERENCE_WORK: i64 = 3;
+const FREE_WORK: i64 = 6;
 /// How much work is saved up for a step.
-const STEP_WORK: i64 = 2048;
+const STEP_WORK: i64 = 4096;
+/// A round that takes less is followed by a rest, or a small heap would be scanned over and over for a few dead.
+const SHORTEST_ROUND_WORK: i64 = 1 << 19;
 /// The debug mode also takes this step at each allocation, so that short programs meet every phase.
-const DEBUG_STEP_WORK: i64 = 11;
+const DEBUG_STEP_WORK: i64 = 23;
 /// Other memory brings the collector on as well, since a dead cycle may hold a great deal.
-pub(super) const BYTES_FOR_EACH_WORK: usize = 16;
+pub(super) const BYTES_FOR_EACH_WORK: usize = 8;
 
 /// What making cyclic objects with this many references pays for. It is over one and a half times the work of freeing
 /// them, so the dead stay within about the size of the living. One that counting frees is refunded.
 #[inline(always)]
 pub(super) fn work_for(objects: usize, references: usize) -> i64 {
-    (objects * 24 + references * 8) as i64
+    (objects * 36 + references * 14) as i64
 }
 
 #[derive(Default)]
@@ -66,7 +73,9 @@ pub(super) struct Collector {
     /// Which value of the [`LIST`] bit means the members.
     members_list: u32,
     phase: Phase,
-    /// The member that the phase has come to, and while scanning, its element.
+    /// What the round has taken so far.
+    work_done: i64,
+    /// The member that the phase has come to, and its element.
     next: usize,
     element: usize,
     /// Ranges of the records whose members have yet to be marked.
@@ -77,7 +86,7 @@ pub(super) struct Collector {
 
 #[derive(Clone, Copy, Default)]
 struct Member {
-    /// 0 once counting has freed it.
+    /// 0 once it has been marked, or counting has freed it.
     object: Slot,
     tally: u32,
     /// Its records start where those of the member before it end.
@@ -90,7 +99,8 @@ enum Phase {
     Idle,
     Scanning,
     Marking,
-    Sweeping,
+    Emptying,
+    Freeing,
 }
 
 /// Whether it is in one of the lists, and where.
@@ -129,27 +139,24 @@ impl Collector {
         }
     }
 
-    /// Takes a dead object off its list, and says whether it can be freed now. One that the sweep has yet to reach is
-    /// left for it, or the first cut in a long ring would free all of it in one step.
+    /// Takes an object that counting is about to free off its list.
     ///
     /// # Safety
     /// It is of a cyclic type.
     #[inline(always)]
-    pub unsafe fn forget(&mut self, object: Slot) -> bool {
+    pub unsafe fn forget(&mut self, object: Slot) {
         // SAFETY: the caller's promise, and the suspects are alive.
         unsafe {
-            let Some((list, position)) = listing(identity(object)) else { return true };
-            if list != self.members_list {
-                self.suspects.swap_remove(position);
-                let moved = self.suspects.get(position);
-                moved.iter().for_each(|moved| set_listing(identity(moved.object), Some((list, position))));
-            } else if self.phase == Phase::Sweeping && self.members[position].tally != MARKED {
-                return false;
-            } else {
-                self.members[position].object = 0;
+            match listing(identity(object)) {
+                None => {}
+                Some((list, position)) if list == self.members_list => self.members[position].object = 0,
+                Some((list, position)) => {
+                    self.suspects.swap_remove(position);
+                    let moved = self.suspects.get(position);
+                    moved.iter().for_each(|moved| set_listing(identity(moved.object), Some((list, position))));
+                }
             }
         }
-        true
     }
 
     /// Starts to watch a member when the round first meets it.
@@ -180,33 +187,48 @@ impl Collector {
     }
 
     #[inline(always)]
-    fn follow_later(&mut self, start: u32, end: u32) {
+    fn keep(&mut self, position: usize, work: &mut i64) {
+        let member = &mut self.members[position];
+        if std::mem::replace(&mut member.tally, MARKED) == MARKED {
+            return;
+        }
+        let (object, end) = (std::mem::take(&mut member.object), member.records_end);
+        let start = position.checked_sub(1).map_or(0, |before| self.members[before].records_end);
+        *work -= KEEP_WORK;
         if start < end {
             self.unfollowed.push((start, end));
         }
+        if object != 0 {
+            // SAFETY: a member that is not 0 is alive.
+            let object = unsafe { identity(object) };
+            set_listing(object, None);
+            if object.count & WATCHED == 0 {
+                self.suspect(object);
+            }
+        }
     }
 
+    #[inline(never)]
     fn mark(&mut self, work: &mut i64) {
         while *work > 0 {
-            *work -= MARK_WORK;
-            let position = if let Some((start, end)) = self.unfollowed.pop() {
-                self.follow_later(start + 1, end);
-                self.records[start as usize] as usize
-            } else if let Some(&Member { object, tally, .. }) = self.members.get(self.next) {
-                self.next += 1;
-                // SAFETY: a member that is not 0 is alive.
-                if tally == MARKED || object != 0 && unsafe { identity(object) }.count == WATCHED | u64::from(tally) {
-                    continue;
+            if let Some((start, end)) = self.unfollowed.pop() {
+                let stop = end.min(start.saturating_add(MOST_FOLLOWED_AT_ONCE));
+                if stop < end {
+                    self.unfollowed.push((stop, end));
                 }
+                *work -= FOLLOW_WORK * i64::from(stop - start);
+                (start..stop).for_each(|record| self.keep(self.records[record as usize] as usize, work));
+            } else if let Some(&Member { object, tally, .. }) = self.members.get(self.next) {
+                *work -= LOOK_WORK;
                 // Even one that has been freed may have been the way to others when scanning ended.
-                self.next - 1
+                // SAFETY: a member that is not 0 is alive.
+                if object == 0 || unsafe { identity(object) }.count != WATCHED | u64::from(tally) {
+                    self.keep(self.next, work);
+                }
+                self.next += 1;
             } else {
-                (self.phase, self.next) = (Phase::Sweeping, 0);
+                (self.phase, self.next) = (Phase::Emptying, 0);
                 return;
-            };
-            if std::mem::replace(&mut self.members[position].tally, MARKED) != MARKED {
-                let start = position.checked_sub(1).map_or(0, |before| self.members[before].records_end);
-                self.follow_later(start, self.members[position].records_end);
             }
         }
     }
@@ -217,8 +239,7 @@ impl Heap {
     #[inline(always)]
     pub(super) fn collect_if_due(&mut self) {
         if self.pool.allowance < 0 {
-            self.step(STEP_WORK - self.pool.allowance);
-            self.pool.allowance = STEP_WORK;
+            self.pool.allowance = STEP_WORK + self.step(STEP_WORK - self.pool.allowance);
         }
     }
 
@@ -259,29 +280,34 @@ impl Heap {
         }
     }
 
-    /// Stops early if a round ends.
+    /// Stops early if a round ends, and then gives the rest that is due, as work.
     #[inline(never)]
-    fn step(&mut self, mut work: i64) {
-        let (collector, allowance) = (&mut self.collector, self.pool.allowance);
-        if collector.is_paused {
-            return;
+    fn step(&mut self, budget: i64) -> i64 {
+        let (collector, allowance, mut work) = (&mut self.collector, self.pool.allowance, budget);
+        if collector.is_paused || collector.phase == Phase::Idle && collector.suspects.is_empty() {
+            return 0;
         }
-        if collector.phase == Phase::Idle && !collector.suspects.is_empty() {
+        if collector.phase == Phase::Idle {
             std::mem::swap(&mut collector.suspects, &mut collector.members);
             (collector.members_list, collector.phase) = (collector.members_list ^ LIST, Phase::Scanning);
+            collector.work_done = 0;
         }
         while work > 0 {
             match self.collector.phase {
                 Phase::Idle => break,
                 Phase::Scanning => self.scan(&mut work),
                 Phase::Marking => self.collector.mark(&mut work),
-                Phase::Sweeping => self.sweep(&mut work),
+                Phase::Emptying => self.empty(&mut work),
+                Phase::Freeing => self.free_dead(&mut work),
             }
         }
         // What the collector frees is not refunded.
         self.pool.allowance = allowance;
+        self.collector.work_done += budget - work;
+        if self.collector.phase == Phase::Idle { (SHORTEST_ROUND_WORK - self.collector.work_done).max(0) } else { 0 }
     }
 
+    #[inline(never)]
     fn scan(&mut self, work: &mut i64) {
         let Heap { collector, shapes, .. } = self;
         while *work > 0 {
@@ -302,7 +328,8 @@ impl Heap {
                         }
                         *work -= RECORD_WORK * shape.references.len() as i64;
                         shape.for_each_in(first.add(collector.element * shape.stride), |place| {
-                            if shapes[identity(*place).ty.index()].is_cyclic {
+                            let ty = identity(*place).ty;
+                            if ty != Type::STRING && shapes[ty.index()].is_cyclic {
                                 collector.record(identity(*place));
                             }
                         });
@@ -315,71 +342,61 @@ impl Heap {
         }
     }
 
-    fn sweep(&mut self, work: &mut i64) {
+    #[inline(never)]
+    fn empty(&mut self, work: &mut i64) {
+        let dead_list = self.collector.members_list;
         while *work > 0 {
-            let collector = &mut self.collector;
-            let Some(&Member { object, tally, .. }) = collector.members.get(collector.next) else {
-                collector.members.clear();
-                collector.records.clear();
-                (collector.phase, collector.next) = (Phase::Idle, 0);
+            let Some(&Member { object, .. }) = self.collector.members.get(self.collector.next) else {
+                (self.collector.phase, self.collector.next) = (Phase::Freeing, 0);
                 return;
             };
-            // SAFETY: a member that is not 0 has not been freed, and nothing but the dead refers to an unmarked one.
-            unsafe {
-                if object == 0 {
-                    *work -= KEEP_WORK;
-                } else if tally == MARKED {
-                    *work -= KEEP_WORK;
-                    set_listing(identity(object), None);
-                    if identity(object).count & WATCHED == 0 {
-                        collector.suspect(identity(object));
+            *work -= if object == 0 { SKIP_WORK } else { EMPTY_WORK };
+            if object != 0 {
+                // SAFETY: the dead are all still whole, and releasing frees none of them and leaves the shapes alone. Each
+                // reference is released once.
+                unsafe {
+                    let shape = &*std::ptr::from_ref(&self.shapes[identity(object).ty.index()]);
+                    let (first, length) = shape.elements(Array::from_slot(object));
+                    for element in std::mem::take(&mut self.collector.element)..length {
+                        if *work <= -EMPTY_WORK {
+                            self.collector.element = element;
+                            return;
+                        }
+                        *work -= REFERENCE_WORK * shape.references.len() as i64;
+                        if shape.instance == Some(Purpose::Cursor) {
+                            Heap::forget_cursor(&mut self.cursors, object);
+                        }
+                        shape.for_each_in(first.add(element * shape.stride), |place| {
+                            // A string has its hash where others have their listing.
+                            let held = identity(*place);
+                            if held.ty == Type::STRING || listing(held).is_none_or(|(list, _)| list != dead_list) {
+                                self.release(*place);
+                            }
+                        });
                     }
-                } else if self.empty(object, work) {
-                    *work -= FREE_WORK;
-                    set_listing(identity(object), None);
-                    identity(object).count &= !WATCHED;
-                    if identity(object).count == 0 {
-                        self.destroy(object);
-                    }
-                } else {
-                    return;
                 }
             }
             self.collector.next += 1;
         }
     }
 
-    /// Releases what a dead member holds, and says whether it has finished.
-    #[inline(always)]
-    unsafe fn empty(&mut self, object: Slot, work: &mut i64) -> bool {
-        // SAFETY: releasing leaves the shapes alone, and does not free this member. Each reference is released once,
-        // and then cut off or replaced.
-        unsafe {
-            let (container, shape) = (Array::from_slot(object), &raw const self.shapes[identity(object).ty.index()]);
-            let shape = &*shape;
-            let each = REFERENCE_WORK * shape.references.len() as i64;
-            let (first, mut length) = shape.elements(container);
-            if shape.instance.is_none() {
-                while length > 0 && *work > 0 {
-                    (length, *work) = (length - 1, *work - each);
-                    shape.for_each_in(first.add(length * shape.stride), |place| self.release(*place));
-                }
-                container.set_len(length);
-                return length == 0;
+    #[inline(never)]
+    fn free_dead(&mut self, work: &mut i64) {
+        let Heap { collector, shapes, pool, .. } = self;
+        while *work > 0 {
+            let Some(&Member { object, .. }) = collector.members.get(collector.next) else {
+                collector.members.clear();
+                collector.records.clear();
+                (collector.phase, collector.next) = (Phase::Idle, 0);
+                return;
+            };
+            *work -= if object == 0 { SKIP_WORK } else { FREE_WORK };
+            if object != 0 {
+                // SAFETY: only the dead refer to it, and they are not looked into again.
+                unsafe { shapes[identity(object).ty.index()].free_blocks(pool, object) };
             }
-            *work -= each;
-            if identity(object).count != 0 {
-                if shape.instance == Some(Purpose::Cursor) {
-                    Heap::forget_cursor(&mut self.cursors, object);
-                }
-                let blank = self.letters.any();
-                shape.for_each_in(first, |place| {
-                    retain(blank);
-                    self.release(place.replace(blank));
-                });
-            }
+            collector.next += 1;
         }
-        true
     }
 }
 
@@ -388,7 +405,7 @@ mod tests {
     use chasm_types::{TypeKind, Types};
 
     use super::*;
-    use crate::heap::fields_of;
+    use crate::heap::{fields_of, retain};
 
     #[test]
     fn a_long_dead_ring_is_freed_a_little_at_a_time() {

@@ -354,9 +354,7 @@ impl Heap {
             let array = Array::from_slot(object);
             let shape = &self.shapes[array.ty().index()];
             if shape.is_cyclic {
-                if !self.collector.forget(object) {
-                    return;
-                }
+                self.collector.forget(object);
                 let elements = if shape.instance.is_some() { 1 } else { array.block_length() };
                 self.pool.allowance += work_for(1, elements * shape.references.len());
             }
@@ -379,14 +377,7 @@ impl Heap {
             if shape.object.is_some() {
                 return self.free_object(object);
             }
-            if shape.instance.is_none() {
-                array.free_elements(&mut self.pool, shape);
-            }
-            if shape.is_map {
-                Map::from_slot(object).free(&mut self.pool);
-            } else {
-                self.pool.free(object as *mut u8, shape.object_bytes);
-            }
+            shape.free_blocks(&mut self.pool, object);
         }
     }
 
@@ -451,6 +442,23 @@ impl Shape {
         // SAFETY: the caller's promise.
         if !self.is_map || unsafe { map::is_live(element) } {
             self.references.iter().for_each(|&offset| visit(element.wrapping_add(offset)));
+        }
+    }
+
+    /// # Safety
+    /// It is a dead container of this shape, whose references have been dealt with.
+    #[inline(always)]
+    unsafe fn free_blocks(&self, pool: &mut Pool, container: Slot) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            if self.instance.is_none() {
+                Array::from_slot(container).free_elements(pool, self);
+            }
+            if self.is_map {
+                Map::from_slot(container).free(pool);
+            } else {
+                pool.free(container as *mut u8, self.object_bytes);
+            }
         }
     }
 

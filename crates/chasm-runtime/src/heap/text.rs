@@ -30,10 +30,6 @@ impl Letters {
         let letter = |byte| Letter(Header { count: 1, ty: Type::STRING, extra: 0, length: 1, capacity: 1 }, byte);
         Letters((0..=u8::MAX).map(|byte| UnsafeCell::new(letter(byte))).collect())
     }
-
-    pub(super) fn any(&self) -> Slot {
-        self.0[0].get() as Slot
-    }
 }
 
 /// Who is about to let go of a concatenation's first operand. If they are its only holders, it is extended in place.
