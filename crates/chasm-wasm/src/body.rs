@@ -1,7 +1,7 @@
 //! A function's instructions and locals.
 
 use wasm_encoder::Instruction::{self, *};
-use wasm_encoder::{BlockType, BranchHint, MemArg, ValType};
+use wasm_encoder::{BlockType, BranchHint, MemArg, MemArgTarget, ValType};
 
 /// What an instruction can take. An int in an `i32` local is unsigned.
 #[derive(Clone, Copy, PartialEq)]
@@ -72,7 +72,7 @@ pub struct Body {
 }
 
 pub fn at(offset: usize) -> MemArg {
-    MemArg { offset: offset as u64, align: 0, memory_index: 0 }
+    MemArg { offset: offset as u64, align: 0, target: MemArgTarget::Memory(0), ordering: None }
 }
 
 impl Body {

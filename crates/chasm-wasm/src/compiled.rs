@@ -45,9 +45,6 @@ pub struct Compiled {
     _buffer: Vec<Slot>,
 }
 
-// SAFETY: the pointers in it are only used during `run`, which borrows it mutably.
-unsafe impl Send for Compiled {}
-
 impl Compiled {
     /// Nothing if the program is too large, or the engine refuses it.
     pub fn new(plan: &Plan, runtime: &Runtime) -> Option<Compiled> {

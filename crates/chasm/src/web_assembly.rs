@@ -1,7 +1,7 @@
 //! Making a program's WebAssembly, and handing it to the VM.
 
-use std::cell::OnceCell;
-use std::sync::{Arc, Mutex};
+use std::cell::{Cell, OnceCell, RefCell};
+use std::rc::Rc;
 
 use chasm_ir::{FunctionId, SiteId};
 use chasm_runtime::{Runtime, Stop};
@@ -12,23 +12,30 @@ use chasm_wasm::{Compiled, Plan};
 /// The module is made at the first call, when there is a runtime to make it for.
 struct Module {
     plan: Plan,
-    /// Locked while it runs.
-    compiled: Mutex<OnceCell<Option<Compiled>>>,
+    /// Borrowed while it runs.
+    compiled: RefCell<OnceCell<Option<Compiled>>>,
     /// Bytecode that hands nothing over, for recursion that is too deep for the module, and for calls that it is not for.
-    bytecode: std::sync::OnceLock<Code>,
+    bytecode: OnceCell<Code>,
     /// Kept for its stack.
-    spare_vm: Mutex<Option<Vm>>,
+    spare_vm: Cell<Vm>,
 }
 
 struct Entry {
-    module: Arc<Module>,
+    module: Rc<Module>,
     index: usize,
 }
+
+// SAFETY: without atomics, WebAssembly has one thread.
+#[cfg(not(target_feature = "atomics"))]
+unsafe impl Send for Entry {}
+// SAFETY: likewise.
+#[cfg(not(target_feature = "atomics"))]
+unsafe impl Sync for Entry {}
 
 /// The plan's entries are the handover's.
 pub fn hand_over(plan: Plan, handover: &Handover) {
     let (compiled, bytecode, spare_vm) = Default::default();
-    let module = Arc::new(Module { plan, compiled, bytecode, spare_vm });
+    let module = Rc::new(Module { plan, compiled, bytecode, spare_vm });
     for (index, cell) in handover.entries.iter().enumerate() {
         _ = cell.set(Box::new(Entry { module: module.clone(), index }));
     }
@@ -48,7 +55,7 @@ impl Module {
         let Plan { program, builtins, .. } = &self.plan;
         let (code, function) =
             (self.bytecode.get_or_init(|| chasm_vm::compile(program, builtins, &[])), &program.functions[id.index()]);
-        let mut vm = self.spare_vm.lock().ok().and_then(|mut spare| spare.take()).unwrap_or_default();
+        let mut vm = self.spare_vm.take();
         // SAFETY: the caller's promise. The VM has copied the arguments by the time that anything else uses the slots.
         let outcome = unsafe {
             let arguments = std::slice::from_raw_parts(slots, function.blocks[0].parameters.len());
@@ -56,7 +63,7 @@ impl Module {
                 slots.copy_from_nonoverlapping(vm.results(function.results.len()).as_ptr(), function.results.len())
             })
         };
-        _ = self.spare_vm.lock().map(|mut spare| *spare = Some(vm));
+        self.spare_vm.set(vm);
         outcome.map_err(|stopped| {
             sites.extend(stopped.sites);
             stopped.stop
@@ -74,9 +81,9 @@ unsafe impl chasm_vm::Native for Entry {
         sites: &mut Vec<SiteId>,
     ) -> Result<(), Stop> {
         let Entry { module, index } = self;
-        let mut locked = module.compiled.try_lock().ok();
-        locked.iter().for_each(|cell| _ = cell.get_or_init(|| Compiled::new(&module.plan, runtime)));
-        let compiled = locked.as_mut().and_then(|cell| cell.get_mut()?.as_mut());
+        let mut borrowed = module.compiled.try_borrow_mut().ok();
+        borrowed.iter().for_each(|cell| _ = cell.get_or_init(|| Compiled::new(&module.plan, runtime)));
+        let compiled = borrowed.as_mut().and_then(|cell| cell.get_mut()?.as_mut());
         // SAFETY: the caller's promise, and the module passes on a function's arguments in the same way.
         unsafe {
             match compiled.filter(|compiled| compiled.is_for(runtime)) {
