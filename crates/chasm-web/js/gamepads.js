@@ -1,17 +1,17 @@
 // Gamepads, which a browser reports only when it is asked.
 
 /** The game's number for each button of the standard layout. */
-const BUTTONS = [7, 6, 8, 5, 9, 11, 10, 12, 13, 15, 16, 17, 1, 3, 4, 2, 14];
+const GAMEPAD_BUTTONS = [7, 6, 8, 5, 9, 11, 10, 12, 13, 15, 16, 17, 1, 3, 4, 2, 14];
 const TRIGGERS = [6, 7];
 const STICK_AXES = [0, 1, 2, 3];
 const DEAD_ZONE = 0.1;
-const MOST = 4;
+const MOST_GAMEPADS = 4;
 
 /** @returns {() => string[]} The events since the previous call. */
 export function watchGamepads() {
   /** For each of the game's numbers, the browser's, and the latest event of each control.
    * @type {({ index: number, state: string[] } | undefined)[]} */
-  const pads = Array(MOST).fill(undefined);
+  const pads = Array(MOST_GAMEPADS).fill(undefined);
   return () => {
     const [events, present] = [/** @type {string[]} */ ([]), connected()];
     pads.forEach((known, pad) => {
@@ -44,7 +44,7 @@ function connected() {
 function stateOf({ buttons, axes }, pad) {
   const stick = (/** @type {number} */ axis) => (Math.abs(axes[axis]) >= DEAD_ZONE ? axes[axis] : 0);
   return [
-    ...BUTTONS.map((number, button) => `gamepad_${buttons[button]?.pressed ? "down" : "up"} ${pad} ${number}`),
+    ...GAMEPAD_BUTTONS.map((number, button) => `gamepad_${buttons[button]?.pressed ? "down" : "up"} ${pad} ${number}`),
     ...[...STICK_AXES.map(stick), ...TRIGGERS.map((button) => 2 * (buttons[button]?.value ?? 0) - 1)].map(
       (value, axis) => `gamepad_axis ${pad} ${axis} ${value}`,
     ),
