@@ -10,5 +10,9 @@ fn main() {
         for flag in ["--export-table", "--growable-table", &format!("-zstack-size={STACK_BYTES}")] {
             println!("cargo::rustc-link-arg-bins={flag}");
         }
+        // Each call otherwise keeps five bytes for its target. The linker allows this only without debugging data.
+        if std::env::var("DEBUG").is_ok_and(|debug| debug == "false") {
+            println!("cargo::rustc-link-arg-bins=--compress-relocations\ncargo::rustc-link-arg-bins=--strip-debug");
+        }
     }
 }

@@ -12,7 +12,7 @@ import { isDeepStrictEqual } from "node:util";
 
 import { compile, run } from "../node/run.js";
 
-const BACK_ENDS = (process.env.B ?? "vm jit").split(" ");
+const BACK_ENDS = ["vm", "jit"];
 
 const [chasm, module] = [paths.resolve(process.argv[2]), compile(process.argv[3])];
 const wanted = process.argv[4] ?? "";
@@ -42,6 +42,10 @@ function onTheWeb(words) {
   return run(module, words);
 }
 
+/** With 32 bits the memory limit is lower, and each system has its own words for a missing file.
+ * @param {{ stderr: string }} outcome */
+const comparable = (outcome) => ({ ...outcome, stderr: outcome.stderr.replace(/(?<=out of memory).*|no such file or dir.*/i, "") });
+
 const tests = paths.join(repository, "tests");
 const scripts = fs.readdirSync(tests).filter((folder) => folder !== "diagnostics").flatMap((folder) =>
   fs.readdirSync(paths.join(tests, folder)).map((name) => paths.join(tests, folder, name)),
@@ -54,7 +58,7 @@ for (const script of scripts) {
   const expected = onLinux(words);
   for (const backEnd of BACK_ENDS) {
     const found = await onTheWeb([script, "--backend", backEnd, ...words.slice(1)]);
-    if (isDeepStrictEqual(found, expected)) continue;
+    if (isDeepStrictEqual(comparable(found), comparable(expected))) continue;
     console.error(script, backEnd, { expected, found });
     process.exitCode = 1;
   }

@@ -87,7 +87,12 @@ async function play() {
   ]);
   const files = storage(id, { [GAME]: new Uint8Array(game) }, reportStorage);
   const stored = files.replace;
-  files.replace = (path, contents) => (FAULT_FILE.test(path) ? offer : stored)(path, contents);
+  files.replace = (path, contents) => {
+    if (!FAULT_FILE.test(path)) return stored(path, contents);
+    offer(path, contents);
+    // As text, the message can be copied, and read on a phone.
+    queueMicrotask(end);
+  };
   const player = new Player({ words: [GAME], variables: { XDG_DATA_HOME: "/data" }, files, write, read, isWatched: true });
   const screen = new Screen(player, end);
   await player.start(module, screen.imports());

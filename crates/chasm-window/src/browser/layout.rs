@@ -11,6 +11,9 @@ pub enum Fit {
     Keep(Size),
     /// The window covers the page, and is scaled down if it would be smaller than this.
     Cover(Size),
+    /// The window is the page's real pixels. Where a virtual screen lies in it then follows from its size alone, which
+    /// is all that a recording has.
+    Real,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -26,12 +29,16 @@ pub struct Layout {
 impl Layout {
     /// `page` is in CSS pixels, and `ratio` is how many of the display's there are to each.
     pub fn new(fit: Fit, page: [f64; 2], ratio: f64) -> Layout {
-        let (Fit::Keep(asked) | Fit::Cover(asked)) = fit;
         let page = page.map(|side| side.max(1.0));
-        let fitting = (page[0] / f64::from(asked.width)).min(page[1] / f64::from(asked.height));
+        let fitting = |asked: Size| (page[0] / f64::from(asked.width)).min(page[1] / f64::from(asked.height));
+        let covering = |scale: f64| (size(page.map(|side| side / scale)), scale);
         let (window, scale) = match fit {
-            Fit::Keep(_) => (asked, fitting),
-            Fit::Cover(_) => (size(page.map(|side| side / fitting.min(1.0))), fitting.min(1.0)),
+            Fit::Keep(asked) => (asked, fitting(asked)),
+            Fit::Cover(asked) => covering(fitting(asked).min(1.0)),
+            Fit::Real => {
+                let (window, scale) = covering(ratio.recip().max(page[0].max(page[1]) / MAX_REAL_SIDE));
+                return Layout { window, density: 1.0, scale };
+            }
         };
         let most = MAX_REAL_SIDE / f64::from(window.width.max(window.height));
         Layout { window, density: (scale * ratio).min(most).max(1.0), scale }
@@ -59,6 +66,8 @@ fn a_window_is_always_whole_on_the_page() {
         (Fit::Cover(asked), [1000.0, 700.0], 2.0, ([1000, 700], [2000, 1400], 1.0)),
         (Fit::Cover(asked), [400.0, 900.0], 2.0, ([800, 1800], [800, 1800], 0.5)),
         (Fit::Cover(asked), [0.0, 0.0], 1.0, ([800, 800], [800, 800], 1.0 / 800.0)),
+        (Fit::Real, [400.0, 900.0], 2.0, ([800, 1800], [800, 1800], 0.5)),
+        (Fit::Real, [8192.0, 100.0], 2.0, ([4096, 50], [4096, 50], 2.0)),
     ];
     for (fit, page, ratio, expected) in cases {
         let layout = Layout::new(fit, page, ratio);

@@ -141,7 +141,7 @@ impl Screen {
     fn layout(&mut self, game: &mut Game) -> Layout {
         self.asked = game.window.size_request.take().unwrap_or(self.asked);
         let fit = match game.window.heeds_resizing {
-            _ if game.canvas.has_virtual_size() => Fit::Cover(Size { width: 1, height: 1 }),
+            _ if game.canvas.has_virtual_size() => Fit::Real,
             true => Fit::Cover(self.asked),
             false => Fit::Keep(self.asked),
         };
