@@ -24,6 +24,23 @@ impl Contender {
         Self::new(backend, binary, &["run", "--backend", backend], Language::Chasm)
     }
 
+    /// `runner` is the script that gives the web's player a disk and standard streams.
+    pub fn under_node(runner: &Path, player: &Path) -> Self {
+        Self::new("web", "node", &[&runner.to_string_lossy(), &player.to_string_lossy()], Language::Chasm)
+    }
+
+    /// Lua 5.4 as WebAssembly, with the two functions of LuaJIT's that a workload uses. Node finds it by `NODE_PATH`.
+    pub fn wasmoon() -> Option<Self> {
+        const RUN: &str = "new (require('wasmoon').LuaFactory)().createEngine().then(lua => lua.doString(\
+            'bit = { band = function(a, b) return a & b end, rshift = function(a, b) return a >> b end } ' + \
+            fs.readFileSync(process.argv[1])))";
+        let is_found = timing::finish(Command::new("node").args(["-e", "require('wasmoon')"])).is_ok();
+        if !is_found {
+            println!("Skipped `wasmoon`: node cannot find it.\n");
+        }
+        is_found.then(|| Self::new("wasmoon", "node", &["-e", RUN], Language::Lua))
+    }
+
     pub fn lua() -> Self {
         Self::new("lua5.4", "lua5.4", &[], Language::Lua)
     }

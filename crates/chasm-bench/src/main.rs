@@ -15,6 +15,7 @@ mod table;
 mod tilemap;
 mod timing;
 mod tools;
+mod web;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
@@ -28,7 +29,7 @@ use timing::Timer;
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 type Report = fn(&Bench) -> Result<()>;
 
-const TABLES: [(&str, Report); 11] = [
+const TABLES: [(&str, Report); 12] = [
     ("programs", suite::report),
     ("startup", startup::report),
     ("compile", compile::report),
@@ -40,13 +41,14 @@ const TABLES: [(&str, Report); 11] = [
     ("tools", tools::report),
     ("editor", editor::report),
     ("live", live::report),
+    ("web", web::report),
 ];
 
 /// Measures Chasm beside LuaJIT, C, LÖVE and Tiled, and prints the tables of docs/performance.md
 #[derive(Parser)]
 struct Options {
-    /// Tables: programs, startup, compile, memory, tilemap, frames, builtins, drawing, tools, editor, live [default:
-    /// all]. Any other word keeps only the rows of programs, builtins, drawing and tools whose names contain it
+    /// Tables: programs, startup, compile, memory, tilemap, frames, builtins, drawing, tools, editor, live, web [default:
+    /// all]. Any other word keeps only the rows of programs, builtins, drawing, tools and web whose names contain it
     #[arg(value_name = "NAME")]
     names: Vec<String>,
     /// Keep the best of this many runs

@@ -5,7 +5,7 @@ use crate::table::{self, Table};
 use crate::{Bench, Result, inputs};
 
 /// The programs by when they were written, since those that the compiler was never tuned on say the most.
-const SETS: [(&str, &str); 5] = [
+const SETS: [(&str, &str); 4] = [
     ("The first ten", "astar autotile boids cave fib hud_strings inventory particles state_machine tile_collide"),
     ("Written after the VM was tuned", "float_grid frame_arrays game_tree sort_structs tokenizer"),
     (
@@ -14,8 +14,12 @@ const SETS: [(&str, &str); 5] = [
          polygon_collide raycast save_text skinning spatial_hash verlet_cloth wave_collapse",
     ),
     ("Held out from all tuning", "auto_battle merge_tiles push_puzzle quadtree terrain"),
-    ("Closures and classes", "callbacks linked_objects pipelines"),
 ];
+const CLOSURES: (&str, &str) = ("Closures, classes and tasks", "callbacks guards linked_objects pipelines");
+
+pub fn game_workloads() -> impl Iterator<Item = &'static str> {
+    SETS.iter().flat_map(|set| set.1.split(' '))
+}
 
 pub fn report(bench: &Bench) -> Result<()> {
     let folder = bench.folder.join("programs");
@@ -39,9 +43,10 @@ pub fn report(bench: &Bench) -> Result<()> {
     drop(table);
 
     let table = Table::new("Geometric means:", "Programs", pair_labels());
-    for (title, members) in SETS.into_iter().chain([("All", &names.join(" ")[..])]) {
+    let games = Vec::from_iter(game_workloads()).join(" ");
+    for (title, members) in SETS.into_iter().chain([("All of these", &games[..]), CLOSURES]) {
         let set: Vec<_> = rows.iter().filter(|row| members.split(' ').any(|member| member == row.0)).collect();
-        let mean = |pair: usize| (set.iter().map(|row| row.1[pair].ln()).sum::<f64>() / set.len() as f64).exp();
+        let mean = |pair: usize| table::geometric_mean(set.iter().map(|row| row.1[pair]));
         if !set.is_empty() {
             table.row(title, (0..pairs.len()).map(mean).map(table::times));
         }
