@@ -1,6 +1,7 @@
 //! Random programs behave the same under every configuration and as their plain twins do, and leak nothing.
 //!
 //! `CHASM_RANDOM_PROGRAMS` sets how many run, and `CHASM_RANDOM_SEED` the first seed. `--nocapture` shows statistics.
+//! The first ones stay in `target/tmp/random_programs`, where the web's check finds them.
 
 mod closures;
 mod declarations;
@@ -33,6 +34,7 @@ const DEFAULT_PROGRAMS: u64 = 200;
 /// Fewer programs than this say too little about the generator.
 const FEWEST_FOR_STATISTICS: usize = 100;
 const MOST_FAILURES: usize = 10;
+const MOST_KEPT: u64 = 2000;
 
 /// The others are compared with the first.
 fn configurations() -> Vec<(&'static str, Options)> {
@@ -53,16 +55,21 @@ fn every_configuration_agrees() {
     let count = setting("CHASM_RANDOM_PROGRAMS", DEFAULT_PROGRAMS);
     let configurations = configurations();
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR"));
+    _ = std::fs::remove_dir_all(folder.join("random_programs"));
+    std::fs::create_dir_all(folder.join("random_programs")).expect("the target directory is writable");
     let mut statistics = Statistics::default();
     let mut failed_seeds = Vec::new();
     for seed in first..first + count {
-        let both = format!("# seed {seed}\n{}", declarations::program(seed));
+        let both = format!("# seed {seed}\n# flags: --headless --frames 3\n{}", declarations::program(seed));
         let [source, twin] = [Twin::Rich, Twin::Plain].map(|twin| twin.source(&both));
         let save =
             |name: &str, text| std::fs::write(folder.join(name), text).expect("the target directory is writable");
         // A crash takes the captured messages with it, but leaves these files.
         save("random_program.chasm", &source);
         save("random_twin.chasm", &twin);
+        if seed - first < MOST_KEPT {
+            save(&format!("random_programs/{seed}.chasm"), &source);
+        }
         match check(&source, &twin, &configurations) {
             Ok(outcome) => statistics.add(&outcome),
             Err(problem) => {
