@@ -2,7 +2,9 @@
 
 #[cfg(target_os = "linux")]
 mod linux;
-mod miniaudio;
+#[cfg_attr(windows, path = "device/windows.rs")]
+#[cfg_attr(not(windows), path = "device/miniaudio.rs")]
+mod output;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
@@ -62,7 +64,7 @@ impl Keeper {
 
     fn keep(self) {
         let has_asked = Arc::new(AtomicBool::new(false));
-        let system = miniaudio::System::load();
+        let system = output::System::load();
         let mut failures = 0_u32;
         let output = loop {
             // A new mixer joins each play where the game's clock has got to. It is made only once it is needed, because

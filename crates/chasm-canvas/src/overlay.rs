@@ -26,7 +26,9 @@ impl Canvas {
         if text.is_empty() {
             return Ok(());
         }
-        let (window, font) = (self.window_size().bounds(), self.fonts.monospaced());
+        let window = self.window_size().bounds();
+        // A second font would be a tenth of a page's download.
+        let font = if cfg!(target_family = "wasm") { self.fonts.get(0) } else { self.fonts.monospaced() };
         let columns = ((window.right - 2.0 * PADDING) / font.measure(b"m", STYLE)).max(1.0) as usize;
         let rows = || text.lines().flat_map(|line| wrap(line, columns)).take((window.bottom / LINE_HEIGHT) as usize);
         let bottom = rows().count() as f64 * LINE_HEIGHT + 2.0 * PADDING;

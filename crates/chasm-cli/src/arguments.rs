@@ -63,7 +63,7 @@ pub enum Command {
         /// Such as `draw_text`, `array.push` or `collision`; without one, every name is listed
         name: Vec<String>,
     },
-    /// Make one executable of a program and its assets
+    /// Pack a program and its assets for players: on this system, the web, Windows or Linux
     Build(Build),
     /// Show the bytecode of a program
     Dis {

@@ -1,16 +1,19 @@
 //! A program's main file, and the project that it is in.
 
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use chasm::{Assets, Sources};
-use chasm_platform::files::real_path;
-use chasm_player::Identity;
+use chasm_canvas::Icon;
+use chasm_platform::files::{self, real_path};
 use chasm_player::outputs::Inputs;
+use chasm_player::{Identity, title_of};
 use chasm_project::{FILE, MAIN, Project};
+use chasm_runtime::MAX_ASSET_BYTES;
 
 use crate::build::selection::Selection;
 use crate::uses::{Purpose, Spelling, Uses};
-use crate::{Failed, fail};
+use crate::{Failed, fail, tell};
 
 #[derive(Clone)]
 pub struct Home {
@@ -31,7 +34,7 @@ impl Home {
     }
 
     pub fn alone(file: &Path) -> Home {
-        Home { file: file.into(), project: None, title: file.file_stem().unwrap_or_default().to_string_lossy().into() }
+        Home { file: file.into(), project: None, title: title_of(file) }
     }
 
     pub fn own_id(&self) -> Option<&str> {
@@ -44,7 +47,19 @@ impl Home {
     }
 
     pub fn identity(&self) -> Identity {
-        Identity { id: self.id(), title: self.title.clone() }
+        let icon = self.icon().inspect_err(|message| tell(&format!("chasm: warning: {message}\n"))).unwrap_or_default();
+        Identity { id: self.id(), title: self.title.clone(), icon: icon.map(Rc::new), is_shipped: false }
+    }
+
+    /// An error is a finished sentence.
+    pub fn icon(&self) -> Result<Option<Icon>, String> {
+        let Some((project, path)) = self.project.as_ref().and_then(|project| Some((project, project.icon()?))) else {
+            return Ok(None);
+        };
+        let bytes = files::read(&path, MAX_ASSET_BYTES).map_err(|error| files::reworded(error).to_string());
+        let unusable =
+            |cause| format!("{}: cannot use {} as the icon: {cause}", project.file().display(), path.display());
+        bytes.and_then(|bytes| Icon::decode(&bytes)).map(Some).map_err(unusable)
     }
 
     /// The files that an output must spare. `sources` are the program's, with its imports.
@@ -54,6 +69,7 @@ impl Home {
         inputs.add([&self.file], "that is the program itself");
         inputs.add(sources.paths(), "that is one of the program's scripts");
         inputs.add(self.project.iter().map(|project| project.file()), "that is the project's file");
+        inputs.add(self.project.iter().filter_map(Project::icon), "that is the project's icon");
         inputs.add(Selection::named_by(&self.folder(), &uses).packed.values(), "that is one of the program's assets");
         let files = uses.for_purpose(Purpose::ReadFile).chain(uses.for_purpose(Purpose::WriteFile));
         let named = files.filter_map(|path| if let Spelling::Whole(path) = path { Some(path) } else { None });

@@ -15,12 +15,11 @@ mod search;
 mod test;
 mod uses;
 
-use std::path::Path;
 use std::process::ExitCode;
 
 use arguments::{Command, Run};
-use chasm::{Backend, Optimisation, Options, Program, Report, Sources};
-use chasm_player::{Failed, Launch, color, fail, options, print, tell};
+use chasm::{Backend, Program};
+use chasm_player::{Failed, Launch, color, compile, fail, options, print, read, reported, tell};
 use home::{Home, assets_beside};
 
 #[global_allocator]
@@ -64,18 +63,4 @@ fn run(Run { compilation, flags, .. }: Run) -> Result<(), Failed> {
     let program = compile(&home.file, compilation.optimisation(), flags.backend.into())?;
     let inputs = |program: &Program| home.inputs(program.report.sources());
     Launch::new(program, home.identity(), inputs, assets_beside(&home.file), flags)?.run()
-}
-
-fn read(file: &Path) -> Result<Sources, Failed> {
-    Sources::from_file(file).map_err(|error| fail(&format!("cannot read {}: {error}", file.display())))
-}
-
-fn compile(file: &Path, optimisation: Optimisation, backend: Backend) -> Result<Program, Failed> {
-    reported(chasm::compile(read(file)?, &Options { optimisation, backend, ..options() }))
-}
-
-/// Shows the errors, or the warnings.
-fn reported(compiled: Result<Program, Report>) -> Result<Program, Failed> {
-    tell(&compiled.as_ref().map_or_else(|report| report, |program| &program.report).render(color()));
-    compiled.map_err(|_| Failed(1))
 }

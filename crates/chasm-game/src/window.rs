@@ -1,6 +1,8 @@
 //! The window as a script sees it and wants it, whether or not there is one.
 
-use chasm_canvas::{Size, characters};
+use std::rc::Rc;
+
+use chasm_canvas::{Icon, Size, characters};
 
 use crate::clock::DEFAULT_FPS;
 
@@ -11,6 +13,8 @@ const MAX_TITLE_LENGTH: usize = 256;
 pub struct WindowState {
     /// Holds no control characters.
     pub title: String,
+    /// It counts as the window opens.
+    pub icon: Option<Rc<Icon>>,
     /// The frames a second to keep to, unless the script wants as many as it can get.
     pub target_fps: Option<u32>,
     pub is_fullscreen: bool,
@@ -36,6 +40,7 @@ impl Default for WindowState {
     fn default() -> Self {
         WindowState {
             title: String::new(),
+            icon: None,
             target_fps: Some(DEFAULT_FPS),
             is_fullscreen: false,
             shows_cursor: true,

@@ -3,6 +3,7 @@
 
 #[cfg_attr(target_family = "wasm", path = "web/clock.rs")]
 pub mod clock;
+pub mod console;
 pub mod files;
 #[cfg(target_family = "wasm")]
 #[path = "web/host.rs"]

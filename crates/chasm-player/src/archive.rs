@@ -14,10 +14,14 @@ const TRAILER_BYTES: u64 = 8 + SIGNATURE.len() as u64;
 
 /// Paths are from the main script's folder, as the program asks for them. Several can lead to one `Place`.
 #[derive(Serialize, Deserialize)]
-pub struct Index<Place> {
+pub struct Index<Place, Extra = Place> {
     /// The name of the folder for its saves.
     pub id: String,
     pub title: Option<String>,
+    /// A PNG file.
+    pub icon: Option<Extra>,
+    /// The licences of what is in the player.
+    pub notices: Option<Extra>,
     pub main: PathBuf,
     pub scripts: BTreeMap<PathBuf, Place>,
     pub assets: BTreeMap<PathBuf, Place>,
@@ -26,6 +30,9 @@ pub struct Index<Place> {
     /// Folders that are there even if no asset is in them.
     pub listed: BTreeSet<PathBuf>,
 }
+
+/// What is to be packed.
+pub type Contents = Index<PathBuf, Vec<u8>>;
 
 pub struct Archive {
     pub index: Index<Range<u64>>,
@@ -56,7 +63,7 @@ impl Archive {
 }
 
 /// Adds the files that the places name, each once, to an output that holds `start` bytes so far.
-pub fn append(output: &mut dyn Write, start: u64, index: &Index<PathBuf>) -> io::Result<()> {
+pub fn append(output: &mut dyn Write, start: u64, index: &Contents) -> io::Result<()> {
     let (mut written, mut end) = (BTreeMap::<&Path, Range<u64>>::new(), start);
     for source in index.scripts.values().chain(index.assets.values()) {
         if !written.contains_key(source.as_path()) {
@@ -66,6 +73,12 @@ pub fn append(output: &mut dyn Write, start: u64, index: &Index<PathBuf>) -> io:
             written.insert(source, start..end);
         }
     }
+    let mut add = |bytes: &Vec<u8>| {
+        end += bytes.len() as u64;
+        output.write_all(bytes).map(|()| end - bytes.len() as u64..end)
+    };
+    let (icon, notices) =
+        (index.icon.as_ref().map(&mut add).transpose()?, index.notices.as_ref().map(add).transpose()?);
     let placed = |files: &BTreeMap<PathBuf, PathBuf>| {
         files.iter().map(|(path, source)| (portable(path), written[source.as_path()].clone())).collect()
     };
@@ -73,6 +86,8 @@ pub fn append(output: &mut dyn Write, start: u64, index: &Index<PathBuf>) -> io:
     let index = Index {
         id: index.id.clone(),
         title: index.title.clone(),
+        icon,
+        notices,
         included: all_portable(&index.included),
         listed: all_portable(&index.listed),
         main: portable(&index.main),

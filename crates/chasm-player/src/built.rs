@@ -3,23 +3,30 @@
 use std::ffi::OsString;
 use std::io::{self, ErrorKind};
 use std::path::{Component, Path, PathBuf};
+use std::rc::Rc;
 use std::sync::Arc;
 
 use chasm::{Assets, Options, Sources};
+use chasm_canvas::Icon;
 use chasm_game::Script;
+use chasm_platform::console;
 use chasm_platform::files::{self, File};
 use chasm_runtime::tidy_path;
 use clap::{Args, Command, FromArgMatches};
 
 use crate::archive::Archive;
+use crate::faults::Reporter;
 use crate::flags::{RunFlags, with_script_arguments_last};
 use crate::outputs::Inputs;
-use crate::{Failed, Identity, Launch, color, fail, options, print, tell};
+use crate::{Failed, Identity, Launch, color, fail, options, print, tell, title_of};
+
+const LICENCES: &str = "--licences";
 
 /// Nothing if this executable has no game at its end, which costs one small read to find out.
 pub fn run_if_built() -> Option<Result<(), Failed>> {
     let executable = std::env::current_exe().ok()?;
     let archive = Archive::open(File::open(&executable).ok()?).transpose()?;
+    console::attach();
     Some(open_built(archive, &executable, std::env::args_os().skip(1).collect()).and_then(Launch::run))
 }
 
@@ -27,27 +34,40 @@ pub fn run_if_built() -> Option<Result<(), Failed>> {
 pub fn open_built(archive: io::Result<Archive>, file: &Path, words: Vec<OsString>) -> Result<Launch, Failed> {
     let opened = archive.map(Arc::new).and_then(|archive| Ok((sources(&archive)?, archive)));
     let (sources, archive) = opened.map_err(|error| fail(&format!("{} is damaged: {error}", file.display())))?;
+    if words.first().is_some_and(|word| word == LICENCES) {
+        let notices = archive.index.notices.as_ref().and_then(|place| archive.read(place).ok());
+        print(&String::from_utf8_lossy(&notices.unwrap_or_default()));
+        return Err(Failed(0));
+    }
     let (index, mut flags) = (&archive.index, parse_flags(file, words)?);
     let usual = || chasm_game::saves_folder(&index.id).unwrap_or_else(|| file.with_added_extension("saves"));
-    let assets = assets(archive.clone(), flags.saves.get_or_insert_with(usual).join("maps"));
+    let saves = flags.saves.get_or_insert_with(usual).clone();
+    let assets = assets(archive.clone(), saves.join("maps"));
     // Warnings are for the author, who has seen them.
     let program =
         chasm::compile(sources, &Options { backend: flags.backend.into(), ..options() }).map_err(|report| {
             tell(&report.render(color()));
             Failed(1)
         })?;
-    let title = index.title.clone().unwrap_or_else(|| file.file_stem().unwrap_or_default().to_string_lossy().into());
+    let title = index.title.clone().unwrap_or_else(|| title_of(file));
+    let icon = index.icon.as_ref().and_then(|place| Icon::decode(&archive.read(place).ok()?).ok()).map(Rc::new);
+    let identity = Identity { id: index.id.clone(), title, icon, is_shipped: true };
     let mut inputs = Inputs::default();
     inputs.add([file], "that is the program itself");
-    let mut launch = Launch::new(program, Identity { id: index.id.clone(), title }, |_| inputs, assets, flags)?;
+    let mut launch = Launch::new(program, identity, |_| inputs, assets, flags)?;
     if !index.included.is_empty() {
         launch.script.game().set_working_files(working_files(archive));
+    }
+    // Whoever replays a fault has its report already.
+    if launch.is_game && !launch.setup.input.is_recording() {
+        launch.script.reporter = Some(Reporter::new(&launch.setup, saves, launch.script.game()));
     }
     Ok(launch)
 }
 
 pub fn parse_flags(file: &Path, words: Vec<OsString>) -> Result<RunFlags, Failed> {
     let command = RunFlags::augment_args(Command::new("chasm")).about("A program made with Chasm");
+    let command = command.after_help(format!("{LICENCES} shows the licences of Chasm and its libraries."));
     let words = [vec![file.into()], with_script_arguments_last(&command, words, false)].concat();
     let matches = command.version(env!("CARGO_PKG_VERSION")).try_get_matches_from(words);
     matches.and_then(|matches| RunFlags::from_arg_matches(&matches)).map_err(|error| {

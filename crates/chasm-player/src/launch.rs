@@ -1,6 +1,6 @@
 //! A program from its start to its end.
 
-use chasm::{Assets, Instance, Program};
+use chasm::{Assets, Instance, Program, Reason, Stopped};
 use chasm_game::{Failure, Script};
 
 use crate::flags::RunFlags;
@@ -36,7 +36,7 @@ impl Launch {
         }
         let setup = Setup::new(identity, || inputs(&program), flags)?;
         let instance = Instance::new(program, setup.settings(chasm_platform::process::stdout())).map_err(stopped)?;
-        let mut script = GameScript { instance };
+        let mut script = GameScript { instance, reporter: None, has_window: !setup.flags.headless };
         setup.equip(script.game(), assets);
         Ok(Launch { script, setup, is_game })
     }
@@ -54,6 +54,19 @@ impl Launch {
 
     /// Says how the run ended.
     pub fn conclude(mut self, outcome: Outcome) -> Result<(), Failed> {
+        let Some(mut reporter) = self.script.reporter.take() else { return self.conclude_plainly(outcome) };
+        let outcome = match outcome {
+            Err(Failure::Script(fault @ Stopped { reason: Reason::Fault(_), .. })) => {
+                reporter.unreported = Some(fault);
+                Ok(())
+            }
+            outcome => outcome,
+        };
+        reporter.report(self.script.game());
+        self.conclude_plainly(outcome).and(if reporter.has_fault() { Err(Failed(1)) } else { Ok(()) })
+    }
+
+    fn conclude_plainly(mut self, outcome: Outcome) -> Result<(), Failed> {
         self.setup.conclude(&mut self.script, outcome)?;
         match self.setup.flags.debug_heap.then(|| self.script.instance.count_leaks()) {
             Some(blocks @ 1..) => {

@@ -3,24 +3,21 @@
 
 pub mod archive;
 mod built;
+mod compiling;
+mod faults;
 pub mod file_names;
 pub mod flags;
 mod launch;
 mod messages;
+mod opening;
 pub mod outputs;
 mod script;
 mod setup;
 
-pub use built::{open_built, parse_flags, run_if_built};
-use chasm::{Exposure, Options};
+pub use built::run_if_built;
+pub use compiling::{compile, options, read, reported};
 pub use launch::Launch;
 pub use messages::{Failed, color, exit_code, fail, print, stopped, tell};
+pub use opening::open_file;
 pub use script::{GameScript, stats_lines};
-pub use setup::{Identity, Outcome, Setup};
-
-/// What every program is compiled with.
-pub fn options() -> Options {
-    let mut options = Options { exposure: Exposure::Hooks, ..Options::default() };
-    options.builtins.extend(chasm_game::builtins());
-    options
-}
+pub use setup::{Identity, Outcome, Setup, title_of};

@@ -4,7 +4,7 @@ use std::io::{IsTerminal, Write};
 use std::process::ExitCode;
 
 use chasm::{Color, Reason, Stopped};
-use chasm_platform::process;
+use chasm_platform::{console, process};
 
 /// The command has said what went wrong, and ends with this code.
 pub struct Failed(pub u8);
@@ -15,7 +15,9 @@ pub fn exit_code(outcome: Result<(), Failed>) -> ExitCode {
 
 pub fn color() -> Color {
     let is_wanted = std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-    if is_wanted && std::io::stderr().is_terminal() { Color::Always } else { Color::Never }
+    // A console on Windows has to be asked to take the codes.
+    let is_understood = || anstyle_query::windows::enable_ansi_colors().unwrap_or(true);
+    if is_wanted && std::io::stderr().is_terminal() && is_understood() { Color::Always } else { Color::Never }
 }
 
 /// Unlike `print!`, it does not panic on a closed pipe.
@@ -30,6 +32,7 @@ pub fn tell(text: &str) {
 
 pub fn fail(message: &str) -> Failed {
     tell(&format!("chasm: {message}\n"));
+    console::alert_if_missing(message);
     Failed(1)
 }
 

@@ -1,10 +1,33 @@
 //! A program as the game loop sees it.
 
-use chasm::{Instance, Stopped};
-use chasm_game::{Game, Script};
+use chasm::{Instance, Reason, Stopped};
+use chasm_game::{Flow, Game, Script};
+
+use crate::faults::Reporter;
 
 pub struct GameScript {
     pub instance: Instance,
+    /// A shipped game has one.
+    pub(crate) reporter: Option<Reporter>,
+    /// Whether there is a window for the reporter's screen.
+    pub(crate) has_window: bool,
+}
+
+impl GameScript {
+    /// After a fault that the reporter takes, the frames go on but no more of the script runs.
+    fn guard(&mut self, hook: impl FnOnce(&mut Instance) -> Result<(), Stopped>) -> Result<(), Stopped> {
+        let Some(reporter) = self.reporter.as_mut().filter(|_| self.has_window) else {
+            return hook(&mut self.instance);
+        };
+        if reporter.has_fault() {
+            return Ok(());
+        }
+        match hook(&mut self.instance) {
+            Err(fault @ Stopped { reason: Reason::Fault(_), .. }) => reporter.unreported = Some(fault),
+            outcome => return outcome,
+        }
+        Ok(())
+    }
 }
 
 impl Script for GameScript {
@@ -15,19 +38,25 @@ impl Script for GameScript {
     }
 
     fn start(&mut self) -> Result<(), Stopped> {
-        self.instance.start().and_then(|()| self.instance.init())
+        self.guard(|instance| instance.start().and_then(|()| instance.init()))
     }
 
     fn tick(&mut self, dt: f64) -> Result<(), Stopped> {
-        self.instance.tick(dt)
+        self.guard(|instance| instance.tick(dt))
     }
 
     fn draw(&mut self) -> Result<(), Stopped> {
-        self.instance.draw()
+        self.reporter.iter().for_each(|reporter| reporter.draw(self.instance.host()));
+        self.guard(Instance::draw)
     }
 
     fn unload(&mut self) -> Result<(), Stopped> {
-        self.instance.unload()
+        self.guard(Instance::unload)
+    }
+
+    fn between_frames(&mut self) -> Result<Flow, Stopped> {
+        self.reporter.iter_mut().for_each(|reporter| reporter.report(self.instance.host()));
+        Ok(Flow::Run)
     }
 
     fn stats_lines(&mut self) -> Vec<String> {

@@ -1,8 +1,11 @@
 //! What the flags make of a run.
 
 use std::io::Write;
+use std::path::Path;
+use std::rc::Rc;
 
 use chasm::{Assets, Output, Settings, Stopped};
+use chasm_canvas::Icon;
 use chasm_game::{Failure, Game, InputFile, Recording, Saves, Script};
 
 use chasm_platform::process::is_output_watched;
@@ -20,6 +23,21 @@ pub struct Identity {
     pub id: String,
     /// The window's title until the game sets one.
     pub title: String,
+    pub icon: Option<Rc<Icon>>,
+    /// Whether it is in a player's hands, and so records itself in case of a fault.
+    pub is_shipped: bool,
+}
+
+impl Identity {
+    /// For one that is in no project.
+    pub fn of_script(file: &Path) -> Identity {
+        Identity { id: chasm_game::game_id(file), title: title_of(file), icon: None, is_shipped: false }
+    }
+}
+
+/// That of a game that has no other.
+pub fn title_of(file: &Path) -> String {
+    file.file_stem().unwrap_or_default().to_string_lossy().into()
 }
 
 #[derive(Clone)]
@@ -27,8 +45,8 @@ pub struct Setup {
     pub flags: RunFlags,
     pub game: chasm_game::Options,
     pub identity: Identity,
-    seed: Option<i64>,
-    input: InputFile,
+    pub(crate) seed: Option<i64>,
+    pub(crate) input: InputFile,
 }
 
 impl Setup {
@@ -45,10 +63,11 @@ impl Setup {
         if flags.arguments.is_empty() {
             flags.arguments = input.arguments.clone();
         }
+        let is_recorded = flags.record.is_some() || identity.is_shipped;
         let seed = flags
             .seed
             .or(input.seed)
-            .or_else(|| flags.record.as_ref().map(|_| (chasm_platform::random::seed() >> 1).cast_signed()));
+            .or_else(|| is_recorded.then(|| (chasm_platform::random::seed() >> 1).cast_signed()));
         let recording = flags.record.clone().zip(seed);
         let recording = recording.map(|(path, seed)| Recording { path, seed, arguments: flags.arguments.clone() });
         let (screenshot, title) = (flags.screenshot.clone(), identity.title.clone());
@@ -72,6 +91,7 @@ impl Setup {
     /// Scripts may call the game's functions too, so each gets a game.
     pub fn equip(&self, game: &mut Game, assets: Assets) {
         game.set_assets(assets);
+        game.window.icon.clone_from(&self.identity.icon);
         game.saves = self.flags.saves.clone().map_or_else(|| Saves::of_game(&self.identity.id), Saves::in_folder);
         game.play(self.input.clone());
         game.stats = self.flags.stats.then(Box::default);

@@ -26,6 +26,7 @@ pub struct Project {
     #[serde(default, deserialize_with = "id")]
     pub id: Option<String>,
     main: Option<String>,
+    icon: Option<String>,
     #[serde(default)]
     pub include: Vec<String>,
     #[serde(default)]
@@ -56,6 +57,10 @@ impl Project {
 
     pub fn main(&self) -> PathBuf {
         self.folder.join(self.main.as_deref().unwrap_or(MAIN).replace('\\', "/"))
+    }
+
+    pub fn icon(&self) -> Option<PathBuf> {
+        self.icon.as_ref().map(|icon| self.folder.join(icon.replace('\\', "/")))
     }
 
     /// An error is a line's number and what is wrong with it.

@@ -31,6 +31,11 @@ impl Pacer {
         let previous = std::mem::replace(&mut frames.latest, Instant::now());
         (frames.latest - previous).as_secs_f64()
     }
+
+    /// When [`Pacer::wait`] will end, if it has to wait at all.
+    pub fn end_of_wait(&self, fps: Option<u32>) -> Option<Instant> {
+        Some(self.0.as_ref()?.due + Duration::from_secs(1) / fps?)
+    }
 }
 
 /// Waiting for the display's refresh keeps a frame from tearing, but allows no more frames than it shows.

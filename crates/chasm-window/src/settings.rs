@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use chasm_canvas::Size;
+use chasm_canvas::{Icon, Size};
 use chasm_game::{Event, Game};
 use chasm_platform::clock::Instant;
 use macroquad::input;
-use macroquad::miniquad::conf::{Conf, Platform};
+use macroquad::miniquad::conf::{self, Conf, Platform};
 use macroquad::miniquad::{CursorIcon, window};
 
 use crate::pacer::waits_for_refresh;
@@ -15,6 +15,9 @@ use crate::system::{NativeWindow, Refresh};
 /// How long a script goes on seeing the size that it asked for. A window manager answers late, or never.
 const RESIZE_PATIENCE: Duration = Duration::from_millis(500);
 
+/// What miniquad gives for a minimised window on Windows.
+const MINIMISED: Size = Size { width: 1, height: 1 };
+
 /// In the order of raylib's numbers.
 const CURSORS: [CursorIcon; 11] = {
     use CursorIcon::*;
@@ -22,7 +25,7 @@ const CURSORS: [CursorIcon; 11] = {
 };
 
 pub struct Settings {
-    native: NativeWindow,
+    pub native: NativeWindow,
     refresh: Refresh,
     waits_for_refresh: bool,
     title: String,
@@ -39,7 +42,7 @@ pub fn configuration(game: &mut Game) -> Conf {
         window_width: size.width as i32,
         window_height: size.height as i32,
         sample_count: 0,
-        icon: None,
+        icon: game.window.icon.as_deref().and_then(window_icon),
         platform: Platform {
             linux_wm_class: "chasm",
             swap_interval: Some(waits_for_refresh(game.window.target_fps, None).into()),
@@ -47,6 +50,11 @@ pub fn configuration(game: &mut Game) -> Conf {
         },
         ..Conf::default()
     }
+}
+
+fn window_icon(icon: &Icon) -> Option<conf::Icon> {
+    let [small, medium, big] = [16, 32, 64].map(|side| icon.pixels(side).into_flattened());
+    Some(conf::Icon { small: small.try_into().ok()?, medium: medium.try_into().ok()?, big: big.try_into().ok()? })
 }
 
 impl Settings {
@@ -70,7 +78,7 @@ impl Settings {
         let size = real_size();
         if size == game.size() {
             self.resize_asked = None;
-        } else if self.resize_asked.is_none_or(|asked| asked.elapsed() > RESIZE_PATIENCE) {
+        } else if size != MINIMISED && self.resize_asked.is_none_or(|asked| asked.elapsed() > RESIZE_PATIENCE) {
             let [width, height] = [size.width, size.height].map(|side| side.clamp(1, Size::MAX_SIDE));
             game.report(&Event::Resize(Size { width, height }));
         }
@@ -83,7 +91,7 @@ impl Settings {
     pub fn obey(&mut self, game: &mut Game, pointer: &mut Option<[f32; 2]>) {
         let wanted = &mut game.window;
         if let Some(size) = wanted.size_request.take() {
-            window::set_window_size(size.width, size.height);
+            self.native.set_size(size);
             self.resize_asked = Some(Instant::now());
         }
         if self.title != wanted.title {

@@ -77,7 +77,7 @@ impl Window {
         self.settings.poll(game);
         let elapsed = match game_loop::is_over(game, options) {
             true => 0.0,
-            false => self.pacer.wait(if self.is_paused { Some(PAUSED_FPS) } else { game.window.target_fps }),
+            false => self.pacer.wait(self.fps(game)),
         };
         // After the wait, so that what the player did during it reaches this frame.
         self.controls.poll(game);
@@ -96,7 +96,12 @@ impl Window {
         if let Some(stats) = game.stats.as_mut().filter(|_| !self.is_paused) {
             stats.add_painting(began.elapsed());
         }
+        self.pacer.end_of_wait(self.fps(game)).into_iter().for_each(|end| self.settings.native.rest_before_input(end));
         Ok(flow)
+    }
+
+    fn fps(&self, game: &Game) -> Option<u32> {
+        if self.is_paused { Some(PAUSED_FPS) } else { game.window.target_fps }
     }
 }
 

@@ -10,15 +10,7 @@ use maudio::device::device_builder::{DeviceBuilder, DeviceBuilderOps};
 use crate::frame::Frame;
 
 /// Not JACK, which writes to stderr when it has no server, nor the null device, which would mix for nobody.
-const BACKENDS: [Backend; 7] = [
-    Backend::Wasapi,
-    Backend::DSound,
-    Backend::CoreAudio,
-    Backend::PulseAudio,
-    Backend::Alsa,
-    Backend::Sndio,
-    Backend::Oss,
-];
+const BACKENDS: [Backend; 5] = [Backend::CoreAudio, Backend::PulseAudio, Backend::Alsa, Backend::Sndio, Backend::Oss];
 
 pub struct System {
     #[cfg(target_os = "linux")]

@@ -168,8 +168,8 @@ impl Journal {
 
     fn keep_and_write(&mut self, origin: Origin, assets: &Assets, path: &Path, contents: &[u8]) -> io::Result<()> {
         let file = assets.identity(path);
-        if self.recorder.as_ref().is_some_and(|recorder| file.has_root() && files::is_same_file(recorder.path(), &file))
-        {
+        let recording = self.recorder.as_ref().and_then(Recorder::path);
+        if recording.is_some_and(|recording| file.has_root() && files::is_same_file(recording, &file)) {
             return Err(io::Error::other("the run is being recorded to that file"));
         }
         let entry = self.files.entry(file).or_default();

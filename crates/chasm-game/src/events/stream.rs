@@ -95,6 +95,21 @@ impl Game {
         self.journal();
     }
 
+    /// Keeps a recording of a short run, in case it turns out to be wanted. Call it before the game starts.
+    pub fn record_in_memory(&mut self, seed: i64, arguments: &[String]) {
+        self.journal().borrow_mut().recorder = Some(Recorder::in_memory(seed, arguments));
+    }
+
+    /// Records no more. Gives a recording that was in memory, unless it grew too long.
+    pub fn end_recording(&mut self) -> Option<Vec<u8>> {
+        self.take_recorder_if(|_| true)?.into_bytes()
+    }
+
+    /// Whether the key of this name went down since the previous frame.
+    pub fn is_pressed(&self, name: &str) -> bool {
+        crate::keys::code(name.as_bytes()).is_some_and(|code| self.input.keyboard.test(code, |key| key.pressed))
+    }
+
     /// Makes an event happen, as if an input file had it for the next frame. An error says what is out of range.
     pub fn inject(&mut self, event: &Event) -> Result<(), String> {
         event.check().map(|()| self.stage(event))
@@ -217,10 +232,14 @@ impl Game {
         self.stream.with_recorder(Recorder::commit);
     }
 
+    /// One in memory stays, for [`Game::end_recording`].
     pub(crate) fn stop_recording(&mut self) -> Result<(), String> {
+        self.take_recorder_if(|recorder| recorder.path().is_some()).map_or(Ok(()), |recorder| recorder.outcome())
+    }
+
+    fn take_recorder_if(&mut self, test: impl FnOnce(&mut Recorder) -> bool) -> Option<Recorder> {
         self.commit_recording();
-        let recorder = self.stream.journal.as_ref().and_then(|journal| journal.borrow_mut().recorder.take());
-        recorder.map_or(Ok(()), |recorder| recorder.outcome())
+        self.stream.journal.as_ref()?.borrow_mut().recorder.take_if(test)
     }
 
     /// The first call puts it between the game and its files.

@@ -19,12 +19,22 @@ pub fn is_folder(path: &Path) -> bool {
 
 /// Where programs keep this user's data, if the user has such a place.
 pub fn user_data_folder() -> Option<PathBuf> {
+    user_folder("XDG_DATA_HOME", "APPDATA", "Library/Application Support", ".local/share")
+}
+
+/// The same for what they can make again.
+pub fn user_cache_folder() -> Option<PathBuf> {
+    user_folder("XDG_CACHE_HOME", "LOCALAPPDATA", "Library/Caches", ".cache")
+}
+
+/// The first two name variables, and the others folders in the user's home.
+fn user_folder(anywhere: &str, on_windows: &str, on_macos: &str, elsewhere: &str) -> Option<PathBuf> {
     let variable = |name| std::env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
     let in_home = |path| std::env::home_dir().filter(|home| home.is_absolute()).map(|home| home.join(path));
-    variable("XDG_DATA_HOME").or_else(|| match std::env::consts::OS {
-        "windows" => variable("APPDATA"),
-        "macos" => in_home("Library/Application Support"),
-        _ => in_home(".local/share"),
+    variable(anywhere).or_else(|| match std::env::consts::OS {
+        "windows" => variable(on_windows),
+        "macos" => in_home(on_macos),
+        _ => in_home(elsewhere),
     })
 }
 

@@ -7,8 +7,8 @@ use chasm_game::{Event, Game};
 use macroquad::input::{self, KeyCode, MouseButton};
 use macroquad::miniquad::{EventHandler, KeyMods};
 
-use super::keys;
-use super::native_window::{Keyboard, NativeWindow};
+use super::native_window::is_focus_lost;
+use super::{Keyboard, NativeWindow, keys};
 
 /// In the order of the game's numbers.
 const BUTTONS: [MouseButton; 3] = [MouseButton::Left, MouseButton::Right, MouseButton::Middle];
@@ -112,8 +112,10 @@ impl EventHandler for Reporter<'_> {
 
     /// miniquad's name for losing the focus.
     fn window_minimized_event(&mut self) {
-        self.controls.held = Default::default();
-        self.game.report(&Event::Focus(false));
+        if is_focus_lost() {
+            self.controls.held = Default::default();
+            self.game.report(&Event::Focus(false));
+        }
     }
 
     fn window_restored_event(&mut self) {

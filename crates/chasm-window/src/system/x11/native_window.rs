@@ -4,7 +4,9 @@ use std::ffi::{c_int, c_long};
 use std::mem::MaybeUninit;
 use std::rc::Rc;
 
-use macroquad::miniquad::window::screen_size;
+use chasm_canvas::Size;
+use chasm_platform::clock::Instant;
+use macroquad::miniquad::window::{screen_size, set_window_size};
 use x11_dl::xlib;
 
 use super::display::{Display, note_refusal};
@@ -63,6 +65,13 @@ impl NativeWindow {
             }
         }
     }
+
+    pub fn set_size(&self, size: Size) {
+        set_window_size(size.width, size.height);
+    }
+
+    /// Our own connection can be read after the wait for a frame, wherever that is made.
+    pub fn rest_before_input(&self, _: Instant) {}
 
     pub fn set_title(&self, title: &str) {
         let (xlib, connection) = (&self.display.xlib, self.display.connection());
