@@ -13,6 +13,7 @@ pub fn report(bench: &Bench) -> Result<()> {
     if has_love {
         tiles(bench, &table)?;
         sprites(bench, &table)?;
+        effects(bench, &table)?;
     }
     for (name, scene) in [("entities", "10,000 entities"), ("linked", "100,000 linked objects")] {
         let mut headless = game(bench, name);
@@ -55,6 +56,23 @@ fn sprites(bench: &Bench, table: &Table) -> Result<()> {
     })?;
     table.target("Sprites: own time, against LÖVE's `sprites noraster` update and draw", [own, theirs], 1.0 / 3.0);
     table.target("Sprites: a whole frame, against LÖVE's best mode", [whole, unbatched.min(batched)], 1.0);
+    Ok(())
+}
+
+fn effects(bench: &Bench, table: &Table) -> Result<()> {
+    let [sorted, their_sorted, shader, their_shader, lights] = bench.timer.least(|| {
+        let unpainted = love(bench, &["sorted", "noraster"])?;
+        Ok([
+            own_time(bench, "sorted")?,
+            unpainted.update + unpainted.draw,
+            finish(&mut game(bench, "ripple"))?.figure("whole frame")?,
+            love(bench, &["ripple"])?.whole_frame,
+            own_time(bench, "lights")?,
+        ])
+    })?;
+    table.target("Sprites by depth: own time, against LÖVE's `sorted noraster`", [sorted, their_sorted], 0.2);
+    table.target("A shader over the window: a whole frame, against the same in LÖVE", [shader, their_shader], 1.0);
+    table.target("200 lights with shadows: own time, against a millisecond", [lights, 1.0], 1.0);
     Ok(())
 }
 

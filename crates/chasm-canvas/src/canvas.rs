@@ -5,12 +5,11 @@ use std::path::Path;
 use chasm_runtime::{Assets, Host, Stop};
 
 use crate::atlas::Atlas;
-use crate::fonts::Fonts;
 use crate::image::BLACK;
 use crate::meshes::Triangulator;
 use crate::passes::Passes;
 use crate::shading::Shaders;
-use crate::text::Style;
+use crate::text::{Fonts, Pen, Style, Wrapper};
 use crate::textures::Textures;
 use crate::{Bounds, DrawList, Page, Point, Rgba, Size, clip};
 
@@ -27,6 +26,7 @@ pub struct Canvas {
     pub(crate) atlas: Atlas,
     pub(crate) textures: Textures,
     pub(crate) fonts: Fonts,
+    pub(crate) wrapper: Wrapper,
     pub(crate) passes: Passes,
     pub(crate) shaders: Shaders,
     pub(crate) triangulator: Option<Box<Triangulator>>,
@@ -152,11 +152,13 @@ impl Canvas {
         &mut self,
         font: i64,
         text: &[u8],
-        at: Point,
+        top_left: Point,
         style: Style,
         color: Rgba,
     ) -> Result<(), Stop> {
-        self.fonts.get(font).draw(&mut self.draw_list, &mut self.atlas, text, at, style, color)
+        self.fonts
+            .get(font)
+            .draw(&mut Pen { list: &mut self.draw_list, atlas: &mut self.atlas, top_left, style, color }, text)
     }
 
     pub fn measure_text(&mut self, text: &[u8], size: f64) -> f64 {

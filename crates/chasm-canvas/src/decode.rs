@@ -1,4 +1,4 @@
-//! Reads PNG, JPEG, BMP and GIF files. A file's contents say which it is, not its name.
+//! Reads PNG, JPEG, BMP, GIF and Aseprite files. A file's contents say which it is, not its name.
 
 use std::io::Cursor;
 
@@ -10,7 +10,7 @@ use zune_jpeg::zune_core::bytestream::ZCursor;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
 use crate::image::premultiplied;
-use crate::{Image, Size};
+use crate::{Image, Size, aseprite};
 
 /// The longest side that GPUs take.
 const MAX_SIDE: i64 = 16384;
@@ -20,11 +20,18 @@ const MAX_PIXELS: i64 = 8192 * 8192;
 /// Pixels of the colour `transparent` become transparent.
 pub fn decode(bytes: &[u8], transparent: Option<[u8; 3]>) -> Result<Image, String> {
     let (mut image, channels) = match bytes {
+        // Its first bytes are its length, which could look like anything.
+        _ if aseprite::is_aseprite(bytes) && !bytes.starts_with(&[0xff, 0xd8, 0xff]) => {
+            let mut image = aseprite::File::read(bytes)?.paint(1)?;
+            let keyed = transparent.map(|[red, green, blue]| [red, green, blue, 255]);
+            image.pixels.iter_mut().filter(|pixel| Some(**pixel) == keyed).for_each(|pixel| *pixel = [0; 4]);
+            return Ok(image);
+        }
         [0x89, b'P', b'N', b'G', ..] => png(bytes)?,
         [0xff, 0xd8, ..] => jpeg(bytes)?,
         [b'B', b'M', ..] => bitmap("BMP", BmpDecoder::new(Cursor::new(bytes)))?,
         [b'G', b'I', b'F', b'8', ..] => bitmap("GIF", GifDecoder::new(bytes))?,
-        _ => return Err("it is not a PNG, JPEG, BMP or GIF image".to_owned()),
+        _ => return Err("it is not a PNG, JPEG, BMP, GIF or Aseprite image".to_owned()),
     };
     // Backwards, because the decoder's pixels are packed at the start of the same memory.
     for index in (0..image.pixels.len()).rev() {

@@ -217,7 +217,7 @@ pub(crate) fn direction(angle: f64) -> [f64; 2] {
     if f64::from(quarters) * 90.0 == angle {
         return [[1.0, 0.0], [0.0, 1.0], [-1.0, 0.0], [0.0, -1.0]][quarters as usize % 4];
     }
-    let (sin, cos) = angle.to_radians().sin_cos();
+    let (sin, cos) = pxfm::f_sincos(angle.to_radians());
     [cos, sin]
 }
 

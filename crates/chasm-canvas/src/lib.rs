@@ -1,6 +1,7 @@
 //! What a game draws on. The builtins here turn shapes, text and textures into a [`DrawList`], which a host only has
 //! to paint. Knows nothing of the compiler, of input or of any window system.
 
+mod aseprite;
 mod atlas;
 mod batches;
 mod blend;
@@ -10,9 +11,7 @@ mod canvas;
 mod clip;
 mod decode;
 mod draw_list;
-mod fonts;
 mod geometry;
-mod glyphs;
 mod icon;
 mod image;
 mod meshes;
@@ -43,4 +42,4 @@ pub use image::{Image, Rgba};
 pub use passes::{Gpu, Pass};
 pub use shading::Shading;
 pub use sprites::Flips;
-pub use text::characters;
+pub use text::as_text;

@@ -2,7 +2,7 @@
 
 use chasm_runtime::Stop;
 
-use crate::text::Style;
+use crate::text::{Pen, Style};
 use crate::{Bounds, Canvas, Rgba};
 
 const STYLE: Style = Style { size: 16.0, spacing: 0.0 };
@@ -36,7 +36,10 @@ impl Canvas {
         self.overlay.rectangle(Bounds::new(0.0, bottom, window.right, 2.0), EDGE)?;
         rows().enumerate().try_for_each(|(index, row)| {
             let top_left = [PADDING, PADDING + index as f64 * LINE_HEIGHT];
-            font.draw(&mut self.overlay, &mut self.atlas, row.as_bytes(), top_left, STYLE, INK)
+            font.draw(
+                &mut Pen { list: &mut self.overlay, atlas: &mut self.atlas, top_left, style: STYLE, color: INK },
+                row.as_bytes(),
+            )
         })
     }
 }

@@ -127,7 +127,7 @@ impl DrawList {
         let [from, to] = [from, to].map(|end| self.camera.to_screen(end));
         let (dx, dy) = (to[0] - from[0], to[1] - from[1]);
         let half = (thickness * self.camera.zoom()).clamp(0.0, f64::MAX) / 2.0;
-        let mut points = band(from, to, [-dy, dx].map(|distance| distance / dx.hypot(dy) * half));
+        let mut points = band(from, to, [-dy, dx].map(|distance| distance / pxfm::f_hypot(dx, dy) * half));
         if dx == 0.0 || dy == 0.0 {
             // It is a rectangle, and those cover whole pixels.
             points = points.map(|point| point.map(nearest_pixel));
@@ -175,7 +175,7 @@ impl DrawList {
 /// The unit vectors along an arc, both ends included.
 fn directions(from: f64, sweep: f64, segments: i64) -> impl Iterator<Item = Point> + Clone {
     let segments = segments.clamp(1, MAX_SEGMENTS);
-    let [first, step] = [from % 360.0, sweep / segments as f64].map(|angle| angle.to_radians().sin_cos());
+    let [first, step] = [from % 360.0, sweep / segments as f64].map(|angle| pxfm::f_sincos(angle.to_radians()));
     let mut next = [first.1, first.0];
     (0..=segments).map(move |index| {
         // A whole turn has to end on the very point where it began.

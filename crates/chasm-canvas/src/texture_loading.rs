@@ -7,7 +7,7 @@ use chasm_runtime::{Assets, Fingerprint};
 
 use crate::atlas::{Atlas, Region};
 use crate::decode::decode;
-use crate::textures::{MAX_TEXTURES, Texture};
+use crate::textures::{MAX_TEXTURES, Reading, Texture};
 use crate::{Canvas, Image, Picture, Size};
 
 impl Canvas {
@@ -23,12 +23,19 @@ impl Canvas {
         transparent: Option<[u8; 3]>,
         embedded: Option<&[u8]>,
     ) -> Result<i64, String> {
-        if let Some(handle) = self.textures.loaded_from(path, transparent) {
+        self.load(path, Reading::Picture(transparent), embedded)
+    }
+
+    pub(crate) fn load(&mut self, path: &Path, reading: Reading, bytes: Option<&[u8]>) -> Result<i64, String> {
+        if let Some(handle) = self.textures.loaded_from(path, reading) {
             return Ok(handle);
         }
-        let image = embedded.map_or_else(|| read(&self.assets, path, transparent), |bytes| decode(bytes, transparent));
-        let fingerprint = self.assets.fingerprint("texture", path).and(transparent);
-        let added = image.and_then(|image| self.add(|atlas| atlas.add(&image), fingerprint, Some(path), transparent));
+        let image = bytes.map_or_else(|| read(&self.assets, path, reading), |bytes| image_in(bytes, reading));
+        let fingerprint = match reading {
+            Reading::Picture(transparent) => self.assets.fingerprint("texture", path).and(transparent),
+            Reading::Frames => self.assets.fingerprint("frames", path),
+        };
+        let added = image.and_then(|image| self.add(|atlas| atlas.add(&image), fingerprint, Some(path), reading));
         let handle = added.map_err(|cause| cannot_load(path, &cause))?;
         self.textures.by_path.entry(path.to_owned()).or_default().push(handle);
         Ok(handle)
@@ -37,12 +44,12 @@ impl Canvas {
     /// The handle of a new texture. The image has at least one pixel.
     pub fn add_texture(&mut self, image: &Image) -> Result<i64, String> {
         let fingerprint = Fingerprint::of("pixels").and([&image.size.width.to_le_bytes(), image.pixels.as_flattened()]);
-        self.add(|atlas| atlas.add(image), fingerprint, None, None)
+        self.add(|atlas| atlas.add(image), fingerprint, None, Reading::Picture(None))
     }
 
     pub(crate) fn add_canvas(&mut self, size: Size) -> Result<i64, String> {
         let fingerprint = Fingerprint::of("canvas").and([size.width, size.height].map(u32::to_le_bytes));
-        let handle = self.add(|atlas| atlas.add_canvas(size), fingerprint, None, None)?;
+        let handle = self.add(|atlas| atlas.add_canvas(size), fingerprint, None, Reading::Picture(None))?;
         let mut list = self.passes.new_list(size);
         list.clear([0; 4]);
         // It cannot fail, since nothing reads the page.
@@ -102,7 +109,7 @@ impl Canvas {
         let handles = self.textures.by_path.get(path).cloned().unwrap_or_default();
         for &handle in &handles {
             let Some(texture) = self.textures.get(handle) else { continue };
-            let added = read(&self.assets, path, texture.transparent).and_then(|image| self.atlas.add(&image));
+            let added = read(&self.assets, path, texture.reading).and_then(|image| self.atlas.add(&image));
             self.move_texture(handle, added.map_err(|cause| cannot_load(path, &cause))?);
         }
         Ok(!handles.is_empty())
@@ -113,7 +120,7 @@ impl Canvas {
         place: impl FnOnce(&mut Atlas) -> Result<Region, String>,
         fingerprint: Fingerprint,
         path: Option<&Path>,
-        transparent: Option<[u8; 3]>,
+        reading: Reading,
     ) -> Result<i64, String> {
         let textures = &mut self.textures.by_handle;
         if textures.len() == MAX_TEXTURES {
@@ -122,15 +129,22 @@ impl Canvas {
         let region = place(&mut self.atlas)?;
         let handle = fingerprint.free_handle(textures.len(), |handle| textures.contains_key(&handle));
         let path = path.map(Path::to_owned);
-        textures.insert(handle, Texture { region, drawn_in: Cell::new(None), path, transparent });
+        textures.insert(handle, Texture { region, drawn_in: Cell::new(None), path, reading });
         Ok(handle)
     }
 }
 
-fn read(assets: &Assets, path: &Path, transparent: Option<[u8; 3]>) -> Result<Image, String> {
-    decode(&assets.read(path).map_err(|error| error.to_string())?, transparent)
+fn read(assets: &Assets, path: &Path, reading: Reading) -> Result<Image, String> {
+    image_in(&assets.read(path).map_err(|error| error.to_string())?, reading)
 }
 
-fn cannot_load(path: &Path, cause: &str) -> String {
+fn image_in(bytes: &[u8], reading: Reading) -> Result<Image, String> {
+    match reading {
+        Reading::Picture(transparent) => decode(bytes, transparent),
+        Reading::Frames => crate::aseprite::File::read(bytes).and_then(|file| file.paint(file.frames.len())),
+    }
+}
+
+pub fn cannot_load(path: &Path, cause: &str) -> String {
     format!("cannot load the texture {}: {cause}", path.display())
 }

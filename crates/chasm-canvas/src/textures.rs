@@ -18,7 +18,7 @@ const HINTS: usize = 1024;
 pub struct Textures {
     pub by_handle: IndexMap<i64, Texture, BuildHasherDefault<ahash::AHasher>>,
     hints: Hints,
-    /// One for each transparent colour that the file was loaded with.
+    /// One for each way in which the file was read.
     pub by_path: BTreeMap<PathBuf, Vec<i64>>,
     pub frame: u64,
 }
@@ -37,7 +37,16 @@ pub struct Texture {
     /// The latest frame whose quads may refer to the region.
     pub drawn_in: Cell<Option<u64>>,
     pub path: Option<PathBuf>,
-    pub transparent: Option<[u8; 3]>,
+    pub reading: Reading,
+}
+
+/// What is made of a file.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reading {
+    /// Its first picture, with a colour that becomes transparent.
+    Picture(Option<[u8; 3]>),
+    /// All the frames of an Aseprite file.
+    Frames,
 }
 
 impl Textures {
@@ -65,7 +74,7 @@ impl Textures {
         Some(&texture.region.picture)
     }
 
-    pub fn loaded_from(&self, path: &Path, transparent: Option<[u8; 3]>) -> Option<i64> {
-        self.by_path.get(path)?.iter().copied().find(|handle| self.by_handle[handle].transparent == transparent)
+    pub fn loaded_from(&self, path: &Path, reading: Reading) -> Option<i64> {
+        self.by_path.get(path)?.iter().copied().find(|handle| self.by_handle[handle].reading == reading)
     }
 }

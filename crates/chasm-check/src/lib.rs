@@ -31,6 +31,7 @@ mod overloads;
 mod past;
 mod restored;
 mod scope;
+mod shaders;
 mod spare_instances;
 mod spelling;
 mod statements;

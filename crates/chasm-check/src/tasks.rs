@@ -50,10 +50,18 @@ impl Tasks {
 }
 
 impl Checker<'_> {
-    fn task_functions(&self, name: &str) -> impl Iterator<Item = FunctionId> {
-        let is_own = |module: usize| self.modules[module].is_prelude && self.modules[module].path == TASKS_MODULE;
-        let found = self.names.anywhere(name).iter().filter(move |&&item| is_own(self.names.module(item)));
+    pub(crate) fn is_prelude(&self, module: usize, path: &str) -> bool {
+        self.modules[module].is_prelude && self.modules[module].path == path
+    }
+
+    pub(crate) fn prelude_functions(&self, path: &str, name: &str) -> impl Iterator<Item = FunctionId> {
+        let found =
+            self.names.anywhere(name).iter().filter(move |&&item| self.is_prelude(self.names.module(item), path));
         found.map(|&item| self.template(item))
+    }
+
+    fn task_functions(&self, name: &str) -> impl Iterator<Item = FunctionId> {
+        self.prelude_functions(TASKS_MODULE, name)
     }
 
     /// What has to be checked even if a session's line does not reach it.

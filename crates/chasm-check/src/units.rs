@@ -15,7 +15,7 @@ use crate::statements::Want;
 use crate::typed::{
     self, AttributeId, Continuation, Expression, FieldDefault, Function, FunctionId, Kind, Program, Storage,
 };
-use crate::{Checker, Exposure, analysis};
+use crate::{Checker, Exposure, analysis, shaders};
 
 /// A unit that has had its final check.
 #[derive(Default)]
@@ -38,7 +38,9 @@ impl<'a> Checker<'a> {
         let written_defaults = self.defaults(|this, item| !this.has_run(this.names.module(item)));
         let is_new = |unit: &Unit| {
             let is_standard_generic = self.modules[unit.module].is_standard && !unit.type_arguments.is_empty();
-            !self.has_run(unit.module) && !is_standard_generic
+            // Some of it needs builtins that a host may lack.
+            let is_for_shaders = self.is_prelude(unit.module, shaders::MODULE);
+            !self.has_run(unit.module) && !is_standard_generic && !is_for_shaders
         };
         let new = (0..).map(FunctionId).zip(&self.globals.units).filter(|(_, unit)| is_new(unit)).map(|(id, _)| id);
         let initialisers = self.globals.attributes.iter().filter_map(|attribute| attribute.settled.initialiser);
@@ -95,6 +97,7 @@ impl<'a> Checker<'a> {
         };
         if self.index.is_none() {
             self.pass_origins(&mut program);
+            self.compile_shaders(&mut program);
             analysis::analyse(&mut program, self.builtins, &mut self.diagnostics);
             self.describe_waiting_calls(&mut program);
             self.tag_closures(&mut program, &checked);

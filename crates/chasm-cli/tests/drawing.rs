@@ -180,7 +180,7 @@ fn spacing_goes_between_letters() {
 fn a_bad_asset_is_a_fault_that_names_it() {
     for (call, message) in [
         ("load_texture(\"hero.png\")", "hero.png: "),
-        ("load_texture(\"main.chasm\")", "main.chasm: it is not a PNG, JPEG, BMP or GIF image"),
+        ("load_texture(\"main.chasm\")", "main.chasm: it is not a PNG, JPEG, BMP, GIF or Aseprite image"),
         ("load_texture(\"cut.png\")", "cut.png: the PNG image is cut short"),
         ("load_font(\"title.ttf\")", "title.ttf: "),
         ("load_font(\"cut.png\")", "cut.png: it is not a TrueType or OpenType font"),

@@ -112,3 +112,9 @@ fn overloads_generics_and_other_files_helpers_are_no_tests() {
     let told = assert_report(&workspace, &["main.chasm"], 0, report);
     assert_eq!(told, "chasm: main.chasm: `test_any` is not run as a test, since it has type parameters\n");
 }
+
+#[test]
+fn menus_and_actions_can_be_played() {
+    let finished = Workspace::with_main(include_str!("menus.chasm")).chasm(&["test"]);
+    assert!(finished.stdout.ends_with("\n6 passed, 0 failed\n"), "{finished:#?}");
+}

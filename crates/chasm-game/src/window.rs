@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use chasm_canvas::{Icon, Size, characters};
+use chasm_canvas::{Icon, Size, as_text};
 
 use crate::clock::DEFAULT_FPS;
 
@@ -59,6 +59,6 @@ impl Default for WindowState {
 impl WindowState {
     pub(crate) fn set_title(&mut self, title: &[u8]) {
         self.title.clear();
-        self.title.extend(characters(title).filter(|character| !character.is_control()).take(MAX_TITLE_LENGTH));
+        self.title.extend(as_text(title).chars().filter(|character| !character.is_control()).take(MAX_TITLE_LENGTH));
     }
 }

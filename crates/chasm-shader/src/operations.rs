@@ -37,15 +37,15 @@ impl Maths {
     pub(crate) fn apply(self, a: Slot, b: Slot) -> Slot {
         let (a, b) = (f64::from_bits(a), f64::from_bits(b));
         f64::to_bits(match self {
-            Maths::Power => a.powf(b),
-            Maths::Exponential => a.exp(),
-            Maths::Logarithm => a.ln(),
-            Maths::Sine => a.sin(),
-            Maths::Cosine => a.cos(),
-            Maths::Tangent => a.tan(),
-            Maths::Arcsine => a.asin(),
-            Maths::Arccosine => a.acos(),
-            Maths::Angle => a.atan2(b),
+            Maths::Power => pxfm::f_pow(a, b),
+            Maths::Exponential => pxfm::f_exp(a),
+            Maths::Logarithm => pxfm::f_log(a),
+            Maths::Sine => pxfm::f_sin(a),
+            Maths::Cosine => pxfm::f_cos(a),
+            Maths::Tangent => pxfm::f_tan(a),
+            Maths::Arcsine => pxfm::f_asin(a),
+            Maths::Arccosine => pxfm::f_acos(a),
+            Maths::Angle => pxfm::f_atan2(a, b),
         })
     }
 }

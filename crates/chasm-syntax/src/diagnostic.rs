@@ -67,6 +67,7 @@ pub enum Code {
     KeptReference = 18,
     WaitOutsideTask = 19,
     WaitWithRef = 20,
+    NotForShaders = 21,
     StrayKeyword = 100,
     MissingDo = 101,
     MissingEnd = 102,

@@ -118,6 +118,17 @@ test("the platformer, from --serve, takes real keys and shows the headless pictu
   }
 });
 
+test("canvases, shaders, light and text show the headless picture", async () => {
+  // What each may differ by is as in .ci/checks/drawing.
+  for (const [name, most] of Object.entries({ canvases: 0, shaders: 0, lit: 40 })) {
+    const scene = paths.join(repository, `tests/drawing/scenes/${name}.chasm`);
+    const { page } = await visit(build(scene, name), { viewport: { width: 800, height: 600 } }, stepByHand);
+    await page.evaluate("step(4)");
+    const unlike = await pixelsUnlikeHeadless(page, [scene, "--frames", "4"]);
+    assert.ok(unlike <= most, `${name}: ${unlike} pixels differ`);
+  }
+});
+
 test("saves and files outlast a reload, and each game has its own", async () => {
   const { page, sees } = await visit(probe);
   await sees("visit 1, after false and 0");

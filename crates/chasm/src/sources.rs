@@ -206,6 +206,7 @@ impl Sources {
         // Now, so that the last file is always the latest line or one of its imports.
         sources.add_prelude(chasm_stdlib::PRELUDE);
         sources.add_prelude(chasm_stdlib::TASKS);
+        sources.add_prelude(chasm_stdlib::SHADERS);
         sources
     }
 
@@ -306,6 +307,9 @@ impl Sources {
                 .fold(index, usize::min);
             self.entries[index].imports = Some(imports);
             let file = self.entries[index].file.clone();
+            if !self.has_prelude(chasm_stdlib::SHADERS) && may_use_shaders(&file.text) {
+                self.add_prelude(chasm_stdlib::SHADERS);
+            }
             if !self.has_prelude(chasm_stdlib::PRELUDE) && may_call_prelude(&file.text) {
                 self.add_prelude(chasm_stdlib::PRELUDE);
             }
@@ -409,6 +413,10 @@ fn may_use_tasks(text: &str) -> bool {
     let has_word = |line: &str| line.split(|c| !is_in_word(c)).any(|word| WORDS.contains(&word));
     let mut code = text.lines().filter(|line| !line.trim_start().starts_with('#') || line.contains("#{"));
     code.any(|line| has_word(line) || line.contains(".start(")) || text.contains(CURSOR)
+}
+
+fn may_use_shaders(text: &str) -> bool {
+    ["Pixel", "Rgba", "set_shader", "to_rgba", "sample", CURSOR].iter().any(|word| text.contains(word))
 }
 
 fn parse(text: &str, file: FileId) -> Parsed {

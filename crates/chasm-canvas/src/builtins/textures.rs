@@ -3,16 +3,56 @@ use chasm_runtime::{Counted, Stop};
 
 use crate::decode::texture_size;
 use crate::image::premultiplied;
-use crate::{Bounds, Canvas, Flips, Image, Point, Rgba, Size, Transform};
+use crate::texture_loading::cannot_load;
+use crate::textures::Reading;
+use crate::{Bounds, Canvas, Flips, Image, Point, Rgba, Size, Transform, aseprite};
 
 const WHITE: Rgba = [255; 4];
+
+chasm_runtime::records! {
+    /// The frames of an Aseprite file.
+    pub struct Aseprite {
+        /// It has them all, in rows.
+        texture: i64,
+        frame_w: i64,
+        frame_h: i64,
+        /// How long each frame lasts.
+        seconds: Vec<f64>,
+        tags: Vec<AsepriteTag>,
+    }
+
+    /// A named animation in an Aseprite file.
+    pub struct AsepriteTag {
+        name: String,
+        /// In the order of playing, which follows the tag's direction and repeats.
+        frames: Vec<i64>,
+        /// False if the tag has a number of repeats.
+        loops: bool,
+    }
+}
 
 chasm_runtime::builtins! {
     pub static TEXTURES;
 
-    /// Loads a PNG, JPEG, BMP or GIF file and gives its handle, the same in every run for one path.
+    /// Loads a PNG, JPEG, BMP or GIF file, or the first frame of an Aseprite file, and gives its handle, the same in every run for one path.
     fn load_texture(canvas: &mut Canvas, path: &[u8]) -> Result<Counted<i64>, Stop> {
         canvas.load_texture(&canvas.assets.locate(path), None).map(Counted).map_err(Stop::fault)
+    }
+
+    /// Loads all the frames of an Aseprite file as one texture. The module `animation` makes sheets and animations of it.
+    fn load_aseprite(canvas: &mut Canvas, path: &[u8]) -> Result<Counted<Aseprite>, Stop> {
+        let path = canvas.assets.locate(path);
+        let cannot = |cause: String| Stop::fault(cannot_load(&path, &cause));
+        let bytes = canvas.assets.read(&path).map_err(|error| cannot(error.to_string()))?;
+        let file = aseprite::File::read(&bytes).map_err(cannot)?;
+        let tag = |aseprite::Tag { name, frames, loops }| AsepriteTag { name, frames: frames.into_iter().map(i64::from).collect(), loops };
+        Ok(Counted(Aseprite {
+            texture: canvas.load(&path, Reading::Frames, Some(&bytes)).map_err(Stop::fault)?,
+            frame_w: file.size.width.into(),
+            frame_h: file.size.height.into(),
+            seconds: file.frames.iter().map(|frame| f64::from(frame.milliseconds) / 1000.0).collect(),
+            tags: file.tags.into_iter().map(tag).collect(),
+        }))
     }
 
     /// Makes a texture from `w * h` colours, row by row, and gives its handle.

@@ -79,7 +79,7 @@ fn a_loaded_font_has_its_own_letters_borrows_the_rest_and_reloads() {
     let (mut canvas, path) = (canvas(500, 500), Path::new("font.ttf"));
     let files = Files::of(&mut canvas);
     files.write(path, dejavu::serif::regular().to_vec());
-    let [font, again] = [(); 2].map(|()| canvas.fonts.load(&canvas.assets, path.to_owned()).unwrap());
+    let [font, again] = [(); 2].map(|()| canvas.fonts.load(&canvas.assets, path.to_owned(), None).unwrap());
     assert_eq!((font, again), (7_591_667_972_828_646, font), "saves hold the number");
     let is_like_default = |canvas: &mut Canvas, text: &str| {
         canvas.begin_frame();

@@ -8,7 +8,7 @@ use chasm_canvas::Size;
 use chasm_saves::Key;
 
 use super::{Event, FORMAT_VERSION, Found, Moment, Origin};
-use crate::input::MOUSE_BUTTON_NAMES;
+use crate::input::{MOUSE_BUTTON_NAMES, PAD_AXIS_NAMES, PAD_BUTTON_NAMES};
 use crate::keys;
 
 pub enum Line {
@@ -76,7 +76,7 @@ const EVENTS: &[(&str, Reader)] = &[
     ("gamepad_down", |words| words.gamepad_button(true)),
     ("gamepad_up", |words| words.gamepad_button(false)),
     ("gamepad_axis", |words| {
-        let (pad, axis) = (words.pad()?, words.number("an axis's number")?);
+        let (pad, axis) = (words.pad()?, words.coded("an axis's name or number", PAD_AXIS_NAMES)?);
         Ok(Event::GamepadAxis { pad, axis, value: words.number("the axis's value")? })
     }),
     ("resize", |words| {
@@ -145,11 +145,12 @@ impl Words<'_> {
         Ok(keys::sides(code)[0])
     }
 
+    fn coded(&mut self, what: &str, names: &[(&str, i64)]) -> Result<usize, String> {
+        self.word(what, |word| named(names, word).map(|number| number as usize).or_else(|| word.parse().ok()))
+    }
+
     fn mouse_button(&mut self, down: bool) -> Result<Event<'static>, String> {
-        let button = self.word("`left`, `right` or `middle`", |word| {
-            named(MOUSE_BUTTON_NAMES, word).map(|number| number as usize).or_else(|| word.parse().ok())
-        })?;
-        Ok(Event::MouseButton { button, down })
+        Ok(Event::MouseButton { button: self.coded("`left`, `right` or `middle`", MOUSE_BUTTON_NAMES)?, down })
     }
 
     fn switch(&mut self) -> Result<bool, String> {
@@ -165,7 +166,11 @@ impl Words<'_> {
     }
 
     fn gamepad_button(&mut self, down: bool) -> Result<Event<'static>, String> {
-        Ok(Event::GamepadButton { pad: self.pad()?, button: self.number("a button's number")?, down })
+        Ok(Event::GamepadButton {
+            pad: self.pad()?,
+            button: self.coded("a button's name or number", PAD_BUTTON_NAMES)?,
+            down,
+        })
     }
 
     fn save(&mut self) -> Result<Event<'static>, String> {

@@ -7,7 +7,10 @@ mod keyboard;
 mod mouse;
 mod touch;
 
-pub use gamepad::{GAMEPAD_AXES, GAMEPAD_BUTTONS, GAMEPADS, Gamepad, resting_axis};
+pub use gamepad::{
+    GAMEPAD_AXES, GAMEPAD_BUTTONS, GAMEPADS, Gamepad, PAD_AXIS_NAMES, PAD_BUTTON_NAMES, PadAxis, PadButton,
+    resting_axis,
+};
 pub use keyboard::Keyboard;
 pub use mouse::{MOUSE_BUTTON_NAMES, Mouse, MouseButton};
 pub use touch::{FINGERS, Touches};

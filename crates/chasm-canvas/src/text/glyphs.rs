@@ -1,10 +1,11 @@
 //! Keeps the images of one font's letters in the atlas, each rasterised when it is first drawn at a size.
 
-use ab_glyph::{Font as _, FontArc};
 use ahash::AHashMap;
 use chasm_runtime::Stop;
 
+use super::{Face, Shaped};
 use crate::atlas::{Atlas, Region};
+use crate::sprites::HAIR;
 use crate::{Bounds, Image, Picture, Size};
 
 /// With more pixels than this in use, the font starts afresh before the next frame.
@@ -25,8 +26,10 @@ const MARGIN: u32 = 1;
 
 #[derive(Default)]
 pub struct Glyphs {
-    /// By letter and size. One without ink, such as a space, has no image.
-    images: AHashMap<(char, u16), Option<Glyph>>,
+    /// By face, glyph and size.
+    indices: AHashMap<u64, usize>,
+    /// One without ink, such as a space, has none.
+    images: Vec<Option<Glyph>>,
     regions: Vec<Region>,
     pixels: usize,
 }
@@ -36,17 +39,24 @@ pub struct Glyph {
     pub picture: Picture,
     /// In pixels from the pen.
     pub extent: Bounds,
+    /// Its corners in the page, clockwise from the top left.
+    pub uvs: [[f32; 2]; 4],
 }
 
 impl Glyphs {
-    /// `size` comes from [`stored_size`].
-    pub fn get(&mut self, face: &FontArc, atlas: &mut Atlas, letter: char, size: u16) -> Result<Option<Glyph>, Stop> {
-        if let Some(&glyph) = self.images.get(&(letter, size)) {
-            return Ok(glyph);
-        }
-        let glyph = self.rasterise(face, atlas, letter, size)?;
-        self.images.insert((letter, size), glyph);
-        Ok(glyph)
+    /// `size` comes from [`stored_size`], or is a pixel font's own.
+    #[inline]
+    pub fn get(&mut self, face: &Face, atlas: &mut Atlas, shaped: &Shaped, size: u16) -> Result<Option<&Glyph>, Stop> {
+        let key = u64::from(shaped.face) << 32 | u64::from(shaped.glyph) << 16 | u64::from(size);
+        let index = match self.indices.get(&key) {
+            Some(&index) => index,
+            None => {
+                let glyph = self.rasterise(face, atlas, shaped.glyph, size)?;
+                self.images.push(glyph);
+                *self.indices.entry(key).or_insert(self.images.len() - 1)
+            }
+        };
+        Ok(self.images[index].as_ref())
     }
 
     /// For use between frames.
@@ -58,12 +68,13 @@ impl Glyphs {
 
     pub fn forget(&mut self, atlas: &mut Atlas) {
         self.regions.drain(..).for_each(|region| atlas.retire(region));
+        self.indices.clear();
         self.images.clear();
         self.pixels = 0;
     }
 
     #[cold]
-    fn rasterise(&mut self, face: &FontArc, atlas: &mut Atlas, letter: char, size: u16) -> Result<Option<Glyph>, Stop> {
+    fn rasterise(&mut self, face: &Face, atlas: &mut Atlas, glyph: u16, size: u16) -> Result<Option<Glyph>, Stop> {
         if self.pixels > MAX_PIXELS {
             let megabytes = (MAX_PIXELS * 4) >> 20;
             return Err(Stop::fault(format!(
@@ -72,7 +83,7 @@ impl Glyphs {
         }
         // An entry without an image takes memory too.
         self.pixels += 32;
-        let Some(outline) = face.outline_glyph(face.glyph_id(letter).with_scale(f32::from(size))) else {
+        let Some(outline) = face.outline(glyph, size) else {
             return Ok(None);
         };
         let ink = outline.px_bounds();
@@ -82,11 +93,13 @@ impl Glyphs {
         let [width, height] = [ink.width(), ink.height()].map(|side| side as u32 + 2 * MARGIN);
         let mut image = Image::transparent(Size { width, height });
         outline.draw(|x, y, coverage| {
+            let coverage = if face.pixels_to_the_em.is_some() { coverage.round() } else { coverage };
             image.pixels[((y + MARGIN) * width + x + MARGIN) as usize] = [(coverage * 255.0).round() as u8; 4];
         });
         let region = atlas.add(&image).map_err(|cause| Stop::fault(format!("cannot draw text: {cause}")))?;
         let corner = [ink.min.x, ink.min.y].map(|edge| f64::from(edge) - f64::from(MARGIN));
-        let glyph = Glyph { picture: region.picture, extent: image.size.bounds().moved(corner) };
+        let uvs = region.picture.bounds().moved([HAIR; 2]).corners().map(|corner| corner.map(|at| at as f32));
+        let glyph = Glyph { picture: region.picture, extent: image.size.bounds().moved(corner), uvs };
         self.pixels += image.size.area();
         self.regions.push(region);
         Ok(Some(glyph))
