@@ -5,14 +5,15 @@ const STACK_BYTES: usize = 16 << 20;
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
-    if std::env::var("CARGO_CFG_TARGET_FAMILY").is_ok_and(|family| family == "wasm") {
+    let is = |name, value| std::env::var(name).is_ok_and(|found| found == value);
+    if is("CARGO_CFG_TARGET_FAMILY", "wasm") {
         // A compiled script adds its functions to the player's table.
         for flag in ["--export-table", "--growable-table", &format!("-zstack-size={STACK_BYTES}")] {
             println!("cargo::rustc-link-arg-bins={flag}");
         }
         // Each call otherwise keeps five bytes for its target. The linker allows this only without debugging data.
-        if std::env::var("DEBUG").is_ok_and(|debug| debug == "false") {
-            println!("cargo::rustc-link-arg-bins=--compress-relocations\ncargo::rustc-link-arg-bins=--strip-debug");
+        if is("PROFILE", "release") && is("DEBUG", "false") {
+            println!("cargo::rustc-link-arg-bins=--compress-relocations");
         }
     }
 }

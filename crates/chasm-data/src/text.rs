@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use encoding_rs::{Encoding, UTF_8};
+use chasm_platform::text::{Encoding, UTF_8};
 
 /// In the encoding that a byte-order mark gives, or else UTF-8.
 pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, String> {
@@ -11,7 +11,7 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, String> {
 
 /// In the encoding that a byte-order mark gives, or else this one.
 pub fn decode_as<'a>(bytes: &'a [u8], encoding: &'static Encoding) -> Result<Cow<'a, str>, String> {
-    let (text, encoding, is_malformed) = encoding.decode(bytes);
+    let (text, encoding, is_malformed) = chasm_platform::text::decode_as(bytes, encoding);
     if text.chars().take(2).any(|letter| letter == '\0') {
         return Err("it is not text, or is in UTF-32 or in UTF-16 without a byte-order mark: save it as UTF-8".into());
     }

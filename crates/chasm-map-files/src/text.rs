@@ -1,6 +1,6 @@
 //! A file's bytes as text.
 
-use encoding_rs::{Encoding, UTF_8};
+use chasm_platform::text::{Encoding, UTF_8};
 
 use crate::error::{Outcome, quoted};
 

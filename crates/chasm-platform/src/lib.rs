@@ -12,4 +12,5 @@ pub mod host;
 pub mod process;
 #[cfg_attr(target_family = "wasm", path = "web/random.rs")]
 pub mod random;
+pub mod text;
 pub mod threads;

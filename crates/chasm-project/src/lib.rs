@@ -65,7 +65,7 @@ impl Project {
 
     /// An error is a line's number and what is wrong with it.
     fn parse(bytes: &[u8]) -> Result<Project, (usize, String)> {
-        let (text, _, is_damaged) = encoding_rs::UTF_8.decode(bytes);
+        let (text, is_damaged) = chasm_platform::text::decode(bytes);
         let line_at = |offset: usize| text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;
         if let Some(offset) = text.find(char::REPLACEMENT_CHARACTER).filter(|_| is_damaged) {
             return Err((line_at(offset), "this is not UTF-8 text; save the file as UTF-8".into()));

@@ -201,7 +201,7 @@ fn read_file(path: &Path) -> io::Result<Option<Vec<u8>>> {
 }
 
 fn understand(bytes: &[u8], assets: &Path) -> Result<Loaded, Unreadable> {
-    let (file, _, is_damaged) = encoding_rs::UTF_8.decode(bytes);
+    let (file, is_damaged) = chasm_platform::text::decode(bytes);
     if is_damaged {
         return Err(Unreadable::Damaged("it is not UTF-8".into()));
     }

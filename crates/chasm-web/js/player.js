@@ -149,6 +149,17 @@ export class Player {
         if (typeof value === "string") this.answer(value);
         return typeof value === "string";
       },
+      decode_text: (/** @type {number} */ encoding, /** @type {number} */ contents) => {
+        const decode = (/** @type {boolean} */ fatal) =>
+          this.answer(new TextDecoder(text(encoding), { fatal, ignoreBOM: true }).decode(this.given(contents)));
+        try {
+          decode(true);
+          return false;
+        } catch {
+          decode(false);
+          return true;
+        }
+      },
       is_output_watched: () => system.isWatched,
       end_process: (/** @type {number} */ status) => {
         throw new Exit(status);

@@ -31,7 +31,7 @@ impl InputFile {
 
     /// An error is a line's number and what is wrong with it.
     pub fn parse(bytes: &[u8]) -> Result<InputFile, (usize, String)> {
-        let (text, _, is_damaged) = encoding_rs::UTF_8.decode(bytes);
+        let (text, is_damaged) = chasm_platform::text::decode(bytes);
         let (mut seed, mut is_recording, mut events) = (None, false, Vec::new());
         let mut arguments = Vec::new();
         for (line, number) in text.lines().flat_map(|line| line.split('\r')).zip(1..) {
@@ -58,7 +58,7 @@ impl InputFile {
 
     /// Whether these are the first bytes of a recording.
     pub fn starts_recording(bytes: &[u8]) -> bool {
-        let text = encoding_rs::UTF_8.decode(bytes).0;
+        let text = chasm_platform::text::decode(bytes).0;
         matches!(text.split(['\r', '\n']).next().map(str::parse), Some(Ok(Line::Recording)))
     }
 
