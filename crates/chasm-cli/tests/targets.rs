@@ -64,7 +64,10 @@ fn a_game_for_windows_has_its_title_and_icon_and_no_console() {
         assert_eq!(image.subsystem(), subsystem);
         assert_eq!(resources.get_version_info().unwrap().unwrap().strings[0].strings["ProductName"], "Hop & Skip");
         assert!(resources.get_main_icon().unwrap().unwrap().starts_with(b"\x89PNG"));
-        let archive = Archive::open(Cursor::new(bytes.clone())).unwrap().unwrap();
+        // As signing leaves it.
+        let mut signed = [&bytes[..], &[1; 64]].concat();
+        signed[0xe8..0xec].copy_from_slice(&(bytes.len().next_multiple_of(8) as u32).to_le_bytes());
+        let archive = Archive::open(Cursor::new(signed)).unwrap().unwrap();
         assert_eq!(archive.read(&archive.index.assets[std::path::Path::new("art/a.png")]).unwrap(), PICTURE);
     }
 }

@@ -47,19 +47,39 @@ impl<Any: Read + Seek + Send + 'static> Source for Any {}
 impl Archive {
     /// Nothing if the file has no archive.
     pub fn open(mut file: impl Source) -> io::Result<Option<Archive>> {
-        let (mut length, mut signature) = ([0; 8], [0; SIGNATURE.len()]);
-        let end = file.seek(SeekFrom::End(-(TRAILER_BYTES as i64)))?;
-        file.read_exact(&mut length).and_then(|()| file.read_exact(&mut signature))?;
-        if signature != *SIGNATURE {
+        let length = file.seek(SeekFrom::End(0))?;
+        let Some(place) = index_before(&mut file, length).or_else(|| {
+            let end = start_of_certificates(&mut file)?;
+            index_before(&mut file, end)
+        }) else {
             return Ok(None);
-        }
-        let index = read_range(&mut file, &(end.saturating_sub(u64::from_le_bytes(length))..end))?;
+        };
+        let index = read_range(&mut file, &place)?;
         Ok(Some(Archive { index: serde_json::from_slice(&index)?, file: Mutex::new(Box::new(file)) }))
     }
 
     pub fn read(&self, place: &Range<u64>) -> io::Result<Vec<u8>> {
         read_range(&mut *self.file.lock().unwrap_or_else(|poisoned| poisoned.into_inner()), place)
     }
+}
+
+/// The place of the index, if an archive ends here.
+fn index_before(file: &mut impl Source, end: u64) -> Option<Range<u64>> {
+    let start = end.checked_sub(TRAILER_BYTES)?;
+    let trailer = read_range(file, &(start..end)).ok()?;
+    let length = u64::from_le_bytes(trailer.strip_suffix(SIGNATURE)?.try_into().ok()?);
+    Some(start.saturating_sub(length)..start)
+}
+
+/// Signing an executable for Windows adds these to its end, and their offset to its headers.
+fn start_of_certificates(file: &mut impl Source) -> Option<u64> {
+    const HEADERS_OFFSET: u64 = 0x3c;
+    /// From the start of the headers of a 64-bit executable.
+    const CERTIFICATES_OFFSET: u64 = 168;
+    let mut number_at =
+        |offset| Some(u32::from_le_bytes(read_range(file, &(offset..offset + 4)).ok()?.try_into().ok()?));
+    let headers = number_at(HEADERS_OFFSET).filter(|&headers| headers > 0)?;
+    number_at(u64::from(headers) + CERTIFICATES_OFFSET).map(u64::from)
 }
 
 /// Adds the files that the places name, each once, to an output that holds `start` bytes so far.
@@ -94,7 +114,9 @@ pub fn append(output: &mut dyn Write, start: u64, index: &Contents) -> io::Resul
         scripts: placed(&index.scripts),
         assets: placed(&index.assets),
     };
-    let json = serde_json::to_vec(&index)?;
+    let mut json = serde_json::to_vec(&index)?;
+    // Signing would pad the file to a multiple of eight bytes.
+    json.resize(((end + json.len() as u64).next_multiple_of(8) - end) as usize, b' ');
     output.write_all(&[&json[..], &(json.len() as u64).to_le_bytes(), SIGNATURE].concat())
 }
 

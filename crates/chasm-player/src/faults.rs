@@ -54,7 +54,7 @@ impl Reporter {
         tell(&format!("{}{whereabouts}\n", fault.render(color())));
         let leaving =
             if cfg!(target_family = "wasm") { "Reload the page to play again." } else { "Press Esc to quit." };
-        self.screen = Some(format!("Sorry, {} has stopped.\n\n{message}\n{whereabouts}\n\n{leaving}", self.title));
+        self.screen = Some(format!("Sorry, {} has stopped. {leaving}\n{whereabouts}\n\n{message}", self.title));
 
         game.audio.stop_all();
         let (window, size) = (&mut game.window, game.canvas.window_size());
