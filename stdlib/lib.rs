@@ -13,6 +13,7 @@ pub const MODULES: &[(&str, &str)] = &[
     ("particles", include_str!("particles.chasm")),
     ("platformer", include_str!("platformer.chasm")),
     ("random", include_str!("random.chasm")),
+    ("spatial", include_str!("spatial.chasm")),
     ("string", include_str!("string.chasm")),
     ("timer", include_str!("timer.chasm")),
     ("tween", include_str!("tween.chasm")),
@@ -28,6 +29,9 @@ pub const SHADERS: (&str, &str) = ("shaders", include_str!("shaders.chasm"));
 
 /// The module that has `Task` and the functions that wait. It joins a program in the same way.
 pub const TASKS: (&str, &str) = ("tasks", include_str!("tasks.chasm"));
+
+/// The module that has the methods of `Tilemap` that no builtin can be. It joins a program in the same way.
+pub const TILEMAPS: (&str, &str) = ("tilemaps", include_str!("tilemaps.chasm"));
 
 /// The names in [`PRELUDE`], once for each overload.
 pub fn array_methods() -> impl Iterator<Item = &'static str> {

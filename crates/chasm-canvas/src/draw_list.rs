@@ -106,6 +106,11 @@ impl DrawList {
         &self.quads
     }
 
+    /// The corners of the quads from this one on, to be given other colours.
+    pub fn colors_from(&mut self, first: usize) -> impl Iterator<Item = ([f32; 2], &mut Rgba)> {
+        self.quads[first..].as_flattened_mut().iter_mut().map(|vertex| (vertex.position, &mut vertex.color))
+    }
+
     pub(crate) fn capacity(&self) -> usize {
         self.quads.capacity()
     }

@@ -20,6 +20,18 @@ impl Canvas {
         straight(image.pixels[(top + y as usize) * image.size.width as usize + left + x as usize])
     }
 
+    /// The average of a part of a texture, premultiplied and from 0 to 1.
+    pub fn average_color(&mut self, handle: i64, part: Bounds) -> [f32; 4] {
+        let Some(picture) = self.fetched_picture(handle).filter(|picture| picture.holds(part)) else { return [0.0; 4] };
+        let (Bounds { left, top, right, bottom }, image) =
+            (part.moved(picture.origin), &self.atlas.pages[picture.page].image);
+        let rows = image.pixels.chunks(image.size.width as usize).take(bottom as usize).skip(top as usize);
+        let pixels = rows.flat_map(|row| &row[left as usize..right as usize]);
+        let sums =
+            pixels.fold([0_u64; 4], |sums, pixel| std::array::from_fn(|index| sums[index] + u64::from(pixel[index])));
+        sums.map(|sum| (sum as f64 / 255.0 / (part.width() * part.height()).max(1.0)) as f32)
+    }
+
     /// A picture whose page has its pixels in memory.
     pub(crate) fn fetched_picture(&mut self, handle: i64) -> Option<Picture> {
         let picture = self.textures.get(handle)?.region.picture;

@@ -164,7 +164,7 @@ impl<'a> Checker<'a> {
         }
         // A type's own functions go wherever it goes, and yield only to one that takes the receiver.
         let visible = self.names.functions(self.scope.module, &name.text);
-        let own = if is_array { prelude } else { self.functions_of_type(owner, &name.text) };
+        let own = self.functions_of_type(owner, &name.text);
         if !own.is_empty()
             && !self.takes_first(&visible, &site.arguments[0])
             && self.takes_first(&own, &site.arguments[0])
@@ -183,8 +183,11 @@ impl<'a> Checker<'a> {
         self.call_named(prefixed.as_deref().unwrap_or(&name.text), site)
     }
 
-    /// The public functions of a name in the module that defines a type.
+    /// The public functions of a name in the module that defines a type, or for a built-in one in those that need no import.
     pub(crate) fn functions_of_type(&self, ty: Type, name: &str) -> Found {
+        if matches!(self.types.kind(ty), TypeKind::Array(_) | TypeKind::Object(_)) {
+            return self.names.prelude(name);
+        }
         let module = self.definition_of(ty).map(|item| self.names.module(item));
         module.map(|module| self.offered(Qualifier { module, is_sealed: true }, name)).unwrap_or_default()
     }

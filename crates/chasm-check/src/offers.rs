@@ -2,7 +2,7 @@
 
 use chasm_syntax::Span;
 use chasm_syntax::tree::{self, Item, Name, TypeName, TypePath};
-use chasm_types::{Type, TypeKind};
+use chasm_types::Type;
 
 use crate::Checker;
 use crate::arguments::Argument;
@@ -111,11 +111,10 @@ impl<'a> Checker<'a> {
 
     /// The functions that `receiver.name()` can call: those in sight, then those that go wherever its type goes.
     fn functions_taking(&mut self, ty: Type, receiver: &Argument) -> Vec<Symbol> {
-        let is_array = matches!(self.types.kind(ty), TypeKind::Array(_));
         let mut symbols = Vec::new();
         for item in (0..self.names.items.len()).map(ItemId::new) {
             let Some((false, name)) = defined_name(self.names.item(item)) else { continue };
-            let own = if is_array { self.names.prelude(&name.text) } else { self.functions_of_type(ty, &name.text) };
+            let own = self.functions_of_type(ty, &name.text);
             let is_found = own.contains(&item) || self.names.functions(self.scope.module, &name.text).contains(&item);
             let takes_it = |this: &mut Self| match this.names.item(item) {
                 Item::Extern(external) => this.extern_types(item, external).0.first() == Some(&ty),

@@ -75,6 +75,16 @@ fn the_painter_saves_a_road_and_loads_it_again() {
 }
 
 #[test]
+fn the_digger_comes_home_through_its_own_tunnel() {
+    check("digger", "DIGGER\n");
+}
+
+#[test]
+fn the_skirmish_is_won() {
+    check("skirmish", "SKIRMISH\n");
+}
+
+#[test]
 fn the_stress_test_passes_100_000_sprites() {
     check("sprites", "102000 sprites\n");
 }

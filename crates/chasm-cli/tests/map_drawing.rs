@@ -164,6 +164,63 @@ fn a_huge_map_is_drawn_from_far_away() {
     check_game(&with_atlas(), "tilemap_new(2048, 2048, 2)", &code, "WWWW. WWWW. WWWW. WWWW. .....");
 }
 
+/// The screen is 4 x 1 pixels, and each shows 256 x 256 cells of 2 x 2.
+#[test]
+fn from_far_away_a_map_shows_its_average_colours() {
+    let map = "tilemap_new(1024, 512, 2)";
+    let columns = "m.set_tileset(load_texture(\"atlas.png\"), 1); for x in 0..1024 by 2 do m.fill(:terrain, x + 1, 0, 1, 512, 1) end";
+    let draw = "clear(:black); camera2d_begin(0, 0, 0, 0, 0, 0.5); m.draw(); camera2d_end()";
+    let edit = "for y in 0..4 do m.set(:terrain, 0, y, 3) m.set(:terrain, 1, y, 3) end; m.fill_tint(2, 0, 2, 4, :red)";
+    let corner = |code: &str| {
+        let rows = game_pixels(&with_atlas(), [512, 256], map, &format!("if time() < 0.09 do return end; {code}"));
+        letters(vec![rows[0][..6].to_vec()])
+    };
+    assert_eq!(corner(&format!("{columns}; {draw}")), "wwwwww");
+    assert_eq!(corner(&format!("{columns}; {draw}; {edit}; {draw}")), "CCrrww");
+}
+
+#[test]
+fn a_sorted_layer_hides_what_stands_behind_each_tile() {
+    let wall = "m.set_tileset(load_texture(\"atlas.png\"), 1); m.fill(:terrain, 1); m.draw_layer_sorted(:terrain)";
+    let sprites = "set_depth(1.9); draw_rect(0, 0, 1, 4, :red); set_depth(2.1); draw_rect(1, 0, 1, 4, :blue)";
+    check_game(&with_atlas(), "tilemap_new(1, 2, 2)", &format!("{wall}; {sprites}"), "WB WB WW WW");
+}
+
+#[test]
+fn smooth_tints_blend_between_cells() {
+    let code = "m.fill(:terrain, 16); m.fill_tint(0, 0, 2, 1, :black); m.set_smooth_tints(true); m.draw()";
+    let reds: Vec<u8> =
+        game_pixels(&with_atlas(), [32, 1], "tilemap_new(4, 1, 8)", code)[0].iter().map(|pixel| pixel[0]).collect();
+    assert!(
+        reds[7] <= 1 && reds[24] >= 226 && reds[7..25].array_windows().all(|&[a, b]| a < b && b - a < 16),
+        "{reds:?}"
+    );
+}
+
+#[test]
+fn an_object_is_drawn_where_it_is_or_where_a_script_has_put_it() {
+    let workspace = with_atlas();
+    let objects =
+        r#"<objectgroup name="things" offsetx="1"><object id="1" name="a" gid="2" x="0" y="2"/></objectgroup>"#;
+    workspace.write("map.tmx", tmx(TWO_CELLS, objects));
+    let code = "o = m.find_object(:a); m.draw_object(o); m.draw_object(o with { x: 4.0, flip_x: true })";
+    check_game(&workspace, "tilemap_load(\"map.tmx\")", code, ".RG.GR .BY.YB");
+}
+
+#[test]
+fn a_layers_blend_mode() {
+    let layers = row_of("3,3", "") + &row_of("4,0", r#"mode="multiply""#) + &row_of("0,4", r#"mode="add""#);
+    let workspace = with_atlas();
+    workspace.write("map.tmx", tmx(TWO_CELLS, &layers));
+    assert_eq!(rendered(&workspace, &[]), "BBWW BBWW");
+    check_game(
+        &workspace,
+        "tilemap_load(\"map.tmx\")",
+        "m.set_tileset(load_texture(\"atlas.png\"), 1); m.animate(4, [4], 1); m.draw()",
+        "BBWW BBWW",
+    );
+}
+
 #[test]
 fn no_seams_at_any_zoom() {
     // Each white tile has red all round it in the atlas.

@@ -73,13 +73,12 @@ impl KnownIds<'_> {
 
     /// `origin` is what the editor calls the grid's first cell.
     pub fn check_grid(&self, grid: &Grid, origin: [i32; 2]) -> Outcome<()> {
-        let ids = || grid.cells().iter().map(|&cell| Cell(cell).id());
+        let ids = || grid.stored().iter().map(|&cell| Cell(cell).id());
         if ids().fold(0, u32::max) < self.ranges[0].end {
             return Ok(());
         }
         let Some((index, id)) = ids().enumerate().find(|&(_, id)| !self.contains(id)) else { return Ok(()) };
-        let (index, width) = (index as i64, i64::from(grid.width()));
-        let (x, y) = (index % width + i64::from(origin[0]), index / width + i64::from(origin[1]));
+        let [x, y] = [0, 1].map(|axis| grid.place(index)[axis] + i64::from(origin[axis]));
         Err(format!("cell {x}, {y}: {}", unknown_id(self.tilesets, id)))
     }
 }

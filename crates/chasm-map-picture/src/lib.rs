@@ -28,13 +28,13 @@ pub fn paint(mut map: Tilemap, assets: Assets, options: Options) -> Result<Pictu
     let area = map.picture_frame();
     // Tiled moves on to the next frame only when a frame's time has been exceeded.
     let milliseconds = options.milliseconds.saturating_sub(1).into();
-    let view = View { area, milliseconds, has_parallax: false, most_cells: usize::MAX };
+    let view = View { area, milliseconds, has_parallax: false, most_cells: usize::MAX, is_sorted: false };
     // Tiled tints the images, and applies the opacity only as it blends them. The painter must keep the two apart.
     let tints: Vec<Rgba> = map.layers.iter_mut().map(|layer| std::mem::replace(&mut layer.tint, WHITE)).collect();
     let mut painter = PicturePainter::new(&map, assets, area)?;
     for (index, layer) in map.layers.iter().enumerate() {
         if layer.visible && (options.has_objects || !layer.holds_things()) {
-            painter.layer_tint = tints[index];
+            (painter.layer_tint, painter.mode) = (tints[index], layer.mode);
             let drawn = map.draw_layer(index, view, &mut painter);
             drawn.map_err(|(DrawError::Tile(cause) | DrawError::Painter(cause))| cause)?;
             shapes::outline_all(&mut painter.picture, &map, layer, area.min)?;

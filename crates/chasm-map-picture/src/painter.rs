@@ -10,7 +10,7 @@ use std::ffi::OsStr;
 use chasm_canvas::{Bounds, Canvas, Flips, Image, Size, Transform, rasteriser};
 use chasm_runtime::Assets;
 use chasm_tilemap::view::{Area, Painter, Point, Source, Sprite, WHITE, tinted};
-use chasm_tilemap::{Rgba, Tilemap};
+use chasm_tilemap::{Mode, Rgba, Tilemap};
 
 use crate::picture::{Picture, blend};
 
@@ -24,6 +24,7 @@ const MAX_TEXELS: usize = 1 << 28;
 pub struct PicturePainter<'a> {
     pub picture: Picture,
     pub layer_tint: Rgba,
+    pub mode: Mode,
     map: &'a Tilemap,
     assets: Assets,
     /// The point of the map at the picture's top left.
@@ -40,6 +41,7 @@ impl<'a> PicturePainter<'a> {
         Ok(PicturePainter {
             picture,
             layer_tint: WHITE,
+            mode: Mode::Normal,
             map,
             assets,
             corner,
@@ -83,6 +85,7 @@ impl Painter for PicturePainter<'_> {
         let step = to_texels.x_axis.map(|step| (step * ONE) as i64);
         let last = [0, 1].map(|axis| (part.max[axis].ceil() - part.min[axis].floor()) as i64 - 1);
         let (opacity, tint) = (f32::from(tint[3]) / 255.0, tinted([tint[0], tint[1], tint[2], 255], self.layer_tint));
+        let mode = self.mode;
         self.picture.fill(corners, |[x, y], row| {
             for (number, pixels) in row.chunks_mut(STRETCH).enumerate() {
                 let mut at =
@@ -90,12 +93,31 @@ impl Painter for PicturePainter<'_> {
                 for pixel in pixels {
                     let [u, v] = [0, 1].map(|axis| (at[axis] >> 16).min(last[axis]).max(0) as usize);
                     let texel = texels.get((top + v) * stride + left + u).copied().unwrap_or_default();
-                    blend(pixel, if tint == WHITE { texel } else { tinted_as_in_tiled(texel, tint) }, opacity);
+                    let texel = if tint == WHITE { texel } else { tinted_as_in_tiled(texel, tint) };
+                    if mode == Mode::Normal {
+                        blend(pixel, texel, opacity)
+                    } else {
+                        combine(pixel, texel, opacity, mode)
+                    }
                     at = [0, 1].map(|axis| at[axis].saturating_add(step[axis]));
                 }
             }
         })
     }
+}
+
+/// Paints a premultiplied texel on a pixel that is not, in one of Qt's other composition modes.
+fn combine(pixel: &mut Rgba, texel: Rgba, opacity: f32, mode: Mode) {
+    let over = texel.map(|channel| f32::from(channel) / 255.0 * opacity);
+    let alpha = f32::from(pixel[3]) / 255.0;
+    let under = [pixel[0], pixel[1], pixel[2], 255].map(|channel| f32::from(channel) / 255.0 * alpha);
+    let mixed: [f32; 4] = std::array::from_fn(|channel| match (mode, under[channel], over[channel]) {
+        (Mode::Add, below, above) => (below + above).min(1.0),
+        (Mode::Multiply, below, above) => below * above + above * (1.0 - alpha) + below * (1.0 - over[3]),
+        (_, below, above) => below + above - below * above,
+    });
+    *pixel = [mixed[0] / mixed[3], mixed[1] / mixed[3], mixed[2] / mixed[3], mixed[3]]
+        .map(|part| (part * 255.0).round() as u8);
 }
 
 /// Tiled tints a texel as if it lay on white, and then makes it as transparent as it was.

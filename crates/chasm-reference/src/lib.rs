@@ -95,7 +95,10 @@ impl Reference {
         builtins.into_iter().for_each(|signature| builtins::add(&mut topics, signature));
         topics.iter_mut().filter(|topic| topic.title == "Arrays").for_each(modules::add_array_methods);
         topics.retain(|topic| !topic.entries.is_empty());
-        topics.push(modules::tasks());
+        topics.push(modules::prelude("Core", "Tasks", chasm_stdlib::TASKS.1));
+        if topics.iter().any(|topic| topic.page == "Tilemaps") {
+            topics.push(modules::prelude("Tilemaps", "Move ranges and moving solids", chasm_stdlib::TILEMAPS.1));
+        }
         topics.extend(chasm_stdlib::MODULES.iter().map(|&(name, source)| modules::topic(name, source)));
         topics.iter_mut().for_each(|topic| topic.entries.sort_by_key(|entry| entry.kind != Kind::Type));
         Reference { topics }

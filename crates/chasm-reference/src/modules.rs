@@ -26,9 +26,9 @@ pub fn topic(module: &'static str, source: &str) -> Topic {
     topic
 }
 
-/// That of tasks, which need no import.
-pub fn tasks() -> Topic {
-    let mut topic = Topic { page: "Core", ..topic("Tasks", chasm_stdlib::TASKS.1) };
+/// That of a module which needs no import.
+pub fn prelude(page: &'static str, title: &'static str, source: &str) -> Topic {
+    let mut topic = Topic { page, ..topic(title, source) };
     topic.entries.retain(|entry| entry.kind != Kind::Attribute);
     topic.entries.iter_mut().for_each(|entry| entry.module = None);
     topic

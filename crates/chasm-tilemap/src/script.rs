@@ -2,15 +2,16 @@
 
 use std::fmt::{self, Write};
 
-use chasm_runtime::chasm_types::grid::MAX_CELL;
 use chasm_runtime::{HostObject, Layer, Stop};
+use chasm_types::Access;
+use chasm_types::grid::MAX_CELL;
 
-use crate::{Cell, Tilemap};
+use crate::{Cell, CellRange, Tilemap};
 
 const _: () = assert!(Cell::MAX_ID == MAX_CELL, "compiled code masks the flips off a cell itself");
 
-const MOST_COLUMNS: u32 = 48;
-const MOST_ROWS: u32 = 16;
+const MOST_COLUMNS: i64 = 48;
+const MOST_ROWS: i64 = 16;
 const MOST_LAYERS: usize = 3;
 
 chasm_runtime::host_object!(Tilemap, "tilemap_");
@@ -23,12 +24,9 @@ impl HostObject for Tilemap {
 
     /// The same size, and the same tiles in layers of the same names.
     fn equals(&self, other: &Tilemap) -> bool {
-        let size = |map: &Tilemap| (map.width, map.height, map.tile_size, map.layers.len());
-        let is_blank = |cells: &[u32]| cells.iter().all(|&cell| cell == 0);
+        let size = |map: &Tilemap| (map.bounds(), map.tile_size, map.layers.len());
         size(self) == size(other)
-            && self.layers.iter().zip(&other.layers).all(|(a, b)| {
-                a.name == b.name && (a.grid == b.grid || (is_blank(a.grid.cells()) && is_blank(b.grid.cells())))
-            })
+            && self.layers.iter().zip(&other.layers).all(|(a, b)| a.name == b.name && a.grid == b.grid)
     }
 
     fn memory(&self) -> usize {
@@ -48,19 +46,34 @@ impl HostObject for Tilemap {
         self.layer_index(name)
     }
 
+    fn layer_order(&self) -> u64 {
+        self.rearrangements
+    }
+
+    fn access(&self, layer: usize) -> Access<'_> {
+        let layer = &self.layers[layer];
+        match &layer.grid.chunks {
+            Some(chunks) => Access::Chunked { table: chunks.table.entries(), cells: &chunks.cells },
+            None if layer.is_watched => Access::Watched,
+            None => Access::InPlace,
+        }
+    }
+
     fn cells_mut(&mut self, layer: usize) -> &mut [u32] {
         self.layers[layer].grid.cells_mut()
     }
 
     fn set_cell(&mut self, layer: usize, x: i64, y: i64, id: i64) -> Result<(), String> {
-        self.layers[layer].grid.set(x, y, checked_cell(id)?);
-        Ok(())
+        self.fill(layer, CellRange::one([x, y]), checked_cell(id)?)
     }
 }
 
 impl fmt::Display for Tilemap {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(formatter, "Tilemap({} x {})", self.width, self.height)
+        match &self.endless {
+            Some(chunks) => write!(formatter, "Tilemap(endless, {} chunks)", chunks.len()),
+            None => write!(formatter, "Tilemap({} x {})", self.width, self.height),
+        }
     }
 }
 
@@ -78,14 +91,17 @@ fn checked_cell(id: i64) -> Result<Cell, String> {
 fn picture(map: &Tilemap) -> String {
     let [tile_width, tile_height] = map.tile_size;
     let mut text = format!("{map}, tiles of {tile_width} x {tile_height}");
-    let used: Vec<_> = map.layers.iter().filter(|layer| !layer.grid.cells().is_empty()).collect();
+    let used: Vec<_> = map.layers.iter().filter(|layer| !layer.grid.is_blank()).collect();
     let blank = map.layers.iter().filter(|layer| used.is_empty() && layer.grid.width() > 0).take(1);
     for layer in used.iter().copied().take(MOST_LAYERS).chain(blank) {
-        let (width, height) = (layer.grid.width(), layer.grid.height());
+        let ([left, top], [width, height]) = (layer.grid.extent().start, layer.grid.extent().size());
         _ = write!(text, "\n{}:", if used.is_empty() { "every layer" } else { &layer.name }.escape_debug());
+        if map.is_endless() {
+            _ = write!(text, " from {left}, {top}");
+        }
         for y in 0..height.min(MOST_ROWS) {
             text.push_str("\n  ");
-            text.extend((0..width.min(MOST_COLUMNS)).map(|x| match layer.grid.get(x.into(), y.into()).id() {
+            text.extend((0..width.min(MOST_COLUMNS)).map(|x| match layer.grid.get(left + x, top + y).id() {
                 0 => '.',
                 id => char::from_digit(id, 36).unwrap_or('#'),
             }));

@@ -316,8 +316,20 @@ impl Sources {
             if !self.has_prelude(chasm_stdlib::TASKS) && !file.is_standard() && may_use_tasks(&file.text) {
                 self.add_prelude(chasm_stdlib::TASKS);
             }
+            // A host may have no tilemaps, and its scripts their own functions of these names.
+            if !self.has_prelude(chasm_stdlib::TILEMAPS)
+                && self.mentions(&["add_solid", "move_range", CURSOR])
+                && self.mentions(&["tilemap_", "Tilemap"])
+            {
+                self.add_prelude(chasm_stdlib::TILEMAPS);
+            }
         }
         diagnostics
+    }
+
+    fn mentions(&self, words: &[&str]) -> bool {
+        let own = self.entries.iter().filter(|entry| !entry.file.is_standard());
+        own.into_iter().any(|entry| words.iter().any(|word| entry.file.text.contains(word)))
     }
 
     fn add_prelude(&mut self, (name, text): (&str, &str)) {

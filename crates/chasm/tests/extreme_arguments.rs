@@ -20,7 +20,8 @@ const VALUES: &str = r##"
 def renew() do
   @maps = [tilemap_parse("#..#\n.#o.\n####", ".#o", 8), tilemap_new(0, 0, 1), tilemap_new(40, 1, 16384),
     tilemap_load("map_files/maps/cave.tmx"), tilemap_load("map_files/maps/world.ldtk"),
-    tilemap_load("map_files/maps/endless.tmj"), tilemap_load("map_drawing/isometric.tmx")]
+    tilemap_load("map_files/maps/endless.tmj"), tilemap_load("map_drawing/isometric.tmx"),
+    tilemap_endless(8), tilemap_new(5, 4, 14, 16, :hex_rows), tilemap_endless(16, 8, :staggered)]
 end
 def an_int() :: int do if rand() < 0.6 do rand_int(0, 5) else @ints[rand_int(0, @ints.len)] end end
 def a_float() :: float do if rand() < 0.6 do rand_range(-9, 40) else @floats[rand_int(0, @floats.len)] end end

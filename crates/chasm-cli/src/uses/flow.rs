@@ -64,7 +64,7 @@ impl Flow {
         reader.modules.extend(sources.files().filter_map(|file| file.path.file_stem()?.to_str()));
         let mut declared = Vec::new();
         for (text, items) in &files {
-            let is_prelude = [chasm_stdlib::PRELUDE.1, chasm_stdlib::TASKS.1].contains(text);
+            let is_prelude = [chasm_stdlib::PRELUDE.1, chasm_stdlib::TASKS.1, chasm_stdlib::TILEMAPS.1].contains(text);
             declared.extend(items.iter().map(|item| (item, reader.declare(item, is_prelude))));
         }
         for (item, body) in declared {

@@ -31,7 +31,7 @@ impl Reader<'_, '_> {
         let (tiles, tile_size) = self.placed_tiles(node, definition, grid_size)?;
         self.files.budget.spend(size_of_val(&*tiles))?;
         let cells = Area::new([0.0; 2], size.map(|count| f64::from(count) * f64::from(grid_size)));
-        let areas = tiles.iter().map(|tile| Area::new(tile.position.map(f64::from), [tile_size.into(); 2]));
+        let areas = tiles.iter().map(|tile| Area::new(tile.corner(), [tile_size.into(); 2]));
         crop_to_level(&mut layer, level_size, areas.chain([cells]));
         if node.says("__type", "IntGrid") {
             self.files.budget.spend(definition.field("intGridValues").map_or(0, Value::memory))?;
@@ -57,7 +57,12 @@ impl Reader<'_, '_> {
     }
 
     /// Also gives their size.
-    fn placed_tiles(&mut self, node: &Value, definition: &Value, grid_size: u32) -> Outcome<(Vec<PlacedTile>, u32)> {
+    pub fn placed_tiles(
+        &mut self,
+        node: &Value,
+        definition: &Value,
+        grid_size: u32,
+    ) -> Outcome<(Vec<PlacedTile>, u32)> {
         let nodes = node.list("autoLayerTiles")?.iter().chain(node.list("gridTiles")?);
         let uid = tileset_uid(node, definition)?.filter(|_| nodes.clone().next().is_some());
         let Some(tileset) = uid.map_or(Ok(None), |uid| self.tilesets.find(uid))? else {
@@ -69,7 +74,9 @@ impl Reader<'_, '_> {
             let ([x, y], position) = (node.need_numbers("src")?, node.need_numbers::<2>("px")?);
             let flips = [0, Cell::FLIP_X, Cell::FLIP_Y, Cell::FLIP_X | Cell::FLIP_Y][node.or("f", 0_u32)? as usize % 4];
             Ok(PlacedTile {
-                position: [0, 1].map(|axis| (position[axis] + (f64::from(grid_size) - side) * pivot[axis]) as i32),
+                position: [0, 1]
+                    .map(|axis| (position[axis] + (f64::from(grid_size) - side) * pivot[axis]) as i32)
+                    .map(i64::from),
                 cell: Cell(self.tilesets.id_at(tileset, [x, y, side, side])? | flips),
                 opacity: node.or("a", 1.0_f64)?.clamp(0.0, 1.0) as f32,
             })
@@ -131,7 +138,7 @@ fn int_grid(node: &Value, [width, height]: [u32; 2]) -> Outcome<Grid> {
     }
 }
 
-fn tileset_uid(node: &Value, definition: &Value) -> Outcome<Option<i64>> {
+pub fn tileset_uid(node: &Value, definition: &Value) -> Outcome<Option<i64>> {
     Ok(node.get("__tilesetDefUid")?.or(definition.get("tilesetDefUid")?).or(definition.get("autoTilesetDefUid")?))
 }
 
@@ -143,7 +150,7 @@ fn crop_to_level(layer: &mut Layer, level_size: Point, mut covered: impl Iterato
 
 /// Whether the cells, which hold the top tiles, show all that the tiles do.
 fn cells_show(layer: &Layer, tiles: &[PlacedTile]) -> bool {
-    let is_on_grid = |tile: &PlacedTile| tile.position.iter().all(|&pixel| pixel % layer.cell_size[0] as i32 == 0);
+    let is_on_grid = |tile: &PlacedTile| tile.position.iter().all(|&pixel| pixel % i64::from(layer.cell_size[0]) == 0);
     let filled = layer.grid.cells().iter().filter(|&&cell| cell != 0).count();
     filled == tiles.len() && tiles.iter().all(|tile| is_on_grid(tile) && tile.opacity == 1.0)
 }

@@ -1,5 +1,7 @@
 //! One level as a map.
 
+use std::collections::HashMap;
+
 use chasm_tilemap::{Properties, Property, Tilemap, names_collision};
 
 use super::reader::{Reader, class, has_cells};
@@ -32,6 +34,13 @@ impl Reader<'_, '_> {
         for instance in instances.iter().rev() {
             let name = instance.string("__identifier")?;
             map.layers.push(self.layer(instance, size).within(|| format!("layer {}", quoted(name)))?);
+        }
+        let (lowest, mut indices) = (map.layers.len() - instances.len(), HashMap::new());
+        for (instance, index) in instances.iter().rev().zip(lowest..) {
+            indices.extend(instance.get::<i64>("layerDefUid")?.map(|uid| (uid, index)));
+        }
+        for (instance, layer) in instances.iter().rev().zip(&mut map.layers[lowest..]) {
+            self.add_rules(layer, instance, level, &indices).within(|| format!("layer {}", quoted(&layer.name)))?;
         }
         map.background = level.get("__bgColor")?;
         map.is_cropped = true;

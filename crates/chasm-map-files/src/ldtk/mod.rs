@@ -4,6 +4,7 @@ mod entities;
 mod layers;
 mod level;
 mod reader;
+mod rules;
 mod tilesets;
 
 use std::collections::HashMap;

@@ -15,6 +15,8 @@ pub struct Tilesets {
     atlases: Vec<Tileset>,
     /// An index in `atlases`, or `None` for LDtk's own icons. A picture that cannot be read matters only if it is used.
     by_uid: HashMap<i64, Outcome<Option<usize>>>,
+    /// For each atlas: how many columns LDtk counts, and a `1` for each tile that nothing shows through.
+    sheets: Vec<(u32, Box<str>)>,
     /// A collection of the parts of pictures that are not one whole tile. Its ids come last.
     parts: Tileset,
     part_ids: HashMap<(PathBuf, [u32; 4]), u32>,
@@ -22,19 +24,23 @@ pub struct Tilesets {
 
 impl Tilesets {
     pub fn read(definitions: &Value, path: &Path, files: &mut Files) -> Outcome<Tilesets> {
-        let (mut atlases, mut by_uid) = (Vec::new(), HashMap::new());
+        let (mut atlases, mut sheets, mut by_uid) = (Vec::new(), Vec::new(), HashMap::new());
         check_count(definitions.list("tilesets")?.len(), "tilesets")?;
         for node in definitions.list("tilesets")? {
             let name = node.string("identifier")?;
             let first_id = next_first_id(&atlases)?;
             let index = read_atlas(node, path, files).within(|| format!("tileset {}", quoted(name))).map(|atlas| {
-                atlases.push(Tileset { name: name.into(), first_id, ..atlas? });
+                let atlas = atlas?;
+                let columns = node.or("__cWid", atlas.atlas_cells()[0]).unwrap_or(1).max(1);
+                let opaque = node.field("cachedPixelData").and_then(|data| data.string("opaqueTiles").ok());
+                sheets.push((columns, opaque.unwrap_or_default().into()));
+                atlases.push(Tileset { name: name.into(), first_id, ..atlas });
                 Some(atlases.len() - 1)
             });
             by_uid.insert(node.need("uid")?, index);
         }
         let parts = Tileset { name: "Parts".into(), first_id: next_first_id(&atlases)?, ..Tileset::default() };
-        Ok(Tilesets { atlases, by_uid, parts, part_ids: HashMap::new() })
+        Ok(Tilesets { atlases, sheets, by_uid, parts, part_ids: HashMap::new() })
     }
 
     /// `None` if it has no picture of its own.
@@ -44,6 +50,23 @@ impl Tilesets {
 
     pub fn tile_size(&self, index: usize) -> u32 {
         self.atlases[index].tile_size[0]
+    }
+
+    /// The column and row of the tile that LDtk gives this number.
+    pub fn place_of(&self, index: usize, number: u32) -> [u32; 2] {
+        [number % self.sheets[index].0, number / self.sheets[index].0]
+    }
+
+    /// Its id, unless the picture no longer has it.
+    pub fn id_of(&mut self, index: usize, number: u32) -> Option<u32> {
+        let Tileset { tile_size: [side, _], margin, spacing, .. } = self.atlases[index];
+        let [side, margin, spacing] = [side, margin, spacing].map(f64::from);
+        let [x, y] = self.place_of(index, number).map(|place| margin + f64::from(place) * (side + spacing));
+        self.id_at(index, [x, y, side, side]).ok()
+    }
+
+    pub fn is_opaque(&self, index: usize, number: u32) -> bool {
+        self.sheets[index].1.as_bytes().get(number as usize) == Some(&b'1')
     }
 
     /// The id for a rectangle of a tileset's picture.

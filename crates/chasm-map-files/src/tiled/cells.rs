@@ -1,6 +1,6 @@
 //! Gathers each tile layer's data or chunks into one grid, and finds an infinite map's extent.
 
-use chasm_tilemap::{Grid, MAX_CELLS, Orientation, Tilemap};
+use chasm_tilemap::{CellRange, Grid, MAX_CELLS, Orientation, Tilemap};
 
 use super::data::Encoding;
 use crate::error::Outcome;
@@ -123,4 +123,25 @@ pub fn assemble(map: &Tilemap, layers: Vec<Vec<Patch>>) -> Outcome<Vec<Grid>> {
         grid
     };
     Ok(layers.into_iter().map(merge).collect())
+}
+
+/// One endless grid for each layer.
+pub fn assemble_endless(map: &mut Tilemap, layers: Vec<Vec<Patch>>) -> Outcome<Vec<Grid>> {
+    let (mut grids, mut cells) = (Vec::new(), 0);
+    for patches in layers {
+        let mut grid = Grid::endless();
+        for patch in patches {
+            for ([x, y], cell) in patch.grid.filled() {
+                let (place, stored) = (CellRange::one([patch.corner[0] + x, patch.corner[1] + y]), grid.stored().len());
+                grid.fill(place, cell);
+                if grid.stored().len() > stored {
+                    map.mark_chunks(place, false)?;
+                    check_total_cells(cells + grid.stored().len() as u64)?;
+                }
+            }
+        }
+        cells += grid.stored().len() as u64;
+        grids.push(grid);
+    }
+    Ok(grids)
 }

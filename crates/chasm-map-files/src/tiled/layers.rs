@@ -3,9 +3,9 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use chasm_tilemap::{Content, Layer, Orientation, Tilemap};
+use chasm_tilemap::{Content, Layer, Mode, Orientation, Tilemap};
 
-use super::cells::{Patch, assemble, declared_cells, fit_extent, take_patches};
+use super::cells::{Patch, assemble, assemble_endless, declared_cells, fit_extent, take_patches};
 use super::notes::{saved_extent, take_settings};
 use super::reader::Reader;
 use super::style::Style;
@@ -33,12 +33,13 @@ impl Reader<'_, '_> {
             Flattened { map, path, is_infinite, open_groups: Vec::new(), tile_layers: Vec::new(), patches: Vec::new() };
         self.group(document, Style::PLAIN, &mut flattened)?;
         let Flattened { tile_layers, patches, .. } = flattened;
-        if is_infinite {
+        if is_infinite && !map.is_endless() {
             fit_extent(map, &patches, &saved_extent(document)?)?;
             move_to_origin(map);
         }
         let known_ids = KnownIds::new(&self.tilesets);
-        for (index, grid) in tile_layers.into_iter().zip(assemble(map, patches)?) {
+        let grids = if map.is_endless() { assemble_endless(map, patches)? } else { assemble(map, patches)? };
+        for (index, grid) in tile_layers.into_iter().zip(grids) {
             let layer = &mut map.layers[index];
             let checked = known_ids.check_grid(&grid, map.origin.unwrap_or_default());
             checked.within(|| format!("layer {}", quoted(&layer.name)))?;
@@ -62,6 +63,7 @@ impl Reader<'_, '_> {
             check_count(flattened.map.layers.len() + 1, "layers")?;
             self.files.budget.spend(flattened.open_groups.iter().map(String::len).sum())?;
             let mut layer = Layer::new(&name, 0, 0, flattened.map.tile_size);
+            layer.loaded_as = Some(flattened.map.layers.len());
             style.apply(&mut layer);
             self.layer(node, &mut layer, flattened).within(place)?;
             flattened.map.layers.push(layer);
@@ -72,6 +74,7 @@ impl Reader<'_, '_> {
     fn layer(&mut self, node: &mut Value, layer: &mut Layer, flattened: &mut Flattened) -> Outcome<()> {
         layer.groups = flattened.open_groups.clone();
         layer.class = node.string("class")?.into();
+        layer.mode = Mode::NAMED.into_iter().find(|(name, _)| node.says("mode", name)).unwrap_or_default().1;
         self.layer_notes.push(take_settings(node)?);
         layer.properties = self.properties(node, "layer", flattened.path)?;
         match node.or("type", "tilelayer")? {

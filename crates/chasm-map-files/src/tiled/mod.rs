@@ -12,6 +12,7 @@ mod properties;
 mod reader;
 mod save;
 mod style;
+mod terrain_sets;
 mod tileset;
 mod upgrade;
 
@@ -37,6 +38,9 @@ pub fn read(mut document: Value, path: &Path, files: &mut Files) -> Outcome<Tile
     let id_offset = notes::take_id_offset(&mut document);
     let note: MapNote = notes::take_settings(&mut document)?;
     let mut map = read_header(&document)?;
+    if notes::take_endless(&mut document)? {
+        map.make_endless();
+    }
     check_count(document.list("tilesets")?.len(), "tilesets")?;
     let spent = files.budget.spent();
     let mut reader = Reader::new(path, notes::take_project(&mut document, path), files);

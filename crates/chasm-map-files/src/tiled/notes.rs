@@ -15,6 +15,8 @@ use crate::tree::{Value, node};
 pub const PREVIEW: &str = "chasm_preview";
 /// A property of a map whose ids are all one higher in the file, since Tiled has no tileset that starts at 0.
 pub const RAISED_IDS: &str = "chasm_raised_ids";
+/// A property of an infinite map that is to be loaded as an endless one.
+pub const ENDLESS: &str = "chasm_endless";
 /// A property of a map or a layer, which holds a `MapNote` or a `LayerNote` as JSON.
 const SETTINGS: &str = "chasm_settings";
 /// A property of a map, for finding its classes wherever it is saved.
@@ -72,6 +74,11 @@ pub fn drop_previews(group: &mut Value) {
     }
 }
 
+pub fn take_endless(document: &mut Value) -> Outcome<bool> {
+    let is_marked = take_note(document, ENDLESS).map_or(Ok(false), |note| note.or("value", true));
+    Ok(is_marked.within(|| format!("property {ENDLESS:?}"))? && document.or("infinite", false)?)
+}
+
 /// How much higher the file's ids are than the map's.
 pub fn take_id_offset(document: &mut Value) -> u32 {
     take_note(document, RAISED_IDS).is_some().into()
@@ -84,9 +91,7 @@ pub fn lower_ids(map: &mut Tilemap, offset: u32) {
     let lower = |cell: &mut u32| *cell = if Cell(*cell).id() > offset { *cell - offset } else { 0 };
     Arc::make_mut(&mut map.tilesets).iter_mut().for_each(|tileset| tileset.first_id -= offset);
     for layer in &mut map.layers {
-        if !layer.grid.cells().is_empty() {
-            layer.grid.cells_mut().iter_mut().for_each(lower);
-        }
+        layer.grid.stored_mut().iter_mut().for_each(lower);
         if let Content::Objects { objects, .. } = &mut layer.content {
             for object in Arc::make_mut(objects) {
                 if let Shape::Tile(Cell(cell)) = &mut object.shape {

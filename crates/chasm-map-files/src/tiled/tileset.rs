@@ -6,6 +6,7 @@ use chasm_tilemap::{Cell, Frame, Image, Rgba, Tile, Tileset};
 
 use super::properties::{read_class, read_properties};
 use super::reader::Reader;
+use super::terrain_sets::read_terrain_sets;
 use crate::error::{Outcome, Within, quoted};
 use crate::limits::check_atlas;
 use crate::tree::Value;
@@ -54,9 +55,13 @@ impl Reader<'_, '_> {
             object_anchor: ALIGNMENTS.iter().find(|(name, _)| *name == alignment).map(|(_, anchor)| *anchor),
             fits_cell: node.says("tilerendersize", "grid"),
             keeps_aspect: node.says("fillmode", "preserve-aspect-fit"),
+            isometric_grid: (node.field("grid").filter(|grid| grid.says("orientation", "isometric")))
+                .and_then(|grid| grid.need_pair(["width", "height"]).ok()),
+            terrain_sets: read_terrain_sets(node),
             properties: self.properties(node, "tileset", holder)?,
             ..Tileset::default()
         };
+        self.files.budget.spend(tileset.terrain_sets.iter().map(|set| size_of_val(&*set.tiles)).sum())?;
         check_atlas(&tileset)?;
         for tile in node.list("tiles")? {
             let id = tile.need("id")?;

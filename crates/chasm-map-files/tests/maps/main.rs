@@ -1,5 +1,6 @@
 //! Small maps of our own, read from memory.
 
+mod auto_layers;
 mod broken;
 mod classes;
 mod ldtk;
@@ -12,7 +13,7 @@ use std::path::Path;
 
 use base64::Engine;
 use chasm_map_files::{LoadOptions, Source};
-use chasm_tilemap::{Content, Object, Tilemap};
+use chasm_tilemap::{CellRange, Content, Object, Tilemap};
 
 /// Twenty tiles of 8 x 8, in four columns.
 const TILESET: &str =

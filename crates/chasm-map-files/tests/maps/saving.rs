@@ -1,5 +1,5 @@
 use chasm_tilemap::rules::{Form, Hitbox};
-use chasm_tilemap::{Cell, Image, Packed};
+use chasm_tilemap::{Cell, Image, Layer, Packed};
 
 use super::*;
 
@@ -12,6 +12,7 @@ fn saved(map: &Tilemap) -> (String, Tilemap) {
 fn check_same(map: &Tilemap) -> String {
     let shown = |map: &Tilemap| {
         let Tilemap { width, height, orientation, origin, background, layers, tilesets, properties, .. } = map;
+        let layers: Vec<_> = layers.iter().map(|layer| Layer { loaded_as: None, ..layer.clone() }).collect();
         format!("{:#?}", (width, height, orientation, origin, background, layers, tilesets, properties))
     };
     let (text, loaded) = saved(map);
@@ -100,8 +101,8 @@ fn an_ldtk_level_keeps_its_values_tiles_and_entities() {
     let layer = |name| loaded.layer_index(name).unwrap();
     assert_eq!(loaded.layers[layer("Walls")].grid, map.layers[1].grid);
     assert_eq!((objects(&loaded, layer("Entities")), &loaded.properties), (objects(&map, 2), &map.properties));
-    let drawn = |layer: &chasm_tilemap::Layer| -> Vec<_> {
-        let place = |position: [i32; 2]| [0, 1].map(|axis| f64::from(position[axis]) + layer.offset[axis]);
+    let drawn = |layer: &Layer| -> Vec<_> {
+        let place = |position: [i64; 2]| [0, 1].map(|axis| position[axis] as f64 + layer.offset[axis]);
         layer.tiles().map(|tile| (place(tile.position), tile.cell, layer.opacity as f32 * tile.opacity)).collect()
     };
     let sheets = loaded.layers.iter().filter(|layer| layer.name.starts_with("Walls ("));
@@ -207,4 +208,40 @@ fn the_maps_of_a_version_1_save_are_packed_again_as_they_were() {
         let again = serde_json::to_string(&Packed::new(map, &Path::to_owned)).unwrap();
         assert!(rest.starts_with(&again), "{again}");
     }
+}
+
+#[test]
+fn an_endless_map_loads_as_one() {
+    let mut map = Tilemap::with_standard_layers(0, 0, [8, 8]).unwrap();
+    map.make_endless();
+    map.fill(1, CellRange::new([-40, -3], [70, 5]), Cell(2)).unwrap();
+    map.fill(3, CellRange::one([2_000_000, -9]), Cell(7 | Cell::FLIP_X)).unwrap();
+    map.mark_chunks(CellRange::new([-64, 0], [40, 99]), false).unwrap();
+    map.set_autotile(1, 2, (1..17).collect()).unwrap();
+    let (_, loaded) = saved_with(&saved_with(&map, &[]).1, &[]);
+    assert!(loaded.layers.iter().map(|layer| &layer.grid).eq(map.layers.iter().map(|layer| &layer.grid)));
+    assert_eq!((&loaded.endless, loaded.is_solid([-40, -3]), loaded.drawn_tile(1, 0, 0)), (&map.endless, true, 16));
+    map.fill(1, CellRange::one([1 << 31, 0]), Cell(1)).unwrap();
+    let error = chasm_map_files::to_tiled_json(&map, Path::new("b.tmj")).unwrap_err();
+    assert!(error.to_string().ends_with("cell 2147483648, 0 is too far out for Tiled"));
+}
+
+#[test]
+fn rearranged_layers_stay_in_their_groups() {
+    let mut map = fixture("shapes.tmx");
+    map.insert_layer("between", 2).unwrap();
+    map.move_layer(0, 3).unwrap();
+    let described = |map: &Tilemap| -> Vec<_> {
+        map.layers.iter().map(|one| (one.groups.join("/"), one.name.clone(), one.grid.clone())).collect()
+    };
+    let loaded = saved_beside_fixtures(&map);
+    assert_eq!((described(&loaded), loaded.solid_layer()), (described(&map), Some(3)));
+    map.remove_layer(0);
+    assert_eq!(described(&saved_beside_fixtures(&map)), described(&map));
+}
+
+#[test]
+fn terrain_sets_are_written_without_their_document() {
+    let map = Tilemap { document: None, ..fixture("shapes.tmx") };
+    assert_eq!(saved_beside_fixtures(&map).tilesets[0].terrain_sets, map.tilesets[0].terrain_sets);
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::view::Area;
-use crate::{Cell, Grid, Image, Object, Properties, Rgba};
+use crate::{AutoLayer, Cell, CellRange, Grid, Image, Object, Properties, Rgba};
 
 #[derive(Clone, Debug)]
 pub struct Layer {
@@ -14,6 +14,7 @@ pub struct Layer {
     pub visible: bool,
     pub opacity: f64,
     pub tint: Rgba,
+    pub mode: Mode,
     /// In pixels.
     pub offset: [f64; 2],
     pub parallax: [f64; 2],
@@ -27,6 +28,27 @@ pub struct Layer {
     /// A cell's width and height in pixels: the map's, except in an LDtk layer with a grid of its own.
     pub cell_size: [u32; 2],
     pub content: Content,
+    /// The rules that its placed tiles come from.
+    pub auto: Option<Box<AutoLayer>>,
+    /// Its index when the map was loaded from Tiled.
+    pub loaded_as: Option<usize>,
+    /// Whether something follows its edits, so that each has to go through [`Tilemap::edit`](crate::Tilemap::edit).
+    pub is_watched: bool,
+}
+
+/// How a layer's colours combine with those under it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Mode {
+    #[default]
+    Normal,
+    Add,
+    Multiply,
+    Screen,
+}
+
+impl Mode {
+    /// As in Tiled's files.
+    pub const NAMED: [(&str, Mode); 3] = [("add", Mode::Add), ("multiply", Mode::Multiply), ("screen", Mode::Screen)];
 }
 
 /// What a layer draws.
@@ -56,18 +78,23 @@ pub enum Content {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct PlacedTile {
     /// Its top left, in pixels, before the layer's offset.
-    pub position: [i32; 2],
+    pub position: [i64; 2],
     pub cell: Cell,
     pub opacity: f32,
 }
 
 impl PlacedTile {
+    #[inline]
+    pub fn corner(&self) -> [f64; 2] {
+        self.position.map(|pixel| pixel as f64)
+    }
+
     /// The cell that it counts as being in.
     #[inline]
     pub fn place(&self, cell_size: [u32; 2]) -> [i64; 2] {
         [0, 1].map(|axis| {
             let side = i64::from(cell_size[axis]);
-            (i64::from(self.position[axis]) + side / 2).div_euclid(side)
+            self.position[axis].saturating_add(side / 2).div_euclid(side)
         })
     }
 }
@@ -95,6 +122,7 @@ impl Layer {
             visible: true,
             opacity: 1.0,
             tint: [255; 4],
+            mode: Mode::Normal,
             offset: [0.0; 2],
             parallax: [1.0; 2],
             scales_with_parallax: false,
@@ -103,11 +131,23 @@ impl Layer {
             grid: Grid::new(width, height),
             cell_size,
             content: Content::Cells,
+            auto: None,
+            loaded_as: None,
+            is_watched: false,
         }
     }
 
+    pub(crate) fn has_cells(&self) -> bool {
+        matches!(self.content, Content::Cells | Content::Placed { .. })
+    }
+
+    /// Whether it draws LDtk's tiles, and not its cells or their values.
+    pub(crate) fn has_placed_tiles(&self) -> bool {
+        matches!(&self.content, Content::Placed { tiles, values, hides_values } if !tiles.is_empty() || values.is_none() || *hides_values)
+    }
+
     /// A grid like its own that holds the top one of these tiles in each cell.
-    pub fn top_tiles(&self, tiles: &[PlacedTile]) -> Grid {
+    pub fn top_tiles<'a>(&self, tiles: impl IntoIterator<Item = &'a PlacedTile>) -> Grid {
         let mut grid = Grid::new(self.grid.width(), self.grid.height());
         for tile in tiles {
             let [x, y] = tile.place(self.cell_size);
@@ -124,17 +164,19 @@ impl Layer {
 
     /// The tiles that it shows, in painting order. Cells are placed as on an orthogonal map.
     pub fn tiles(&self) -> impl Iterator<Item = PlacedTile> {
-        let (placed, cells, top_tiles) = match &self.content {
-            Content::Placed { tiles, values: Some(_), .. } => (&tiles[..], &[][..], None),
-            Content::Placed { tiles, .. } => (&tiles[..], self.grid.cells(), Some(self.top_tiles(tiles))),
-            _ => (&[][..], self.grid.cells(), None),
+        let mut ranked = Vec::new();
+        self.gather_tiles(self.redone_by().map_or(CellRange::default(), |_| self.grid.bounds()), &mut ranked);
+        let placed: Vec<PlacedTile> = match &self.content {
+            Content::Placed { tiles, .. } if self.redone_by().is_none() => tiles.to_vec(),
+            _ => ranked.into_iter().map(|(_, tile)| tile).collect(),
         };
-        let filled = cells.iter().zip(0_u32..).filter(|&(&cell, _)| Cell(cell).id() != 0).map(|(&cell, index)| {
-            let place = [index % self.grid.width(), index / self.grid.width()];
-            let position = [0, 1].map(|axis| (place[axis] as i32).saturating_mul(self.cell_size[axis] as i32));
-            (PlacedTile { position, cell: Cell(cell), opacity: 1.0 }, true)
+        let shows_cells = !matches!(self.content, Content::Placed { values: Some(_), .. });
+        let top_tiles = matches!(self.content, Content::Placed { values: None, .. }).then(|| self.top_tiles(&placed));
+        let filled = self.grid.filled().filter(move |(_, cell)| shows_cells && cell.id() != 0).map(|(place, cell)| {
+            let position = [0, 1].map(|axis| place[axis] * i64::from(self.cell_size[axis]));
+            (PlacedTile { position, cell, opacity: 1.0 }, true)
         });
-        let tiles = placed.iter().map(|&tile| (tile, false)).chain(filled);
+        let tiles = placed.into_iter().map(|tile| (tile, false)).chain(filled);
         let shown = tiles.filter(move |(tile, is_cell)| {
             top_tiles.as_ref().is_none_or(|top_tiles| self.is_edited(top_tiles, tile.place(self.cell_size)) == *is_cell)
         });

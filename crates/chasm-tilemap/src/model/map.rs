@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::rules::Rules;
 use crate::view::Look;
-use crate::{Layer, Properties, Rgba, Tileset, names_collision};
+use crate::{ChunkStates, Layer, Properties, Rgba, Tileset, names_collision};
 
 /// The most cells in one layer: 8192 x 8192, or 256 MB.
 pub const MAX_CELLS: u64 = 1 << 26;
@@ -14,11 +14,16 @@ pub const MAX_TOTAL_CELLS: u64 = 4 * MAX_CELLS;
 /// The most pixels along a tile's side.
 pub const MAX_TILE_SIZE: u32 = 1 << 14;
 
-/// Cells count from 0, 0 at the top left, even if the file's did not. To store one, use [`Packed`](crate::Packed).
+/// Unless it is endless, cells count from 0, 0 at the top left, even if the file's did not. To store one, use
+/// [`Packed`](crate::Packed).
+///
+/// Whoever changes its layers or tilesets by hand calls [`Tilemap::refresh`] afterwards.
 #[derive(Clone, Debug)]
 pub struct Tilemap {
     pub width: u32,
     pub height: u32,
+    /// A map that has this has no edges, and a size of 0.
+    pub endless: Option<ChunkStates>,
     /// A cell's width and height in pixels.
     pub tile_size: [u32; 2],
     pub orientation: Orientation,
@@ -37,6 +42,8 @@ pub struct Tilemap {
     pub overhang: [u32; 2],
     /// Bottom first.
     pub layers: Vec<Layer>,
+    /// How often layers have changed places.
+    pub rearrangements: u64,
     /// In order of their first ids.
     pub tilesets: Arc<[Tileset]>,
     pub properties: Properties,
@@ -64,6 +71,14 @@ pub struct Stagger {
     pub even: bool,
 }
 
+impl Orientation {
+    /// Hexagons that fill tiles of this size, with every odd row or column shifted.
+    pub fn hexagonal(columns: bool, tile_size: [u32; 2]) -> Orientation {
+        let length = tile_size[usize::from(!columns)];
+        Orientation::Hexagonal { stagger: Stagger { columns, even: false }, side: length - length / 4 * 2 }
+    }
+}
+
 impl Tilemap {
     /// An orthogonal map without layers. The error says which limit it would pass.
     pub fn new(width: i64, height: i64, [tile_width, tile_height]: [i64; 2]) -> Result<Tilemap, String> {
@@ -78,6 +93,7 @@ impl Tilemap {
         Ok(Tilemap {
             width: width as u32,
             height: height as u32,
+            endless: None,
             tile_size: [tile_width as u32, tile_height as u32],
             orientation: Orientation::Orthogonal,
             draws_backwards: [false; 2],
@@ -88,6 +104,7 @@ impl Tilemap {
             is_cropped: false,
             overhang: [0; 2],
             layers: Vec::new(),
+            rearrangements: 0,
             tilesets: Arc::default(),
             properties: Properties::default(),
             detail_bytes: 0,
@@ -103,6 +120,7 @@ impl Tilemap {
         let names = ["background", "terrain", "collision", "foreground"];
         map.layers = names.map(|name| Layer::new(name, map.width, map.height, map.tile_size)).into();
         (map.rules.solid_layer, map.rules.also_solid) = (Some(1), vec![2]);
+        map.refresh();
         Ok(map)
     }
 
@@ -131,7 +149,10 @@ impl Tilemap {
 
     /// Roughly how many bytes it holds.
     pub fn memory(&self) -> usize {
-        let layers: usize = self.layers.iter().map(|layer| size_of::<Layer>() + layer.grid.memory()).sum();
-        size_of::<Tilemap>() + layers + self.detail_bytes + self.rules.memory() + self.look.memory()
+        let of_rules = |layer: &Layer| layer.auto.as_ref().map_or(0, |auto| auto.memory());
+        let layers: usize =
+            self.layers.iter().map(|layer| size_of::<Layer>() + layer.grid.memory() + of_rules(layer)).sum();
+        let chunks = self.endless.as_ref().map_or(0, |states| states.len() * 2 * size_of::<(crate::Place, bool)>());
+        size_of::<Tilemap>() + layers + chunks + self.detail_bytes + self.rules.memory() + self.look.memory()
     }
 }

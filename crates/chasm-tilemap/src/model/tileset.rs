@@ -40,9 +40,35 @@ pub struct Tileset {
     /// Whether tiles are scaled to the map's cells, and if so whether they keep their proportions.
     pub fits_cell: bool,
     pub keeps_aspect: bool,
+    /// The size of the diamond on which its tiles' shapes were drawn, if they were.
+    pub isometric_grid: Option<[u32; 2]>,
     /// The tiles that have anything of their own, by local id.
     pub tiles: BTreeMap<u32, Tile>,
+    pub terrain_sets: Vec<TerrainSet>,
     pub properties: Properties,
+}
+
+/// Tiles that Tiled knows how to fit together.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct TerrainSet {
+    pub name: String,
+    /// Each terrain's name and probability. They are numbered from 1.
+    pub terrains: Vec<(String, f64)>,
+    pub tiles: Vec<TerrainTile>,
+    /// Whether a tile may be mirrored left to right, and top to bottom.
+    pub may_flip: [bool; 2],
+    pub may_turn: bool,
+    /// Whether it is done only where no tile fits without.
+    pub prefers_unturned: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct TerrainTile {
+    /// A local id.
+    pub tile: u32,
+    /// Clockwise from its top side: the terrain at each side and corner, or 0.
+    pub terrains: [u8; 8],
+    pub probability: f64,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -162,6 +162,22 @@ impl<T: SavedForm> SavedForm for BTreeMap<u32, T> {
     }
 }
 
+/// Is written as what it holds.
+#[derive(Deserialize, Serialize)]
+pub struct Boxed<T>(T);
+
+impl<T: SavedForm> SavedForm for Boxed<T> {
+    type Model = Box<T::Model>;
+
+    fn pack(model: &Self::Model) -> Self {
+        Boxed(T::pack(model))
+    }
+
+    fn unpack(self) -> Self::Model {
+        Box::new(self.0.unpack())
+    }
+}
+
 pub struct Base64(Arc<[u8]>);
 
 impl SavedForm for Base64 {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::convert::{Base64, SavedForm, saved_enums, saved_structs};
+use super::convert::{Base64, Boxed, SavedForm, saved_enums, saved_structs};
 use crate::{rules, view};
 
 type Rgba = [u8; 4];
@@ -16,6 +16,8 @@ saved_structs! {
     struct Map for crate::Tilemap {
         width: u32,
         height: u32,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        endless: Option<ChunkStates>,
         tile_size: [u32; 2],
         orientation: Orientation,
         draws_backwards: [bool; 2],
@@ -33,7 +35,7 @@ saved_structs! {
         rules: Rules,
         look: Look,
     }
-    unsaved { detail_bytes, document }
+    unsaved { rearrangements, detail_bytes, document }
 
     struct Stagger for crate::Stagger {
         columns: bool,
@@ -47,6 +49,8 @@ saved_structs! {
         visible: bool,
         opacity: f64,
         tint: Rgba,
+        #[serde(default = "normal", skip_serializing_if = "is_normal")]
+        mode: Mode,
         offset: Point,
         parallax: Point,
         #[serde(default, skip_serializing_if = "is_default")]
@@ -57,6 +61,47 @@ saved_structs! {
         grid: GridSize,
         cell_size: [u32; 2],
         content: Content,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        auto: Option<Boxed<AutoLayer>>,
+    }
+    unsaved { loaded_as, is_watched }
+
+    struct AutoLayer for crate::AutoLayer {
+        source: Option<usize>,
+        blocker: Option<usize>,
+        rules: Box<[AutoRule]>,
+        inset: [i32; 2],
+        crop: Area,
+        owners: Box<[[u32; 3]]>,
+        redone: BTreeMap<u32, Vec<(u32, PlacedTile)>>,
+    }
+    unsaved { measures }
+
+    struct AutoRule for crate::AutoRule {
+        seed: i64,
+        terms: Vec<Term>,
+        outside: Option<u32>,
+        chance: f64,
+        patches: Option<(i64, f64)>,
+        may_flip: [bool; 2],
+        modulo: [u32; 2],
+        phase: [i32; 2],
+        checker: Option<usize>,
+        breaks: bool,
+        stamps: Vec<Stamp>,
+        opacity: f32,
+        shifts: [[i32; 2]; 2],
+    }
+
+    struct Term for crate::Term {
+        step: [i32; 2],
+        values: Vec<u32>,
+        is_wanted: bool,
+    }
+
+    struct Stamp for crate::Stamp {
+        tiles: Vec<([i32; 2], Cell)>,
+        is_opaque: bool,
     }
 
     struct Area for view::Area {
@@ -65,7 +110,7 @@ saved_structs! {
     }
 
     struct PlacedTile for crate::PlacedTile {
-        position: [i32; 2],
+        position: [i64; 2],
         cell: Cell,
         opacity: f32,
     }
@@ -107,8 +152,27 @@ saved_structs! {
         object_anchor: Option<Point>,
         fits_cell: bool,
         keeps_aspect: bool,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        isometric_grid: Option<[u32; 2]>,
         tiles: BTreeMap<u32, Tile>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        terrain_sets: Vec<TerrainSet>,
         properties: Properties,
+    }
+
+    struct TerrainSet for crate::TerrainSet {
+        name: String,
+        terrains: Vec<(String, f64)>,
+        tiles: Vec<TerrainTile>,
+        may_flip: [bool; 2],
+        may_turn: bool,
+        prefers_unturned: bool,
+    }
+
+    struct TerrainTile for crate::TerrainTile {
+        tile: u32,
+        terrains: [u8; 8],
+        probability: f64,
     }
 
     struct Tile for crate::Tile {
@@ -132,8 +196,36 @@ saved_structs! {
         also_solid: Vec<usize>,
         cost_layer: Option<usize>,
         autotiles: Vec<Vec<Autotile>>,
+        #[serde(default, skip_serializing_if = "Fields::is_empty")]
+        fields: Fields,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        solids: Option<Solids>,
     }
-    unsaved { fields, scratch }
+    unsaved { plain_layer, shapes, scratch }
+
+    struct Solids for rules::Solids {
+        all: Vec<Solid>,
+        last_id: i64,
+        round: i64,
+        is_open: bool,
+    }
+    unsaved { tree, removed }
+
+    struct Solid for rules::Solid {
+        id: i64,
+        position: Point,
+        size: Point,
+        is_one_way: bool,
+        is_removed: bool,
+        from: Point,
+        round: i64,
+    }
+
+    struct Goals for rules::Goals {
+        places: Vec<[i64; 2]>,
+        ways: Ways,
+        max_cost: Option<f64>,
+    }
 
     struct Kind for rules::Kind {
         form: Option<Form>,
@@ -146,10 +238,19 @@ saved_structs! {
         sheet: Vec<u32>,
         other_ids: Vec<u32>,
         joins_outside: bool,
+        #[serde(default, skip_serializing_if = "is_default")]
+        is_dual: bool,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        terrain: Option<String>,
     }
+    unsaved { brush }
 
     struct Look for view::Look {
         tints: GridSize,
+        #[serde(default, skip_serializing_if = "is_default")]
+        base_tint: u32,
+        #[serde(default, skip_serializing_if = "is_default")]
+        has_smooth_tints: bool,
         animations: BTreeMap<u32, Animation>,
         parallax_from_corner: bool,
     }
@@ -210,6 +311,19 @@ saved_enums! {
         List(items: Vec<Property>),
     }
 
+    enum Mode for crate::Mode {
+        Normal,
+        Add,
+        Multiply,
+        Screen,
+    }
+
+    enum Ways for rules::Ways {
+        Four,
+        Six,
+        Eight,
+    }
+
     enum Form for rules::Form {
         Passable,
         Solid,
@@ -237,17 +351,75 @@ impl SavedForm for Cell {
 pub(super) struct GridSize {
     width: u32,
     height: u32,
+    #[serde(default, skip_serializing_if = "is_default")]
+    endless: bool,
 }
 
 impl SavedForm for GridSize {
     type Model = crate::Grid;
 
     fn pack(grid: &crate::Grid) -> GridSize {
-        GridSize { width: grid.width(), height: grid.height() }
+        GridSize { width: grid.width(), height: grid.height(), endless: grid.is_endless() }
     }
 
     fn unpack(self) -> crate::Grid {
-        crate::Grid::new(self.width, self.height)
+        if self.endless { crate::Grid::endless() } else { crate::Grid::new(self.width, self.height) }
+    }
+}
+
+/// Each chunk's column and row of chunks, and whether it has been edited.
+#[derive(Default, Deserialize, Serialize)]
+pub(super) struct ChunkStates(Vec<(i64, i64, bool)>);
+
+impl SavedForm for ChunkStates {
+    type Model = crate::ChunkStates;
+
+    fn pack(states: &crate::ChunkStates) -> ChunkStates {
+        ChunkStates(states.iter().map(|(&[x, y], &is_edited)| (x, y, is_edited)).collect())
+    }
+
+    fn unpack(self) -> crate::ChunkStates {
+        self.0.into_iter().map(|(x, y, is_edited)| ([x, y], is_edited)).collect()
+    }
+}
+
+/// What each distance field leads to. It is measured again when it is first read.
+#[derive(Default, Deserialize, Serialize)]
+pub(super) struct Fields(Vec<(FieldName, Goals)>);
+
+#[derive(Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum FieldName {
+    Bytes(Vec<u8>),
+    Number(i64),
+}
+
+impl Fields {
+    fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
+impl SavedForm for Fields {
+    type Model = rules::Fields;
+
+    fn pack(fields: &rules::Fields) -> Fields {
+        let name = |name| match name {
+            rules::FieldName::Text(text) => FieldName::Bytes(text.into()),
+            rules::FieldName::Number(number) => FieldName::Number(number),
+        };
+        Fields(fields.all().into_iter().map(|(own, goals)| (name(own), Goals::pack(&goals))).collect())
+    }
+
+    fn unpack(self) -> rules::Fields {
+        let mut fields = rules::Fields::default();
+        for (name, goals) in self.0 {
+            match name {
+                FieldName::Bytes(text) => fields.insert(rules::FieldName::Text(&text), goals.unpack()),
+                FieldName::Number(number) => fields.insert(rules::FieldName::Number(number), goals.unpack()),
+            }
+        }
+        fields
     }
 }
 
@@ -298,6 +470,14 @@ fn opaque() -> f64 {
 
 fn is_opaque(opacity: &f64) -> bool {
     *opacity == opaque()
+}
+
+fn normal() -> Mode {
+    Mode::Normal
+}
+
+fn is_normal(mode: &Mode) -> bool {
+    matches!(mode, Mode::Normal)
 }
 
 fn stretched() -> Fit {

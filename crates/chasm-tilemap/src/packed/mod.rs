@@ -11,19 +11,22 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Content, Grid, Object, Properties, Property, Tile, Tilemap};
+use crate::{Content, Grid, Object, Place, Properties, Property, Tile, Tilemap};
 use check::check;
 use convert::SavedForm;
 pub use notes::{LayerNote, MapNote};
 use runs::Runs;
 
-/// All of a map but its distance fields and its loader's document.
+/// All of a map but its loader's document.
 #[derive(Deserialize, Serialize)]
 pub struct Packed {
     /// Without cells, so that their number is checked before any memory is taken for them.
     map: forms::Map,
     /// For each layer, and then for the tints.
     runs: Vec<Runs>,
+    /// In an endless map, the chunks that each of those fills.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    chunks: Vec<Vec<Place>>,
 }
 
 /// Gives the path to keep in place of one that the map holds.
@@ -36,7 +39,10 @@ impl Packed {
             map.tilesets = Arc::default();
         }
         Details { repath, bytes: 0 }.map(&mut map);
-        Packed { runs: grids(&mut map).map(|grid| Runs::of(grid)).collect(), map: SavedForm::pack(&map) }
+        let chunks_of =
+            |grid: &mut Grid| grid.chunks.as_ref().map_or(Vec::new(), |chunks| chunks.table.chunks().into());
+        let chunks = if map.is_endless() { grids(&mut map).map(chunks_of).collect() } else { Vec::new() };
+        Packed { runs: grids(&mut map).map(|grid| Runs::of(grid)).collect(), chunks, map: SavedForm::pack(&map) }
     }
 
     /// `cells` counts those of all the maps that one file has given, since a short run can stand for many.
@@ -46,10 +52,18 @@ impl Packed {
         if runs.len() != map.layers.len() + 1 {
             return Err("a map needs runs of cells for each layer, and for its tints".into());
         }
-        grids(&mut map).zip(runs).try_for_each(|(grid, runs)| runs.fill(grid, cells))?;
+        let is_known = |chunk| map.endless.as_ref().is_some_and(|states| states.contains_key(chunk));
+        if !self.chunks.iter().take(map.layers.len()).flatten().all(is_known) {
+            return Err("a map has cells in a chunk that it lacks".into());
+        }
+        let mut chunks = self.chunks.into_iter();
+        grids(&mut map)
+            .zip(runs)
+            .try_for_each(|(grid, runs)| runs.fill(grid, &chunks.next().unwrap_or_default(), cells))?;
         let mut details = Details { repath, bytes: 0 };
         details.map(&mut map);
         map.detail_bytes = details.bytes;
+        map.refresh();
         Ok(map)
     }
 }
@@ -69,6 +83,7 @@ impl Details<'_> {
         self.properties(&mut map.properties);
         for layer in &mut map.layers {
             self.properties(&mut layer.properties);
+            self.bytes += layer.auto.as_ref().map_or(0, |auto| size_of_val(&*auto.owners) + size_of_val(&*auto.rules));
             match &mut layer.content {
                 Content::Cells => {}
                 Content::Objects { objects, .. } => self.objects(Arc::make_mut(objects)),

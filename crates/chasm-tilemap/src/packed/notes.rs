@@ -10,10 +10,10 @@ use serde::{Deserialize, Serialize};
 
 use super::check::check;
 use super::convert::SavedForm;
-use super::forms::{Animation, Area, Autotile, Fit, Form, GridSize, Kind};
+use super::forms::{Animation, Area, Autotile, ChunkStates, Fit, Form, GridSize, Kind};
 use super::runs::Runs;
 use crate::view::Point;
-use crate::{Content, Layer, Tilemap, rules};
+use crate::{CellRange, Content, Layer, Place, Tilemap, rules};
 
 #[derive(Default, Deserialize, Serialize)]
 #[serde(default)]
@@ -25,6 +25,8 @@ pub struct MapNote {
     parallax_from_corner: bool,
     is_cropped: bool,
     overhang: [u32; 2],
+    /// Of an endless map, those that its cells do not tell: the edited ones, and the empty ones.
+    chunks: ChunkStates,
 }
 
 #[derive(Default, Deserialize, Serialize)]
@@ -46,6 +48,11 @@ impl MapNote {
     pub fn of(map: &Tilemap) -> MapNote {
         let (kinds, usual) = (&map.rules.kinds, map.kinds_of_tilesets());
         let ids = kinds.said().chain(usual.said()).map(|(id, _)| id).filter(|&id| kinds.kind(id) != usual.kind(id));
+        let is_untold = |&(&chunk, &is_edited): &(&Place, &bool)| {
+            let cells = map.layers.iter().filter(|layer| layer.grid.is_endless());
+            let mut cells = cells.flat_map(|layer| layer.grid.block_at(CellRange::of_chunk(chunk).start).1);
+            is_edited || cells.all(|&cell| cell == 0)
+        };
         MapNote {
             default_kind: Some(kinds.default_form())
                 .filter(|&form| form != rules::Form::Solid)
@@ -57,6 +64,9 @@ impl MapNote {
             parallax_from_corner: map.look.parallax_from_corner,
             is_cropped: map.is_cropped,
             overhang: map.overhang,
+            chunks: ChunkStates::pack(
+                &map.endless.iter().flatten().filter(is_untold).map(|(&chunk, &state)| (chunk, state)).collect(),
+            ),
         }
     }
 
@@ -67,11 +77,16 @@ impl MapNote {
         map.rules.solid_edges = self.open_edges.map(|edges| edges.map(|is_open| !is_open));
         (map.look.animations, map.look.parallax_from_corner) = (self.animations.unpack(), self.parallax_from_corner);
         (map.is_cropped, map.overhang) = (self.is_cropped, self.overhang);
-        let mut cells = map.layers.iter().map(|layer| layer.grid.cells().len() as u64).sum();
+        if let Some(states) = &mut map.endless {
+            states.extend(self.chunks.unpack());
+        }
+        let mut cells = map.layers.iter().map(|layer| layer.grid.stored().len() as u64).sum();
         let grids: Vec<_> = layers.into_iter().enumerate().map(|(index, note)| note.apply(index, map)).collect();
         check(map)?;
         let mut grids = map.layers.iter_mut().zip(grids).filter_map(|(layer, runs)| Some((&mut layer.grid, runs?)));
-        grids.try_for_each(|(grid, runs)| runs.fill(grid, &mut cells))
+        grids.try_for_each(|(grid, runs)| runs.fill(grid, &[], &mut cells))?;
+        map.refresh();
+        Ok(())
     }
 }
 

@@ -3,8 +3,8 @@
 //! Most cells have a small id that joins only itself. Their masks come from comparing runs of three rows, which
 //! vectorises, and their answers from one table, without a branch. The other cells are worked out one by one.
 
-use super::autotile::BLOB_TILES;
-use crate::{Cell, Grid, Tilemap};
+use super::MASK_NAMES;
+use crate::{Cell, Grid, Tilemap, Topology};
 
 /// The table's last id stands for all that are greater.
 const TABLE_IDS: usize = 256;
@@ -23,18 +23,19 @@ impl Tilemap {
             table[table_id(autotile.id) as usize] = [NOT_IN_TABLE; 16];
         }
         let grid = &self.layers[layer].grid;
-        pass(grid, table, move |x, y| self.autotile_mask(layer, x, y, grid.get(x, y).id()) as u32)
+        pass(grid, self.topology(), table, move |x, y| self.autotile_mask(layer, x, y, grid.get(x, y).id()) as u32)
     }
 
     /// Each cell's [`Tilemap::drawn_tile`], row by row.
     pub fn drawn_tiles(&self, layer: usize) -> impl Iterator<Item = u32> {
         let mut table = std::array::from_fn(|id| [id as u32; 16]);
-        for autotile in self.autotiles(layer).iter().filter(|autotile| !autotile.sheet.is_empty()) {
-            let is_simple = autotile.other_ids.is_empty() && autotile.sheet.len() != BLOB_TILES;
+        for autotile in self.autotiles(layer).iter().filter(|autotile| autotile.draws()) {
+            let is_simple =
+                autotile.other_ids.is_empty() && autotile.sheet.len() == MASK_NAMES.len() && !autotile.is_dual;
             table[table_id(autotile.id) as usize] =
                 std::array::from_fn(|mask| if is_simple { autotile.sheet[mask] } else { NOT_IN_TABLE });
         }
-        pass(&self.layers[layer].grid, table, move |x, y| self.drawn_tile(layer, x, y))
+        pass(&self.layers[layer].grid, self.topology(), table, move |x, y| self.drawn_tile(layer, x, y))
     }
 
     /// The id that a cell is drawn as, or 0 if it is empty.
@@ -44,8 +45,14 @@ impl Tilemap {
     }
 }
 
-fn pass(grid: &Grid, mut table: Table, one_cell: impl Fn(i64, i64) -> u32) -> impl Iterator<Item = u32> {
-    table[TABLE_IDS - 1] = [NOT_IN_TABLE; 16];
+fn pass(
+    grid: &Grid,
+    topology: Topology,
+    mut table: Table,
+    one_cell: impl Fn(i64, i64) -> u32,
+) -> impl Iterator<Item = u32> {
+    let known_ids = if topology == Topology::Squares { TABLE_IDS - 1 } else { 0 };
+    table[known_ids..].fill([NOT_IN_TABLE; 16]);
     let mut run = [0; RUN];
     (0..grid.cell_count()).map(move |index| {
         if index % RUN == 0 {

@@ -72,6 +72,10 @@ pub struct Kinds {
     quick_costs: [u8; 256],
     /// Likewise, whether each is an obstacle.
     pub(super) quick_obstacles: [bool; 256],
+    /// And whether each is opaque.
+    quick_opaque: [bool; 256],
+    /// How often a path cost has changed.
+    pub(super) cost_changes: u64,
 }
 
 impl Default for Kinds {
@@ -83,6 +87,8 @@ impl Default for Kinds {
             has_slopes: false,
             quick_costs: std::array::from_fn(|id| u8::from(id == 0)),
             quick_obstacles: std::array::from_fn(|id| id != 0),
+            quick_opaque: std::array::from_fn(|id| id != 0),
+            cost_changes: 0,
         }
     }
 }
@@ -104,7 +110,7 @@ impl Kinds {
     /// Unless it was set, obstacles are opaque.
     #[inline]
     pub fn is_opaque(&self, id: u32) -> bool {
-        self.get(id).and_then(|kind| kind.opaque).unwrap_or_else(|| self.form(id).is_obstacle())
+        self.quick_opaque.get(id as usize).copied().unwrap_or_else(|| self.work_out_opacity(id))
     }
 
     /// What a path pays to enter a cell, or 0 if it may not. Unless it was set, that is 0 for obstacles and else 1.
@@ -130,7 +136,9 @@ impl Kinds {
     /// Sets the form of the tiles that have none of their own.
     pub fn set_default_form(&mut self, form: Form) {
         self.has_slopes |= matches!(form, Form::Slope { .. });
+        self.cost_changes += u64::from(self.default_form != form);
         self.default_form = form;
+        self.quick_opaque = std::array::from_fn(|id| self.work_out_opacity(id as u32));
         self.quick_costs = std::array::from_fn(|id| self.work_out_cost(id as u32));
         self.quick_obstacles = std::array::from_fn(|id| self.form(id as u32).is_obstacle());
     }
@@ -178,19 +186,26 @@ impl Kinds {
         if (id as usize) < LISTED_IDS { self.listed.get(id as usize) } else { self.others.get(&id) }
     }
 
+    fn work_out_opacity(&self, id: u32) -> bool {
+        self.get(id).and_then(|kind| kind.opaque).unwrap_or_else(|| self.form(id).is_obstacle())
+    }
+
     fn work_out_cost(&self, id: u32) -> u8 {
         self.given_cost(id).unwrap_or_else(|| u8::from(!self.form(id).is_obstacle()))
     }
 
     fn change(&mut self, id: u32, change: impl FnOnce(&mut Kind)) {
-        let index = id as usize;
+        let costs = |kinds: &Kinds| (kinds.given_cost(id), kinds.work_out_cost(id));
+        let (index, before) = (id as usize, costs(self));
         if index < LISTED_IDS {
             self.listed.resize(self.listed.len().max(index + 1), Kind::default());
             change(&mut self.listed[index]);
         } else {
             change(self.others.entry(id).or_default());
         }
+        self.cost_changes += u64::from(costs(self) != before);
         if index < self.quick_costs.len() {
+            self.quick_opaque[index] = self.work_out_opacity(id);
             self.quick_costs[index] = self.work_out_cost(id);
             self.quick_obstacles[index] = self.form(id).is_obstacle();
         }

@@ -1,5 +1,6 @@
 //! The rules that a map's file states, in the spellings that people use.
 
+use super::collision::can_be_solid;
 use super::{Form, Kinds, MAX_COST};
 use crate::{Content, Layer, Properties, Property, Tile, Tilemap, is_one_of, names_collision};
 
@@ -20,19 +21,26 @@ impl Tilemap {
         if !self.rules.solid_layer.is_some_and(|layer| holds_values(&self.layers[layer])) {
             self.rules.kinds = self.kinds_of_tilesets();
         }
+        self.refresh();
     }
 
     pub(crate) fn likely_solid_layer(&self) -> Option<usize> {
         // A background, and an image layer without a picture, have a grid of no size.
-        let has_tiles = |layer: &Layer| layer.has_cells() && layer.grid.cell_count() > 0;
+        let has_tiles = |layer: &Layer| layer.has_cells() && !layer.grid.bounds().is_empty();
         let first =
             |suits: &dyn Fn(&Layer) -> bool| self.layers.iter().position(|layer| has_tiles(layer) && suits(layer));
+        let has_walls = self.layers.iter().any(holds_walls);
         let named = |names: &[&str]| first(&|layer| is_one_of(&layer.name, names));
         first(&|layer| names_collision(&layer.name))
             .or_else(|| named(&["terrain"]))
             .or_else(|| named(&["solid", "solids", "wall", "walls"]))
             .or_else(|| first(&holds_values))
-            .or_else(|| first(&|_| true))
+            .or_else(|| first(&|layer| !has_walls || self.is_all_shaped(layer)))
+    }
+
+    /// Whether it has tiles, and the tilesets give each of those shapes.
+    fn is_all_shaped(&self, layer: &Layer) -> bool {
+        !layer.grid.is_blank() && layer.grid.filled().all(|(_, cell)| self.has_shapes(cell.id()))
     }
 
     pub(crate) fn kinds_of_tilesets(&self) -> Kinds {
@@ -46,23 +54,37 @@ impl Tilemap {
     }
 }
 
+fn holds_walls(layer: &Layer) -> bool {
+    names_collision(&layer.name)
+        && matches!(&layer.content, Content::Objects { objects, .. } if objects.iter().any(can_be_solid))
+}
+
 fn holds_values(layer: &Layer) -> bool {
     matches!(layer.content, Content::Placed { values: Some(_), .. })
 }
 
-fn read_kind(kinds: &mut Kinds, id: u32, tile: &Tile, tile_height: u32) {
-    let properties = &tile.properties;
-    let either = |names, opposites| flag(properties, names).or_else(|| flag(properties, opposites).map(|flag| !flag));
-    let form = slope(properties, tile_height.into())
+/// What a tile's or an object's class and properties say that it is.
+pub(super) fn stated_form(class: &str, properties: &Properties, tile_height: u32) -> Option<Form> {
+    slope(properties, tile_height.into())
         .or_else(|| (flag(properties, ONE_WAY) == Some(true)).then_some(Form::OneWay))
         .or_else(|| values(properties, KIND).find_map(|value| named_form(text(value)?)))
-        .or_else(|| named_form(&tile.class).filter(|&form| form != Form::Solid))
-        .or_else(|| either(SOLID, PASSABLE).map(|solid| if solid { Form::Solid } else { Form::Passable }))
-        .or_else(|| named_form(&tile.class));
+        .or_else(|| named_form(class).filter(|&form| form != Form::Solid))
+        .or_else(|| either(properties, SOLID, PASSABLE).map(|solid| if solid { Form::Solid } else { Form::Passable }))
+        .or_else(|| named_form(class))
+}
+
+fn either(properties: &Properties, names: &[&str], opposites: &[&str]) -> Option<bool> {
+    flag(properties, names).or_else(|| flag(properties, opposites).map(|flag| !flag))
+}
+
+fn read_kind(kinds: &mut Kinds, id: u32, tile: &Tile, tile_height: u32) {
+    let properties = &tile.properties;
+    let is_shaped = tile.shapes.iter().any(can_be_solid) && values(properties, COST).next().is_none();
+    let form = stated_form(&tile.class, properties, tile_height).or(is_shaped.then_some(Form::Solid));
     if let Some(form) = form {
         kinds.set_form(id, form);
     }
-    if let Some(opaque) = either(OPAQUE, CLEAR) {
+    if let Some(opaque) = either(properties, OPAQUE, CLEAR) {
         kinds.set_opaque(id, opaque);
     }
     if let Some(cost) = values(properties, COST).find_map(number) {

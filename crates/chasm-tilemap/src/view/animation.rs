@@ -19,7 +19,7 @@ pub(crate) struct Animation {
 }
 
 /// An id that has no picture.
-pub(super) struct Missing(pub u32);
+pub(crate) struct Missing(pub u32);
 
 impl Tilemap {
     /// The id that a script's animation shows in place of `id`, if any, and for how long.

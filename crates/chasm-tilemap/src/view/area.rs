@@ -11,7 +11,7 @@ pub struct Area {
 
 impl Area {
     /// Overlaps no area, and adds nothing to a union.
-    pub(super) const NOTHING: Area = Area { min: [f64::INFINITY; 2], max: [f64::NEG_INFINITY; 2] };
+    pub(crate) const NOTHING: Area = Area { min: [f64::INFINITY; 2], max: [f64::NEG_INFINITY; 2] };
 
     #[inline]
     pub fn new([x, y]: Point, [width, height]: Point) -> Area {
@@ -33,6 +33,18 @@ impl Area {
         Area { min: [self.min[0] + x, self.min[1] + y], max: [self.max[0] + x, self.max[1] + y] }
     }
 
+    /// With this many more pixels on each side.
+    #[inline]
+    pub fn widened(self, pixels: f64) -> Area {
+        Area { min: self.min.map(|edge| edge - pixels), max: self.max.map(|edge| edge + pixels) }
+    }
+
+    /// The least that holds these points.
+    #[inline]
+    pub fn around(points: impl IntoIterator<Item = Point>) -> Area {
+        points.into_iter().fold(Area::NOTHING, |area, point| area.union(Area { min: point, max: point }))
+    }
+
     /// Areas that only touch do not overlap.
     #[inline]
     pub fn overlaps(self, other: Area) -> bool {
@@ -49,23 +61,23 @@ impl Area {
     }
 
     #[inline]
-    pub(super) fn is_empty(self) -> bool {
+    pub(crate) fn is_empty(self) -> bool {
         !self.overlaps(self)
     }
 
-    pub(super) fn union(self, other: Area) -> Area {
+    pub(crate) fn union(self, other: Area) -> Area {
         Area {
             min: [0, 1].map(|axis| self.min[axis].min(other.min[axis])),
             max: [0, 1].map(|axis| self.max[axis].max(other.max[axis])),
         }
     }
 
-    pub(super) fn divided(self, divisor: f64) -> Area {
+    pub(crate) fn divided(self, divisor: f64) -> Area {
         Area { min: self.min.map(|edge| edge / divisor), max: self.max.map(|edge| edge / divisor) }
     }
 
     /// The points from which something that covers `reach` around itself gets into this area.
-    pub(super) fn reached_by(self, reach: Area) -> Area {
+    pub(crate) fn reached_by(self, reach: Area) -> Area {
         Area {
             min: [0, 1].map(|axis| self.min[axis] - reach.max[axis]),
             max: [0, 1].map(|axis| self.max[axis] - reach.min[axis]),

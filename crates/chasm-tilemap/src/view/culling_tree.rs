@@ -6,9 +6,15 @@
 use super::Area;
 
 #[derive(Clone, Debug)]
-pub(super) struct CullingTree {
+pub(crate) struct CullingTree {
     /// Node `n` bounds nodes `2n` and `2n + 1`. The second half is the rectangles themselves.
     nodes: Box<[Area]>,
+}
+
+impl Default for CullingTree {
+    fn default() -> CullingTree {
+        CullingTree::new(std::iter::empty())
+    }
 }
 
 impl CullingTree {
@@ -20,6 +26,18 @@ impl CullingTree {
             nodes[node] = nodes[2 * node].union(nodes[2 * node + 1]);
         }
         CullingTree { nodes: nodes.into() }
+    }
+
+    /// Changes or adds one rectangle, if there is room for so many.
+    pub fn set(&mut self, index: usize, area: Area) -> bool {
+        let mut node = self.nodes.len() / 2 + index;
+        let Some(leaf) = self.nodes.get_mut(node) else { return false };
+        *leaf = area;
+        while node > 1 {
+            node /= 2;
+            self.nodes[node] = self.nodes[2 * node].union(self.nodes[2 * node + 1]);
+        }
+        true
     }
 
     pub fn overlapping(&self, area: Area) -> impl Iterator<Item = usize> {

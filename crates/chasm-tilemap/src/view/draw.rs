@@ -5,9 +5,10 @@ use super::flat_colors::flat_color;
 use super::lattice::multiples;
 use super::look::Caches;
 use super::pass::{DrawError, Drawn, Painter, Pass, View, faded};
+use super::smooth_tints::SmoothTints;
 use super::sprite_cache::SpriteCache;
 use super::{Area, ImageId, Point, Source, Sprite};
-use crate::{Cell, Content, Image, Layer, Rgba, Tilemap, names_collision};
+use crate::{Cell, Content, Image, Layer, Object, Rgba, Tilemap, names_collision};
 
 /// How small LDtk lets parallax make a layer.
 const LEAST_SCALE: f64 = 0.01;
@@ -27,33 +28,54 @@ impl Tilemap {
         layer.visible
             && match &layer.content {
                 Content::Objects { .. } => !layer.holds_things(),
-                Content::Placed { tiles, .. } if !tiles.is_empty() => true,
+                Content::Placed { tiles, .. } if !tiles.is_empty() || layer.auto.is_some() => true,
                 _ => !names_collision(&layer.name),
             }
     }
 
     /// Paints what is in view of a layer, even a hidden one.
     pub fn draw_layer<P: Painter>(&self, index: usize, view: View, painter: &mut P) -> Drawn<P> {
+        let (Some(mut pass), layer) = (self.pass(index, view, painter), &self.layers[index]) else { return Ok(()) };
+        pass.smooth =
+            (self.look.has_smooth_tints && self.has_tints() && layer.has_cells()).then(|| SmoothTints::new(self));
+        let side = if layer.grid.is_blank() && !layer.has_placed_tiles() { 1.0 } else { pass.side_of_blocks() };
+        self.with_caches(|caches| match &layer.content {
+            Content::Image { image, repeat } => pass.image(image, *repeat),
+            Content::Objects { objects, sorted_by_y } => pass.objects(objects, *sorted_by_y, caches),
+            _ if side > 1.0 => pass.averaged(side, caches),
+            Content::Placed { values: Some(values), .. } if !layer.has_placed_tiles() => pass.values(values),
+            Content::Placed { .. } => pass.placed(caches),
+            Content::Cells if self.tilesets.is_empty() => pass.flat_cells(),
+            Content::Cells => pass.cells(&mut caches.sprites, |_| true),
+        })
+    }
+
+    /// Paints an object as one of a layer's own, but moved by some pixels.
+    pub fn draw_object<P: Painter>(
+        &self,
+        layer: usize,
+        object: &Object,
+        by: Point,
+        view: View,
+        painter: &mut P,
+    ) -> Drawn<P> {
+        let Some(mut pass) = self.pass(layer, view, painter) else { return Ok(()) };
+        pass.shift = [0, 1].map(|axis| pass.shift[axis] + by[axis] * pass.scale);
+        pass.view.area = pass.view.area.moved(by.map(|distance| -distance));
+        pass.set_space(1.0);
+        pass.object(object)
+    }
+
+    /// There is none for a layer of which nothing can show.
+    fn pass<'a, P>(&'a self, index: usize, view: View, painter: &'a mut P) -> Option<Pass<'a, P>> {
         let layer = &self.layers[index];
         let (scale, lag) = if view.has_parallax { self.parallax_of(layer, view.area) } else { (1.0, [0.0; 2]) };
         let shift = [0, 1].map(|axis| layer.offset[axis] * scale + lag[axis]);
         let area = view.area.moved(shift.map(|distance| -distance)).divided(scale);
         let view = View { area: layer.crop.map_or(area, |crop| area.within(crop)), ..view };
         let tint = faded(layer.tint, layer.opacity);
-        if tint[3] == 0 || view.area.is_empty() || !area.size().iter().all(|side| side.is_finite()) {
-            return Ok(());
-        }
-        let mut pass = Pass { map: self, index, layer, view, scale, shift, crop: None, tint, painter };
-        self.with_caches(|caches| match &layer.content {
-            Content::Image { image, repeat } => pass.image(image, *repeat),
-            Content::Objects { objects, sorted_by_y } => pass.objects(objects, *sorted_by_y, caches),
-            Content::Placed { tiles, values: Some(values), hides_values: false } if tiles.is_empty() => {
-                pass.values(values)
-            }
-            Content::Placed { tiles, .. } => pass.placed(tiles, caches),
-            Content::Cells if self.tilesets.is_empty() => pass.flat_cells(),
-            Content::Cells => pass.cells(&mut caches.sprites, |_| true),
-        })
+        let shows = tint[3] != 0 && !view.area.is_empty() && area.size().iter().all(|side| side.is_finite());
+        shows.then_some(Pass { map: self, index, layer, view, scale, shift, crop: None, tint, smooth: None, painter })
     }
 
     /// The scale of a layer, and how far it has fallen behind the world.
@@ -88,7 +110,12 @@ impl Tilemap {
     fn with_caches<Outcome>(&self, work: impl FnOnce(&mut Caches) -> Outcome) -> Outcome {
         let mut caches = self.look.caches.borrow_mut();
         caches.take_if(|caches| !caches.sprites.is_for(self));
-        work(caches.get_or_insert_with(|| Caches { sprites: SpriteCache::new(self), scatters: Default::default() }))
+        work(caches.get_or_insert_with(|| Caches {
+            sprites: SpriteCache::new(self),
+            scatters: Default::default(),
+            averages: Default::default(),
+            ranked: Vec::new(),
+        }))
     }
 }
 
@@ -113,8 +140,9 @@ impl<P: Painter> Pass<'_, P> {
             return Ok(());
         }
         let [columns, rows] = copies(scale);
-        self.set_space(scale, 0.0);
+        self.set_space(scale);
         for row in rows {
+            self.stand_at((row + 1) as f64 * size[1] * scale);
             for column in columns.clone() {
                 self.paint(&sprite, [column as f64 * size[0], row as f64 * size[1]], self.tint)?;
             }

@@ -6,20 +6,22 @@
 use std::ops::Range;
 
 use super::{Area, Point};
-use crate::{Orientation, Stagger, Tilemap};
+use crate::{CellRange, Orientation, Stagger, Tilemap};
 
 #[derive(Clone, Copy)]
-pub(super) struct Lattice {
+pub(crate) struct Lattice {
     pub orientation: Orientation,
-    /// Columns and rows.
-    pub count: [i64; 2],
+    /// The cells that there are.
+    pub range: CellRange,
+    /// On an isometric map, how far across the top of cell 0, 0 is.
+    pub apex: f64,
     /// The size of a cell's box.
     pub cell: Point,
     pub backwards: [bool; 2],
 }
 
 /// Cells side by side on the screen, in painting order.
-pub(super) struct Run {
+pub(crate) struct Run {
     pub first: [i64; 2],
     /// From one cell to the next, in columns and rows.
     pub stride: [i64; 2],
@@ -50,7 +52,7 @@ impl Interlock {
 
 impl Tilemap {
     /// The cells of a layer whose cells have this size.
-    pub(super) fn lattice(&self, count: [u32; 2], cell_size: [u32; 2]) -> Lattice {
+    pub(crate) fn lattice(&self, range: CellRange, cell_size: [u32; 2]) -> Lattice {
         let cell = match self.orientation {
             Orientation::Orthogonal | Orientation::Isometric => cell_size,
             Orientation::Staggered(_) => cell_size.map(|length| with_whole_tips(length, 0)),
@@ -60,11 +62,13 @@ impl Tilemap {
             }
         };
         let (orientation, backwards) = (self.orientation, self.draws_backwards);
-        Lattice { orientation, count: count.map(i64::from), cell: cell.map(f64::from), backwards }
+        let has_apex = orientation == Orientation::Isometric && !self.is_endless();
+        let apex = if has_apex { (range.end[1] * i64::from(cell[0]) / 2) as f64 } else { 0.0 };
+        Lattice { orientation, range, apex, cell: cell.map(f64::from), backwards }
     }
 
-    pub(super) fn own_lattice(&self) -> Lattice {
-        self.lattice([self.width, self.height], self.tile_size)
+    pub(crate) fn own_lattice(&self) -> Lattice {
+        self.lattice(self.bounds(), self.tile_size)
     }
 
     /// The rectangle around a cell, in world pixels.
@@ -85,7 +89,7 @@ impl Tilemap {
         }
         let lattice = self.own_lattice();
         let [width, height] = lattice.cell;
-        [(x - y) / height * width / 2.0 + lattice.apex(), (x + y) / 2.0]
+        [(x - y) / height * width / 2.0 + lattice.apex, (x + y) / 2.0]
     }
 }
 
@@ -101,11 +105,6 @@ impl Lattice {
         Some(Interlock { stagger, across, pitch: tip + side, tip })
     }
 
-    /// On an isometric map, how far across the top of the first cell is.
-    pub fn apex(&self) -> f64 {
-        if self.orientation == Orientation::Isometric { (self.count[1] * self.cell[0] as i64 / 2) as f64 } else { 0.0 }
-    }
-
     /// How far the corners of a cell's box are cut off across and down, as shares of the box.
     pub fn bevel(&self) -> Point {
         match self.interlock() {
@@ -117,12 +116,18 @@ impl Lattice {
         }
     }
 
+    /// A cell's shape in a box of size 1.
+    #[inline]
+    pub fn outline(&self) -> impl Iterator<Item = [Point; 4]> + use<> {
+        bevelled(self.bevel())
+    }
+
     #[inline]
     pub fn corner(&self, cell: [i64; 2]) -> Point {
         let ([x, y], [width, height]) = (cell.map(|index| index as f64), self.cell);
         match self.interlock() {
             None if self.orientation == Orientation::Orthogonal => [x * width, y * height],
-            None => [((x - y - 1.0) * width / 2.0).ceil() + self.apex(), (x + y) * height / 2.0],
+            None => [((x - y - 1.0) * width / 2.0).ceil() + self.apex, (x + y) * height / 2.0],
             Some(lines) => {
                 let shift = if lines.is_shifted(cell[lines.across]) { 0.5 } else { 0.0 };
                 let mut corner = [(x + shift) * width, (y + shift) * height];
@@ -132,8 +137,8 @@ impl Lattice {
         }
     }
 
-    fn cell_at(&self, point: Point) -> [i64; 2] {
-        let [x, y] = [(point[0] - self.apex()) / self.cell[0], point[1] / self.cell[1]];
+    pub fn cell_at(&self, point: Point) -> [i64; 2] {
+        let [x, y] = [(point[0] - self.apex) / self.cell[0], point[1] / self.cell[1]];
         let Some(lines) = self.interlock() else {
             let cell = if self.orientation == Orientation::Orthogonal { [x, y] } else { [y + x, y - x] };
             return cell.map(|index| index.floor() as i64);
@@ -152,9 +157,19 @@ impl Lattice {
         if is_beside_tip { in_line((line as i64).saturating_sub(1)).0 } else { cell }
     }
 
+    /// The rectangle around all the cells.
+    pub fn area(&self) -> Area {
+        let CellRange { start, end } = self.range;
+        // Two cells at the start, since every other one may be shifted.
+        let ends = |axis: usize| [start[axis], (start[axis] + 1).min(end[axis] - 1), end[axis] - 1];
+        let corners = ends(0).into_iter().flat_map(|x| ends(1).map(|y| self.corner([x, y])));
+        Area::around(corners.filter(|_| !self.range.is_empty()))
+            .reached_by(Area { min: self.cell.map(|side| -side), max: [0.0; 2] })
+    }
+
     /// The size of all the cells together.
     pub fn size(&self) -> Point {
-        let count = self.count.map(|count| count as f64);
+        let count = self.range.size().map(|count| count as f64);
         let mut size = [0, 1].map(|axis| count[axis] * self.cell[axis]);
         if let Some(Interlock { across, pitch, tip, .. }) = self.interlock() {
             size[across] = count[across] * pitch + tip;
@@ -171,7 +186,7 @@ impl Lattice {
             let [differences, sums] = self.diagonals_in(corners);
             let columns = (sums.start + differences.start) / 2..(sums.end + differences.end) / 2;
             let rows = (sums.start - differences.end) / 2..(sums.end - differences.start + 1) / 2;
-            return [within(columns, self.count[0]), within(rows, self.count[1])];
+            return [self.within(0, columns), self.within(1, rows)];
         }
         [0, 1].map(|axis| {
             let (shift, pitch) = match self.interlock() {
@@ -179,14 +194,19 @@ impl Lattice {
                 Some(lines) if lines.across == axis => (0.0, lines.pitch),
                 Some(_) => (self.cell[axis] / 2.0, self.cell[axis]),
             };
-            within(multiples(pitch, corners.min[axis] - shift, corners.max[axis]), self.count[axis])
+            self.within(axis, multiples(pitch, corners.min[axis] - shift, corners.max[axis]))
         })
+    }
+
+    fn within(&self, axis: usize, range: Range<i64>) -> Range<i64> {
+        let clamped = |index: i64| index.min(self.range.end[axis]).max(self.range.start[axis]);
+        clamped(range.start)..clamped(range.end)
     }
 
     /// On an isometric map, the values of x - y and of x + y that put a cell's corner in an area.
     fn diagonals_in(&self, corners: Area) -> [Range<i64>; 2] {
         let half = self.cell.map(|side| side / 2.0);
-        let Area { min, max } = corners.moved([half[0] - self.apex(), 0.0]);
+        let Area { min, max } = corners.moved([half[0] - self.apex, 0.0]);
         [multiples(half[0], min[0] - 0.5, max[0]), multiples(half[1], min[1], max[1])]
     }
 
@@ -212,17 +232,18 @@ impl Lattice {
         let (differences, run_numbers) = match lines {
             None if is_isometric => {
                 let [differences, sums] = self.diagonals_in(corners);
-                (differences, within(sums, self.count[0] + self.count[1]))
+                (differences, sums.start.max(columns.start + rows.start)..sums.end.min(columns.end + rows.end))
             }
             Some(Interlock { across: 0, .. }) => (0..0, rows.start * 2..rows.end * 2),
             _ => (0..0, rows.clone()),
         };
         let (across, width) = (columns.end - columns.start, self.cell[0]);
+        let (first, last) = (self.range.start, self.range.end.map(|end| end - 1));
         for number in run_numbers {
             let (first, stride, length, advance) = match lines {
                 None if is_isometric => {
-                    let start = ((number + differences.start + 1) >> 1).max(number - self.count[1] + 1).max(0);
-                    let end = ((number + differences.end + 1) >> 1).min(number + 1).min(self.count[0]);
+                    let start = ((number + differences.start + 1) >> 1).max(number - last[1]).max(first[0]);
+                    let end = ((number + differences.end + 1) >> 1).min(number - first[1] + 1).min(last[0] + 1);
                     ([start, number - start], [1, -1], end - start, width)
                 }
                 None => {
@@ -233,7 +254,7 @@ impl Lattice {
                 // A row's raised cells come before its lowered ones.
                 Some(lines @ Interlock { across: 0, .. }) => {
                     let skipped = i64::from(lines.is_shifted(columns.start) != (number & 1 == 1));
-                    ([columns.start + skipped, number / 2], [2, 0], (across - skipped + 1) / 2, 2.0 * lines.pitch)
+                    ([columns.start + skipped, number >> 1], [2, 0], (across - skipped + 1) / 2, 2.0 * lines.pitch)
                 }
                 Some(_) => ([columns.start, number], [1, 0], across, width),
             };
@@ -241,6 +262,19 @@ impl Lattice {
         }
         Ok(())
     }
+}
+
+/// A box of size 1 with its corners cut off: a rectangle or a diamond as one quad, or a hexagon as two.
+#[inline]
+pub fn bevelled([x, y]: Point) -> impl Iterator<Item = [Point; 4]> {
+    let quads = if x == y {
+        [[[x, 0.0], [1.0, y], [1.0 - x, 1.0], [0.0, 1.0 - y]]; 2]
+    } else if x > y {
+        [[[x, 0.0], [1.0, y], [1.0, 1.0 - y], [x, 1.0]], [[x, 1.0], [0.0, 1.0 - y], [0.0, y], [x, 0.0]]]
+    } else {
+        [[[0.0, y], [x, 0.0], [1.0 - x, 0.0], [1.0, y]], [[1.0, y], [1.0 - x, 1.0], [x, 1.0], [0.0, y]]]
+    };
+    quads.into_iter().take(if x == y { 1 } else { 2 })
 }
 
 /// A cell's length along an axis: its flat side, and a tip of whole pixels at each end.
@@ -257,8 +291,4 @@ pub(super) fn multiples(pitch: f64, low: f64, high: f64) -> Range<i64> {
     const FARTHEST: f64 = (1u64 << 52) as f64;
     let [start, end] = [(low / pitch).floor() + 1.0, (high / pitch).ceil()];
     start.clamp(-FARTHEST, FARTHEST) as i64..end.clamp(-FARTHEST, FARTHEST) as i64
-}
-
-fn within(range: Range<i64>, count: i64) -> Range<i64> {
-    range.start.clamp(0, count)..range.end.clamp(0, count)
 }

@@ -4,9 +4,10 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 use super::animation::Animation;
+use super::averages::Averages;
 use super::culling_tree::CullingTree;
 use super::sprite_cache::SpriteCache;
-use crate::{Cell, Frame, Grid, Image, Rgba, Tilemap, Tileset};
+use crate::{Cell, CellRange, Frame, Grid, Image, RankedTile, Rgba, TerrainSet, TerrainTile, Tilemap, Tileset};
 
 #[derive(Clone, Debug, Default)]
 pub struct Look {
@@ -14,6 +15,9 @@ pub struct Look {
     pub atlas_texture: Option<i64>,
     /// Each colour with its bits inverted, so that the grid's 0 is white.
     pub(crate) tints: Grid,
+    /// Inverts more of them, so that all of an endless map can have a tint.
+    pub(crate) base_tint: u32,
+    pub has_smooth_tints: bool,
     pub(crate) animations: BTreeMap<u32, Animation>,
     /// Editors measure parallax from the middle of the view. A script expects its layers to line up when the camera is
     /// at 0, 0, which means measuring from the corner.
@@ -27,6 +31,9 @@ pub(crate) struct Caches {
     pub(super) sprites: SpriteCache,
     /// By layer.
     pub(super) scatters: BTreeMap<usize, Scatter>,
+    pub(super) averages: BTreeMap<usize, Averages>,
+    /// Room for the tiles in view of an auto-layer.
+    pub(super) ranked: Vec<RankedTile>,
 }
 
 /// Where the things of one layer are.
@@ -51,15 +58,21 @@ impl Look {
         let is_valid = |Animation { frames, milliseconds }: &Animation| {
             !frames.is_empty() && frames.iter().all(|&id| id <= Cell::MAX_ID) && *milliseconds >= 1e-3
         };
-        self.animations.values().all(is_valid)
-            && [[0; 2], [map.width, map.height]].contains(&[self.tints.width(), self.tints.height()])
+        self.animations.values().all(is_valid) && [CellRange::default(), map.bounds()].contains(&self.tints.bounds())
     }
 
     /// Roughly how many bytes this holds.
     pub fn memory(&self) -> usize {
         let frames: usize = self.animations.values().map(|animation| 64 + size_of_val(&*animation.frames)).sum();
-        let of_caches =
-            |caches: &Caches| caches.sprites.memory() + caches.scatters.values().map(Scatter::memory).sum::<usize>();
+        let of_caches = |caches: &Caches| {
+            caches.sprites.memory()
+                + caches
+                    .scatters
+                    .values()
+                    .map(Scatter::memory)
+                    .chain(caches.averages.values().map(Averages::memory))
+                    .sum::<usize>()
+        };
         self.tints.memory() + frames + self.caches.borrow().as_ref().map_or(0, of_caches)
     }
 }
@@ -67,7 +80,7 @@ impl Look {
 impl Tilemap {
     /// Makes one atlas the only tileset, with `first_id` as its first cell. Tiles keep their properties.
     pub fn set_atlas(&mut self, atlas: Image, margin: u32, spacing: u32, first_id: u32) {
-        let mut tiles = BTreeMap::new();
+        let (mut tiles, mut terrain_sets) = (BTreeMap::new(), Vec::new());
         for old in self.tilesets.iter() {
             let renumbered = |tile: u32| old.first_id.checked_add(tile)?.checked_sub(first_id);
             for (id, tile) in old.tiles.iter().filter_map(|(&id, tile)| Some((renumbered(id)?, tile))) {
@@ -75,11 +88,29 @@ impl Tilemap {
                 let animation = frames.filter_map(|frame| Some(Frame { tile: renumbered(frame.tile)?, ..*frame }));
                 tiles.insert(id, crate::Tile { image: None, animation: animation.collect(), ..tile.clone() });
             }
+            for set in &old.terrain_sets {
+                let tiles =
+                    set.tiles.iter().filter_map(|tile| Some(TerrainTile { tile: renumbered(tile.tile)?, ..*tile }));
+                terrain_sets.push(TerrainSet { tiles: tiles.collect(), ..set.clone() });
+            }
         }
         let name = atlas.path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         let (atlas, tile_size) = (Some(atlas), self.tile_size);
-        self.tilesets =
-            [Tileset { name, first_id, tile_size, atlas, margin, spacing, tiles, ..Tileset::default() }].into();
+        let isometric_grid = self.tilesets.iter().find_map(|old| old.isometric_grid);
+        self.tilesets = [Tileset {
+            name,
+            first_id,
+            tile_size,
+            atlas,
+            margin,
+            spacing,
+            isometric_grid,
+            tiles,
+            terrain_sets,
+            ..Tileset::default()
+        }]
+        .into();
+        self.refresh();
     }
 
     /// Draws `id` as each of `frames` in turn, where 0 is nothing. Without frames it is drawn as itself again.
@@ -91,7 +122,10 @@ impl Tilemap {
             animations.remove(&id);
         } else if !animations.get(&id).is_some_and(is_same) {
             animations.insert(id, Animation { frames: frames.collect(), milliseconds });
+        } else {
+            return;
         }
+        self.forget_averages();
         if let Some(caches) = self.look.caches.get_mut() {
             caches.sprites.forget(id);
         }
@@ -105,14 +139,32 @@ impl Tilemap {
     /// What multiplies the colours of a cell's tiles, in every layer. White beyond the edges.
     #[inline]
     pub fn tint(&self, x: i64, y: i64) -> Rgba {
-        (!self.look.tints.get(x, y).0).to_ne_bytes()
+        (!self.look.tints.get(x, y).0 ^ self.look.base_tint).to_le_bytes()
     }
 
     #[inline]
-    pub fn fill_tint(&mut self, x: i64, y: i64, width: i64, height: i64, tint: Rgba) {
-        if self.look.tints.cells().is_empty() {
-            self.look.tints = Grid::new(self.width, self.height);
+    pub(super) fn has_tints(&self) -> bool {
+        !self.look.tints.is_blank() || self.look.base_tint != 0
+    }
+
+    #[inline]
+    pub fn fill_tint(&mut self, range: CellRange, tint: Rgba) -> Result<(), String> {
+        if self.look.tints.bounds().is_empty() {
+            self.look.tints = self.new_grid();
         }
-        self.look.tints.fill(x, y, width, height, Cell(!u32::from_ne_bytes(tint)));
+        let cell = Cell(!u32::from_le_bytes(tint) ^ self.look.base_tint);
+        if cell.0 != 0 && !self.look.tints.has_room_for(range) {
+            return Err(crate::too_many_chunks());
+        }
+        self.look.tints.fill(range, cell);
+        self.forget_tinted_averages(range);
+        Ok(())
+    }
+
+    pub fn fill_all_tints(&mut self, tint: Rgba) -> Result<(), String> {
+        if self.is_endless() {
+            self.look.base_tint = !u32::from_le_bytes(tint);
+        }
+        self.fill_tint(self.bounds(), tint)
     }
 }

@@ -3,6 +3,7 @@
 
 mod animation;
 mod area;
+mod averages;
 mod cells;
 mod culling_tree;
 mod draw;
@@ -12,6 +13,7 @@ mod lattice;
 mod look;
 mod pass;
 mod scattered;
+mod smooth_tints;
 mod sprite;
 mod sprite_cache;
 #[cfg(test)]
@@ -19,6 +21,9 @@ mod tests;
 
 pub(crate) use animation::Animation;
 pub use area::{Area, Point};
+pub(crate) use culling_tree::CullingTree;
+pub use lattice::bevelled;
+pub(crate) use lattice::{Lattice, Run};
 pub use look::Look;
 pub use pass::{DrawError, Painter, View};
 pub use sprite::{ImageId, Source, Sprite};

@@ -1,7 +1,8 @@
 //! What the drawing of every kind of layer shares.
 
 use super::animation::Missing;
-use super::{Area, Point, Sprite};
+use super::smooth_tints::SmoothTints;
+use super::{Area, ImageId, Point, Sprite, tinted};
 use crate::{Layer, Rgba, Tilemap};
 
 /// What is being looked at.
@@ -12,8 +13,10 @@ pub struct View {
     /// The clock of the animations.
     pub milliseconds: f64,
     pub has_parallax: bool,
-    /// Where a layer has more cells than this in view, one tile is stretched over each block of them.
+    /// Where a layer has more cells than this in view, each block of them is drawn in its average colour.
     pub most_cells: usize,
+    /// Whether the painter is told the depth of each tile.
+    pub is_sorted: bool,
 }
 
 /// Turns sprites into pixels.
@@ -25,6 +28,19 @@ pub trait Painter {
     fn set_space(&mut self, scale: f64, shift: Point);
 
     fn paint(&mut self, sprite: &Sprite, around: Point, tint: Rgba) -> Result<(), Self::Error>;
+
+    /// The same with a tint for each corner of the sprite's extent, clockwise from the top left.
+    fn paint_shaded(&mut self, sprite: &Sprite, around: Point, tints: [Rgba; 4]) -> Result<(), Self::Error> {
+        self.paint(sprite, around, tints[0])
+    }
+
+    /// Says how far down the world the following sprites stand.
+    fn set_depth(&mut self, _depth: f64) {}
+
+    /// The average of a part of an image, premultiplied and from 0 to 1.
+    fn average(&mut self, _image: ImageId, _part: Area) -> Result<[f32; 4], Self::Error> {
+        Ok([0.0; 4])
+    }
 }
 
 #[derive(Debug, PartialEq)]
@@ -49,6 +65,8 @@ pub(super) struct Pass<'a, P> {
     /// The layer's crop in the space that sprites are being given in.
     pub crop: Option<Area>,
     pub tint: Rgba,
+    /// With this, the cells' tints are left to [`Pass::paint`].
+    pub smooth: Option<SmoothTints>,
     pub painter: &'a mut P,
 }
 
@@ -62,24 +80,45 @@ impl<P: Painter> Pass<'_, P> {
         size
     }
 
-    /// Says that the following sprites are to be scaled, then moved across, to give the layer's pixels.
-    pub fn set_space(&mut self, scale: f64, drift: f64) {
-        self.painter.set_space(scale * self.scale, [self.shift[0] + drift * self.scale, self.shift[1]]);
-        self.crop = self.layer.crop.map(|crop| crop.moved([-drift, 0.0]).divided(scale));
+    /// Says that the following sprites are to be scaled to give the layer's pixels.
+    pub fn set_space(&mut self, scale: f64) {
+        self.painter.set_space(scale * self.scale, self.shift);
+        self.crop = self.layer.crop.map(|crop| crop.divided(scale));
+    }
+
+    /// Says that the following sprites stand this far down the layer.
+    #[inline(always)]
+    pub fn stand_at(&mut self, y: f64) {
+        if self.view.is_sorted {
+            self.painter.set_depth(y * self.scale + self.shift[1]);
+        }
     }
 
     #[inline(always)]
     pub fn paint(&mut self, sprite: &Sprite, around: Point, tint: Rgba) -> Drawn<P> {
-        match self.crop {
-            None => self.painter.paint(sprite, around, tint).map_err(DrawError::Painter),
-            Some(crop) => self.paint_within(crop, sprite, around, tint),
+        if self.crop.is_some() | self.smooth.is_some() {
+            return self.paint_with_care(sprite, around, tint);
         }
+        self.painter.paint(sprite, around, tint).map_err(DrawError::Painter)
     }
 
     #[inline(never)]
-    fn paint_within(&mut self, crop: Area, sprite: &Sprite, around: Point, tint: Rgba) -> Drawn<P> {
-        let cropped = sprite.cropped(crop.moved(around.map(|distance| -distance)));
-        cropped.map_or(Ok(()), |sprite| self.painter.paint(&sprite, around, tint).map_err(DrawError::Painter))
+    fn paint_with_care(&mut self, sprite: &Sprite, around: Point, tint: Rgba) -> Drawn<P> {
+        let cropped =
+            self.crop.map_or(Some(*sprite), |crop| sprite.cropped(crop.moved(around.map(|distance| -distance))));
+        let Some(sprite) = cropped else { return Ok(()) };
+        let Some(smooth) = &self.smooth else {
+            return self.painter.paint(&sprite, around, tint).map_err(DrawError::Painter);
+        };
+        let Area { min, max } = sprite.extent().moved(around);
+        let tints =
+            [min, [max[0], min[1]], max, [min[0], max[1]]].map(|corner| tinted(tint, smooth.at(self.map, corner)));
+        let painted = match tints {
+            _ if tints.iter().all(|tint| tint[3] == 0) => Ok(()),
+            [tint, ..] if tints == [tint; 4] => self.painter.paint(&sprite, around, tint),
+            _ => self.painter.paint_shaded(&sprite, around, tints),
+        };
+        painted.map_err(DrawError::Painter)
     }
 
     #[cold]
@@ -91,5 +130,5 @@ impl<P: Painter> Pass<'_, P> {
 /// The opacity is rounded down to 255ths as in Tiled, where that shows in the colours of overlapping layers.
 pub(super) fn faded([red, green, blue, alpha]: Rgba, opacity: f64) -> Rgba {
     let opacity = ((opacity.clamp(0.0, 1.0) * 256.0) as u32 * 255) >> 8;
-    super::tinted([red, green, blue, alpha], [255, 255, 255, opacity as u8])
+    tinted([red, green, blue, alpha], [255, 255, 255, opacity as u8])
 }

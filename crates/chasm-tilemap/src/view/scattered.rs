@@ -1,45 +1,89 @@
 //! Drawing what is not on the grid: tile objects, and LDtk's tiles.
 
+use std::collections::BTreeMap;
+
 use super::animation::Missing;
 use super::culling_tree::CullingTree;
-use super::lattice::multiples;
+use super::lattice::{Lattice, multiples};
 use super::look::{Caches, Scatter};
 use super::pass::{Drawn, Pass, faded};
+use super::sprite_cache::SpriteCache;
 use super::{Area, Painter, Point, Sprite};
-use crate::{Cell, Content, Fit, Object, Orientation, PlacedTile, Rgba, Shape, Tilemap};
+use crate::{
+    AutoLayer, Cell, CellRange, Content, Fit, Grid, Layer, Object, Orientation, Place, PlacedTile, Rgba, Shape,
+    Tilemap, WHOLE_WORLD,
+};
 
-impl<P: Painter> Pass<'_, P> {
-    pub fn placed(&mut self, tiles: &[PlacedTile], Caches { sprites, scatters }: &mut Caches) -> Drawn<P> {
-        let (map, layer, area) = (self.map, self.layer, self.view.area);
-        let Scatter { tree, top_tiles, .. } = scatters.entry(self.index).or_insert_with(|| {
-            // A turned tile sticks out on any side of its corner.
-            let size = sprites.reach.size();
-            let covered =
-                |tile: &PlacedTile| Area { min: size.map(|side| -side), max: size }.moved(tile.position.map(f64::from));
-            let top_tiles =
-                matches!(layer.content, Content::Placed { values: None, .. }).then(|| layer.top_tiles(tiles));
-            Scatter { tree: CullingTree::new(tiles.iter().map(covered)), order: Box::default(), top_tiles }
-        });
-        let in_view = if tiles.len() > self.view.most_cells { tree.overlapping(area).count() } else { 0 };
-        let size = self.block_size(|size| in_view as f64 / (size * size));
-        self.set_space(size, 0.0);
-        let (cell_size, has_tints) = (self.layer.cell_size, !map.look.tints.cells().is_empty());
-        let starts_block = |tile: &&PlacedTile| {
-            size == 1.0 || (0..2).all(|axis| (tile.position[axis] / cell_size[axis].max(1) as i32) % size as i32 == 0)
-        };
-        let is_edited = |place| top_tiles.as_ref().is_some_and(|top_tiles| layer.is_edited(top_tiles, place));
-        let shown = tree.overlapping(area).map(|index| &tiles[index]).filter(starts_block);
-        for tile in shown.filter(|tile| top_tiles.is_none() || !is_edited(tile.place(cell_size))) {
-            let corner @ [x, y] = tile.position.map(f64::from);
-            let found = sprites.sprite(map, tile.cell, self.view.milliseconds);
-            let found = found.map_err(|missing| self.missing(missing, format_args!("the tile at pixel {x}, {y}")))?;
-            let Some(sprite) = found else { continue };
+impl<'a, P: Painter> Pass<'a, P> {
+    pub fn placed(&mut self, caches: &mut Caches) -> Drawn<P> {
+        let (map, layer, has_tints) = (self.map, self.layer, self.has_plain_tints());
+        self.set_space(1.0);
+        self.visit_placed(self.view.area, caches, |pass, sprites, tile| {
+            let corner @ [x, y] = tile.corner();
+            let found = sprites.sprite(map, tile.cell, pass.view.milliseconds);
+            let found = found.map_err(|missing| pass.missing(missing, format_args!("the tile at pixel {x}, {y}")))?;
+            let Some(sprite) = found else { return Ok(()) };
             let tint =
-                if has_tints { self.tint_at(Area::new(corner, sprite.bounds.size()).centre()) } else { self.tint };
+                if has_tints { pass.tint_at(Area::new(corner, sprite.bounds.size()).centre()) } else { pass.tint };
             let tint = if tile.opacity < 1.0 { faded(tint, tile.opacity.into()) } else { tint };
-            self.paint(sprite, [x / size - sprite.bounds.min[0], y / size - sprite.bounds.min[1]], tint)?;
+            pass.stand_at(y + sprite.bounds.size()[1]);
+            pass.paint(sprite, [x - sprite.bounds.min[0], y - sprite.bounds.min[1]], tint)
+        })?;
+        let top_tiles = self.top_tiles(&caches.scatters);
+        top_tiles.map_or(Ok(()), |top_tiles| self.cells(&mut caches.sprites, |place| layer.is_edited(top_tiles, place)))
+    }
+
+    /// All that a layer of placed tiles shows in a range of its cells, in painting order.
+    pub fn tiles_in(&mut self, range: CellRange, caches: &mut Caches) -> Vec<PlacedTile> {
+        let (layer, mut found) = (self.layer, Vec::new());
+        let pixel = |place: Place| [0, 1].map(|axis| place[axis] * i64::from(layer.cell_size[axis]));
+        let [min, max] = [range.start, range.end].map(|place| pixel(place).map(|pixel| pixel as f64));
+        _ = self.visit_placed(Area { min, max }, caches, |_, _, tile| {
+            found.extend(range.contains(tile.place(layer.cell_size)).then_some(*tile));
+            Ok(())
+        });
+        if let Some(top_tiles) = self.top_tiles(&caches.scatters) {
+            let edited = layer.grid.filled_in(range).filter(|&(place, _)| layer.is_edited(top_tiles, place));
+            found.extend(edited.map(|(place, cell)| PlacedTile { position: pixel(place), cell, opacity: 1.0 }));
         }
-        if top_tiles.is_some() { self.cells(sprites, is_edited) } else { Ok(()) }
+        found
+    }
+
+    /// Visits the placed tiles that may show in an area. A cell that a script has written stands in for its own.
+    #[inline(always)]
+    fn visit_placed(
+        &mut self,
+        area: Area,
+        Caches { sprites, scatters, ranked, .. }: &mut Caches,
+        mut visit: impl FnMut(&mut Self, &mut SpriteCache, &PlacedTile) -> Drawn<P>,
+    ) -> Drawn<P> {
+        let layer @ Layer { content: Content::Placed { tiles, values, .. }, .. } = self.layer else { return Ok(()) };
+        // A turned tile sticks out on any side of its corner.
+        let reach = Area { min: sprites.reach.size().map(|side| -side), max: sprites.reach.size() };
+        scatters.entry(self.index).or_insert_with(|| {
+            let tree = CullingTree::new(tiles.iter().map(|tile| reach.moved(tile.corner())));
+            Scatter { tree, order: Box::default(), top_tiles: values.is_none().then(|| layer.top_tiles(&**tiles)) }
+        });
+        let top_tiles = self.top_tiles(scatters);
+        let is_shown = |tile: &&PlacedTile| {
+            top_tiles.is_none_or(|top_tiles| !layer.is_edited(top_tiles, tile.place(layer.cell_size)))
+        };
+        let Some(auto) = layer.redone_by() else {
+            let near = scatters[&self.index].tree.overlapping(area).map(|index| &tiles[index]);
+            return near.filter(is_shown).try_for_each(|tile| visit(self, sprites, tile));
+        };
+        let [columns, rows] = Lattice { range: WHOLE_WORLD, ..self.lattice() }.cells_in(area.reached_by(reach));
+        let range = CellRange { start: [columns.start, rows.start], end: [columns.end, rows.end] };
+        layer.gather_tiles(range.widened(auto.spill()), ranked);
+        ranked.iter().map(|(_, tile)| tile).filter(is_shown).try_for_each(|tile| visit(self, sprites, tile))
+    }
+
+    /// What the cells would hold if no script had written to them, unless they hold values.
+    fn top_tiles<'b>(&self, scatters: &'b BTreeMap<usize, Scatter>) -> Option<&'b Grid>
+    where
+        'a: 'b,
+    {
+        self.layer.redone_by().map_or_else(|| scatters.get(&self.index)?.top_tiles.as_ref(), AutoLayer::top_tiles)
     }
 
     pub fn objects(&mut self, objects: &[Object], sorted_by_y: bool, caches: &mut Caches) -> Drawn<P> {
@@ -53,18 +97,24 @@ impl<P: Painter> Pass<'_, P> {
             let areas = order.iter().map(|&index| map.object_reach(&objects[index]));
             Scatter { tree: CullingTree::new(areas), order: order.into(), top_tiles: None }
         });
-        self.set_space(1.0, 0.0);
-        for object in tree.overlapping(self.view.area).map(|number| &objects[order[number]]) {
-            let found = map.object_sprite(object, self.view.milliseconds);
-            let found = found.map_err(|missing| self.missing(missing, format_args!("object {}", object.id)))?;
-            let Some(sprite) = found else { continue };
-            let (around, tint) = (map.object_point(object.position), faded(self.tint, object.opacity));
-            match object.fit {
-                Fit::Repeated { borders } if sprite.turn == 0.0 => self.nine_slices(sprite, borders, around, tint)?,
-                _ => self.paint(&sprite, around, tint)?,
-            }
+        self.set_space(1.0);
+        tree.overlapping(self.view.area).try_for_each(|number| self.object(&objects[order[number]]))
+    }
+
+    pub fn object(&mut self, object: &Object) -> Drawn<P> {
+        let found = self.map.object_sprite(object, self.view.milliseconds);
+        let found = found.map_err(|missing| self.missing(missing, format_args!("object {}", object.id)))?;
+        let Some(sprite) = found else { return Ok(()) };
+        let (around, tint) = (self.map.object_point(object.position), faded(self.tint, object.opacity));
+        if self.view.is_sorted {
+            self.stand_at(
+                around[1] + if self.map.orientation == Orientation::Isometric { 0.0 } else { sprite.extent().max[1] },
+            );
         }
-        Ok(())
+        match object.fit {
+            Fit::Repeated { borders } if sprite.turn == 0.0 => self.nine_slices(sprite, borders, around, tint),
+            _ => self.paint(&sprite, around, tint),
+        }
     }
 
     /// Fills a stretched sprite's bounds with its corners, borders and middle at their own size.
@@ -126,7 +176,7 @@ fn tile_of(object: &Object) -> Option<Cell> {
 
 impl Tilemap {
     /// Placed around the object's position.
-    fn object_sprite(&self, object: &Object, time: f64) -> Result<Option<Sprite>, Missing> {
+    pub(crate) fn object_sprite(&self, object: &Object, time: f64) -> Result<Option<Sprite>, Missing> {
         let Some(cell) = tile_of(object).filter(|_| !self.tilesets.is_empty()) else { return Ok(None) };
         let (index, tile) = self.tileset_of(cell.id()).ok_or(Missing(cell.id()))?;
         let tileset = &self.tilesets[index];

@@ -62,7 +62,7 @@ impl Sprite {
 
     /// The rectangle around all that it covers.
     pub fn extent(&self) -> Area {
-        self.corners().into_iter().fold(Area::NOTHING, |area, corner| area.union(Area { min: corner, max: corner }))
+        Area::around(self.corners())
     }
 
     /// What is left of it within an area. One that is turned is left whole.
@@ -86,7 +86,7 @@ impl Sprite {
     }
 
     /// The size of its picture before any stretching.
-    pub(super) fn natural_size(&self) -> Point {
+    pub(crate) fn natural_size(&self) -> Point {
         if let Source::Picture { part, .. } = self.source { part.size() } else { self.bounds.size() }
     }
 
@@ -115,13 +115,13 @@ impl Tilemap {
     }
 
     /// The size at which a tile is drawn in a cell.
-    pub(super) fn drawn_size(&self, tileset: &Tileset, tile: u32) -> Option<Point> {
+    pub(crate) fn drawn_size(&self, tileset: &Tileset, tile: u32) -> Option<Point> {
         let [_, _, width, height] = tileset.picture(tile)?.1;
         Some(if tileset.fits_cell { self.tile_size } else { [width, height] }.map(f64::from))
     }
 
     /// A tileset's tile, with the flips of `cell`, filling a box whose bottom left it is placed around.
-    pub(super) fn tile_sprite(&self, tileset: usize, tile: u32, cell: Cell, room: Point) -> Option<Sprite> {
+    pub(crate) fn tile_sprite(&self, tileset: usize, tile: u32, cell: Cell, room: Point) -> Option<Sprite> {
         let (index, tileset) = (tileset as u32, &self.tilesets[tileset]);
         let part = tileset.picture(tile).filter(|(_, part)| part[2] > 0 && part[3] > 0)?.1;
         let image = ImageId::Tile { tileset: index, tile: if tileset.atlas.is_some() { 0 } else { tile } };

@@ -1,7 +1,9 @@
 use fastrand::Rng;
 
 use super::*;
-use crate::{Cell, Content, Image, Layer, Object, Orientation, PlacedTile, Shape, Stagger, Tilemap, Tileset};
+use crate::{
+    Cell, CellRange, Content, Image, Layer, Object, Orientation, PlacedTile, Shape, Stagger, Tilemap, Tileset,
+};
 
 /// Keeps each sprite with the rectangle of the world that it covers.
 #[derive(Default)]
@@ -24,7 +26,7 @@ impl Painter for Recorder {
 }
 
 fn view_of(area: Area) -> View {
-    View { area, milliseconds: 0.0, has_parallax: true, most_cells: usize::MAX }
+    View { area, milliseconds: 0.0, has_parallax: true, most_cells: usize::MAX, is_sorted: false }
 }
 
 fn drawn(map: &Tilemap, layer: usize, view: View) -> Vec<(Area, Sprite)> {
@@ -44,7 +46,7 @@ fn orientations() -> Vec<Orientation> {
 
 fn filled(side: i64, orientation: Orientation) -> Tilemap {
     let mut map = Tilemap { orientation, ..Tilemap::with_standard_layers(side, side, [16, 12]).unwrap() };
-    map.layers[0].grid.fill(0, 0, side, side, Cell(1));
+    map.layers[0].grid.fill(CellRange::new([0, 0], [side, side]), Cell(1));
     map
 }
 
@@ -61,7 +63,7 @@ fn random_map(random: &mut Rng, orientation: Orientation) -> Tilemap {
     for word in map.layers[0].grid.cells_mut() {
         *word = random.u32(1..16) | random.u32(..) << 28;
         let position = [random.i32(-50..250), random.i32(-50..250)];
-        tiles.push(PlacedTile { position, cell: Cell(*word), opacity: 1.0 });
+        tiles.push(PlacedTile { position: position.map(i64::from), cell: Cell(*word), opacity: 1.0 });
         let (size, rotation) = ([random.f64() * 80.0, random.f64() * 80.0], random.f64() * 360.0);
         let (position, shape) = (position.map(f64::from), Shape::Tile(Cell(*word)));
         objects.push(Object { position, size, rotation, shape, ..Object::default() });
@@ -169,4 +171,33 @@ fn tints_take_no_memory_until_one_is_set() {
     assert_eq!(map.look.memory(), 0);
     map.fill_tint(5, 5, 1, 1, [1, 2, 3, 4]);
     assert_eq!((map.tint(5, 5), map.tint(6, 5), map.look.memory()), ([1, 2, 3, 4], WHITE, 40_000));
+}
+
+#[test]
+fn an_endless_map_is_drawn_as_one_with_edges_is() {
+    let mut random = Rng::with_seed(7);
+    for orientation in orientations().repeat(3) {
+        let mut bounded = Tilemap { orientation, ..Tilemap::with_standard_layers(70, 70, [16, 12]).unwrap() };
+        bounded.draws_backwards = [random.bool(), random.bool()];
+        let mut endless = bounded.clone();
+        endless.make_endless();
+        let corner = [(); 2].map(|()| 2 * random.i64(-40..10));
+        for (map, [left, top]) in [(&mut bounded, [0; 2]), (&mut endless, corner)] {
+            map.set_autotile(0, 1, (10..10 + map.usual_sheet_size() as u32).collect()).unwrap();
+            _ = map.set_dual_autotile(0, 2, (30..46).collect());
+            for place @ [x, y] in CellRange::new([0; 2], [70; 2]).places() {
+                let cell = Cell(crate::scramble(place, 1) as u32 % 4);
+                map.fill(0, CellRange::one([left + x, top + y]), cell).unwrap();
+            }
+        }
+        let shift = [0, 1].map(|axis| endless.cell_area(corner).min[axis] - bounded.cell_area([0; 2]).min[axis]);
+        for _ in 0..5 {
+            let area = Area::new([(); 2].map(|()| f64::from(random.i32(-50..600))), [400.0, 300.0]);
+            let shown = |map: &Tilemap, shift: Point| -> Vec<_> {
+                let all = drawn(map, 0, view_of(area.moved(shift))).into_iter();
+                all.map(|(place, sprite)| (place.moved(shift.map(|distance| -distance)), sprite)).collect()
+            };
+            assert!(shown(&bounded, [0.0; 2]) == shown(&endless, shift), "{orientation:?} {corner:?}");
+        }
+    }
 }

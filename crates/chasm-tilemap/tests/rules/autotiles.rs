@@ -17,7 +17,7 @@ fn drawn_tiles_after_edits_equal_the_full_pass() {
         map.set_joins_outside(TERRAIN, 1, random.bool());
         for _ in 0..3 {
             let ([x, y], cell) = (random_place(random, &map), Cell(*random.choice(cells).unwrap()));
-            map.layers[TERRAIN].grid.fill(x, y, random.i64(1..9), random.i64(1..9), cell);
+            map.layers[TERRAIN].grid.fill(CellRange::new([x, y], [random.i64(1..9), random.i64(1..9)]), cell);
             assert!(map.drawn_tiles(TERRAIN).eq(places(&map).map(|[x, y]| map.drawn_tile(TERRAIN, x, y))));
             let mask = |[x, y]: Place| map.autotile_mask(TERRAIN, x, y, map.layers[TERRAIN].grid.get(x, y).id()) as u32;
             assert!(map.autotile_masks(TERRAIN).eq(places(&map).map(mask)));

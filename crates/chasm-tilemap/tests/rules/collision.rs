@@ -2,14 +2,14 @@ use chasm_tilemap::rules::{Form, Hitbox};
 
 use super::*;
 
-const SIZES: [f64; 8] = [0.0, 0.1, 1.0, 8.0, 13.7, 16.0, 32.0, 41.3];
+pub const SIZES: [f64; 8] = [0.0, 0.1, 1.0, 8.0, 13.7, 16.0, 32.0, 41.3];
 const SPEEDS: [f64; 8] = [0.0, 1e-7, 0.3, 5.0, 16.0, 200.0, 1e15, f64::INFINITY];
 
-fn pick(random: &mut Rng, values: &[f64]) -> f64 {
+pub fn pick(random: &mut Rng, values: &[f64]) -> f64 {
     *random.choice(values).unwrap()
 }
 
-fn random_move(random: &mut Rng) -> [f64; 2] {
+pub fn random_move(random: &mut Rng) -> [f64; 2] {
     [(); 2].map(|()| {
         let part = random.f64();
         pick(random, &SPEEDS) * pick(random, &[1.0, -1.0, part + 0.01, -part - 0.01])
@@ -24,6 +24,13 @@ fn add_slopes(map: &mut Tilemap) {
     }
 }
 
+/// One solid, however far away, makes the map collide as one with shapes does.
+fn maybe_leave_the_quick_way(random: &mut Rng, map: &mut Tilemap) {
+    if random.u8(..3) == 0 {
+        map.add_solid(Hitbox { position: [-9e5, 7e5], size: [1.0; 2] }, false).unwrap();
+    }
+}
+
 /// Calls `check` with each move that boxes make around random maps.
 fn wander(cells: &[u32], prepare: fn(&mut Tilemap), check: impl Fn(&Tilemap, Hitbox, [f64; 2], [f64; 2])) {
     let (random, mut moves) = (&mut Rng::with_seed(2), 0);
@@ -31,6 +38,7 @@ fn wander(cells: &[u32], prepare: fn(&mut Tilemap), check: impl Fn(&Tilemap, Hit
         let mut map = random_map(random, 14, cells);
         map.layers[TERRAIN].offset = [(); 2].map(|()| pick(random, &[0.0, 0.0, -100.3, 7.0]));
         prepare(&mut map);
+        maybe_leave_the_quick_way(random, &mut map);
         let position = map.tile_to_world(Some(TERRAIN), random_place(random, &map)).unwrap();
         let mut hitbox = Hitbox { position, size: [(); 2].map(|()| pick(random, &SIZES)) };
         for _ in 0..if map.overlaps(hitbox).unwrap() { 0 } else { 60 } {
@@ -72,8 +80,8 @@ fn a_box_never_ends_in_a_slope_or_beyond_a_wall_among_slopes() {
     let cells: Vec<u32> = slopes.chain([0; 110]).chain([1; 8]).collect();
     let prepare = |map: &mut Tilemap| {
         add_slopes(map);
-        map.layers[TERRAIN].grid.fill(7, 0, 1, 99, Cell(1));
-        map.layers[TERRAIN].grid.fill(0, 7, 99, 1, Cell(1));
+        map.layers[TERRAIN].grid.fill(CellRange::new([7, 0], [1, 99]), Cell(1));
+        map.layers[TERRAIN].grid.fill(CellRange::new([0, 7], [99, 1]), Cell(1));
     };
     wander(&cells, prepare, |map, hitbox, _, end| {
         let middle = map.tile_to_world(Some(TERRAIN), [7, 7]).unwrap().map(|start| start + 8.0);
@@ -112,7 +120,7 @@ fn hills(random: &mut Rng) -> Tilemap {
         let (is_flat, falls) = (run == [1], random.bool());
         let row = if is_flat || falls { level } else { level - 1 };
         for step in 0..run.len() {
-            map.layers[TERRAIN].grid.fill(x, row, 1, 999, Cell(1));
+            map.layers[TERRAIN].grid.fill(CellRange::new([x, row], [1, 999]), Cell(1));
             set(&mut map, [x, row], if falls { run[run.len() - 1 - step] | Cell::FLIP_X } else { run[step] });
             x += 1;
         }
@@ -125,7 +133,8 @@ fn hills(random: &mut Rng) -> Tilemap {
 fn a_box_walks_over_hills_without_bouncing_or_sticking() {
     let random = &mut Rng::with_seed(3);
     for _ in 0..200 {
-        let map = hills(random);
+        let mut map = hills(random);
+        maybe_leave_the_quick_way(random, &mut map);
         let (speed, gravity) = (pick(random, &[0.7, 1.0, 2.5, 4.0, 16.0, 77.7]), pick(random, &[0.0, 0.01, 0.3, 50.0]));
         let mut hitbox = Hitbox { position: [0.0; 2], size: [(); 2].map(|()| pick(random, &SIZES[1..])) };
         hitbox.position = map.move_and_slide(hitbox, [0.0, 1e9], false).unwrap().position;
@@ -147,6 +156,7 @@ fn a_ray_stops_where_it_first_meets_something_solid() {
     for _ in 0..3000 {
         let mut map = random_map(random, 9, &cells);
         add_slopes(&mut map);
+        maybe_leave_the_quick_way(random, &mut map);
         map.rules.solid_edges = [[random.bool(); 2], [random.bool(), random.bool()]];
         let [from, to] = [(); 2].map(|()| [(); 2].map(|()| random.f64() * 160.0 - 10.0));
         let length = (to[0] - from[0]).hypot(to[1] - from[1]);

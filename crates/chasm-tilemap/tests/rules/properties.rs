@@ -1,5 +1,5 @@
 use chasm_tilemap::rules::{Form, Hitbox};
-use chasm_tilemap::{Content, Layer, Orientation, Property, Tile, Tileset};
+use chasm_tilemap::{Content, Layer, Property, Tile, Tileset};
 
 use super::*;
 
@@ -56,7 +56,7 @@ fn the_solid_layer_is_chosen_by_name_and_then_by_sort() {
 }
 
 #[test]
-fn collision_goes_by_the_layers_own_grid_on_orthogonal_maps() {
+fn collision_goes_by_the_layers_own_grid() {
     let mut map = empty_map(4, 4);
     map.layers[TERRAIN] = Layer { offset: [3.0, -2.0], ..Layer::new("fine", 8, 8, [8, 8]) };
     set(&mut map, [5, 1], 1);
@@ -64,7 +64,6 @@ fn collision_goes_by_the_layers_own_grid_on_orthogonal_maps() {
     assert_eq!(map.move_and_slide(hitbox, [99.0, 99.0], false).unwrap().position, [39.0, 58.0]);
     assert_eq!(map.world_to_tile(Some(TERRAIN), [2.5, 6.0]), Ok([-1, 1]));
     map.orientation = Orientation::Isometric;
-    assert!(map.overlaps(hitbox).unwrap_err().ends_with("needs an orthogonal map, but this one is isometric"));
     let [x, y] = map.tile_to_world(Some(TERRAIN), [2, 1]).unwrap();
     assert_eq!(map.world_to_tile(Some(TERRAIN), [x + 8.0, y + 8.0]), Ok([2, 1]));
 }

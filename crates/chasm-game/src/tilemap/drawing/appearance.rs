@@ -4,7 +4,7 @@ use chasm_canvas::{Canvas, Size};
 use chasm_runtime::library::color::Color;
 use chasm_runtime::{LayerIndex, Stop, builtins};
 use chasm_tilemap::view::WHITE;
-use chasm_tilemap::{Cell, Image, MAX_TILE_SIZE, Rgba, Tilemap};
+use chasm_tilemap::{Cell, CellRange, Image, MAX_TILE_SIZE, Rgba, Tilemap};
 
 const MAX_FRAMES: usize = 4096;
 
@@ -37,6 +37,7 @@ builtins! {
     ) -> Result<(), Stop> as "tilemap_set_tileset" {
         if texture == 0 {
             map.tilesets = Default::default();
+            map.refresh();
             return Ok(());
         }
         let Size { width, height } = canvas.texture_size(texture).ok_or_else(|| {
@@ -65,23 +66,28 @@ builtins! {
     }
 
     /// Multiplies the colours of a cell's tiles, in every layer, by `tint`: `:gray` dims them and `:blank` hides them.
-    fn set_tint(map: &mut Tilemap, x: i64, y: i64, tint: Color) as "tilemap_set_tint" {
-        map.fill_tint(x, y, 1, 1, tint.channels());
+    fn set_tint(map: &mut Tilemap, x: i64, y: i64, tint: Color) -> Result<(), Stop> as "tilemap_set_tint" {
+        fill_tint(map, x, y, 1, 1, tint)
     }
 
     /// Tints every cell.
-    fn fill_all_tints(map: &mut Tilemap, tint: Color) as "tilemap_fill_tint" {
-        map.fill_tint(0, 0, i64::MAX, i64::MAX, tint.channels());
+    fn fill_all_tints(map: &mut Tilemap, tint: Color) -> Result<(), Stop> as "tilemap_fill_tint" {
+        map.fill_all_tints(tint.channels()).map_err(Stop::fault)
     }
 
     /// Tints a rectangle of cells.
-    fn fill_tint(map: &mut Tilemap, x: i64, y: i64, w: i64, h: i64, tint: Color) as "tilemap_fill_tint" {
-        map.fill_tint(x, y, w, h, tint.channels());
+    fn fill_tint(map: &mut Tilemap, x: i64, y: i64, w: i64, h: i64, tint: Color) -> Result<(), Stop> as "tilemap_fill_tint" {
+        map.fill_tint(CellRange::new([x, y], [w, h]), tint.channels()).map_err(Stop::fault)
     }
 
     /// Takes the tint off every cell.
-    fn clear_tint(map: &mut Tilemap) as "tilemap_clear_tint" {
-        map.fill_tint(0, 0, i64::MAX, i64::MAX, WHITE);
+    fn clear_tint(map: &mut Tilemap) -> Result<(), Stop> as "tilemap_clear_tint" {
+        map.fill_all_tints(WHITE).map_err(Stop::fault)
+    }
+
+    /// Says whether tints blend from cell to cell, as light does. At first each cell has its own all over.
+    fn set_smooth_tints(map: &mut Tilemap, smooth: bool) as "tilemap_set_smooth_tints" {
+        map.look.has_smooth_tints = smooth;
     }
 
     /// A cell's tint: white unless it was set.
@@ -131,7 +137,7 @@ builtins! {
     fn set_layer_offset(
         map: &mut Tilemap, layer: LayerIndex, x: f64, y: f64,
     ) -> Result<(), Stop> as "tilemap_set_layer_offset" {
-        map.layers[layer.0].offset = [finite("offset", x)?, finite("offset", y)?];
+        map.set_layer_offset(layer.0, [finite("offset", x)?, finite("offset", y)?]);
         Ok(())
     }
 

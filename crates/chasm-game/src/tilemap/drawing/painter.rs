@@ -2,7 +2,7 @@
 
 use chasm_canvas::{Bounds, Canvas, Flips, Picture, Transform};
 use chasm_runtime::Stop;
-use chasm_tilemap::view::{Area, ImageId, Painter, Point, Source, Sprite, tinted};
+use chasm_tilemap::view::{Area, ImageId, Painter, Point, Source, Sprite, WHITE, bevelled, tinted};
 use chasm_tilemap::{Orientation, Rgba, Tilemap};
 
 use super::{interlocking, textures};
@@ -48,19 +48,10 @@ impl<'a> CanvasPainter<'a> {
 
     /// A rectangle, a diamond or a hexagon, as one or two quads.
     #[inline(never)]
-    fn polygon(&mut self, sprite: &Sprite, around: Point, [x, y]: Point, color: Rgba) -> Result<(), Stop> {
+    fn polygon(&mut self, sprite: &Sprite, around: Point, bevel: Point, color: Rgba) -> Result<(), Stop> {
         let to_world = placement(sprite, around, [1.0; 2]).then(&self.to_world);
-        let mut quad =
-            |points: [Point; 4]| self.canvas.draw_list.quad(points.map(|point| to_world.apply(point)), color);
-        if x == y {
-            quad([[x, 0.0], [1.0, y], [1.0 - x, 1.0], [0.0, 1.0 - y]])
-        } else if x > y {
-            quad([[x, 0.0], [1.0, y], [1.0, 1.0 - y], [x, 1.0]])?;
-            quad([[x, 1.0], [0.0, 1.0 - y], [0.0, y], [x, 0.0]])
-        } else {
-            quad([[0.0, y], [x, 0.0], [1.0 - x, 0.0], [1.0, y]])?;
-            quad([[1.0, y], [1.0 - x, 1.0], [x, 1.0], [0.0, y]])
-        }
+        bevelled(bevel)
+            .try_for_each(|points| self.canvas.draw_list.quad(points.map(|point| to_world.apply(point)), color))
     }
 }
 
@@ -73,6 +64,37 @@ impl Painter for CanvasPainter<'_> {
         self.to_screen = self.to_world.then(self.canvas.draw_list.camera.transform());
         self.is_upright = self.to_screen.is_upright();
         self.interlocks = self.map.orientation != Orientation::Orthogonal && self.to_screen.x_axis[0] % 1.0 != 0.0;
+    }
+
+    fn set_depth(&mut self, depth: f64) {
+        self.canvas.draw_list.set_depth(depth);
+    }
+
+    fn average(
+        &mut self,
+        image: ImageId,
+        Area { min: [left, top], max: [right, bottom] }: Area,
+    ) -> Result<[f32; 4], Stop> {
+        let texture = textures::texture(self.canvas, self.map, image)?;
+        Ok(self.canvas.average_color(texture, Bounds { left, top, right, bottom }))
+    }
+
+    /// A sprite may become several quads, so each corner finds its tint by where it is.
+    fn paint_shaded(&mut self, sprite: &Sprite, around: Point, tints: [Rgba; 4]) -> Result<(), Stop> {
+        let (first, extent) = (self.canvas.draw_list.quads().len(), sprite.extent().moved(around));
+        self.paint(sprite, around, WHITE)?;
+        let [width, height] = extent.size();
+        let to_parts = Transform { x_axis: [width, 0.0], y_axis: [0.0, height], origin: extent.min }
+            .then(&self.to_screen)
+            .inverse();
+        for (position, color) in self.canvas.draw_list.colors_from(first) {
+            let [x, y] = to_parts.apply(position.map(f64::from)).map(|part| (part.clamp(0.0, 1.0) * 16.0 + 0.5) as u32);
+            let weights = [(16 - x) * (16 - y), x * (16 - y), x * y, (16 - x) * y];
+            let channel =
+                |channel: usize| (0..4).map(|corner| weights[corner] * u32::from(tints[corner][channel])).sum::<u32>();
+            *color = tinted(*color, [0, 1, 2, 3].map(|index| (channel(index) / 256) as u8));
+        }
+        Ok(())
     }
 
     #[inline(always)]

@@ -1,8 +1,8 @@
 //! The builtins that say where a map is on the screen.
 
 use chasm_runtime::{builtins, records};
-use chasm_tilemap::Tilemap;
 use chasm_tilemap::view::Area;
+use chasm_tilemap::{CellRange, Tilemap};
 
 records! {
     /// A rectangle of cells.
@@ -23,7 +23,7 @@ builtins! {
 
     /// The cells that a camera sees, from one cell before its top left, clamped to the map.
     fn visible(map: &Tilemap, cam_x: f64, cam_y: f64, view_w: f64, view_h: f64) -> TileRange as "tilemap_visible" {
-        let [[x0, y0], [x1, y1]] = map.cells_in_view(Area::new([cam_x, cam_y], [view_w, view_h]));
+        let CellRange { start: [x0, y0], end: [x1, y1] } = map.cells_in_view(Area::new([cam_x, cam_y], [view_w, view_h]));
         TileRange { x0, y0, x1, y1 }
     }
 

@@ -17,11 +17,15 @@ thread_local! {
 
 /// Nothing, if the script has unloaded the atlas that it chose.
 pub fn picture(canvas: &mut Canvas, map: &Tilemap, id: ImageId) -> Result<Option<Picture>, Stop> {
-    let handle = match (map.look.atlas_texture, id) {
+    let handle = texture(canvas, map, id)?;
+    Ok(canvas.picture(handle))
+}
+
+pub fn texture(canvas: &mut Canvas, map: &Tilemap, id: ImageId) -> Result<i64, Stop> {
+    Ok(match (map.look.atlas_texture, id) {
         (Some(handle), ImageId::Tile { .. }) => handle,
         _ => map.image(id).map_or(Ok(0), |image| handle(canvas, image)).map_err(Stop::fault)?,
-    };
-    Ok(canvas.picture(handle))
+    })
 }
 
 fn handle(canvas: &mut Canvas, image: &Image) -> Result<i64, String> {

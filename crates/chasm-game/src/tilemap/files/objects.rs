@@ -37,6 +37,21 @@ chasm_runtime::records! {
         index: i64,
     }
 
+    /// A shape from Tiled's collision editor, in the pixels of its tile's picture.
+    pub struct TileShape {
+        name: String,
+        class: String,
+        /// As for a `MapObject`.
+        shape: String,
+        /// With `y`, `w` and `h`: the upright rectangle around it.
+        x: f64,
+        y: f64,
+        w: f64,
+        h: f64,
+        /// Its corners, or points along its rim if it is round.
+        points: Vec<MapPoint>,
+    }
+
     /// A point in world pixels.
     pub struct MapPoint {
         x: f64,
@@ -87,14 +102,30 @@ chasm_runtime::builtins! {
         let (layer, object) = object.within(map)?;
         List::collect(heap, map.outline(layer, object).points().map(|[x, y]| MapPoint { x, y }))
     }
+
+    /// The shapes that the tileset gives a tile, unflipped.
+    fn tilemap_tile_shapes(map: &Tilemap, id: i64) -> Vec<TileShape> {
+        let Some((tileset, tile)) = u32::try_from(id).ok().and_then(|id| map.tileset_of(id)) else { return Vec::new() };
+        let (tileset, shapes) = (&map.tilesets[tileset], map.tile(id as u32).map_or(&[][..], |tile| &tile.shapes));
+        let record = |object: &Object| {
+            let outline = tileset.outline(tile, object);
+            let ([x, y, w, h], points) = (outline.bounds(), outline.rim().into_iter().map(|[x, y]| MapPoint { x, y }).collect());
+            TileShape { name: object.name.clone(), class: object.class.clone(), shape: shape_name(object).into(), x, y, w, h, points }
+        };
+        shapes.iter().map(record).collect()
+    }
 }
 
 impl MapObject {
     /// What the record was made from. A script may have changed it, or made it up.
     pub fn within<'a>(&self, map: &'a Tilemap) -> Result<(&'a Layer, &'a Object), Stop> {
-        let layer = map.layers.get(self.layer_index as usize);
-        let found = layer.and_then(|layer| Some((layer, objects_of(layer).get(self.index as usize)?)));
-        let found = found.filter(|(_, object)| i64::from(object.id) == self.id);
+        let in_layer = |layer: &'a Layer| {
+            let object = objects_of(layer).get(usize::try_from(self.index).ok()?)?;
+            (i64::from(object.id) == self.id).then_some((layer, object))
+        };
+        let found = usize::try_from(self.layer_index).ok().and_then(|index| in_layer(map.layers.get(index)?));
+        // Its layer may have moved since.
+        let found = found.or_else(|| map.layers.iter().filter(|layer| layer.name == self.layer).find_map(in_layer));
         found.ok_or_else(|| Stop::fault(format!("the object {} is not from this map", quoted(self.name.as_bytes()))))
     }
 }
@@ -117,16 +148,6 @@ impl<'a> Found<'a> {
         let (layer, object) = (&self.map.layers[self.layer_index], self.object);
         let [x, y, w, h] = self.map.outline(layer, object).bounds();
         let cell = if let Shape::Tile(cell) = object.shape { cell } else { Cell(0) };
-        let shape = match object.shape {
-            Shape::Rectangle => "rectangle",
-            Shape::Ellipse => "ellipse",
-            Shape::Capsule => "capsule",
-            Shape::Point => "point",
-            Shape::Polygon(_) => "polygon",
-            Shape::Polyline(_) => "polyline",
-            Shape::Text(_) => "text",
-            Shape::Tile(_) => "tile",
-        };
         MapObject {
             id: object.id.into(),
             name: object.name.clone(),
@@ -137,7 +158,7 @@ impl<'a> Found<'a> {
             w,
             h,
             rotation: object.rotation,
-            shape: shape.into(),
+            shape: shape_name(object).into(),
             tile: cell.id().into(),
             flip_x: cell.has(Cell::FLIP_X),
             flip_y: cell.has(Cell::FLIP_Y),
@@ -147,6 +168,19 @@ impl<'a> Found<'a> {
             layer_index: self.layer_index as i64,
             index: self.index as i64,
         }
+    }
+}
+
+fn shape_name(object: &Object) -> &'static str {
+    match object.shape {
+        Shape::Rectangle => "rectangle",
+        Shape::Ellipse => "ellipse",
+        Shape::Capsule => "capsule",
+        Shape::Point => "point",
+        Shape::Polygon(_) => "polygon",
+        Shape::Polyline(_) => "polyline",
+        Shape::Text(_) => "text",
+        Shape::Tile(_) => "tile",
     }
 }
 

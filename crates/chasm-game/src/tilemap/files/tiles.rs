@@ -23,7 +23,7 @@ chasm_runtime::builtins! {
     fn tilemap_layer_tiles(heap: &mut Heap, map: &Tilemap, layer: LayerIndex) -> Result<List<MapTile>, Stop> {
         let layer = &map.layers[layer.0];
         let record = |PlacedTile { position, cell, .. }| {
-            let [x, y] = [0, 1].map(|axis| i64::from(position[axis]).div_euclid(layer.cell_size[axis].into()));
+            let [x, y] = [0, 1].map(|axis| position[axis].div_euclid(layer.cell_size[axis].into()));
             MapTile { id: cell.id().into(), x, y, flip_x: cell.has(Cell::FLIP_X), flip_y: cell.has(Cell::FLIP_Y) }
         };
         List::collect(heap, layer.tiles().map(record))

@@ -1,4 +1,4 @@
-//! Boxes and rays, in world pixels.
+//! Boxes, circles and rays, in world pixels.
 
 use chasm_runtime::heap::Heap;
 use chasm_runtime::{LayerIndex, List, Stop};
@@ -20,6 +20,16 @@ chasm_runtime::records! {
         on_ceiling: bool,
         /// Whether it was stopped going sideways.
         on_wall: bool,
+    }
+
+    /// Where moving solids have left a box.
+    pub struct Ride {
+        /// Its left.
+        x: f64,
+        /// Its top.
+        y: f64,
+        /// Whether one has pushed it against something, and is now inside it.
+        crushed: bool,
     }
 
     /// Where a ray ended.
@@ -44,7 +54,7 @@ chasm_runtime::records! {
 chasm_runtime::builtins! {
     pub static COLLISION;
 
-    /// Whether a cell is solid or a slope, or lies beyond a solid edge.
+    /// Whether a cell is solid or a slope, has a part of an object or a solid in it, or lies beyond a solid edge.
     fn tilemap_solid(map: &Tilemap, x: i64, y: i64) -> bool {
         map.is_solid([x, y])
     }
@@ -63,9 +73,44 @@ chasm_runtime::builtins! {
     fn move_or_drop(map: &Tilemap, x: f64, y: f64, w: f64, h: f64, dx: f64, dy: f64, drop_through: bool)
         -> Result<Move, Stop> as "tilemap_move_and_slide"
     {
-        let rules::Move { position: [x, y], on_floor, on_ceiling, on_wall } =
-            map.move_and_slide(hitbox(x, y, w, h), [dx, dy], drop_through).map_err(Stop::fault)?;
-        Ok(Move { x, y, on_floor, on_ceiling, on_wall })
+        moved(map.move_and_slide(hitbox(x, y, w, h), [dx, dy], drop_through))
+    }
+
+    /// Moves a circle by its middle, and slides it along and round whatever is in the way. The result has its middle.
+    fn tilemap_move_and_slide_circle(map: &Tilemap, x: f64, y: f64, radius: f64, dx: f64, dy: f64) -> Result<Move, Stop> {
+        moved(map.slide_circle([x, y], radius, [dx, dy]))
+    }
+
+    /// Whether a circle overlaps anything solid. Touching is not enough.
+    fn tilemap_overlaps_circle(map: &Tilemap, x: f64, y: f64, radius: f64) -> Result<bool, Stop> {
+        map.overlaps_circle([x, y], radius).map_err(Stop::fault)
+    }
+
+    /// A count that goes up when solids move. It is 0 until one has.
+    fn tilemap_solid_moves(map: &Tilemap) -> i64 {
+        map.solid_round()
+    }
+
+    /// Carries and pushes a box as the solids have moved since `solid_moves` was `since`, or with 0 as they last did.
+    /// `body_update` does this for a `Body`.
+    fn tilemap_follow_solids(map: &mut Tilemap, x: f64, y: f64, w: f64, h: f64, since: i64) -> Result<Ride, Stop> {
+        let rules::Ride { position: [x, y], is_crushed } = map.follow_solids(hitbox(x, y, w, h), since).map_err(Stop::fault)?;
+        Ok(Ride { x, y, crushed: is_crushed })
+    }
+
+    /// Gives the new solid's id.
+    fn _tilemap_add_solid(map: &mut Tilemap, x: f64, y: f64, w: f64, h: f64, one_way: bool) -> Result<i64, Stop> {
+        map.add_solid(hitbox(x, y, w, h), one_way).map_err(Stop::fault)
+    }
+
+    /// Moves a solid to a place.
+    fn _tilemap_place_solid(map: &mut Tilemap, id: i64, x: f64, y: f64, w: f64, h: f64) -> Result<(), Stop> {
+        map.place_solid(id, hitbox(x, y, w, h)).map_err(Stop::fault)
+    }
+
+    /// Removes a solid.
+    fn _tilemap_remove_solid(map: &mut Tilemap, id: i64) {
+        map.remove_solid(id);
     }
 
     /// The cells of a layer that hold a tile and overlap a box.
@@ -88,7 +133,7 @@ chasm_runtime::builtins! {
         Ok(places.any(|[x, y]| i64::from(map.layers[layer.0].grid.get(x, y).id()) == id))
     }
 
-    /// Follows a ray from one point to another, as far as the first solid tile, slope or solid edge.
+    /// Follows a ray from one point to another, as far as the first thing that is solid.
     fn tilemap_raycast(map: &Tilemap, from_x: f64, from_y: f64, to_x: f64, to_y: f64) -> Result<RayHit, Stop> {
         let Some(hit) = map.raycast([from_x, from_y], [to_x, to_y]).map_err(Stop::fault)? else {
             let (tile, distance) = (tilemap_world_to_tile(map, to_x, to_y)?, pxfm::f_hypot(to_x - from_x, to_y - from_y));
@@ -119,6 +164,11 @@ chasm_runtime::builtins! {
     {
         map.tile_to_world(Some(layer.0), [x, y]).map(Into::into).map_err(Stop::fault)
     }
+}
+
+fn moved(outcome: Result<rules::Move, String>) -> Result<Move, Stop> {
+    let rules::Move { position: [x, y], on_floor, on_ceiling, on_wall } = outcome.map_err(Stop::fault)?;
+    Ok(Move { x, y, on_floor, on_ceiling, on_wall })
 }
 
 fn hitbox(x: f64, y: f64, w: f64, h: f64) -> Hitbox {

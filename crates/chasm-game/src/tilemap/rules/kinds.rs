@@ -116,7 +116,7 @@ chasm_runtime::builtins! {
 }
 
 /// A script may pass any int in an atom's place.
-fn member<Set: Codes>(code: Coded<Set>) -> Result<usize, Stop> {
+pub fn member<Set: Codes>(code: Coded<Set>) -> Result<usize, Stop> {
     let (code, AtomSet { noun, members }) = (code.0, Set::SET);
     let index = members.iter().position(|member| member.1 == code);
     index.ok_or_else(|| Stop::fault(format!("{code} is not a {noun}: use an atom such as :{}", members[0].0)))
@@ -130,6 +130,10 @@ fn set_form(map: &mut Tilemap, id: i64, form: Form) -> Result<(), Stop> {
     if id == 0 && form != Form::Passable {
         return Err(Stop::fault("tile 0 is empty, so it is always passable"));
     }
-    map.rules.kinds.set_form(tile_id(id)?, form);
+    let (id, old) = (tile_id(id)?, map.rules.kinds.form(tile_id(id)?));
+    map.rules.kinds.set_form(id, form);
+    if form != old && map.has_shapes(id) {
+        map.place_objects();
+    }
     Ok(())
 }

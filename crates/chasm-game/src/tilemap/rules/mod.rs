@@ -3,6 +3,8 @@
 mod autotiles;
 mod collision;
 mod editing;
+mod endless;
+mod fields;
 mod kinds;
 mod searches;
 
@@ -12,8 +14,9 @@ use chasm_tilemap::cell_of;
 use chasm_tilemap::rules::Place;
 
 pub fn builtins() -> impl Iterator<Item = &'static Builtin> {
-    [editing::EDITING, autotiles::AUTOTILES, kinds::KINDS, collision::COLLISION, searches::SEARCHES]
+    [editing::EDITING, endless::ENDLESS, autotiles::AUTOTILES, kinds::KINDS, collision::COLLISION, searches::SEARCHES]
         .into_iter()
+        .chain(fields::BY_EACH_NAME)
         .flatten()
 }
 

@@ -1,19 +1,39 @@
-//! Sight, floods, paths and distance fields.
+//! Sight, floods and paths.
 
 use std::iter;
 
 use chasm_runtime::heap::Heap;
-use chasm_runtime::{Items, LayerIndex, List, Name, Stop};
+use chasm_runtime::{Items, LayerIndex, List, Stop};
 use chasm_tilemap::Tilemap;
 use chasm_tilemap::cell_of;
-use chasm_tilemap::rules::{Place, Route, Ways};
+use chasm_tilemap::rules::{Place, Route};
 
 use super::{Tile, tiles};
 
-const NO_LIMIT: f64 = f64::INFINITY;
+pub const NO_LIMIT: f64 = f64::INFINITY;
+
+chasm_runtime::records! {
+    /// A cell, and what it costs to get there.
+    pub struct TileCost {
+        tile: Tile,
+        cost: f64,
+    }
+}
 
 chasm_runtime::builtins! {
     pub static SEARCHES;
+
+    /// The cells of the map that share a side with this one, clockwise from the top: four, or six on hexagons.
+    fn tilemap_neighbours(heap: &mut Heap, map: &Tilemap, x: i64, y: i64) -> Result<List<Tile>, Stop> {
+        tiles(heap, Ok(map.neighbours([x, y], map.usual_ways())))
+    }
+
+    /// The same, or with `ways` 8 those at its corners too.
+    fn neighbours_by_ways(heap: &mut Heap, map: &Tilemap, x: i64, y: i64, ways: i64) -> Result<List<Tile>, Stop>
+        as "tilemap_neighbours"
+    {
+        tiles(heap, map.ways(ways).map(|ways| map.neighbours([x, y], ways)))
+    }
 
     /// Whether no opaque cell lies between two cells.
     fn tilemap_line_of_sight(map: &Tilemap, from_x: i64, from_y: i64, to_x: i64, to_y: i64) -> Result<bool, Stop> {
@@ -52,14 +72,14 @@ chasm_runtime::builtins! {
     fn tilemap_find_path(heap: &mut Heap, map: &mut Tilemap, from_x: i64, from_y: i64, to_x: i64, to_y: i64)
         -> Result<List<Tile>, Stop>
     {
-        path_by_ways(heap, map, from_x, from_y, to_x, to_y, 4)
+        tiles(heap, map.find_path([[from_x, from_y], [to_x, to_y]], route(map, None, NO_LIMIT)?, iter::empty()))
     }
 
-    /// The same, stepping 4 or 8 ways. A diagonal step costs 1.4 times as much, and never cuts a corner.
+    /// The same, stepping 4 or 8 ways, or 6 on hexagons. A diagonal step costs 1.4 times as much, and never cuts a corner.
     fn path_by_ways(heap: &mut Heap, map: &mut Tilemap, from_x: i64, from_y: i64, to_x: i64, to_y: i64, ways: i64)
         -> Result<List<Tile>, Stop> as "tilemap_find_path"
     {
-        tiles(heap, map.find_path([[from_x, from_y], [to_x, to_y]], route(ways, NO_LIMIT)?, iter::empty()))
+        tiles(heap, map.find_path([[from_x, from_y], [to_x, to_y]], route(map, Some(ways), NO_LIMIT)?, iter::empty()))
     }
 
     /// The same, without entering any `blocked` cell. It may start in one.
@@ -76,65 +96,20 @@ chasm_runtime::builtins! {
         blocked: Items<'_, Tile>, max_cost: f64,
     ) -> Result<List<Tile>, Stop> as "tilemap_find_path" {
         let ends = [[from_x, from_y], [to_x, to_y]];
-        tiles(heap, map.find_path(ends, route(ways, max_cost)?, blocked.iter().map(Place::from)))
+        tiles(heap, map.find_path(ends, route(map, Some(ways), max_cost)?, blocked.iter().map(Place::from)))
     }
 
-    /// Measures the cost of walking from every cell to this one, and keeps it under a name for `distance` and
-    /// `next_step`.
-    fn tilemap_distance_field(map: &mut Tilemap, name: Name<'_>, x: i64, y: i64) -> Result<(), Stop> {
-        field_by_ways(map, name, x, y, 4)
-    }
-
-    /// The same, stepping 4 or 8 ways.
-    fn field_by_ways(map: &mut Tilemap, name: Name<'_>, x: i64, y: i64, ways: i64) -> Result<(), Stop>
-        as "tilemap_distance_field"
-    {
-        field_within(map, name, x, y, ways, NO_LIMIT)
-    }
-
-    /// The same, only as far as `max_cost`.
-    fn field_within(map: &mut Tilemap, name: Name<'_>, x: i64, y: i64, ways: i64, max_cost: f64) -> Result<(), Stop>
-        as "tilemap_distance_field"
-    {
-        map.measure_field(name.0, iter::once([x, y]), route(ways, max_cost)?).map_err(Stop::fault)
-    }
-
-    /// Measures the cost of walking to the nearest of several goals.
-    fn field_of_goals(map: &mut Tilemap, name: Name<'_>, goals: Items<'_, Tile>) -> Result<(), Stop>
-        as "tilemap_distance_field"
-    {
-        field_of_goals_by_ways(map, name, goals, 4)
-    }
-
-    /// The same, stepping 4 or 8 ways.
-    fn field_of_goals_by_ways(map: &mut Tilemap, name: Name<'_>, goals: Items<'_, Tile>, ways: i64) -> Result<(), Stop>
-        as "tilemap_distance_field"
-    {
-        field_of_goals_within(map, name, goals, ways, NO_LIMIT)
-    }
-
-    /// The same, only as far as `max_cost`.
-    fn field_of_goals_within(map: &mut Tilemap, name: Name<'_>, goals: Items<'_, Tile>, ways: i64, max_cost: f64)
-        -> Result<(), Stop> as "tilemap_distance_field"
-    {
-        map.measure_field(name.0, goals.iter().map(Place::from), route(ways, max_cost)?).map_err(Stop::fault)
-    }
-
-    /// The cost of walking from a cell to a distance field's nearest goal, or -1 if there is no way.
-    fn tilemap_distance(map: &Tilemap, name: Name<'_>, x: i64, y: i64) -> Result<f64, Stop> {
-        Ok(map.field(name.0).map_err(Stop::fault)?.distance([x, y]).unwrap_or(-1.0))
-    }
-
-    /// The next cell on the way to a distance field's nearest goal. At a goal, or with no way, it is the same cell.
-    fn tilemap_next_step(map: &Tilemap, name: Name<'_>, x: i64, y: i64) -> Result<Tile, Stop> {
-        Ok(map.field(name.0).map_err(Stop::fault)?.next_step([x, y]).unwrap_or([x, y]).into())
+    /// The cells that a path from this one can reach for at most `budget`, cheapest first, with what each costs.
+    fn _tilemap_move_range(
+        heap: &mut Heap, map: &mut Tilemap, x: i64, y: i64, budget: f64, ways: i64, blocked: Items<'_, Tile>,
+    ) -> Result<List<TileCost>, Stop> {
+        let route = route(map, Some(ways).filter(|&ways| ways != 0), budget)?;
+        let reached = map.move_range([x, y], route, blocked.iter().map(Place::from)).map_err(Stop::fault)?;
+        List::collect(heap, reached.map(|(place, cost)| TileCost { tile: place.into(), cost }))
     }
 }
 
-fn route(ways: i64, max_cost: f64) -> Result<Route, Stop> {
-    match ways {
-        4 => Ok(Route { ways: Ways::Four, max_cost }),
-        8 => Ok(Route { ways: Ways::Eight, max_cost }),
-        _ => Err(Stop::fault(format!("a path steps 4 or 8 ways, not {ways}"))),
-    }
+/// Without a number of ways, it steps across the cells' sides.
+pub fn route(map: &Tilemap, ways: Option<i64>, max_cost: f64) -> Result<Route, Stop> {
+    Ok(Route { ways: ways.map_or(Ok(map.usual_ways()), |count| map.ways(count)).map_err(Stop::fault)?, max_cost })
 }

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use base64::Engine;
-use chasm_tilemap::{Cell, Layer};
+use chasm_tilemap::{Cell, CellRange, Layer};
 use flate2::Compression;
 use flate2::write::ZlibEncoder;
 
@@ -24,7 +24,8 @@ impl Writer<'_> {
     /// Makes `node` a tile layer with these cells.
     pub fn write_cells(&self, node: &mut Value, cell_at: impl Fn(i64, i64) -> Option<Cell>) {
         let [width, height] = [self.map.width, self.map.height].map(i64::from);
-        let is_large = (width * height) as u64 > MOST_PLAIN_CELLS;
+        let in_chunks: i64 = self.map.chunks().map(|(chunk, _)| chunk.count()).sum();
+        let is_large = (width * height + in_chunks) as u64 > MOST_PLAIN_CELLS;
         node.extend(node! { "type": "tilelayer", "x": 0, "y": 0, "width": width, "height": height });
         node.set_unless("encoding", if is_large { "base64" } else { "" }, "");
         node.set_unless("compression", if is_large { "zlib" } else { "" }, "");
@@ -36,18 +37,19 @@ impl Writer<'_> {
             cells
         };
         let data = |cells: Vec<u32>| if is_large { compressed(&cells) } else { Value::Cells(cells) };
-        let Some([left, top]) = self.map.origin.map(|origin| origin.map(i64::from)) else {
-            return node.set("data", data(gather([0; 2], [width, height])));
+        let (ranges, [left, top]): (Vec<CellRange>, _) = match self.map.origin {
+            Some(origin) => (vec![self.map.bounds()], origin.map(i64::from)),
+            None if self.map.is_endless() => (self.map.chunks().map(|(chunk, _)| chunk).collect(), [0; 2]),
+            None => return node.set("data", data(gather([0; 2], [width, height]))),
         };
         node.extend(node! { "startx": left, "starty": top, "chunks": Vec::new() });
         node.remove("data");
-        for y in (0..height).step_by(CHUNK_SIDE as usize) {
-            for x in (0..width).step_by(CHUNK_SIDE as usize) {
-                let cells = gather([x, y], [CHUNK_SIDE; 2]);
-                if cells.iter().any(|&cell| cell != 0) {
-                    let (x, y, side) = (left + x, top + y, CHUNK_SIDE);
-                    node.push("chunks", node! { "x": x, "y": y, "width": side, "height": side, "data": data(cells) });
-                }
+        for chunk in ranges.iter().flat_map(|range| range.blocks(CHUNK_SIDE).places()) {
+            let [x, y] = chunk.map(|index| index * CHUNK_SIDE);
+            let cells = gather([x, y], [CHUNK_SIDE; 2]);
+            if cells.iter().any(|&cell| cell != 0) {
+                let (x, y, side) = (left + x, top + y, CHUNK_SIDE);
+                node.push("chunks", node! { "x": x, "y": y, "width": side, "height": side, "data": data(cells) });
             }
         }
     }

@@ -1,7 +1,8 @@
 //! A saved map's layers.
 
-use chasm_tilemap::{Content, Layer, LayerNote};
+use chasm_tilemap::{Content, Layer, LayerNote, Mode};
 
+use super::rearrange::ADDED;
 use super::writer::Writer;
 use crate::error::Outcome;
 use crate::limits::check_total_cells;
@@ -49,6 +50,11 @@ impl Writer<'_> {
 
     /// In a restyled group each layer carries its whole style, since not every style can be had under the group's.
     fn update(&self, mut node: Value, is_restyled: bool, next: &mut usize, nodes: &mut Vec<Value>) -> Outcome<()> {
+        if node.says("type", ADDED) {
+            self.describe(*next, nodes);
+            *next += 1;
+            return Ok(());
+        }
         Style::PLAIN.of_child(&node)?.write(&mut node);
         if node.says("type", "group") {
             let mut children = Vec::new();
@@ -78,6 +84,7 @@ impl Writer<'_> {
         let layer = &self.map.layers[index];
         let mut node = self.with_properties(node! { "name": &*layer.name }, &layer.properties);
         self.style(layer).write(&mut node);
+        node.set_unless("mode", Mode::NAMED.into_iter().find(|named| named.1 == layer.mode).unwrap_or_default().0, "");
         add_settings(&mut node, &LayerNote::of(self.map, index));
         match &layer.content {
             Content::Objects { objects, sorted_by_y } => node.extend(self.object_group(objects, *sorted_by_y)),
@@ -106,7 +113,7 @@ impl Writer<'_> {
     }
 }
 
-fn take_layers(group: &mut Value) -> Vec<Value> {
+pub fn take_layers(group: &mut Value) -> Vec<Value> {
     if let Some(Value::List(layers)) = group.remove("layers") { layers } else { Vec::new() }
 }
 

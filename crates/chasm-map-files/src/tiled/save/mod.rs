@@ -4,6 +4,7 @@
 mod cells;
 mod describe;
 mod layers;
+mod rearrange;
 mod sheets;
 mod tilesets;
 mod writer;
@@ -13,7 +14,7 @@ use std::path::Path;
 use chasm_tilemap::{MapNote, Tilemap};
 
 use super::document::Document;
-use super::notes::{EXTENT, PROJECT, RAISED_IDS, add_settings, flag};
+use super::notes::{ENDLESS, EXTENT, PROJECT, RAISED_IDS, add_settings, flag};
 use crate::error::Outcome;
 use crate::tree::{Value, node};
 use writer::Writer;
@@ -30,11 +31,19 @@ pub fn write(map: &Tilemap, path: &Path) -> Outcome<Value> {
         Some(document) => {
             let mut tree = document.tree.clone();
             writer.rebase(&mut tree, document);
+            rearrange::rearrange(&mut tree, map);
             tree
         }
         None => writer.header(),
     };
-    tree.extend(node! { "type": "map", "version": "1.10", "infinite": map.origin.is_some() });
+    tree.extend(node! { "type": "map", "version": "1.10", "infinite": map.origin.is_some() || map.is_endless() });
+    if map.is_endless() {
+        let is_near = |edge: &i64| i32::try_from(*edge).is_ok();
+        if let Some((chunk, _)) = map.chunks().find(|(chunk, _)| !chunk.start.iter().all(is_near)) {
+            return Err(format!("cell {}, {} is too far out for Tiled", chunk.start[0], chunk.start[1]));
+        }
+        tree.push("properties", flag(ENDLESS));
+    }
     let tilesets = writer.tilesets(&tree, document)?;
     tree.set("tilesets", tilesets.into());
     writer.layers(&mut tree)?;

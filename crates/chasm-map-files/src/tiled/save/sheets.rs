@@ -55,7 +55,7 @@ impl Writer<'_> {
         for PlacedTile { position, cell, opacity } in tiles {
             let picture = map.tileset_of(cell.id()).and_then(|(index, id)| map.tilesets[index].picture(id));
             let Some((_, [.., width, height])) = picture else { continue };
-            let ([left, top], [width, height]) = (position.map(i64::from), [width, height].map(i64::from));
+            let ([left, top], [width, height]) = (position, [width, height].map(i64::from));
             // Tiled draws a tile up from its cell's bottom left.
             let corner = [left, top + height - side[1]];
             let place = [0, 1].map(|axis| corner[axis].div_euclid(side[axis]).min(count[axis] - 1).max(0));

@@ -8,6 +8,7 @@ use super::writer::Writer;
 use crate::error::{Outcome, Within, quoted};
 use crate::ids::{KnownIds, PLACEHOLDER, id_count, next_first_id};
 use crate::tiled::document::Document;
+use crate::tiled::terrain_sets::write_terrain_sets;
 use crate::tiled::tileset::ALIGNMENTS;
 use crate::tree::{Value, node};
 
@@ -42,7 +43,7 @@ impl Writer<'_> {
     fn with_placeholders(&self) -> Outcome<Vec<Tileset>> {
         let (mut tilesets, tile_size) = (self.map.tilesets.to_vec(), self.map.tile_size);
         let placeholder = |first_id| Tileset { name: PLACEHOLDER.into(), first_id, tile_size, ..Tileset::default() };
-        let cells = self.map.layers.iter().flat_map(|layer| layer.grid.cells());
+        let cells = self.map.layers.iter().flat_map(|layer| layer.grid.stored());
         let (highest, next) = (cells.fold(0, |highest, &cell| Cell(cell).id().max(highest)), next_first_id(&tilesets)?);
         if highest + self.id_offset > Cell::MAX_ID {
             return Err(format!("the tile {highest} is too high for Tiled"));
@@ -68,9 +69,13 @@ impl Writer<'_> {
         node.set_unless("objectalignment", alignment.map_or("", |(name, _)| name), "");
         node.set_unless("tilerendersize", if tileset.fits_cell { "grid" } else { "" }, "");
         node.set_unless("fillmode", if tileset.keeps_aspect { "preserve-aspect-fit" } else { "" }, "");
+        if let Some([width, height]) = tileset.isometric_grid {
+            node.set("grid", node! { "orientation": "isometric", "width": width, "height": height });
+        }
         for (&id, tile) in &tileset.tiles {
             node.push("tiles", self.tile(id, tile));
         }
+        write_terrain_sets(&mut node, &tileset.terrain_sets);
         self.with_properties(node, &tileset.properties)
     }
 

@@ -1,5 +1,6 @@
 //! The solid part of one cell.
 
+use super::quad::Quad;
 use super::{Bounds, Space};
 use crate::Cell;
 use crate::rules::{Form, Place};
@@ -61,6 +62,18 @@ impl Piece {
         }
         piece.hangs ^= cell.has(Cell::FLIP_Y);
         piece
+    }
+
+    /// The same shape. A slope on its side that stops short of its cell's edge takes a second one.
+    pub fn quads(&self) -> impl Iterator<Item = Quad> + use<> {
+        let (base, away) = (self.base, if self.hangs { 1.0 } else { -1.0 });
+        let quad = |from: End, to: End| {
+            let [a, b] = [from, to].map(|end| [end.x, base + away * end.thickness]);
+            Quad::new([a, b, [to.x, base], [from.x, base]])
+        };
+        let beyond = End { x: self.sides[self.thick_side()], ..self.thick };
+        let parts = [(self.thin, self.thick), (self.thick, beyond)];
+        parts.map(|(from, to)| (from.x != to.x).then(|| quad(from, to))).into_iter().flatten()
     }
 
     /// Whether it is a floor that rises toward a side and can be walked on.

@@ -1,8 +1,10 @@
 //! Rays, followed from cell to cell.
 
-use super::{Piece, Space, check_finite};
-use crate::Tilemap;
+use super::quad::{along, between, dot};
+use super::scene::{Origin, Probe};
+use super::{Hitbox, Piece, Space, check_finite};
 use crate::rules::Place;
+use crate::{CellRange, Tilemap};
 
 /// Where a ray met something.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -32,7 +34,10 @@ struct Stretch {
 impl Tilemap {
     /// The first solid tile, slope or solid edge between two points.
     pub fn raycast(&self, from: [f64; 2], to: [f64; 2]) -> Result<Option<RayHit>, String> {
-        let (space, ray) = (self.solid_space()?, Ray::between(from, to)?);
+        if self.needs_scene() {
+            return self.ray_in_scene(from, to, false);
+        }
+        let (space, ray) = self.ray_between(from, to)?;
         Ok(ray
             .first_tile(&space, |place| space.obstacle(place))
             .into_iter()
@@ -42,10 +47,50 @@ impl Tilemap {
 
     /// Whether no opaque tile lies between two points.
     pub fn sees_point(&self, from: [f64; 2], to: [f64; 2]) -> Result<bool, String> {
-        let (space, ray) = (self.solid_space()?, Ray::between(from, to)?);
+        if self.needs_scene() {
+            return Ok(self.ray_in_scene(from, to, true)?.is_none());
+        }
+        let (space, ray) = self.ray_between(from, to)?;
         let opaque_part =
             |place| space.terrain.is_opaque(place).then(|| Piece::new(&space, place, space.terrain.form(place)));
         Ok(ray.first_tile(&space, opaque_part).is_none())
+    }
+
+    /// Among shapes a ray is a tiny box, so that it cannot slip between two that touch.
+    #[inline(never)]
+    fn ray_in_scene(&self, from: [f64; 2], to: [f64; 2], is_for_sight: bool) -> Result<Option<RayHit>, String> {
+        let Ray { direction, length, .. } = Ray::between(from, to)?;
+        let (mut scene, Hitbox { size, .. }) =
+            self.scene(Hitbox { position: from, size: [0.0; 2] }, between(from, to))?;
+        scene.is_for_sight = is_for_sight;
+        let (probe, hair) = (Probe::Box { size }, scene.hair());
+        // One that starts on a surface is inside only if it is still so a little further on.
+        if scene.overlaps(probe, from) && scene.overlaps(probe, along(from, direction, hair)) {
+            let place = scene.cell_at(along(from, direction, hair));
+            return Ok(Some(RayHit { point: from, place, normal: [0.0; 2], distance: 0.0 }));
+        }
+        let hit =
+            if length > hair { scene.cast((probe, from), (direction, length - hair), &|_, _| true) } else { None };
+        Ok(hit.map(|(touch, obstacle)| {
+            let (normal, bounds) = (touch.face.normal, obstacle.quad.bounds);
+            let ahead = dot(normal.map(|part| part.min(0.0)), size) / dot(normal, direction);
+            let distance = touch.distance + ahead.min(hair);
+            let mut point = along(from, direction, distance);
+            for axis in (0..2).filter(|&axis| normal[axis].abs() == 1.0) {
+                point[axis] = if normal[axis] > 0.0 { bounds.max[axis] } else { bounds.min[axis] };
+            }
+            let place = match obstacle.origin {
+                Origin::Cell(place) | Origin::Slope(place, _) => place,
+                _ => scene.cell_at(along(point, normal, -hair)),
+            };
+            RayHit { point, place, normal, distance }
+        }))
+    }
+
+    fn ray_between(&self, from: [f64; 2], to: [f64; 2]) -> Result<(Space<'_>, Ray), String> {
+        let (mut space, ray) = (self.solid_space()?, Ray::between(from, to)?);
+        space.checked(Hitbox { position: from, size: [0.0; 2] }, [to[0] - from[0], to[1] - from[1]])?;
+        Ok((space, ray))
     }
 }
 
@@ -129,12 +174,12 @@ impl Ray {
     }
 
     fn first_tile(&self, space: &Space, piece_at: impl Fn(Place) -> Option<Piece>) -> Option<RayHit> {
-        let size = space.terrain.size;
+        let CellRange { start, end } = space.extent;
         let edges = |axis| [space.edge(0, axis), space.edge(1, axis)];
         let inside = self.clip_between(self.clip_between(self.whole(), 0, edges(0))?, 1, edges(1))?;
         let entry = self.at(inside.enters);
-        let mut place = [0, 1].map(|axis| self.index(space, axis, entry[axis]).min(size[axis] - 1).max(0));
-        while space.terrain.index(place).is_some() {
+        let mut place = [0, 1].map(|axis| self.index(space, axis, entry[axis]).min(end[axis] - 1).max(start[axis]));
+        while space.extent.contains(place) {
             if let Some(stretch) = piece_at(place).and_then(|piece| self.clip_to_piece(space, place[1], &piece)) {
                 return Some(self.hit(space, stretch, place));
             }

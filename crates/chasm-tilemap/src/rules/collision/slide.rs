@@ -3,7 +3,9 @@
 //! A box stands on a slope by its corner, so it never overlaps the slope or what lies beside it. It follows one as a
 //! staircase of sweeps, at most a column at a time: up and across, or across and down.
 
+use super::scene::Probe;
 use super::sweep::Body;
+use super::walk::Walker;
 use super::{Hitbox, Piece, check_move};
 use crate::Tilemap;
 use crate::rules::Form;
@@ -26,8 +28,11 @@ impl Tilemap {
     /// Moves a box along x and then y, as far as the solid layer lets it. With `drops_through`, one-way tiles are air.
     pub fn move_and_slide(&self, hitbox: Hitbox, [dx, dy]: [f64; 2], drops_through: bool) -> Result<Move, String> {
         check_move([dx, dy])?;
-        let space = self.solid_space()?;
-        let mut body = Body { space: &space, hitbox: space.checked(hitbox)?, drops_through };
+        if self.needs_scene() {
+            return self.slide_in_scene(hitbox, [dx, dy], drops_through);
+        }
+        let mut space = self.solid_space()?;
+        let mut body = Body { hitbox: space.checked(hitbox, [dx, dy])?, space: &space, drops_through };
         let target = hitbox.position[0] + dx;
         let on_wall = if self.rules.kinds.has_slopes() {
             body.rise_out_of_slopes();
@@ -38,6 +43,16 @@ impl Tilemap {
         let is_stopped = body.sweep(1, body.hitbox.position[1] + dy).is_some();
         let on_floor = if (0.0..body.hair()).contains(&dy) { body.rests() } else { is_stopped && dy > 0.0 };
         Ok(Move { position: body.hitbox.position, on_floor, on_ceiling: is_stopped && dy < 0.0, on_wall })
+    }
+
+    #[inline(never)]
+    fn slide_in_scene(&self, hitbox: Hitbox, by: [f64; 2], drops_through: bool) -> Result<Move, String> {
+        let (mut scene, hitbox) = self.scene(hitbox, by)?;
+        if !scene.is_orthogonal() {
+            return Ok(scene.glide(Probe::Box { size: hitbox.size }, hitbox.position, by));
+        }
+        scene.has_one_ways = !drops_through;
+        Ok(Walker { scene: &scene, hitbox, is_buried: false }.slide(by))
     }
 }
 
@@ -89,7 +104,11 @@ impl Body<'_> {
         let end = self.space.line(0, line) - if side == 1 { 0.0 } else { self.hitbox.size[0] };
         // Past the map, or with a box so vast that rounding swallows a column, there is nothing to follow.
         let is_on_the_way = x.min(target) < end && end < x.max(target);
-        if is_on_the_way && (0..=self.space.terrain.size[0]).contains(&line) { end } else { target }
+        if is_on_the_way && (self.space.extent.start[0]..=self.space.extent.end[0]).contains(&line) {
+            end
+        } else {
+            target
+        }
     }
 
     /// The slope that the box's trailing corner stands on, if it leads down.

@@ -60,12 +60,9 @@ impl Body<'_> {
         contact
     }
 
-    /// The position at which the box ends at `face`, and not past it however the sum is rounded.
     #[inline]
     pub fn flush_before(&self, axis: usize, face: f64) -> f64 {
-        let size = self.hitbox.size[axis];
-        let position = face - size;
-        if position + size > face { position.next_down() } else { position }
+        super::flush_before(face, self.hitbox.size[axis])
     }
 
     /// Where the box starts and ends on an axis.

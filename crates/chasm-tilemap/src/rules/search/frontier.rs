@@ -7,7 +7,7 @@
 const BUCKETS: usize = 2048;
 const NONE: u32 = u32::MAX;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Frontier {
     /// Each bucket's newest entry.
     heads: [u32; BUCKETS],
@@ -33,7 +33,12 @@ impl Default for Frontier {
 impl Frontier {
     /// Empties it, for a search whose lowest priority is this.
     pub fn begin(&mut self, priority: u64) {
-        while self.pop().is_some() {}
+        while self.pop(u64::MAX).is_some() {}
+        self.priority = priority;
+    }
+
+    /// Goes on from this priority. Nothing lower is waiting.
+    pub fn skip_to(&mut self, priority: u64) {
         self.priority = priority;
     }
 
@@ -52,12 +57,17 @@ impl Frontier {
         self.waiting += 1;
     }
 
+    /// Gives nothing above `limit`.
     #[inline(always)]
-    pub fn pop(&mut self) -> Option<(u64, [u32; 2])> {
-        self.waiting = self.waiting.checked_sub(1)?;
+    pub fn pop(&mut self, limit: u64) -> Option<(u64, [u32; 2])> {
+        let left = self.waiting.checked_sub(1)?;
         while self.heads[self.priority as usize % BUCKETS] == NONE {
             self.priority += 1;
         }
+        if self.priority > limit {
+            return None;
+        }
+        self.waiting = left;
         let head = &mut self.heads[self.priority as usize % BUCKETS];
         let entry = &mut self.entries[*head as usize];
         (*head, entry.next, self.free) = (entry.next, self.free, *head);

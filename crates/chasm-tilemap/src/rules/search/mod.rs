@@ -3,23 +3,33 @@
 //! They work in room that the map keeps. Each mark there carries the number of the search that made it, so nothing is
 //! cleared between searches, and a search costs only as much as the cells that it visits.
 
+mod costs;
 mod field;
+mod fields;
 mod flood;
 mod frontier;
 mod marks;
 mod path;
 mod sight;
 mod spread;
+mod ways;
 
-pub use field::{Field, MAX_FIELDS};
+pub use field::Field;
+pub(crate) use field::Goals;
+pub use fields::FieldName;
+pub(crate) use fields::Fields;
 use frontier::Frontier;
 use marks::Marks;
-pub use path::Route;
 use sight::Sector;
-pub use spread::Ways;
+pub use ways::{Route, Ways};
 
 use super::Place;
-use crate::{Orientation, Tilemap};
+use crate::Tilemap;
+
+/// On an endless map, a search that has no limit of its own ends when it has entered this many chunks.
+const USUAL_CHUNKS: usize = 256;
+/// With a limit of its own, entering more than this is an error.
+const MOST_CHUNKS: usize = 1 << 14;
 
 /// Room for searches, made by the first.
 #[derive(Debug, Default)]
@@ -31,7 +41,7 @@ struct Room {
     frontier: Frontier,
     sectors: Vec<Sector>,
     /// The last search's result.
-    found: Vec<[u32; 2]>,
+    found: Vec<Place>,
 }
 
 /// A copy of a map makes its own room.
@@ -43,9 +53,9 @@ impl Clone for Scratch {
 
 impl Scratch {
     pub fn memory(&self) -> usize {
-        self.0.as_ref().map_or(0, |room| {
-            room.marks.memory() + room.frontier.memory() + room.found.capacity() * size_of::<[u32; 2]>()
-        })
+        self.0
+            .as_ref()
+            .map_or(0, |room| room.marks.memory() + room.frontier.memory() + room.found.capacity() * size_of::<Place>())
     }
 }
 
@@ -55,25 +65,9 @@ impl Tilemap {
         &mut self,
         search: Search,
     ) -> Result<impl ExactSizeIterator<Item = Place> + use<'_, Search>, String> {
-        self.check_square_neighbours()?;
         let mut room = self.rules.scratch.0.take().unwrap_or_default();
         room.found.clear();
         search(self, &mut room)?;
-        Ok(self.rules.scratch.0.insert(room).found.iter().map(|place| place.map(i64::from)))
-    }
-
-    fn check_square_neighbours(&self) -> Result<(), String> {
-        match self.orientation {
-            Orientation::Orthogonal | Orientation::Isometric => Ok(()),
-            _ => Err(self.wrong_orientation("paths, floods and sight need an orthogonal or isometric map")),
-        }
-    }
-}
-
-impl Room {
-    /// Adds a cell of the map to the result.
-    #[inline]
-    fn find(&mut self, place: Place) {
-        self.found.push(place.map(|index| index as u32));
+        Ok(self.rules.scratch.0.insert(room).found.iter().copied())
     }
 }
