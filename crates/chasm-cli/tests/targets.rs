@@ -88,7 +88,7 @@ fn a_zip_file_has_the_game_and_the_licences_at_its_top() {
     let files = unzipped(&workspace, "web.zip");
     assert_eq!(
         Vec::from_iter(files.iter().map(|file| &file.0)),
-        ["index.html", "LICENCES.txt", "player.wasm", "game.data"]
+        ["index.html", "LICENCES.txt", "player.data", "game.data"]
     );
     assert!(files.iter().all(|(name, bytes)| *bytes == fs::read(workspace.path("site").join(name)).unwrap()));
     assert!(workspace.read("site/index.html").contains("<title>Hop &amp; Skip</title>"));
@@ -150,7 +150,7 @@ fn a_player_is_built_once_and_missing_tools_are_named() {
     assert!(first.code == Some(0) && first.stderr.contains("building the player for the web"), "{first:?}");
     fs::remove_dir_all(workspace.path("tools")).unwrap();
     assert_eq!(build("again", &["--target", "web"]).stderr, "");
-    assert_eq!(fs::read(workspace.path("again/player.wasm")).unwrap(), MODULE);
+    assert_eq!(fs::read(workspace.path("again/player.data")).unwrap(), chasm_web::compressed(MODULE).unwrap());
 }
 
 #[test]

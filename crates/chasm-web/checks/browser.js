@@ -1,6 +1,6 @@
 // Plays built games in headless Chromium:
 //
-//     node browser.js CHASM PLAYER.wasm
+//     node browser.js CHASM PLAYER
 
 import assert from "node:assert/strict";
 import { execFileSync, spawn, spawnSync } from "node:child_process";

@@ -1,6 +1,8 @@
 // Every test script, and the platformer's play-through, does under node what it does in the command:
 //
-//     node scripts.js CHASM PLAYER.wasm [PART_OF_A_PATH]
+//     node scripts.js CHASM PLAYER [FOLDER...]
+//
+// The scripts in the folders are compared too. CHASM_SCRIPTS=TEXT runs only those whose path holds that.
 
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
@@ -15,7 +17,7 @@ import { compile, run } from "../node/run.js";
 const BACK_ENDS = ["vm", "jit"];
 
 const [chasm, module] = [paths.resolve(process.argv[2]), compile(process.argv[3])];
-const wanted = process.argv[4] ?? "";
+const wanted = process.env.CHASM_SCRIPTS ?? "";
 const repository = fileURLToPath(new URL("../../..", import.meta.url));
 const work = fs.mkdtempSync(paths.join(os.tmpdir(), "chasm-"));
 process.on("exit", () => fs.rmSync(work, { recursive: true }));
@@ -47,9 +49,10 @@ function onTheWeb(words) {
 const comparable = (outcome) => ({ ...outcome, stderr: outcome.stderr.replace(/(?<=out of memory).*|no such file or dir.*/i, "") });
 
 const tests = paths.join(repository, "tests");
-const scripts = fs.readdirSync(tests).filter((folder) => folder !== "diagnostics").flatMap((folder) =>
-  fs.readdirSync(paths.join(tests, folder)).map((name) => paths.join(tests, folder, name)),
-).filter((path) => path.endsWith(".chasm") && path.includes(wanted));
+const own = fs.readdirSync(tests).filter((folder) => folder !== "diagnostics").map((folder) => paths.join(tests, folder));
+const scripts = [...own, ...process.argv.slice(4)]
+  .flatMap((folder) => fs.readdirSync(folder).map((name) => paths.resolve(folder, name)))
+  .filter((path) => path.endsWith(".chasm") && path.includes(wanted));
 assert(scripts.length > 0);
 
 for (const script of scripts) {

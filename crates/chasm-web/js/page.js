@@ -1,5 +1,6 @@
 // Downloads the player and the game, runs them, and shows what they have to say.
 
+import { unpackPlayer } from "./lzma.js";
 import { Player, encoder } from "./player.js";
 import { Screen } from "./screen.js";
 import { storage } from "./storage.js";
@@ -76,16 +77,13 @@ async function download(file) {
       onward.enqueue(piece);
     },
   });
-  // Not every host knows the type that compiling on the way needs.
-  return new Response(response.body?.pipeThrough(counter), { headers: { "Content-Type": "application/wasm" } });
+  return new Uint8Array(await new Response(response.body?.pipeThrough(counter)).arrayBuffer());
 }
 
 async function play() {
-  const [module, game] = await Promise.all([
-    WebAssembly.compileStreaming(download(playerFile)),
-    download(gameFile).then((response) => response.arrayBuffer()),
-  ]);
-  const files = storage(id, { [GAME]: new Uint8Array(game) }, reportStorage);
+  const compiled = download(playerFile).then((bytes) => WebAssembly.compile(unpackPlayer(bytes)));
+  const [module, game] = await Promise.all([compiled, download(gameFile)]);
+  const files = storage(id, { [GAME]: game }, reportStorage);
   const stored = files.replace;
   files.replace = (path, contents) => {
     if (!FAULT_FILE.test(path)) return stored(path, contents);

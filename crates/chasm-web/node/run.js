@@ -1,18 +1,20 @@
 // Runs a script, or a game without a display, on the web's player:
 //
-//     node run.js PLAYER.wasm FILE [FLAGS]
+//     node run.js PLAYER FILE [FLAGS]
 //
+// PLAYER is the `player.data` of a build, or what cargo makes.
 // FILE is a script, or the `game.data` of a build. The flags are those of a built game.
 
 import fs from "node:fs";
 import process from "node:process";
 import { fileURLToPath } from "node:url";
 
+import { unpackPlayer } from "../js/lzma.js";
 import { Player } from "../js/player.js";
 import { disk, worded } from "./disk.js";
 
 /** @param {string} path */
-export const compile = (path) => new WebAssembly.Module(fs.readFileSync(path));
+export const compile = (path) => new WebAssembly.Module(unpackPlayer(fs.readFileSync(path)));
 
 /**
  * Each run has a memory of its own, and starts from the process's working directory.

@@ -2,14 +2,18 @@
 
 #![cfg(not(target_family = "wasm"))]
 
+use std::io::{self, Write};
+
 use base64::prelude::{BASE64_STANDARD, Engine};
 use chasm_saves::fingerprint;
+use lzma_rust2::{LzmaOptions, LzmaWriter};
 
 const PAGE: &str = include_str!("../js/index.html");
 
 /// Each comes after those that it imports. They go into the page as one module, so it can say why nothing else loads,
 /// and no cache can mix those of two releases.
-const SCRIPTS: [&str; 9] = [
+const SCRIPTS: [&str; 10] = [
+    include_str!("../js/lzma.js"),
     include_str!("../js/player.js"),
     include_str!("../js/storage.js"),
     include_str!("../js/gl.js"),
@@ -21,7 +25,8 @@ const SCRIPTS: [&str; 9] = [
     include_str!("../js/page.js"),
 ];
 
-const PLAYER_FILE: &str = "player.wasm";
+/// As it was built, or [`compressed`].
+pub const PLAYER_FILE: &str = "player.data";
 const GAME_FILE: &str = "game.data";
 
 /// The names and contents of the folder's files. The browser keeps the game's saves under `id`.
@@ -50,6 +55,20 @@ pub fn files(
     vec![("index.html", page.into()), (PLAYER_FILE, player), (GAME_FILE, archive)]
 }
 
+/// A player at about a quarter of its size, whether or not a host compresses. That takes seconds.
+pub fn compressed(player: &[u8]) -> io::Result<Vec<u8>> {
+    // WebAssembly has no alignment, so only the byte before says anything of the next.
+    let options = LzmaOptions { lc: 4, lp: 0, pb: 0, ..LzmaOptions::with_preset(6) };
+    let mut writer = LzmaWriter::new_use_header(Vec::new(), &options, Some(player.len() as u64))?;
+    writer.write_all(player)?;
+    writer.finish()
+}
+
+/// Whether these bytes start as a player does, compressed or not.
+pub fn is_player(bytes: &[u8]) -> bool {
+    matches!(bytes, [0, b'a', b's', b'm', ..] | [4, 0, 0, 0x80, 0, ..])
+}
+
 fn scripts() -> String {
     let lines = SCRIPTS.iter().flat_map(|script| script.lines()).filter(|line| !line.starts_with("import "));
     lines.flat_map(|line| [line, "\n"]).collect()
@@ -58,6 +77,11 @@ fn scripts() -> String {
 /// For an element's text, or an attribute in double quotes.
 fn escaped(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('"', "&quot;")
+}
+
+#[test]
+fn a_compressed_player_is_known_for_one() {
+    assert!(is_player(&compressed(b"\0asm").unwrap()) && !is_player(b"MZ"));
 }
 
 #[test]

@@ -66,7 +66,7 @@ impl Output {
     fn write_folder(&self, files: &Files) -> io::Result<u64> {
         let is_there = |name: &&str| self.path.join(name).exists();
         let names = || files.iter().map(|file| file.0);
-        if !names().any(|name| has_extension(Path::new(name), &["wasm"]) && is_there(&name))
+        if !is_there(&chasm_web::PLAYER_FILE)
             && let Some(name) = names().find(is_there)
         {
             return Err(io::Error::other(advised(&format!("it has a file {name} that is not from an earlier build"))));

@@ -37,7 +37,7 @@ pub fn player(target: Target) -> Result<PathBuf, String> {
         tell(&format!("chasm: building the player for {}. That takes some minutes, and is done once\n", target.name()));
         let built = build(&toolchain, &recipe, workspace, &cache.join("build")).map_err(cannot)?;
         unchanged_sources().map_err(cannot)?;
-        keep(&built, &cached).map_err(unwritable)?;
+        keep(target, &built, &cached).map_err(unwritable)?;
         _ = forget_old_releases(&cache.join("players"));
     }
     Ok(cached)
@@ -94,10 +94,14 @@ fn compiler_flags(recipe: &Recipe) -> Vec<String> {
 }
 
 /// In one step, since another command may be looking for it.
-fn keep(built: &Path, cached: &Path) -> io::Result<()> {
+fn keep(target: Target, built: &Path, cached: &Path) -> io::Result<()> {
     let partial = cached.with_extension("partial");
     fs::create_dir_all(cached.with_file_name(""))?;
-    fs::copy(built, &partial).and_then(|_| fs::rename(&partial, cached))
+    match target {
+        Target::Web => fs::write(&partial, chasm_web::compressed(&fs::read(built)?)?)?,
+        Target::Windows | Target::Linux => _ = fs::copy(built, &partial)?,
+    }
+    fs::rename(&partial, cached)
 }
 
 fn forget_old_releases(players: &Path) -> io::Result<()> {
