@@ -26,33 +26,31 @@ impl Entry {
     }
 }
 
-/// Entries for the outermost loops of the roots and of what they call outside loops. Each costs a copy of the rest of its
-/// function, so they stop when `budget` instructions are spent.
-pub fn at_long_running_loops(
-    roots: impl IntoIterator<Item = FunctionId>,
-    program: &Program,
-    mut budget: usize,
-) -> Vec<Entry> {
-    let mut entries = Vec::new();
+/// The roots, and what they call outside loops.
+pub fn run_once_with(roots: impl IntoIterator<Item = FunctionId>, program: &Program) -> Vec<FunctionId> {
     let mut is_visited = vec![false; program.functions.len()];
-    let mut pending = Vec::from_iter(roots);
+    let (mut pending, mut found) = (Vec::from_iter(roots), Vec::new());
     while let Some(id) = pending.pop() {
-        if std::mem::replace(&mut is_visited[id.index()], true) {
-            continue;
+        if !std::mem::replace(&mut is_visited[id.index()], true) {
+            let function = &program.functions[id.index()];
+            let blocks = function.blocks.iter().zip(Flow::new(function).loop_of).rev();
+            pending.extend(blocks.filter(|(_, around)| around.is_none()).flat_map(|(block, _)| block.callees()));
+            found.push(id);
         }
-        let function = &program.functions[id.index()];
-        let flow = Flow::new(function);
-        let mut rest = 0;
-        // Backwards, since the later a loop is, the less follows it.
-        for (index, block) in function.blocks.iter().enumerate().rev() {
-            rest += block.size();
-            let header = BlockId::new(index);
-            if flow.loop_of[index].is_none() {
-                pending.extend(block.callees());
-            } else if flow.is_header(header) && flow.outer_loop[index].is_none() && rest <= budget {
-                budget -= rest;
-                entries.push(Entry { function: id, block: header, values: function.values_needed_at(header) });
-            }
+    }
+    found
+}
+
+/// Each costs a pass over the rest of the function, so they stop when `budget` instructions are spent.
+pub fn at_outermost_loops(id: FunctionId, function: &Function, budget: &mut usize) -> Vec<Entry> {
+    let (flow, mut entries, mut rest) = (Flow::new(function), Vec::new(), 0);
+    // Backwards, since the later a loop is, the less follows it.
+    for (index, block) in function.blocks.iter().enumerate().rev() {
+        rest += block.size();
+        let header = BlockId::new(index);
+        if flow.is_header(header) && flow.outer_loop[index].is_none() && rest <= *budget {
+            *budget -= rest;
+            entries.push(Entry { function: id, block: header, values: function.values_needed_at(header) });
         }
     }
     entries

@@ -108,6 +108,9 @@ pub enum Op {
     Routine(Routine, Type),
     Retain,
     Release,
+    /// `(groups, (array, index).., input.., ordered sum..) -> (groups left, sum.., ordered sum..)`: only in a
+    /// [vectorised](crate::vector) function.
+    Kernel(u32),
 }
 
 #[derive(Clone, Default)]

@@ -13,6 +13,7 @@ mod lower;
 mod optimise;
 mod ownership;
 pub mod parallel;
+pub mod vector;
 
 pub use calls::CallGraph;
 use chasm_check::typed;

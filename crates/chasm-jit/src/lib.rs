@@ -4,9 +4,11 @@
 //! One register holds the `Context` throughout.
 
 mod compiled;
+mod kernels;
 mod module;
 mod near_memory;
 mod translate;
 
 pub use compiled::Compiled;
+pub use kernels::lanes;
 pub use module::{Effort, WORKER_STACK_BYTES, compile};

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::sync::Mutex;
 
 use chasm_ir::entries::Entry;
+use chasm_ir::vector::{Kernel, vectorise};
 use chasm_ir::{BlockId, CallGraph, Function, FunctionId, Program};
 use chasm_runtime::Builtin;
 use chasm_types::MAX_CALL_DEPTH;
@@ -16,6 +17,7 @@ use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{FuncId, Module, ModuleReloc};
 
 use crate::compiled::{Compiled, EntryPoint, Memory};
+use crate::kernels;
 use crate::near_memory::NearMemory;
 use crate::translate::{self, KEEPERS, Unit};
 
@@ -81,7 +83,7 @@ pub fn compile(
         return None;
     }
     let (unit, jobs) = (Mutex::new(unit), Mutex::new(jobs));
-    let work = || work(&unit, &jobs, &*isa, effort.is_wanted);
+    let work = || work(program, &unit, &jobs, &*isa, effort.is_wanted);
     let threads = effort.threads.min(1 + (size - largest) / LEAST_WORK_FOR_A_THREAD);
     let mut frames = Vec::new();
     for made in chasm_platform::threads::together(threads, WORKER_STACK_BYTES, work) {
@@ -169,8 +171,15 @@ fn signature(function: &Function, role: Role, module: &JITModule) -> ir::Signatu
     }
 }
 
+fn define_kernel(unit: &Mutex<Unit>, kernel: &Kernel, isa: &dyn TargetIsa) -> Option<FuncId> {
+    let (code, mut unit) = (kernels::compile(kernel, isa)?, unit.lock().ok()?);
+    let id = unit.module.declare_anonymous_function(&kernels::signature()).ok()?;
+    unit.module.define_function_bytes(id, CACHE_LINE_BYTES, &code, &[]).ok().map(|_| id)
+}
+
 /// Does jobs until there are none, and gives the most stack that one call of each takes.
 fn work(
+    program: &Program,
     unit: &Mutex<Unit>,
     jobs: &Mutex<Vec<Job>>,
     isa: &dyn TargetIsa,
@@ -180,17 +189,21 @@ fn work(
         (cranelift_codegen::Context::new(), FunctionBuilderContext::new(), Vec::new());
     while is_wanted() {
         let Some(Job { id, function, role }) = jobs.lock().ok()?.pop() else { return Some(frames) };
-        let mut locked = unit.lock().ok()?;
+        let lanes = if matches!(role, Role::Plain | Role::Recursive) { kernels::lanes() } else { 1 };
+        let vectorised = vectorise(function, &program.types, lanes);
+        let kernels =
+            vectorised.kernels.iter().map(|kernel| define_kernel(unit, kernel, isa)).collect::<Option<_>>()?;
+        let (function, mut locked) = (&vectorised.function, unit.lock().ok()?);
         context.clear();
-        context.func.signature = signature(&function, role, locked.module);
+        context.func.signature = signature(function, role, locked.module);
         match role {
             Role::Trampoline(callee) => {
-                translate::trampoline(locked.module, callee, &function, &mut context.func, &mut builder_context)
+                translate::trampoline(locked.module, callee, function, &mut context.func, &mut builder_context)
             }
             Role::Keeper(index) => translate::keeper(locked.module, index, &mut context.func, &mut builder_context),
             _ => translate::translate(
                 &mut locked,
-                &function,
+                (&vectorised, kernels),
                 role == Role::Recursive,
                 &mut context.func,
                 &mut builder_context,

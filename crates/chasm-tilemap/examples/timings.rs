@@ -70,7 +70,10 @@ fn main() {
         }
         let mut open = scattered(side, 100, false);
         for radius in [20, side] {
-            println!("{side}: sight of {radius} {:.1} us", times(50, |_| _ = open.field_of_view(middle, radius).unwrap())[0]);
+            println!(
+                "{side}: sight of {radius} {:.1} us",
+                times(50, |_| _ = open.field_of_view(middle, radius).unwrap())[0]
+            );
         }
     }
     for is_endless in [false, true] {

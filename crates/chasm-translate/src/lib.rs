@@ -8,6 +8,7 @@
 mod calls;
 mod context;
 mod instances;
+mod kernels;
 mod layers;
 mod maps;
 mod memory;
@@ -76,6 +77,7 @@ pub fn instruction<T: Target>(code: &mut T, instruction: &Instruction) {
         Op::Builtin(id, _) => return calls::builtin(code, id, &arguments, instruction),
         Op::Routine(Routine::InstanceNew, ty) => instances::new(code, ty, &arguments, instruction),
         Op::Routine(routine, ty) => return calls::routine(code, T::call_runtime, routine, ty, &arguments, instruction),
+        Op::Kernel(number) => return kernels::call(code, number as usize, &arguments, instruction),
         Op::Retain => return memory::retain(code, arguments[0]),
         Op::Release => return memory::release(code, arguments[0]),
     };

@@ -58,7 +58,7 @@ pub fn check_index<T: Target>(code: &mut T, container: Value, index: T::Value, t
 }
 
 /// As a base and an offset.
-fn element<T: Target>(code: &mut T, ty: Type, container: Value, index: T::Value) -> (T::Value, usize) {
+pub fn element<T: Target>(code: &mut T, ty: Type, container: Value, index: T::Value) -> (T::Value, usize) {
     let (object, types) = (value(code, container), &code.source().program.types);
     if types.as_instance(ty).is_some() {
         return (object, FIELDS_OFFSET);

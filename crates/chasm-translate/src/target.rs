@@ -105,6 +105,8 @@ pub trait Target: Sized {
         arguments: &[Self::Value],
         instruction: &Instruction,
     ) -> Self::Value;
+    /// One of the source's.
+    fn call_kernel(&mut self, number: usize, buffer: Self::Value);
     fn fault_if(&mut self, condition: Self::Value, trap: Trap, values: &[Self::Value]);
 
     /// The value that `code` gives either at its end, or early by [`Target::require_or_give`] to the label.

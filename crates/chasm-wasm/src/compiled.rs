@@ -3,7 +3,6 @@
 use std::mem::MaybeUninit;
 use std::sync::Arc;
 
-use chasm_ir::entries::Entry;
 use chasm_ir::{FunctionId, Program, SiteId};
 use chasm_runtime::calls::Call;
 use chasm_runtime::{Builtin, Runtime, Stop};
@@ -18,8 +17,8 @@ pub struct Plan {
     pub builtins: Vec<&'static Builtin>,
     /// The functions that are called from outside.
     pub entries: Vec<FunctionId>,
-    /// The loops in code that may run only once.
-    pub long_loops: Vec<Entry>,
+    /// Those that may run only once, and for long.
+    pub long_running: Vec<FunctionId>,
 }
 
 /// Runs a function without the engine's stack: takes the runtime, the function, its depth, and the slots and sites as

@@ -8,6 +8,7 @@ mod blocks;
 mod body;
 mod compiled;
 mod homes;
+mod kernels;
 mod module;
 mod restarts;
 mod target;

@@ -35,10 +35,12 @@ pub struct Unit<'a> {
     pub globals: *const Slot,
     pub running: *const Running,
     pub buffer_bytes: usize,
-    /// The module's own functions are these, then one for each of the failures, then the entry points and the start.
+    pub restarts: u32,
+    /// The module's own functions are these, then the helpers, then the entry points and the start.
     functions: Set<FunctionId>,
-    /// Each is the results of some function.
-    failures: Set<Vec<ValType>>,
+    helpers: Vec<Body>,
+    /// By their results.
+    failures: ahash::AHashMap<Vec<ValType>, u32>,
     imports: Set<Call>,
 }
 
@@ -62,13 +64,15 @@ pub fn make(plan: &Plan, globals: *const Slot, running: *const Running) -> Optio
     let is_needed = program.reachable_from(plan.entries.iter().copied());
     let functions: Set<FunctionId> =
         calls.groups.iter().flatten().copied().filter(|id| is_needed[id.index()]).collect();
-    let (failures, imports) = Default::default();
+    let (restarts, helpers, failures, imports) = Default::default();
     let mut unit = Unit {
         plan,
         globals,
         running,
         buffer_bytes: size_of::<Slot>(),
         functions: functions.clone(),
+        restarts,
+        helpers,
         failures,
         imports,
     };
@@ -85,7 +89,7 @@ pub fn make(plan: &Plan, globals: *const Slot, running: *const Running) -> Optio
         }
         bodies.push(body);
     }
-    bodies.extend(unit.failures.clone().into_iter().map(|results| unit.failure_body(results)));
+    bodies.append(&mut unit.helpers);
     bodies.extend(plan.entries.iter().map(|&id| unit.entry_point(id)));
     bodies.push(start(plan.entries.len()));
     let mut buffer = vec![0; unit.buffer_bytes.div_ceil(size_of::<Slot>())];
@@ -118,7 +122,16 @@ impl Unit<'_> {
 
     /// The function that takes a fault's code and two values, records it and gives these results.
     pub fn failure(&mut self, results: &[ValType]) -> u32 {
-        (self.functions.len() + self.failures.insert_full(results.to_vec()).0) as u32
+        self.failures.get(results).copied().unwrap_or_else(|| {
+            let body = self.failure_body(results.to_vec());
+            let index = self.add_helper(body);
+            *self.failures.entry(results.to_vec()).or_insert(index)
+        })
+    }
+
+    pub fn add_helper(&mut self, body: Body) -> u32 {
+        self.helpers.push(body);
+        (self.functions.len() + self.helpers.len() - 1) as u32
     }
 
     fn failure_body(&mut self, results: Vec<ValType>) -> Body {
@@ -180,7 +193,7 @@ impl Unit<'_> {
             hints.function_hints(index, own_hints);
         }
         let mut globals = GlobalSection::new();
-        for _ in 0..=self.plan.long_loops.len() {
+        for _ in 0..=self.restarts {
             globals.global(GlobalType { val_type: I32, mutable: true, shared: false }, &ConstExpr::i32_const(0));
         }
         let (start, mut elements) = (late.imports + bodies.len() as u32 - 1, ElementSection::new());

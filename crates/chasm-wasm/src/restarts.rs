@@ -2,7 +2,7 @@
 //! a function that runs once would never have it. So at turns 1, 2, 4, 8 and so on, such a loop puts its values in the
 //! buffer and calls its own function anew, which goes straight back to the loop.
 
-use chasm_ir::entries::Entry;
+use chasm_ir::entries::{self, Entry};
 use chasm_translate::Target;
 use chasm_types::Slot;
 use wasm_encoder::Instruction::*;
@@ -13,18 +13,24 @@ use crate::translator::Translator;
 
 /// The global that says which of a function's loops to go back to, from 1. Each loop's count of turns comes after it.
 const WANTED: u32 = 0;
+/// In instructions. A loop costs only the search for its values, so there can be many.
+const SEARCHED: usize = 1 << 20;
 
-pub struct Restart<'a> {
-    pub entry: &'a Entry,
+pub struct Restart {
+    pub entry: Entry,
     turns: u32,
     /// Ends where the values are taken up again.
     pub scope: Scope,
 }
 
-impl<'u> Translator<'_, 'u> {
-    pub fn restarts(&self) -> Vec<Restart<'u>> {
-        let own = self.unit.plan.long_loops.iter().zip(WANTED + 1..).filter(|(entry, _)| entry.function == self.id);
-        own.map(|(entry, turns)| Restart { entry, turns, scope: Scope::default() }).collect()
+impl Translator<'_, '_> {
+    pub fn restarts(&mut self) -> Vec<Restart> {
+        let mut budget = if self.unit.plan.long_running.contains(&self.id) { SEARCHED } else { 0 };
+        let restart = |entry| {
+            self.unit.restarts += 1;
+            Restart { entry, turns: WANTED + self.unit.restarts, scope: Scope::default() }
+        };
+        entries::at_outermost_loops(self.id, self.source.function, &mut budget).into_iter().map(restart).collect()
     }
 
     /// At the start of the function.

@@ -177,6 +177,10 @@ impl Target for Translator<'_, '_> {
         self.pop(I32)
     }
 
+    fn call_kernel(&mut self, number: usize, _: Operand) {
+        self.body.step(Step::Call(self.unit.add_helper(crate::kernels::translate(&self.source.kernels[number]))));
+    }
+
     fn fault_if(&mut self, condition: Operand, trap: Trap, values: &[Operand]) {
         self.rarely(condition, |code| code.fault(trap, values));
     }

@@ -1,6 +1,9 @@
 //! One IR function to one WebAssembly function.
 
+use std::borrow::Cow;
+
 use chasm_ir::flow::Flow;
+use chasm_ir::vector::vectorise;
 use chasm_ir::{Function, FunctionId, SiteId};
 use chasm_translate::{Region, Source, Target};
 use chasm_types::SlotKind;
@@ -8,14 +11,15 @@ use wasm_encoder::Instruction::{self, *};
 use wasm_encoder::ValType;
 
 use crate::body::{Body, Operand, Scope, Step};
-use crate::compiled::descent;
+use crate::compiled::{Plan, descent};
 use crate::homes::Homes;
+use crate::kernels::LANES;
 use crate::module::Unit;
 
 pub struct Translator<'a, 'u> {
     pub unit: &'a mut Unit<'u>,
     pub id: FunctionId,
-    pub source: Source<'u>,
+    pub source: Source<'a>,
     pub flow: &'a Flow,
     pub body: Body,
     pub homes: Homes,
@@ -45,11 +49,12 @@ pub fn result_types(function: &Function) -> Vec<ValType> {
 }
 
 pub fn translate(unit: &mut Unit, id: FunctionId, is_recursive: bool) -> Body {
-    let function = &unit.plan.program.functions[id.index()];
-    let flow = Flow::new(function);
+    let Plan { program, builtins, .. } = unit.plan;
+    let vectorised = vectorise(Cow::Borrowed(&program.functions[id.index()]), &program.types, LANES);
+    let (function, flow) = (&*vectorised.function, Flow::new(&vectorised.function));
     let (layout, scopes) = (flow.layout(), vec![Scope::default(); function.blocks.len()]);
     let mut translator = Translator {
-        source: Source::new(&unit.plan.program, &unit.plan.builtins, function),
+        source: Source::new(program, builtins, &vectorised),
         unit,
         id,
         flow: &flow,

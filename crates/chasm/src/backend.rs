@@ -65,8 +65,6 @@ mod with_jit {
     /// Making a module takes little time, and the engine optimises it in the background.
     #[cfg(target_family = "wasm")]
     pub fn compile(program: &Arc<Program>, checked: &typed::Program, options: &Options) -> Code {
-        /// A long loop costs only the search for its values, so there can be many.
-        const LOOPS_BUDGET: usize = 1 << 20;
         let entries = match options.backend {
             Backend::Auto => {
                 let is_busy = busy_functions(program, checked);
@@ -79,9 +77,9 @@ mod with_jit {
         let each_frame = [checked.hooks.on_tick, checked.hooks.on_draw];
         let entries: Vec<FunctionId> = entries.iter().map(|entry| entry.function).collect();
         let once = entries.iter().copied().filter(|&id| !each_frame.contains(&Some(id)));
-        let long_loops = entries::at_long_running_loops(once, program, LOOPS_BUDGET);
+        let long_running = entries::run_once_with(once, program);
         let plan =
-            chasm_wasm::Plan { program: program.clone(), builtins: options.builtins.clone(), entries, long_loops };
+            chasm_wasm::Plan { program: program.clone(), builtins: options.builtins.clone(), entries, long_running };
         crate::web_assembly::hand_over(plan, &code.handover);
         code
     }
@@ -123,7 +121,10 @@ mod with_jit {
         }
         let mut entries = at_starts(compiled().filter(|id| is_busy[id.index()]), program);
         let start = checked.hooks.start.filter(|start| is_busy[start.index()]);
-        entries.extend(entries::at_long_running_loops(start, program, size));
+        let mut budget = size;
+        for id in entries::run_once_with(start, program) {
+            entries.extend(entries::at_outermost_loops(id, &program.functions[id.index()], &mut budget));
+        }
         entries.sort_by_key(|entry| entry.function);
         (entries, true)
     }

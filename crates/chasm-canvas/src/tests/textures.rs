@@ -201,7 +201,7 @@ fn handles_do_not_depend_on_the_order_of_loading() {
             let [picture, font] = ["png", "ttf"].map(|extension| Path::new(name).with_extension(extension));
             files.write(&picture, dots(&[WHITE]));
             files.write(&font, dejavu::sans_mono::regular().to_vec());
-            [canvas.load_texture(&picture, None).unwrap(), canvas.fonts.load(&canvas.assets, font).unwrap()]
+            [canvas.load_texture(&picture, None).unwrap(), canvas.fonts.load(&canvas.assets, font, None).unwrap()]
         })
     };
     let [a, b] = handles(["a", "b"]);

@@ -10,6 +10,7 @@ mod target;
 use std::mem::offset_of;
 
 use chasm_ir::flow::Flow;
+use chasm_ir::vector::Vectorised;
 use chasm_ir::{BlockId, Edge, Exit, ExitKind, Function, Program, SiteId};
 use chasm_runtime::Builtin;
 use chasm_translate::{Context, Source, Target, Trap};
@@ -38,6 +39,7 @@ struct Translator<'a, 'u> {
     unit: &'a mut Unit<'u>,
     function: &'a Function,
     source: Source<'a>,
+    kernels: Vec<FuncId>,
     builder: FunctionBuilder<'a>,
     blocks: Vec<Block>,
     values: Vec<Option<Value>>,
@@ -105,12 +107,12 @@ pub fn trampoline(
 
 pub fn translate(
     unit: &mut Unit,
-    function: &Function,
+    (vectorised, kernels): (&Vectorised, Vec<FuncId>),
     is_recursive: bool,
     into: &mut ir::Function,
     context: &mut FunctionBuilderContext,
 ) {
-    let regions = target::regions(into);
+    let (function, regions) = (&*vectorised.function, target::regions(into));
     let mut builder = FunctionBuilder::new(into, context);
     let blocks: Vec<Block> = function.blocks.iter().map(|_| builder.create_block()).collect();
     let depth = builder.append_block_param(blocks[0], I64);
@@ -126,7 +128,8 @@ pub fn translate(
     let (calls, faults) = Default::default();
     let flow = Flow::new(function);
     let mut translator = Translator {
-        source: Source::new(unit.program, unit.builtins, function),
+        source: Source::new(unit.program, unit.builtins, vectorised),
+        kernels,
         unit,
         function,
         builder,

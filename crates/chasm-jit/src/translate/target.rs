@@ -210,6 +210,11 @@ impl Target for Translator<'_, '_> {
         results[0]
     }
 
+    fn call_kernel(&mut self, number: usize, buffer: Value) {
+        let kernel = self.imported(self.kernels[number]);
+        self.builder.ins().call(kernel, &[buffer]);
+    }
+
     fn fault_if(&mut self, condition: Value, trap: Trap, values: &[Value]) {
         self.branch_to_fault(condition, trap, values);
     }

@@ -143,7 +143,8 @@ fn wild_views_draw_little_and_end() {
             .push(Layer { content: Content::Image { image, repeat: [true; 2] }, ..Layer::new("sky", 0, 0, [1; 2]) });
         for area in wild.into_iter().flat_map(|start| wild.map(|size| Area::new([start, -start], [size; 2]))) {
             assert!((0..4).all(|layer| drawn(&map, layer, View { most_cells: 100, ..view_of(area) }).len() <= 100));
-            assert!(map.cells_in_view(area).as_flattened().iter().all(|edge| (0..=60).contains(edge)));
+            let CellRange { start, end } = map.cells_in_view(area);
+            assert!([start, end].as_flattened().iter().all(|edge| (0..=60).contains(edge)));
         }
     }
 }
@@ -155,8 +156,8 @@ fn a_warm_frame_does_not_allocate() {
     let mut frame = |milliseconds| {
         recorder.drawn.clear();
         map.animate(1, [2, 3].into_iter(), 0.1);
-        map.fill_tint(0, 0, 9, 9, WHITE);
-        map.fill_tint(0, 0, 2, 2, [9; 4]);
+        map.fill_tint(CellRange::new([0, 0], [9, 9]), WHITE);
+        map.fill_tint(CellRange::new([0, 0], [2, 2]), [9; 4]);
         let view = View { milliseconds, ..view_of(Area::new([0.0; 2], [200.0; 2])) };
         (0..3).for_each(|layer| map.draw_layer(layer, view, &mut recorder).unwrap());
     };
@@ -167,9 +168,9 @@ fn a_warm_frame_does_not_allocate() {
 #[test]
 fn tints_take_no_memory_until_one_is_set() {
     let mut map = filled(100, Orientation::Orthogonal);
-    map.fill_tint(0, 0, 100, 100, WHITE);
+    map.fill_tint(CellRange::new([0, 0], [100, 100]), WHITE);
     assert_eq!(map.look.memory(), 0);
-    map.fill_tint(5, 5, 1, 1, [1, 2, 3, 4]);
+    map.fill_tint(CellRange::new([5, 5], [1, 1]), [1, 2, 3, 4]);
     assert_eq!((map.tint(5, 5), map.tint(6, 5), map.look.memory()), ([1, 2, 3, 4], WHITE, 40_000));
 }
 

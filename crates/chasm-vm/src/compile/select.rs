@@ -197,6 +197,7 @@ impl Selector<'_> {
             Op::Retain => source!(self, arguments[0], [], |object| self.emit(steps::Retain { object })),
             Op::Release => source!(self, arguments[0], [], |object| self.emit_calling(steps::Release { object })),
             Op::CheckIndex(_) | Op::LoadElement(_) | Op::StoreElement(_) => unreachable!("these come in groups"),
+            Op::Kernel(_) => unreachable!("the VM gets no vectorised function"),
         }
     }
 

@@ -1,0 +1,162 @@
+//! Puts a loop inside another, whose turn is the guard, the kernel, and then a few turns of the plain loop.
+//!
+//! Those are the ones that the kernel could not do. If it has done little, the plain loop gets twice as many each time, so a
+//! kernel that does not suit the data costs next to nothing.
+
+use chasm_types::SlotKind;
+use chasm_types::arithmetic::{Binary, Comparison};
+use smallvec::smallvec;
+
+use super::Loop;
+use super::body::Body;
+use super::guard::{Guard, Step};
+use super::kernel::Kernel;
+use super::variables::{Home, Outcome, Role};
+use crate::{Block, BlockId, Edge, Exit, ExitKind, Function, Op, SiteId, Value, Values};
+
+/// Fewer are not worth the guard.
+pub const FEWEST_TURNS: i64 = 12;
+/// The plain loop looks out for an interrupt in between.
+const MOST_TURNS: i64 = 1 << 16;
+/// A kernel that stops sooner than this has not paid for itself.
+const GOOD_RUN: i64 = 32;
+
+/// The guard's steps and the kernel's call, and the values that they leave for the header's parameters.
+pub struct Detour {
+    steps: Vec<Step>,
+    arguments: Values,
+    turns_done: Value,
+}
+
+impl Body<'_> {
+    /// Ends the guard with the call of the kernel.
+    pub fn call(mut self, kernel: &mut Kernel, number: usize) -> Result<Detour, &'static str> {
+        let lanes = kernel.lanes as i64;
+        let most = self.guard.function.int(MOST_TURNS);
+        let turns = self.guard.least_limit(most, true);
+        let streams = self.guard_memory(lanes)?;
+        let (guard, variables) = (&mut self.guard, &self.variables);
+        let turns = guard.least_limit(turns, false);
+        let groups = guard.with(Binary::ShiftRight, turns, lanes.ilog2().into());
+        let ordered = variables.iter().filter(|one| matches!(one.outcome, Outcome::OrderedSum(_))).map(|one| one.start);
+        let arguments = [groups].into_iter().chain(streams).chain(self.inputs.iter().copied()).chain(ordered).collect();
+        kernel.inputs = self.inputs.len();
+        let kinds = [vec![SlotKind::Int; 1 + kernel.sums], vec![SlotKind::Float; kernel.ordered_sums.len()]].concat();
+        let call = guard.function.new_instruction(Op::Kernel(number as u32), arguments, kinds, SiteId(0));
+        let results: Vec<Value> = call.results().collect();
+        guard.steps.push(Step::Do(call));
+        let groups_done = guard.binary(Binary::Subtract, groups, results[0]);
+        let turns_done = guard.with(Binary::Multiply, groups_done, lanes);
+        let (mut values, mut arguments): (Vec<Value>, _) = (Vec::new(), Values::new());
+        for variable in variables {
+            let value = match (variable.role, variable.outcome) {
+                (Role::Rising(step), _) => {
+                    let risen = guard.with(Binary::Multiply, turns_done, step);
+                    guard.binary(Binary::Add, variable.start, risen)
+                }
+                (_, Outcome::Unchanged) => variable.start,
+                (_, Outcome::Sum(sum)) => guard.binary(Binary::Add, variable.start, results[1 + sum]),
+                (_, Outcome::OrderedSum(sum)) => results[1 + kernel.sums + sum],
+                // Had the kernel done no turn, it would not have been stored.
+                (_, Outcome::Mirror(source)) => {
+                    guard.compute(Op::Select, &[turns_done, values[source], variable.start], SlotKind::Float)
+                }
+            };
+            match &variable.home {
+                Home::Parameter => arguments.push(value),
+                Home::Memory(load) if value != variable.start => guard.store(load, value),
+                Home::Memory(_) => {}
+            }
+            values.push(value);
+        }
+        Ok(Detour { steps: self.guard.steps, arguments, turns_done })
+    }
+}
+
+impl Guard<'_> {
+    /// The least of `turns` and the limits that do or do not end the loop, which has to be enough.
+    fn least_limit(&mut self, turns: Value, ends_loop: bool) -> Value {
+        let limits: Vec<Value> = self.limits.iter().filter(|limit| limit.1 == ends_loop).map(|limit| limit.0).collect();
+        let least = limits.into_iter().fold(turns, |least, limit| self.binary(Binary::Minimum, least, limit));
+        let too_few = self.function.int(FEWEST_TURNS - 1);
+        let is_enough = self.compare(Comparison::Less, too_few, least);
+        self.steps.push(if ends_loop { Step::RequireForGood(is_enough) } else { Step::Require(is_enough) });
+        least
+    }
+
+    fn store(&mut self, (load, address): &(Op, Values), value: Value) {
+        let op = match *load {
+            Op::LoadGlobal(slot) => Op::StoreGlobal(slot),
+            Op::LoadElement(place) => Op::StoreElement(place),
+            _ => unreachable!("it is a load"),
+        };
+        let arguments = address.iter().copied().chain([value]).collect();
+        self.steps.push(Step::Do(self.function.new_instruction(op, arguments, [], SiteId(0))));
+    }
+}
+
+fn branch(condition: Value, edges: [Edge; 2]) -> Exit {
+    Exit { kind: ExitKind::Branch, arguments: smallvec![condition], edges: edges.into() }
+}
+
+fn edge(target: BlockId, arguments: &[Value], more: &[Value]) -> Edge {
+    Edge { target, arguments: arguments.iter().chain(more).copied().collect() }
+}
+
+impl Function {
+    /// New values of the same kinds.
+    pub(super) fn values_like(&mut self, values: &[Value]) -> Values {
+        values.iter().map(|&value| self.new_value(self.kind(value))).collect()
+    }
+
+    fn append(&mut self, block: BlockId, op: Op, arguments: &[Value]) -> Value {
+        let instruction = self.new_instruction(op, arguments.into(), [SlotKind::Int], SiteId(0));
+        self.blocks[block.index()].body.push_mut(instruction).result()
+    }
+
+    /// `starts` become the outer loop's parameters. The blocks are left out of order.
+    pub(super) fn add_detour(&mut self, the_loop: &Loop, starts: &[Value], detour: Detour, lanes: usize) {
+        let (header, [gap, patience, wait]) = (the_loop.blocks[0].0, [(); 3].map(|()| self.new_value(SlotKind::Int)));
+        let [zero, one, minus_one, endless, good_run, tail] =
+            [0, 1, -1, i64::MAX, GOOD_RUN, lanes as i64].map(|number| self.int(number));
+        let with = |parameters: Values, more: &[Value]| Block {
+            parameters: parameters.into_iter().chain(more.iter().copied()).collect(),
+            ..Block::default()
+        };
+        let [entering, again] = [(); 2].map(|()| self.values_like(starts));
+        let outer = self.new_block(with(starts.into(), &[gap]));
+        let (plain, counting) =
+            (self.new_block(with(entering.clone(), &[patience])), self.new_block(with(again.clone(), &[])));
+        for &from in &the_loop.predecessors {
+            for edge in self.blocks[from.index()].exit.edges.iter_mut().filter(|edge| edge.target == header) {
+                edge.target = if from < header { outer } else { counting };
+                edge.arguments.extend((from < header).then_some(zero));
+            }
+        }
+        self.blocks[header.index()].parameters.push(wait);
+        self.blocks[plain.index()].exit = Exit::jump(edge(header, &entering, &[patience]));
+        let left = self.append(counting, Op::Binary(Binary::Add), &[wait, minus_one]);
+        self.blocks[counting.index()].exit =
+            branch(left, [edge(header, &again, &[left]), edge(outer, &again, &[patience])]);
+
+        let doubled = self.append(outer, Op::Binary(Binary::Add), &[gap, gap]);
+        let (longer, mut block) = (self.append(outer, Op::Binary(Binary::Add), &[doubled, one]), outer);
+        for step in detour.steps {
+            let (condition, patience) = match step {
+                Step::Do(instruction) => {
+                    self.blocks[block.index()].body.push(instruction);
+                    continue;
+                }
+                Step::Require(condition) => (condition, longer),
+                Step::RequireForGood(condition) => (condition, endless),
+            };
+            let next = self.new_block(Block::default());
+            self.blocks[block.index()].exit = branch(condition, [Edge::bare(next), edge(plain, starts, &[patience])]);
+            block = next;
+        }
+        let is_short = self.append(block, Op::Compare(Comparison::Less), &[detour.turns_done, good_run]);
+        let at_least_a_group = self.append(block, Op::Binary(Binary::Maximum), &[longer, tail]);
+        let patience = self.append(block, Op::Select, &[is_short, at_least_a_group, tail]);
+        self.blocks[block.index()].exit = Exit::jump(edge(plain, &detour.arguments, &[patience]));
+    }
+}
