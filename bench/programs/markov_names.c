@@ -1,90 +1,51 @@
 /* Invents place names from a Markov chain of letters, and counts the different ones. */
 #include <ctype.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+#include "../twins.h"
 #define NAMES 300000 /* size */
 
-typedef struct { char key[12]; int count; char *letters; } Entry;
-typedef struct { Entry *entries; unsigned mask; int len; } Table;
-
 static const char *SYLLABLES[] = { "an", "bel", "cor", "dun", "el", "fen", "gar", "holm", "ith", "mor", "nor", "os", "ram", "sten", "ul", "wick" };
-static Table followers, used;
-static volatile long long start_seed = 170171;
-static long long seed;
+static Table followers; /* each value is a place in the choices, from 1 */
+static LIST(Text) *choices[1024];
 
-static int roll(int n) {
-    seed = (seed * 16807) % 2147483647;
-    return (int)(seed % n);
-}
-
-static long long fold(long long h, long long v) {
-    return (h * 31 + v) % 1000000007;
-}
-
-static Entry *slot(const Table *table, const char *key) {
-    unsigned hash = 2166136261u;
-    for (const char *c = key; *c; c++) hash = (hash ^ (unsigned char)*c) * 16777619u;
-    while (table->entries[hash & table->mask].key[0] && strcmp(table->entries[hash & table->mask].key, key)) hash++;
-    return &table->entries[hash & table->mask];
-}
-
-static Entry *entry(Table *table, const char *key) {
-    if (table->len * 2u >= table->mask) {
-        Table grown = { NULL, table->mask ? table->mask * 2 + 1 : 63, table->len };
-        grown.entries = calloc(grown.mask + 1, sizeof(Entry));
-        for (unsigned i = 0; table->entries && i <= table->mask; i++)
-            if (table->entries[i].key[0]) *slot(&grown, table->entries[i].key) = table->entries[i];
-        free(table->entries);
-        *table = grown;
-    }
-    Entry *found = slot(table, key);
-    if (!found->key[0]) {
-        strcpy(found->key, key);
-        table->len++;
-    }
-    return found;
-}
-
-static void learn(const char *word) {
-    char padded[32];
-    int len = snprintf(padded, sizeof padded, "^^%s.", word);
-    for (int i = 0; i < len - 2; i++) {
-        Entry *choices = entry(&followers, (char[]){ padded[i], padded[i + 1], 0 });
-        choices->letters = realloc(choices->letters, choices->count + 1);
-        choices->letters[choices->count++] = padded[i + 2];
+static void learn(Text padded) {
+    for (int i = 0; i < padded.len - 2; i++) {
+        Entry *pair = table_entry(&followers, padded.items + i, 2);
+        if (!pair->value) choices[pair->value = followers.len] = calloc(1, sizeof **choices);
+        PUSH(*choices[pair->value], text_of(padded.items + i + 2, 1));
     }
 }
 
-static int invent(char *name) {
-    char pair[] = "^^";
-    int len = 0;
-    while (len < 9) {
-        const Entry *choices = slot(&followers, pair);
-        char letter = choices->letters[roll(choices->count)];
-        if (letter == '.') break;
-        name[len++] = letter;
-        pair[0] = pair[1];
-        pair[1] = letter;
+static Text invent(void) {
+    Text name = { 0 }, pair = text_of("^^", 2);
+    while (name.len < 9) {
+        Int place = table_find(&followers, pair.items, pair.len)->value;
+        Text letter = choices[place]->items[roll(choices[place]->len)];
+        if (letter.len == 1 && letter.items[0] == '.') break;
+        append(&name, letter.items, letter.len);
+        Text next = text_of(pair.items + 1, 1);
+        append(&next, letter.items, letter.len);
+        free(pair.items), pair = next;
     }
-    name[len] = 0;
-    name[0] = (char)toupper(name[0]);
-    return len;
+    free(pair.items);
+    name.items[0] = toupper(name.items[0]);
+    return name;
 }
 
 int main(void) {
-    seed = start_seed;
+    start_chance(170171);
+    followers = table_new();
     for (int i = 0; i < 400; i++) {
-        char word[16] = "";
-        for (int parts = 2 + roll(2); parts > 0; parts--) strcat(word, SYLLABLES[roll(16)]);
-        learn(word);
+        Text padded = text_of("^^", 2);
+        for (int parts = 2 + roll(2); parts > 0; parts--) append_string(&padded, SYLLABLES[roll(16)]);
+        append_string(&padded, ".");
+        learn(padded), free(padded.items);
     }
-    long long sum = 0;
+    Table used = table_new();
+    Int sum = 0;
     for (int i = 0; i < NAMES; i++) {
-        char name[12];
-        int len = invent(name);
-        sum = fold(sum, ++entry(&used, name)->count + name[0] + len);
+        Text name = invent();
+        sum = fold(sum, ++table_entry(&used, name.items, name.len)->value + name.items[0] + name.len);
+        free(name.items);
     }
-    printf("%d\n%lld\n", used.len, sum);
-    return 0;
+    printf("%zu\n%lld\n", used.len, sum);
 }

@@ -1,27 +1,15 @@
 /* Moving entities bucketed each frame in an open-addressed table keyed by cell, with a neighbour query for each. */
-#include <math.h>
-#include <stdio.h>
+#include "../twins.h"
 #define FRAMES 130 /* size */
 
 enum { COUNT = 2000, SLOT_BITS = 12, SLOTS = 1 << SLOT_BITS };
 #define WORLD 1200.0
 #define CELL_SIZE 32.0
-typedef struct Entity { double x, y, vx, vy; struct Entity *next; } Entity;
-typedef struct { int key; Entity *first, *last; } Bucket;
+typedef struct Entity { double x, y, vx, vy; } Entity;
+typedef struct { int key; LIST(int) ids; } Bucket;
 
 static Entity entities[COUNT];
 static Bucket buckets[SLOTS];
-static volatile long long start_seed = 5551212;
-static long long seed;
-
-static int roll(int n) {
-    seed = (seed * 16807) % 2147483647;
-    return (int)(seed % n);
-}
-
-static long long fold(long long h, long long v) {
-    return (h * 31 + v) % 1000000007;
-}
 
 static inline int cell_of(double v) { return (int)floor(v / CELL_SIZE); }
 
@@ -29,24 +17,19 @@ static inline int cell_key(int cx, int cy) { return cy * 65537 + cx; }
 
 static inline Bucket *lookup(int key) {
     unsigned i = (unsigned)key * 2654435769u >> (32 - SLOT_BITS);
-    while (buckets[i].first && buckets[i].key != key) i = (i + 1) % SLOTS;
+    while (buckets[i].ids.len && buckets[i].key != key) i = (i + 1) % SLOTS;
     return &buckets[i];
 }
 
 static int rebuild(void) {
     int occupied = 0;
-    for (int i = 0; i < SLOTS; i++) buckets[i].first = NULL;
+    for (int i = 0; i < SLOTS; i++) free(buckets[i].ids.items), buckets[i] = (Bucket){ 0 };
     for (Entity *e = entities; e < entities + COUNT; e++) {
         int key = cell_key(cell_of(e->x), cell_of(e->y));
         Bucket *b = lookup(key);
-        e->next = NULL;
-        if (b->first) {
-            b->last->next = e;
-            b->last = e;
-        } else {
-            *b = (Bucket){ key, e, e };
-            occupied++;
-        }
+        occupied += b->ids.len == 0;
+        b->key = key;
+        PUSH(b->ids, e - entities);
     }
     return occupied;
 }
@@ -54,11 +37,14 @@ static int rebuild(void) {
 static int query(double x, double y, double radius, Entity **found) {
     int n = 0, left = cell_of(x - radius), right = cell_of(x + radius), bottom = cell_of(y + radius);
     for (int cy = cell_of(y - radius); cy <= bottom; cy++)
-        for (int cx = left; cx <= right; cx++)
-            for (Entity *e = lookup(cell_key(cx, cy))->first; e; e = e->next) {
+        for (int cx = left; cx <= right; cx++) {
+            const Bucket *b = lookup(cell_key(cx, cy));
+            for (Int i = 0; i < b->ids.len; i++) {
+                Entity *e = &entities[b->ids.items[i]];
                 double dx = e->x - x, dy = e->y - y;
                 if (dx * dx + dy * dy < radius * radius) found[n++] = e;
             }
+        }
     return n;
 }
 
@@ -87,7 +73,7 @@ static void move(void) {
 }
 
 int main(void) {
-    seed = start_seed;
+    start_chance(5551212);
     for (Entity *e = entities; e < entities + COUNT; e++) {
         e->x = roll(12000) / 10.0;
         e->y = roll(12000) / 10.0;

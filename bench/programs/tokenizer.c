@@ -1,9 +1,5 @@
-/* Scans a generated script byte by byte into tokens, which point into the source,
- * with a hash table of keywords. */
-#include <stdbool.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+/* Scans a generated script byte by byte into tokens, each with a string on the heap, and a hash table of keywords. */
+#include "../twins.h"
 #define PASSES 190 /* size */
 
 enum { LINES = 2000, LONGEST_LINE = 512, SLOTS = 32 };
@@ -16,26 +12,15 @@ static const char *const words[] = { "if", "then", "else", "end", "while", "retu
 static const char *const symbols[] = { "=", "==", "<=", "+", "(", ")", ",", ">" };
 static Token keywords[SLOTS]; /* a free slot's kind is NAME */
 static char script[LINES * LONGEST_LINE];
-static volatile long long start_seed = 133731;
-static long long seed;
-
-static int roll(int n) {
-    seed = (seed * 16807) % 2147483647;
-    return (int)(seed % n);
-}
-
-static long long fold(long long h, long long v) {
-    return (h * 31 + v) % 1000000007;
-}
 
 static int generate(char *source) {
     char *p = source;
     for (int line = 0; line < LINES; line++) {
         for (int left = 3 + roll(8); left > 0; left--) {
             switch (roll(10)) {
-            case 0: p += sprintf(p, "%d ", roll(100000)); break;
+            case 0: p += sprintf(p, "%lld ", roll(100000)); break;
             case 1: p += sprintf(p, "\"the %s is here\" ", words[roll(12)]); break;
-            case 2: p += sprintf(p, "npc_%d ", roll(500)); break;
+            case 2: p += sprintf(p, "npc_%lld ", roll(500)); break;
             case 3:
             case 4: p += sprintf(p, "%s ", symbols[roll(8)]); break;
             default: p += sprintf(p, "%s ", words[roll(12)]);
@@ -66,7 +51,7 @@ static void push(Tokens *tokens, Kind kind, const char *start, const char *end, 
         tokens->items = realloc(tokens->items, tokens->capacity * sizeof(Token));
         if (!tokens->items) abort();
     }
-    tokens->items[tokens->count++] = (Token){ kind, line, (int)(end - start), start };
+    tokens->items[tokens->count++] = (Token){ kind, line, (int)(end - start), text_of(start, end - start).items };
 }
 
 /* The source ends with a line break, which stops every inner loop. */
@@ -99,7 +84,7 @@ static Tokens tokenize(const char *at, const char *end) {
 }
 
 int main(void) {
-    seed = start_seed;
+    start_chance(133731);
     for (Kind kind = IF; kind <= RETURN; kind++) {
         const char *text = words[kind - IF];
         int length = (int)strlen(text);
@@ -114,6 +99,7 @@ int main(void) {
             const Token *token = &tokens.items[i];
             if (token->kind == NAME) names++;
             sum = fold(sum, token->line + token->length + token->text[0]);
+            free((char *)token->text);
         }
         free(tokens.items);
     }
