@@ -131,6 +131,12 @@ impl<'a> Guard<'a> {
 
     /// What it is at the kernel's first turn.
     pub fn first(&mut self, linear: &Linear) -> Value {
+        // The float 0 must not be taken for the int.
+        if let [(value, _)] = linear.terms[..]
+            && self.function.kind(value) != SlotKind::Int
+        {
+            return value;
+        }
         let zero = self.function.int(0);
         let sum = linear.terms.iter().fold(zero, |sum, &(value, factor)| {
             let term = self.with(Binary::Multiply, value, factor);
