@@ -1,28 +1,38 @@
-"""Times libtcod's own calls on the maps of chasm-tilemap's example `timings`. It needs `tcod` from PyPI."""
+"""Times libtcod's own calls on the maps of searches.chasm, in microseconds. It needs `tcod` from PyPI."""
 
+import sys
 import time
+from collections.abc import Callable
 
 import numpy
 import tcod.constants
 import tcod.map
+from numpy.typing import NDArray
 from tcod.cffi import lib
 from tcod.path import _export
 
+SIDE = int(sys.argv[1])
+MIDDLE = SIDE // 2
+# What a straight and a diagonal step cost, for 4 ways and for 8.
+STEPS = ((1, 0), (5, 7))
 
-def scattered(side, sparseness):
+Cells = NDArray[numpy.uint8]
+
+
+def scattered(sparseness: int) -> Cells:
     seed, cells = 1, []
-    for _ in range(side * side):
+    for _ in range(SIDE * SIDE):
         seed = seed * 16807 % 2147483647
         cells.append(seed % sparseness != 0)
-    is_open = numpy.array(cells, dtype=numpy.uint8).reshape(side, side)
-    for corner in (0, side // 2 - 2, side - 5):
+    is_open = numpy.array(cells, dtype=numpy.uint8).reshape(SIDE, SIDE)
+    for corner in (0, MIDDLE - 2, SIDE - 5):
         is_open[corner : corner + 5, corner : corner + 5] = 1
     return is_open
 
 
-def best(runs, call, prepare=lambda: None):
+def best(call: Callable[[], object], prepare: Callable[[], None] = lambda: None) -> float:
     times = []
-    for _ in range(runs):
+    for _ in range(10):
         prepare()
         start = time.perf_counter()
         call()
@@ -30,27 +40,39 @@ def best(runs, call, prepare=lambda: None):
     return min(times) * 1e6
 
 
-def native_map(is_open):
-    map = tcod.map.Map(*is_open.shape)
-    map.walkable[:] = map.transparent[:] = is_open
-    return map
+def native_map(is_open: Cells) -> tcod.map.Map:
+    native = tcod.map.Map(SIDE, SIDE)
+    native.walkable[:] = native.transparent[:] = is_open
+    return native
 
 
-for side in (256, 1000):
-    is_open, middle = scattered(side, 5), side // 2
-    distances = numpy.empty((side, side), dtype=numpy.int32)
+def field(is_open: Cells, straight: int, diagonal: int) -> float:
+    distances = numpy.empty((SIDE, SIDE), dtype=numpy.int32)
 
-    def forget():
+    def forget() -> None:
         distances[:] = 2**31 - 1
-        distances[middle, middle] = 0
+        distances[MIDDLE, MIDDLE] = 0
 
-    arrays, map = (_export(distances), _export(is_open)), native_map(is_open)
-    for ways, straight, diagonal in (("Four", 1, 0), ("Eight", 5, 7)):
-        field = best(10, lambda: lib.dijkstra2d_basic(*arrays, straight, diagonal), forget)
-        finder = lib.TCOD_path_new_using_map(map.map_c, diagonal / straight)
-        path = best(10, lambda: lib.TCOD_path_compute(finder, 0, 0, side - 1, side - 1))
-        print(f"{side} {ways}: field {field:.0f}, path {path:.0f} us")
-    map, way = native_map(scattered(side, 100)), tcod.constants.FOV_SYMMETRIC_SHADOWCAST
-    for radius in (20, side):
-        sight = best(30, lambda: lib.TCOD_map_compute_fov(map.map_c, middle, middle, radius, True, way))
-        print(f"{side}: sight of {radius} {sight:.1f} us")
+    exported, costs = _export(distances), _export(is_open)
+    return best(lambda: lib.dijkstra2d_basic(exported, costs, straight, diagonal), forget)
+
+
+def path(native: tcod.map.Map, straight: int, diagonal: int) -> float:
+    finder = lib.TCOD_path_new_using_map(native.map_c, diagonal / straight)
+    return best(lambda: lib.TCOD_path_compute(finder, 0, 0, SIDE - 1, SIDE - 1))
+
+
+def sight(native: tcod.map.Map, radius: int) -> float:
+    way = tcod.constants.FOV_SYMMETRIC_SHADOWCAST
+    return best(lambda: lib.TCOD_map_compute_fov(native.map_c, MIDDLE, MIDDLE, radius, True, way))
+
+
+def main() -> None:
+    is_open = scattered(5)
+    walled, sparse = native_map(is_open), native_map(scattered(100))
+    fields = [field(is_open, *steps) for steps in STEPS]
+    paths = [path(walled, *steps) for steps in STEPS]
+    print("searches", *fields, *paths, sight(sparse, 20), sight(sparse, SIDE))
+
+
+main()

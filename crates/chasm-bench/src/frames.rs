@@ -37,7 +37,7 @@ fn tiles(bench: &Bench, table: &Table) -> Result<()> {
             chunks.build,
         ])
     })?;
-    table.target("Tiles: own time, against LÖVE's `tiles noraster` draw", [own, theirs], 0.25);
+    table.target("Tiles: own time, against LÖVE's `tiles noraster` draw", [own, theirs], 0.17);
     table.target("Tiles: a whole frame, against LÖVE's best mode", [whole, unbatched.min(batched)], 1.0);
     table.target("Tiles: making the map, against building LÖVE's chunks", [ready, built], 0.1);
     Ok(())
@@ -54,7 +54,7 @@ fn sprites(bench: &Bench, table: &Table) -> Result<()> {
             love(bench, &["spritebatch"])?.whole_frame,
         ])
     })?;
-    table.target("Sprites: own time, against LÖVE's `sprites noraster` update and draw", [own, theirs], 1.0 / 3.0);
+    table.target("Sprites: own time, against LÖVE's `sprites noraster` update and draw", [own, theirs], 0.11);
     table.target("Sprites: a whole frame, against LÖVE's best mode", [whole, unbatched.min(batched)], 1.0);
     Ok(())
 }

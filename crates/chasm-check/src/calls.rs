@@ -146,8 +146,8 @@ impl<'a> Checker<'a> {
                 Some(tree::Expression { kind: ExpressionKind::Atom(_), .. }) => false,
                 _ => this.settle(last, Want::Any) != Type::ATOM,
             };
-            let takes_function =
-                !prelude.is_empty() && site.arguments[1..].last_mut().is_some_and(|last| is_function(self, last));
+            let takes_function = self.takes_first(&prelude, &site.arguments[0])
+                && site.arguments[1..].last_mut().is_some_and(|last| is_function(self, last));
             if takes_function && name.text == "sort" {
                 let error = Diagnostic::new(Code::ArgumentCount, "`sort` takes no function", name.span, "called here");
                 return self.fail(error.help("write `sort_by`"));

@@ -76,12 +76,12 @@ fn the_painter_saves_a_road_and_loads_it_again() {
 
 #[test]
 fn the_digger_comes_home_through_its_own_tunnel() {
-    check("digger", "DIGGER\n");
+    check("digger", "5 gems, 13 cells from home\n");
 }
 
 #[test]
 fn the_skirmish_is_won() {
-    check("skirmish", "SKIRMISH\n");
+    check("skirmish", "You win, with 2 left\n");
 }
 
 #[test]

@@ -170,7 +170,8 @@ fn from_far_away_a_map_shows_its_average_colours() {
     let map = "tilemap_new(1024, 512, 2)";
     let columns = "m.set_tileset(load_texture(\"atlas.png\"), 1); for x in 0..1024 by 2 do m.fill(:terrain, x + 1, 0, 1, 512, 1) end";
     let draw = "clear(:black); camera2d_begin(0, 0, 0, 0, 0, 0.5); m.draw(); camera2d_end()";
-    let edit = "for y in 0..4 do m.set(:terrain, 0, y, 3) m.set(:terrain, 1, y, 3) end; m.fill_tint(2, 0, 2, 4, :red)";
+    let edit =
+        "for y in 0..4 do m.set(:terrain, 0, y, 3) m.set(:terrain, 1, y, 3) end; m.fill_tint(2, 0, 2, 4, 0xff0000ff)";
     let corner = |code: &str| {
         let rows = game_pixels(&with_atlas(), [512, 256], map, &format!("if time() < 0.09 do return end; {code}"));
         letters(vec![rows[0][..6].to_vec()])
@@ -182,7 +183,8 @@ fn from_far_away_a_map_shows_its_average_colours() {
 #[test]
 fn a_sorted_layer_hides_what_stands_behind_each_tile() {
     let wall = "m.set_tileset(load_texture(\"atlas.png\"), 1); m.fill(:terrain, 1); m.draw_layer_sorted(:terrain)";
-    let sprites = "set_depth(1.9); draw_rect(0, 0, 1, 4, :red); set_depth(2.1); draw_rect(1, 0, 1, 4, :blue)";
+    let sprites =
+        "set_depth(1.9); draw_rect(0, 0, 1, 4, 0xff0000ff); set_depth(2.1); draw_rect(1, 0, 1, 4, 0x0000ffff)";
     check_game(&with_atlas(), "tilemap_new(1, 2, 2)", &format!("{wall}; {sprites}"), "WB WB WW WW");
 }
 
@@ -198,6 +200,16 @@ fn smooth_tints_blend_between_cells() {
 }
 
 #[test]
+fn smooth_tints_have_no_step_round_one_dark_cell() {
+    let code = "m.fill(:terrain, 16); m.set_tint(1, 1, :black); m.set_smooth_tints(true); m.draw()";
+    let rows = game_pixels(&with_atlas(), [24, 24], "tilemap_new(3, 3, 8)", code);
+    for (x, y) in (1..24).flat_map(|x| (1..24).map(move |y| (x, y))) {
+        let steps = [rows[y - 1][x], rows[y][x - 1]].map(|other| other[0].abs_diff(rows[y][x][0]));
+        assert!(steps.iter().all(|&step| step < 10), "{steps:?} at {x}, {y}");
+    }
+}
+
+#[test]
 fn an_object_is_drawn_where_it_is_or_where_a_script_has_put_it() {
     let workspace = with_atlas();
     let objects =
@@ -209,16 +221,11 @@ fn an_object_is_drawn_where_it_is_or_where_a_script_has_put_it() {
 
 #[test]
 fn a_layers_blend_mode() {
-    let layers = row_of("3,3", "") + &row_of("4,0", r#"mode="multiply""#) + &row_of("0,4", r#"mode="add""#);
+    let layers = row_of("3,3", "") + &row_of("2,0", r#"mode="multiply""#) + &row_of("0,2", r#"mode="add""#);
     let workspace = with_atlas();
     workspace.write("map.tmx", tmx(TWO_CELLS, &layers));
-    assert_eq!(rendered(&workspace, &[]), "BBWW BBWW");
-    check_game(
-        &workspace,
-        "tilemap_load(\"map.tmx\")",
-        "m.set_tileset(load_texture(\"atlas.png\"), 1); m.animate(4, [4], 1); m.draw()",
-        "BBWW BBWW",
-    );
+    assert_eq!(rendered(&workspace, &[]), ".GWC BGCW");
+    check_game(&workspace, "tilemap_load(\"map.tmx\")", "m.draw()", ".GWC BGCW");
 }
 
 #[test]

@@ -48,8 +48,8 @@ pub fn paint_onto(image: &mut Image, draw_list: &DrawList, pages: &[Page]) {
             let limited = limited.next_if(|limited| limited.index == index);
             let is_textured = a.is_textured() || limited.is_some() || batch.picture.is_some();
             let texture = batch.page.filter(|_| is_textured).map(|page| &pages[page].image);
-            let is_simple =
-                is_ordinary && [b.color, c.color] == [a.color; 2] && limited.is_none_or(|one| one.is_smooth);
+            let has_one_color = [b.color, c.color, d.color] == [a.color; 3];
+            let is_simple = is_ordinary && has_one_color && limited.is_none_or(|one| one.is_smooth);
             let simple = Brush { texture, limits: limited.map(|quad| quad.limits.map(f64::from)), color: a.color };
             let (interpreter, density) = (interpreter.as_mut(), draw_list.density());
             let mut full = effects::Brush { batch: &batch, texture, limited, interpreter, density };
@@ -57,7 +57,7 @@ pub fn paint_onto(image: &mut Image, draw_list: &DrawList, pages: &[Page]) {
                 true => simple.paint(image, triangle, spans),
                 false => full.paint(image, triangle, spans),
             };
-            if let Some(bounds) = as_rectangle(quad) {
+            if let Some(bounds) = as_rectangle(quad).filter(|_| has_one_color) {
                 let Bounds { left, top, right, bottom } = bounds.within(clip);
                 paint([a, b, c], &mut (top as usize..bottom as usize).map(|row| (row, left as usize..right as usize)));
             } else {

@@ -1,5 +1,6 @@
 //! Tests that span several modules, most of them by looking at the picture.
 
+mod canvases;
 mod limits;
 mod shapes;
 mod sprites;

@@ -31,6 +31,8 @@ pub struct Font {
     glyphs: Glyphs,
     /// The line that was shaped last.
     line: Vec<Shaped>,
+    /// Room for text that was not UTF-8.
+    mended: String,
 }
 
 #[derive(Clone, Copy)]
@@ -68,7 +70,23 @@ impl Ruler {
 
 impl Font {
     fn new(faces: Vec<Rc<Face>>) -> Font {
-        Font { shaper: Shaper::new(faces), glyphs: Glyphs::default(), line: Vec::new() }
+        Font { shaper: Shaper::new(faces), glyphs: Glyphs::default(), line: Vec::new(), mended: String::new() }
+    }
+
+    /// Does a job on [`as_text`] of some bytes, without allocating in a warm frame.
+    fn with_text<T>(&mut self, bytes: &[u8], job: impl FnOnce(&mut Font, &str) -> T) -> T {
+        if let Ok(text) = str::from_utf8(bytes) {
+            return job(self, text);
+        }
+        let mut mended = std::mem::take(&mut self.mended);
+        mended.clear();
+        for chunk in bytes.utf8_chunks() {
+            mended.push_str(chunk.valid());
+            mended.extend((!chunk.invalid().is_empty()).then_some(char::REPLACEMENT_CHARACTER));
+        }
+        let result = job(self, &mended);
+        self.mended = mended;
+        result
     }
 
     fn ruler(&self, size: f64) -> Option<Ruler> {
@@ -88,7 +106,9 @@ impl Font {
 
     /// The width of the widest line.
     pub fn measure(&mut self, text: &[u8], style: Style) -> f64 {
-        lines(&as_text(text)).map(|line| self.line_width(line, None, style)).fold(0.0, f64::max)
+        self.with_text(text, |font, text| {
+            lines(text).map(|line| font.line_width(line, None, style)).fold(0.0, f64::max)
+        })
     }
 
     fn line_width(&mut self, line: &str, is_leftward: Option<bool>, style: Style) -> f64 {
@@ -102,9 +122,11 @@ impl Font {
     pub fn draw(&mut self, pen: &mut Pen, text: &[u8]) -> Result<(), Stop> {
         let Some(ruler) = self.ruler(pen.style.size) else { return Ok(()) };
         let [height, gap] = self.line_heights(ruler);
-        (0..).zip(lines(&as_text(text))).try_for_each(|(row, line): (u32, _)| {
-            self.shaper.shape(line, None, &mut self.line);
-            self.draw_line(pen, ruler, [0.0, f64::from(row) * (height + gap)], usize::MAX)
+        self.with_text(text, |font, text| {
+            (0..).zip(lines(text)).try_for_each(|(row, line): (u32, _)| {
+                font.shaper.shape(line, None, &mut font.line);
+                font.draw_line(pen, ruler, [0.0, f64::from(row) * (height + gap)], usize::MAX)
+            })
         })
     }
 

@@ -93,7 +93,9 @@ impl Checker<'_> {
         else {
             return;
         };
-        if self.diagnostics.iter().any(|diagnostic| diagnostic.severity() == Severity::Error) {
+        // A host without a canvas is an error too, but that goes unsaid while an import is missing.
+        let has_errors = self.diagnostics.iter().any(|diagnostic| diagnostic.severity() == Severity::Error);
+        if has_errors || !self.overloads.contains_key("_shader_program") {
             return;
         }
         let (ty, samplers, modules) = (setter.locals[0].ty, named("sample"), self.modules);

@@ -156,8 +156,8 @@ fn a_warm_frame_does_not_allocate() {
     let mut frame = |milliseconds| {
         recorder.drawn.clear();
         map.animate(1, [2, 3].into_iter(), 0.1);
-        map.fill_tint(CellRange::new([0, 0], [9, 9]), WHITE);
-        map.fill_tint(CellRange::new([0, 0], [2, 2]), [9; 4]);
+        map.fill_tint(CellRange::new([0, 0], [9, 9]), WHITE).unwrap();
+        map.fill_tint(CellRange::new([0, 0], [2, 2]), [9; 4]).unwrap();
         let view = View { milliseconds, ..view_of(Area::new([0.0; 2], [200.0; 2])) };
         (0..3).for_each(|layer| map.draw_layer(layer, view, &mut recorder).unwrap());
     };
@@ -168,9 +168,9 @@ fn a_warm_frame_does_not_allocate() {
 #[test]
 fn tints_take_no_memory_until_one_is_set() {
     let mut map = filled(100, Orientation::Orthogonal);
-    map.fill_tint(CellRange::new([0, 0], [100, 100]), WHITE);
+    map.fill_tint(CellRange::new([0, 0], [100, 100]), WHITE).unwrap();
     assert_eq!(map.look.memory(), 0);
-    map.fill_tint(CellRange::new([5, 5], [1, 1]), [1, 2, 3, 4]);
+    map.fill_tint(CellRange::new([5, 5], [1, 1]), [1, 2, 3, 4]).unwrap();
     assert_eq!((map.tint(5, 5), map.tint(6, 5), map.look.memory()), ([1, 2, 3, 4], WHITE, 40_000));
 }
 

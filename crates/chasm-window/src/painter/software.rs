@@ -27,11 +27,11 @@ pub fn first_piece(quads: &[Quad]) -> (usize, Shading) {
     (quads.len(), Shading::Tinted)
 }
 
-fn simplest_shading([vertex, ..]: &Quad) -> Shading {
-    match vertex.color {
-        _ if !vertex.is_textured() => Shading::Plain,
-        [255, 255, 255, 255] => Shading::Untinted,
-        _ => Shading::Tinted,
+fn simplest_shading(quad: &Quad) -> Shading {
+    match quad[0].is_textured() {
+        false => Shading::Plain,
+        true if quad.iter().all(|vertex| vertex.color == [255; 4]) => Shading::Untinted,
+        true => Shading::Tinted,
     }
 }
 

@@ -59,7 +59,8 @@ impl Walker<'_> {
             if left.is_nan() || left <= 0.0 || !start[1 - axis].is_finite() {
                 return false;
             }
-            was_grounded = keeps_to_ground && guide.is_some_and(|guide| guide.face.normal[1] < 0.0);
+            // A piece's side may lean out under the box and spoil the step down, which is then tried again further on.
+            was_grounded = keeps_to_ground && guide.map_or(was_grounded, |guide| guide.face.normal[1] < 0.0);
             let (slope, length) = guide.map_or((0.0, left), |guide| (guide.slope, guide.length.min(left)));
             let mut by = unit(axis, sign);
             by[1 - axis] = slope;
