@@ -73,6 +73,67 @@ fn commands_look_into_the_session() {
 }
 
 #[test]
+fn the_last_value_stays_and_floats_have_all_their_digits() {
+    let input = "0.1 + 0.2\n[_, 2.0, 1e300]\nx = _\n_ = 5\nfor _ in 0..2 do end\n[1][2]\n_.len\nf = fn() -> _ + 1 end\n\
+        \"a\"\nf()\n:vars\nprint(1.0 / 3.0)";
+    let values = "0.30000000000000004\n[0.30000000000000004, 2, 1e300]\n3\n\"a\"\n4\n";
+    let variables = "x :: []float = [0.30000000000000004, 2, 1e300]\nf :: fn() -> int = fn\n";
+    assert_eq!(piped(&Workspace::new(), &[], input).stdout, format!("{values}{variables}0.333333\n"));
+}
+
+#[test]
+fn a_question_mark_describes_and_two_show_the_source() {
+    let workspace =
+        Workspace::with_main("\n# How far.\n@reach = 2\n\n# Twice.\ndef two(n :: int) :: int do\n  n * 2\nend\n");
+    let cases = [
+        ("two?", "def two(n :: int) :: int\nTwice.\n"),
+        ("?@reach", "@reach :: int = 2  # script\nHow far.\n"),
+        ("defstruct P do x :: int end  p = P{}\np?\np.x?", "p :: P = P{x: 0}\np.x :: int\n"),
+        ("two??", "# main.chasm:6\n# Twice.\ndef two(n :: int) :: int do\n  n * 2\nend\n"),
+        ("x = 1  def two(n :: int) :: int do 0 end\n:source two", "# <line 1>\ndef two(n :: int) :: int do 0 end\n"),
+        (":source @reach", "# main.chasm:3\n# How far.\n@reach = 2\n"),
+        ("x :: ?int = nil\nx ??\n4", "4\n"),
+    ];
+    for (input, answer) in cases {
+        assert_answers(&workspace, &["repl", "main.chasm"], input, answer);
+    }
+    let finished = piped(&workspace, &[], "sqrt?\n:source inv_lerp\n:source sqrt\nsqrtt??");
+    assert!(finished.stdout.contains("The square root") && finished.stdout.contains("def inv_lerp("), "{finished:?}");
+    assert!(finished.stderr.contains("no source") && finished.stderr.contains("did you mean"), "{finished:?}");
+}
+
+#[test]
+fn the_history_is_listed_and_saved_as_a_script_that_runs() {
+    let workspace = Workspace::with_main("def base() :: int do 40 end");
+    workspace.write("out/notes.txt", "mine");
+    let input = ":load main.chasm\ndef f() :: int do oops end\ndef f() :: int do 1 end\n\
+        def f(n :: int) :: int do n end\ndef f() :: int do\n  2\nend\nx = base()  x + f()\n_ * f(2)\n[1][x]\n\
+        :history 3\n:save out/kept.chasm\n\"more\"\n:save out/kept.chasm\n:save out/notes.txt\n";
+    let finished = piped(&workspace, &[], input);
+    assert_eq!(finished.stdout, "42\n84\n   6  x = base()  x + f()\n   7  _ * f(2)\n   8  [1][x]\n\"more\"\n");
+    assert!(finished.stderr.contains("holds something else") && !finished.stderr.contains("Note"), "{finished:?}");
+    assert_eq!(workspace.succeed(&["run", "out/kept.chasm"]), "42\n84\nmore\n");
+    assert_eq!(workspace.read("out/notes.txt"), "mine");
+    let finished = piped(&workspace, &[], "x = 1\nx = \"a\"\n:save retyped.chasm");
+    assert!(finished.stderr.contains("as a file it has errors"), "{finished:?}");
+}
+
+#[test]
+fn any_part_of_a_tilemap_is_shown() {
+    let workspace = Workspace::new();
+    let input = "ms = [tilemap_new(200, 100, 8)]  ms[0].set(:terrain, 199, 98, 1234)  ms[0].set(:background, 0, 0, 1)\n\
+        :map ms[0] 198 98\n:map ms[0] :background 0 0 2 1";
+    let expected = "Tilemap(200 x 100)\nbackground: no tiles there\nterrain:\n        198  199\n  98 |    . 1234\n  99 |    .    .\n\
+        Tilemap(200 x 100)\nbackground:\n      0 1\n  0 | 1 .\n";
+    assert_answers(&workspace, &[], input, expected);
+    let errors =
+        piped(&workspace, &[], "m = tilemap_new(2, 2, 8)\n:map m :sky\n:map 1\n:map m 1\n:map m 0 0 501 1").stderr;
+    for part in ["no layer \"sky\"", "`1` is not a tilemap", "write it as", "1 to 500"] {
+        assert!(errors.contains(part), "{part}\n{errors}");
+    }
+}
+
+#[test]
 fn a_game_is_loaded_ticked_and_pictured_without_a_display() {
     let workspace = Workspace::new();
     workspace.write("my game/main.chasm", format!("@map = tilemap_load(\"level.csv\")\n{GAME}"));

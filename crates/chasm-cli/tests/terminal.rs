@@ -108,8 +108,8 @@ fn blocks_pastes_colours_and_history() {
     terminal.press("def twice(n :: int) :: int do\r", "do\n  ...>");
     let color = |column| terminal.parser.lock().screen().cell(1, column).unwrap().fgcolor();
     assert_eq!([color(7), color(11)], [vt100::Color::Idx(5), vt100::Color::Default]);
-    terminal.press("n * 2\r", "n * 2\n  ...>");
-    terminal.enter("end", "");
+    terminal.press("n * 2\r", "  ...>   n * 2\n  ...>");
+    terminal.press("end\r", "  ...> end\nchasm>");
     terminal.enter("twice(21)", "42\n");
     terminal.press("\x1b[200~a = 1\nb = 2\n\ta + b\x1b[201~", "a + b");
     terminal.press("\r", "a + b\n3\nchasm>");
@@ -118,6 +118,9 @@ fn blocks_pastes_colours_and_history() {
 
     let terminal = Terminal::open(&workspace, &["repl"]);
     terminal.press("\x1b[A", "chasm> \"from before\"");
+    terminal.press("\x03", "\nchasm>");
+    terminal.press("\x12twice(2", "twice(21)");
+    terminal.press("\r", "\nchasm> twice(21)");
     terminal.press("\x03", "\nchasm>");
     terminal.leave(":quit\r");
 }
@@ -134,6 +137,26 @@ fn tab_completes_names_fields_methods_and_commands() {
         terminal.press("\t", completed);
         terminal.press("\x03", "\nchasm>");
     }
+}
+
+#[test]
+fn tab_completes_paths_and_a_call_shows_its_signature() {
+    let workspace = Workspace::new();
+    workspace.write("my game/main.chasm", "def hurt(by :: int, why :: string) do end");
+    workspace.write("my game/art/hero.png", "");
+    let terminal = Terminal::open(&workspace, &["repl", "my game"]);
+    let cases = [
+        (":load my", ":load my game/"),
+        (":load my game/m", ":load my game/main.chasm"),
+        ("x = \"art/h", "x = \"art/hero.png"),
+        ("import \"my game/m", "import \"my game/main"),
+        ("hurt(", "hurt(\nhurt(by :: int, why :: string)"),
+    ];
+    for (typed, completed) in cases {
+        terminal.press(&format!("{typed}\t"), completed);
+        terminal.press("\x03", "\nchasm>");
+    }
+    terminal.press("hurt(1, \"\")\r", "chasm> hurt(1, \"\")\nchasm>");
 }
 
 #[test]

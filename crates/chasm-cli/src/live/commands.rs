@@ -5,7 +5,11 @@ pub enum Action {
     Help,
     Type,
     Doc,
+    Source,
     Vars,
+    Map,
+    History,
+    Save,
     Dis,
     Time,
     Load,
@@ -37,8 +41,12 @@ const fn command(action: Action, name: &'static str, argument: &'static str, sum
 pub const COMMANDS: &[Command] = &[
     command(Action::Help, ":help", "", "List the commands"),
     command(Action::Type, ":type", CODE, "Show an expression's type, without running it"),
-    command(Action::Doc, ":doc", "NAME", "Describe a function, a type or a standard module"),
+    command(Action::Doc, ":doc", "NAME", "Describe a name or a standard module; so does `NAME?`"),
+    command(Action::Source, ":source", "NAME", "Show a definition as it is written; so does `NAME??`"),
     command(Action::Vars, ":vars", "", "List the variables and attributes"),
+    command(Action::Map, ":map", "MAP [LAYER] [X Y [W H]]", "Show the tile ids in a part of a tilemap"),
+    command(Action::History, ":history", "[N]", "List this session's entries, or the last N"),
+    command(Action::Save, ":save", "FILE", "Write the code that has run as a script"),
     command(Action::Dis, ":dis", CODE, "Show the bytecode of a function, or of other code"),
     command(Action::Time, ":time", CODE, "Run code, and show how long that took"),
     command(Action::Load, ":load", "FILE", "Run a file's definitions and top-level statements"),
@@ -58,9 +66,21 @@ const SHORT_NAMES: [(&str, &str); 4] = [(":h", ":help"), (":t", ":type"), (":q",
 /// The command that an entry starts with, and the rest. Any other atom starts code.
 pub fn parse(entry: &str) -> Option<(&'static Command, &str)> {
     let entry = entry.trim();
-    let (word, rest) = entry.split_once(char::is_whitespace).unwrap_or((entry, ""));
+    let (word, rest) = question(entry).or(entry.split_once(char::is_whitespace)).unwrap_or((entry, ""));
     let name = SHORT_NAMES.iter().find(|short| short.0 == word).map_or(word, |short| short.1);
     COMMANDS.iter().find(|command| command.name == name).map(|command| (command, rest.trim()))
+}
+
+/// The command and the name that `name?`, `?name` or `name??` stands for.
+fn question(entry: &str) -> Option<(&'static str, &str)> {
+    let name = entry.trim_matches('?');
+    let is_name = name.chars().all(|character| character.is_alphanumeric() || "_@.".contains(character));
+    match (entry.len() - name.len(), name) {
+        (1, "") => Some((":help", "")),
+        (1, _) if is_name => Some((":doc", name)),
+        (2, _) if is_name => Some((":source", name)),
+        _ => None,
+    }
 }
 
 /// Such an entry ends with its line, whatever it holds.
@@ -69,9 +89,10 @@ pub fn takes_no_code(entry: &str) -> bool {
 }
 
 pub fn help() -> String {
-    let line = |command: &Command| format!("{:<20}{}\n", command.usage(), command.summary);
+    let line = |command: &Command| format!("{:<30}{}\n", command.usage(), command.summary);
     COMMANDS.iter().map(line).collect::<String>()
-        + "\nAnything else is Chasm code. Tab completes, Ctrl-R searches the history, and Ctrl-C stops what is running."
+        + "\nAnything else is Chasm code, in which `_` is the last value.\n\
+           Tab completes, Ctrl-R searches the history, and Ctrl-C stops what is running."
 }
 
 impl Command {

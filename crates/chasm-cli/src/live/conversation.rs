@@ -11,8 +11,9 @@ use chasm_game::{Failure, Flow, Script, game_loop};
 use super::commands::{self, Action, Command};
 use super::inbox::Question;
 use super::living::Living;
+use super::map_view::View;
 use super::stage::{Stage, Troubles};
-use super::{editor, is_interactive, pipe};
+use super::{completion, is_interactive, pipe};
 use crate::color;
 use crate::home::Home;
 
@@ -22,7 +23,11 @@ const BRIEF: usize = 60;
 impl Stage<Session> {
     pub fn answer(&mut self, question: Question) -> Result<(), Stopped> {
         match question {
-            Question::Completions(text, cursor, answer) => _ = answer.send(editor::suggest(&self.code, &text, cursor)),
+            Question::Completions(text, cursor, answer) => {
+                let assets = self.game().canvas.assets.locate(b"");
+                _ = answer.send(completion::suggest(&self.code, &assets, &text, cursor));
+            }
+            Question::Signature(text, answer) => _ = answer.send(completion::signature(&self.code, &text)),
             Question::Entry(entry, answer) => {
                 self.surroundings.inbox.set_in_entry(true);
                 self.enter(entry.trim_end())?;
@@ -47,6 +52,9 @@ impl Stage<Session> {
             None if entry.is_empty() => Ok(()),
             None => self.evaluate(entry),
         };
+        if !entry.is_empty() {
+            self.history.add_entry(entry);
+        }
         let is_lone_atom = is_interactive() && !entry.contains(char::is_whitespace);
         let may_be_misspelt = command.is_none() && entry.starts_with(':') && (outcome.is_err() || is_lone_atom);
         if let Err(error) = outcome {
@@ -61,6 +69,7 @@ impl Stage<Session> {
     fn evaluate(&mut self, code: &str) -> Result<(), Error> {
         let evaluated = self.code.evaluate(code)?;
         self.surroundings.terminal.tell(&evaluated.remarks.render(color()));
+        self.history.add_code(code, evaluated.value.is_some());
         evaluated.value.inspect(|value| self.print(value));
         Ok(())
     }
@@ -75,7 +84,14 @@ impl Stage<Session> {
         match command.action {
             Action::Help => self.print(&commands::help()),
             Action::Type => self.print(&self.code.type_of(argument)?),
-            Action::Doc => self.print(&self.describe(argument)?),
+            Action::Doc => self.describe(argument)?,
+            Action::Source => self.print(&self.source(argument)?),
+            Action::Map => self.show_map(&View::parse(argument).ok_or_else(misuse)?)?,
+            Action::History => {
+                let listing = self.history.listing(if argument.is_empty() { usize::MAX } else { count()? as usize });
+                listing.lines().for_each(|line| self.print(line));
+            }
+            Action::Save => self.save(path)?,
             Action::Vars => self.code.variables().iter().try_for_each(|variable| self.print_variable(variable))?,
             Action::Dis => self.print(self.code.disassemble(argument)?.trim_end()),
             Action::Time => {
@@ -121,10 +137,52 @@ impl Stage<Session> {
         Ok(())
     }
 
-    fn describe(&self, name: &str) -> Result<String, Error> {
-        let own = self.code.describe(name).map(|own| Ok(format!("{}\n{}", own.signature, own.documentation)));
-        let text = own.unwrap_or_else(|| crate::doc::reference().describe(name)).map_err(Error::Refused)?;
-        Ok(text.trim_end().into())
+    fn describe(&mut self, name: &str) -> Result<(), Error> {
+        let own = self.code.describe(name);
+        if let Some(variable) = self.code.variables().iter().find(|variable| variable.name == name) {
+            self.print_variable(variable)?;
+            own.iter().flat_map(|own| own.documentation.lines()).for_each(|line| self.print(line));
+            return Ok(());
+        }
+        // A field, or `_`.
+        let is_value = name == "_" || name.contains('.');
+        let value = self.code.type_of(name).ok().filter(|_| is_value).map(|ty| format!("{name} :: {ty}"));
+        let own = own.map(|own| format!("{}\n{}", own.signature, own.documentation)).or(value);
+        let text = own.map_or_else(|| crate::doc::reference().describe(name), Ok).map_err(Error::Refused)?;
+        self.print(text.trim_end());
+        Ok(())
+    }
+
+    fn source(&self, name: &str) -> Result<String, Error> {
+        self.code.source(name).ok_or_else(|| match crate::doc::reference().describe(name) {
+            Ok(_) => Error::Refused(format!("`{name}` has no source in Chasm; `{name}?` describes it")),
+            Err(unknown) => Error::Refused(unknown),
+        })
+    }
+
+    fn show_map(&mut self, view: &View) -> Result<(), Error> {
+        let has_value = self.code.evaluate(view.code)?.value.is_some();
+        let map = self.code.last_object().filter(|_| has_value);
+        let shown = map.map_or_else(|| Err(format!("`{}` is not a tilemap", view.code)), |map| view.show(map));
+        self.print(&shown.map_err(Error::Refused)?);
+        Ok(())
+    }
+
+    fn save(&mut self, path: &Path) -> Result<(), Error> {
+        self.history.save(path, self.surroundings.file.as_deref()).map_err(Error::Refused)?;
+        if is_interactive() {
+            self.surroundings.terminal.tell(&format!("Saved {}\n", path.display()));
+        }
+        // A session allows what a file does not, such as giving a variable another type.
+        let sources = chasm_platform::files::is_file(path).then(|| super::living::read(path)).transpose()?;
+        let report = sources.map(|sources| chasm::check(sources, &self.surroundings.options));
+        if report.is_some_and(|report| report.has_errors()) {
+            let path = path.display();
+            self.surroundings
+                .terminal
+                .tell(&format!("Note: as a file it has errors, which `chasm check {path}` shows\n"));
+        }
+        Ok(())
     }
 
     fn load(&mut self, file: &Path) -> Result<(), Error> {
@@ -133,7 +191,11 @@ impl Stage<Session> {
             let assets = self.surroundings.assets_beside(file);
             self.game().set_assets(assets);
         }
+        let is_new = self.code.sources().paths().all(|loaded| loaded != file);
         let remarks = self.code.load(file)?;
+        if is_new {
+            self.history.add_load(file);
+        }
         self.surroundings.terminal.tell(&remarks.render(color()));
         if self.code.instance().program().is_game() {
             self.initialise()?;
@@ -151,6 +213,7 @@ impl Stage<Session> {
             self.code = fresh;
         }
         (self.has_initialised, self.troubles) = (false, Troubles::default());
+        self.history.forget_code();
         self.awaits_start = self.surroundings.file.is_some();
         Ok(self.start()?)
     }

@@ -6,24 +6,22 @@ use std::sync::{Arc, mpsc};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
-use chasm::Session;
-use chasm::assist::Completions;
 use chasm_syntax::Draft;
 use reedline::{
     ColumnarMenu, CompletionResult, Emacs, FileBackedHistory, KeyCode, KeyModifiers, MenuBuilder, PromptEditMode,
     PromptHistorySearch, Reedline, ReedlineEvent, ReedlineMenu, Signal, Span, Suggestion, ValidationResult,
 };
 
-use super::commands::{self, COMMANDS};
 use super::highlighting::Highlighter;
 use super::inbox::{Question, Request, Sender};
 use super::terminal::Terminal;
+use super::{commands, indentation};
 use crate::color;
 
 const HISTORY_ENTRIES: usize = 2000;
 const MENU: &str = "completions";
-/// Descriptions take a row each, so a longer menu goes without.
-const MOST_DESCRIBED: usize = 12;
+/// A key cannot look at the text, but a menu can, and its only choice is taken unseen. This one indents a line.
+const INDENTER: &str = "indenter";
 /// How often a game's output is put above the prompt.
 const POLL: Duration = Duration::from_millis(30);
 /// How long a key waits for a frame to end.
@@ -86,6 +84,16 @@ fn line_editor(sender: &Sender, terminal: &Terminal) -> Reedline {
     let complete = ReedlineEvent::UntilFound(vec![ReedlineEvent::Menu(MENU.into()), ReedlineEvent::MenuNext]);
     keys.add_binding(KeyModifiers::NONE, KeyCode::Tab, complete);
     keys.add_binding(KeyModifiers::SHIFT, KeyCode::BackTab, ReedlineEvent::MenuPrevious);
+    let indented = |event| {
+        let indent = || ReedlineEvent::Menu(INDENTER.into());
+        ReedlineEvent::Multiple(vec![indent(), event, indent()])
+    };
+    // A search of the history takes only a plain Enter.
+    let enter = ReedlineEvent::UntilFound(vec![indented(ReedlineEvent::Enter), ReedlineEvent::Enter]);
+    keys.add_binding(KeyModifiers::NONE, KeyCode::Enter, enter);
+    let new_line = ReedlineEvent::Edit(vec![reedline::EditCommand::InsertNewline]);
+    keys.add_binding(KeyModifiers::ALT, KeyCode::Enter, indented(new_line));
+    let indenter = Box::new(ColumnarMenu::default().with_name(INDENTER).with_marker(PROMPT));
     let file = chasm_game::data_folder().map(|folder| folder.join("history"));
     let history = file.and_then(|file| FileBackedHistory::with_file(HISTORY_ENTRIES, file).ok());
     Reedline::create()
@@ -94,6 +102,8 @@ fn line_editor(sender: &Sender, terminal: &Terminal) -> Reedline {
         .with_validator(Box::new(Validator))
         .with_completer(Box::new(Completer(sender.clone())))
         .with_menu(ReedlineMenu::EngineCompleter(Box::new(ColumnarMenu::default().with_name(MENU).with_marker(PROMPT))))
+        .with_menu(ReedlineMenu::WithCompleter { menu: indenter, completer: Box::new(Indenter) })
+        .with_status_line(Box::new(Signature { sender: sender.clone(), asked: String::new(), answer: String::new() }))
         .with_quick_completions(true)
         .with_partial_completions(true)
         .with_edit_mode(Box::new(Emacs::new(keys)))
@@ -103,26 +113,37 @@ fn line_editor(sender: &Sender, terminal: &Terminal) -> Reedline {
         .use_bracketed_paste(true)
 }
 
-/// For the thread that has the session.
-pub fn suggest(session: &Session, text: &str, cursor: usize) -> Vec<Suggestion> {
-    let suggestion = |value: &str, description: &str, start: usize| Suggestion {
-        value: value.into(),
-        description: (!description.is_empty()).then(|| description.into()),
-        span: Span::new(start, cursor),
-        ..Suggestion::default()
-    };
-    let before = &text[..cursor];
-    if before.rsplit('\n').next().is_some_and(|line| line.trim().is_empty()) {
-        return vec![suggestion("  ", "", cursor)];
+struct Indenter;
+
+impl reedline::Completer for Indenter {
+    fn complete(&mut self, text: &str, cursor: usize) -> CompletionResult {
+        let (margin, spaces) = indentation::of_last_line(&text[..cursor]).unwrap_or((cursor..cursor, 0));
+        let value = " ".repeat(spaces) + &text[margin.end..cursor];
+        CompletionResult::fresh(vec![Suggestion { value, span: Span::new(margin.start, cursor), ..Default::default() }])
     }
-    if before.starts_with(':') && !before.contains(char::is_whitespace) {
-        let matching = COMMANDS.iter().filter(|command| command.name.starts_with(before));
-        return matching.map(|command| suggestion(command.name, command.summary, 0)).collect();
+}
+
+/// Shows the call that the cursor is in, under the entry.
+struct Signature {
+    sender: Sender,
+    asked: String,
+    answer: String,
+}
+
+impl reedline::StatusLine for Signature {
+    fn status(&mut self, entry: &str, cursor: usize, _: u16, _: bool) -> String {
+        // The game waits while this is worked out, so that is done only once for each argument.
+        let before = &entry[..entry[..cursor].rfind(['(', ',', ')']).map_or(0, |last| last + 1)];
+        if self.asked != before {
+            let (answer, answered) = mpsc::channel();
+            if before.matches('(').count() > before.matches(')').count() {
+                self.sender.send(Request::Question(Question::Signature(before.into(), answer.clone())));
+            }
+            drop(answer);
+            (self.asked, self.answer) = (before.into(), answered.recv_timeout(PATIENCE).unwrap_or_default());
+        }
+        self.answer.clone()
     }
-    let code = commands::parse(before).map_or(0, |(_, argument)| before.trim_end().len() - argument.len());
-    let Completions { range, candidates, .. } = session.complete(&text[code..], cursor - code);
-    let detail = |detail| if candidates.len() <= MOST_DESCRIBED { detail } else { "" };
-    candidates.iter().map(|one| suggestion(&one.name, detail(&one.detail), code + range.start)).collect()
 }
 
 struct Completer(Sender);

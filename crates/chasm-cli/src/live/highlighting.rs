@@ -17,7 +17,7 @@ impl reedline::Highlighter for Highlighter {
                 done = end;
             }
         };
-        if let Some((_, argument)) = commands::parse(entry) {
+        if let Some((_, argument)) = commands::parse(entry).filter(|_| entry.trim_start().starts_with(':')) {
             paint_until(entry.trim_end().len() - argument.len(), Style::new().bold());
         }
         if commands::takes_no_code(entry) {

@@ -22,6 +22,8 @@ pub enum Question {
     Entry(String, mpsc::Sender<()>),
     /// What could stand before this place in the text.
     Completions(String, usize, mpsc::Sender<Vec<reedline::Suggestion>>),
+    /// The forms of the call that the text ends in.
+    Signature(String, mpsc::Sender<String>),
 }
 
 pub struct Inbox {

@@ -3,11 +3,15 @@
 //! The script runs on the main thread, in a [`Stage`]. Other threads wait for keys and for files, and send it requests.
 
 mod commands;
+mod completion;
 mod conversation;
 mod editor;
 mod highlighting;
+mod history;
 mod inbox;
+mod indentation;
 mod living;
+mod map_view;
 mod pipe;
 mod stage;
 mod surroundings;

@@ -7,6 +7,7 @@ use chasm::{Error, Instance, Keep, Reason, Stopped};
 use chasm_game::{Flow, Game, Script, game_loop};
 use chasm_player::stats_lines;
 
+use super::history::History;
 use super::inbox::Request;
 use super::living::{Living, read};
 use super::surroundings::Surroundings;
@@ -16,6 +17,7 @@ pub struct Stage<Code> {
     pub code: Code,
     pub surroundings: Surroundings,
     pub troubles: Troubles,
+    pub history: History,
     /// Whether there is a main file that has not yet got through its start.
     pub awaits_start: bool,
     pub has_initialised: bool,
@@ -50,6 +52,7 @@ impl<Code: Living> Stage<Code> {
         Ok(Stage {
             code,
             troubles: Troubles::default(),
+            history: History::default(),
             awaits_start: surroundings.file.is_some(),
             has_initialised: false,
             is_paused: !surroundings.is_game,

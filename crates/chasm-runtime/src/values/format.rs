@@ -22,10 +22,12 @@ pub enum Step {
 struct Limits {
     elements: usize,
     bytes: usize,
+    /// Whether a float has all the digits that tell it from others.
+    is_exact: bool,
 }
 
-const WHOLE: Limits = Limits { elements: usize::MAX, bytes: usize::MAX };
-const BRIEF: Limits = Limits { elements: 100, bytes: 2000 };
+const WHOLE: Limits = Limits { elements: usize::MAX, bytes: usize::MAX, is_exact: false };
+const BRIEF: Limits = Limits { elements: 100, bytes: 2000, is_exact: true };
 
 /// Where a value's slots are.
 #[derive(Clone, Copy)]
@@ -61,8 +63,9 @@ impl Runtime {
         }
     }
 
-    /// A value as a person looks at it: a string is quoted, a host object shows its insides, and what is long is cut short.
-    /// One that has parts comes as its opening, its parts with the separators between them, and its closing.
+    /// A value as a person looks at it: a string is quoted, a float has all its digits, a host object shows its insides,
+    /// and what is long is cut short. One that has parts comes as its opening, its parts with the separators between
+    /// them, and its closing.
     ///
     /// # Safety
     /// `value` points to a value of this type.
@@ -140,6 +143,9 @@ impl Runtime {
         let first = if types.size(ty) == 0 { 0 } else { read(&scratch.slots, 0) };
         let steps = &mut scratch.to_format;
         match types.kind(ty) {
+            TypeKind::Float if limits.is_exact && f64::from_bits(first).is_finite() => {
+                heap.append(text, format!("{:?}", f64::from_bits(first)).trim_end_matches(".0").as_bytes())
+            }
             TypeKind::Float => heap.append(text, &number_text::general(f64::from_bits(first))),
             TypeKind::Bool => heap.append(text, if first == 0 { b"false" } else { b"true" }),
             TypeKind::Atom => heap.append(text, types.atom_name(first as i64).as_bytes()),

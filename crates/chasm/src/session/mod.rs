@@ -13,12 +13,16 @@ use std::rc::Rc;
 use ahash::AHashSet;
 use chasm_check::typed::Attribute;
 use chasm_check::{Past, Redeclaration};
+use chasm_runtime::HostObject;
 use chasm_syntax::Span;
 use smol_str::SmolStr;
 
 use crate::program::{analyse, compile_after, on_compiler_stack};
 use crate::{Error, Exposure, Instance, Keep, Lifetime, Options, Program, Remarks, Report, Settings, Sources, Stopped};
 use undecided::Undecided;
+
+/// The variable that holds the value of the latest line that had one.
+const LAST_VALUE: &str = "_";
 
 /// ```
 /// let mut session = chasm::Session::new(chasm::Options::default(), chasm::Settings::default())?;
@@ -79,14 +83,17 @@ impl Session {
         &mut self.instance
     }
 
-    /// Runs definitions and statements, of any number of lines.
+    /// Runs definitions and statements, of any number of lines. In later ones, `_` is the value of the last expression.
     ///
     /// Code with errors, or whose initialisers stop early, changes nothing. If a statement stops early, the
     /// definitions and whatever the statements have done so far remain.
     pub fn evaluate(&mut self, text: &str) -> Result<Evaluated, Error> {
         self.lines += 1;
         let (step, known) = (Step { redeclares: Redeclaration::Mismatched, ..self.step(text) }, self.live().len());
-        let program = self.compile(&step, None)?;
+        let mut program = self.compile(&step, None)?;
+        if let Some(result) = program.continuation.result {
+            program.attributes[result.index()].name = LAST_VALUE.into();
+        }
         let (has_imported, is_undecided) =
             (program.report.sources.len() > step.sources.len(), program.continuation.is_undecided);
         let remarks = self.take_on(program, &step)?;
@@ -130,7 +137,8 @@ impl Session {
         self.instance.refuse_emptied_files(&program)?;
         let kept = [inherited(&program, &step), self.instance.kept_by_name(&program, keep)].concat();
         let names: AHashSet<_> = program.attributes.iter().map(|one| &one.name).collect();
-        let gone = step.attributes.iter().filter(|one| !one.name.is_empty() && !names.contains(&one.name));
+        let named = step.attributes.iter().filter(|one| !["", LAST_VALUE].contains(&one.name.as_str()));
+        let gone = named.filter(|one| !names.contains(&one.name));
         let gone: Vec<_> = gone.map(|one| format!("`{}` is dropped, since its type is gone", one.name)).collect();
         let mut remarks = self.instance.hand_over(program, &kept, |next, heritage| {
             next.has_started[0] = true;
@@ -172,7 +180,16 @@ impl Session {
             type_name: self.instance.runtime.types().name(attribute.ty),
             lifetime: (!attribute.is_variable()).then_some(attribute.lifetime),
         };
-        attributes.filter(|attribute| !attribute.is_standard).map(describe).collect()
+        attributes.filter(|attribute| !attribute.is_standard && attribute.name != LAST_VALUE).map(describe).collect()
+    }
+
+    /// The value of `_`, if it is a host object of this type.
+    pub fn last_object<Value: HostObject>(&self) -> Option<&Value> {
+        let Instance { program, runtime, .. } = &self.instance;
+        let index = self.live().into_iter().find(|&index| program.attributes[index].name == LAST_VALUE)?;
+        runtime.types().as_object(program.attributes[index].ty)?;
+        // SAFETY: it is ready and has such a type, and no script runs while the session is borrowed.
+        unsafe { chasm_runtime::heap::Object::value(runtime.globals()[program.slots(index).start]) }.downcast()
     }
 
     /// The lines so far, and the files that have been loaded or imported.
