@@ -9,7 +9,7 @@ fn main() {
     if is("CARGO_CFG_TARGET_FAMILY", "wasm") {
         // A compiled script adds its functions to the player's table.
         for flag in ["--export-table", "--growable-table", &format!("-zstack-size={STACK_BYTES}")] {
-            println!("cargo::rustc-link-arg-bins={flag}");
+            println!("cargo::rustc-link-arg-bin=chasm-web={flag}");
         }
         // Each call otherwise keeps five bytes for its target. The linker allows this only without debugging data.
         if is("PROFILE", "release") && is("DEBUG", "false") {

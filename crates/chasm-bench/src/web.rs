@@ -15,7 +15,7 @@ pub fn report(bench: &Bench) -> Result<()> {
         return Ok(());
     }
     let runner = bench.folder.join("../crates/chasm-web/node/run.js");
-    let Some(web) = Contender::under_node(&runner, &site.join("player.data")).if_installed() else { return Ok(()) };
+    let Some(web) = Contender::under_node(&runner, &site.join("player.wasm")).if_installed() else { return Ok(()) };
     let peers = [Contender::luajit().if_installed(), Contender::wasmoon()];
     let contenders: Vec<&Contender> =
         [&web].into_iter().chain(bench.backends.last()).chain(peers.iter().flatten()).collect();

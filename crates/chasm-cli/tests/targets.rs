@@ -88,7 +88,7 @@ fn a_zip_file_has_the_game_and_the_licences_at_its_top() {
     let files = unzipped(&workspace, "web.zip");
     assert_eq!(
         Vec::from_iter(files.iter().map(|file| &file.0)),
-        ["index.html", "LICENCES.txt", "player.data", "game.data"]
+        ["index.html", "LICENCES.txt", "player.wasm", "game.data"]
     );
     assert!(files.iter().all(|(name, bytes)| *bytes == fs::read(workspace.path("site").join(name)).unwrap()));
     assert!(workspace.read("site/index.html").contains("<title>Hop &amp; Skip</title>"));
@@ -145,12 +145,16 @@ fn a_player_is_built_once_and_missing_tools_are_named() {
     install("cargo", "exit 1");
     assert!(build("site", &["--target", "web"]).stderr.contains("cargo failed"));
     let folder = "cache/chasm/build/wasm32-unknown-unknown/web-player";
-    install("cargo", &format!("mkdir -p {folder}; cp web.wasm {folder}/chasm-web.wasm"));
+    install(
+        "cargo",
+        &format!("mkdir -p {folder}; tee {folder}/chasm-web.wasm {folder}/chasm-unpacker.wasm <web.wasm >/dev/null"),
+    );
     let first = build("site", &["--target", "web"]);
     assert!(first.code == Some(0) && first.stderr.contains("building the player for the web"), "{first:?}");
     fs::remove_dir_all(workspace.path("tools")).unwrap();
     assert_eq!(build("again", &["--target", "web"]).stderr, "");
-    assert_eq!(fs::read(workspace.path("again/player.data")).unwrap(), chasm_web::compressed(MODULE).unwrap());
+    let packed = chasm_web::packed(MODULE.into(), MODULE).unwrap();
+    assert_eq!(fs::read(workspace.path("again/player.wasm")).unwrap(), packed);
 }
 
 #[test]

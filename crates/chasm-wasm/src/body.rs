@@ -67,7 +67,7 @@ pub struct Body {
     pub widest_call: usize,
     steps: Vec<Step>,
     /// The locals that can be used again, by type.
-    free: [Vec<u32>; 3],
+    free: [Vec<u32>; 4],
     nesting: u32,
 }
 
@@ -93,7 +93,12 @@ impl Body {
     }
 
     fn free_list(&mut self, ty: ValType) -> &mut Vec<u32> {
-        &mut self.free[usize::from(ty == ValType::I64) + 2 * usize::from(ty == ValType::F64)]
+        &mut self.free[match ty {
+            ValType::I32 => 0,
+            ValType::I64 => 1,
+            ValType::F64 => 2,
+            _ => 3,
+        }]
     }
 
     pub fn new_local(&mut self, ty: ValType) -> Operand {

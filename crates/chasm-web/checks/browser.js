@@ -42,7 +42,7 @@ after(async () => {
 
 /** @type {(source: string, folder: string) => string} */
 function build(source, folder) {
-  execFileSync(chasm, ["build", source, "--target", "web", "--runtime", player, "-o", folder]);
+  execFileSync(chasm, ["build", source, "--runtime", player, "--id", paths.basename(folder), "-o", folder]);
   return `${site}/${folder}/index.html`;
 }
 

@@ -16,11 +16,14 @@ import { compile, run } from "../node/run.js";
 
 const BACK_ENDS = ["vm", "jit"];
 
-const [chasm, module] = [paths.resolve(process.argv[2]), compile(process.argv[3])];
+const [chasm, module] = [paths.resolve(process.argv[2]), await compile(process.argv[3])];
 const wanted = process.env.CHASM_SCRIPTS ?? "";
 const repository = fileURLToPath(new URL("../../..", import.meta.url));
 const work = fs.mkdtempSync(paths.join(os.tmpdir(), "chasm-"));
 process.on("exit", () => fs.rmSync(work, { recursive: true }));
+
+// A module that the engine refuses leaves the script to the VM, which would hide a fault in the back end.
+console.warn = (message) => assert.fail(message);
 
 /** Each run starts in an empty folder of the same name, with no saves. */
 function startAfresh() {

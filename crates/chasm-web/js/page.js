@@ -1,7 +1,6 @@
 // Downloads the player and the game, runs them, and shows what they have to say.
 
-import { unpackPlayer } from "./lzma.js";
-import { Player, encoder } from "./player.js";
+import { Player, compilePlayer, encoder } from "./player.js";
 import { Screen } from "./screen.js";
 import { storage } from "./storage.js";
 
@@ -81,8 +80,7 @@ async function download(file) {
 }
 
 async function play() {
-  const compiled = download(playerFile).then((bytes) => WebAssembly.compile(unpackPlayer(bytes)));
-  const [module, game] = await Promise.all([compiled, download(gameFile)]);
+  const [module, game] = await Promise.all([download(playerFile).then(compilePlayer), download(gameFile)]);
   const files = storage(id, { [GAME]: game }, reportStorage);
   const stored = files.replace;
   files.replace = (path, contents) => {

@@ -33,6 +33,24 @@ export const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 /** @type {(code: string, message: string) => Error} */
 export const failure = (code, message) => Object.assign(new Error(message), { code });
 
+/** Takes a player as cargo makes it, or inside the module of `src/unpacker.rs`. @param {BufferSource} file */
+export async function compilePlayer(file) {
+  const outer = await WebAssembly.compile(file);
+  const [section] = WebAssembly.Module.customSections(outer, "player");
+  if (!section) return outer;
+  /** @type {(address: number, length: number) => Uint8Array<ArrayBuffer>} */
+  const bytes = (address, length) => new Uint8Array(exports.memory.buffer, address, length);
+  const packed = {
+    length: () => section.byteLength,
+    copy: (/** @type {number} */ to) => bytes(to, section.byteLength).set(new Uint8Array(section)),
+    give_unpacked: (/** @type {number} */ address, /** @type {number} */ length) => (file = bytes(address, length).slice()),
+  };
+  /** @type {{ exports: Record<string, any> }} */
+  const { exports } = await WebAssembly.instantiate(outer, { packed });
+  exports.main(0, 0);
+  return WebAssembly.compile(file);
+}
+
 /** Is thrown through the player to end it. */
 class Exit extends Error {
   /** @param {number} status */

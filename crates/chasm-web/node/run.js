@@ -2,19 +2,18 @@
 //
 //     node run.js PLAYER FILE [FLAGS]
 //
-// PLAYER is the `player.data` of a build, or what cargo makes.
+// PLAYER is the `player.wasm` of a build, or what cargo makes.
 // FILE is a script, or the `game.data` of a build. The flags are those of a built game.
 
 import fs from "node:fs";
 import process from "node:process";
 import { fileURLToPath } from "node:url";
 
-import { unpackPlayer } from "../js/lzma.js";
-import { Player } from "../js/player.js";
+import { Player, compilePlayer } from "../js/player.js";
 import { disk, worded } from "./disk.js";
 
 /** @param {string} path */
-export const compile = (path) => new WebAssembly.Module(unpackPlayer(fs.readFileSync(path)));
+export const compile = (path) => compilePlayer(fs.readFileSync(path));
 
 /**
  * Each run has a memory of its own, and starts from the process's working directory.
@@ -50,5 +49,5 @@ if (fs.realpathSync(process.argv[1]) === fileURLToPath(import.meta.url)) {
   const [player, ...words] = process.argv.slice(2);
   const write = worded((/** @type {number} */ stream, /** @type {Uint8Array} */ bytes) => fs.writeFileSync(stream, bytes));
   const read = worded((/** @type {Uint8Array} */ into) => fs.readSync(0, into));
-  process.exitCode = await start(compile(player), { words, variables: process.env, write, read });
+  process.exitCode = await start(await compile(player), { words, variables: process.env, write, read });
 }

@@ -1,4 +1,4 @@
-//! The folder that plays a game in a browser. The crate's binary is the player that goes into it.
+//! The folder that plays a game in a browser. The crate's binaries are the player that goes into it, and its unpacker.
 
 #![cfg(not(target_family = "wasm"))]
 
@@ -12,8 +12,7 @@ const PAGE: &str = include_str!("../js/index.html");
 
 /// Each comes after those that it imports. They go into the page as one module, so it can say why nothing else loads,
 /// and no cache can mix those of two releases.
-const SCRIPTS: [&str; 10] = [
-    include_str!("../js/lzma.js"),
+const SCRIPTS: [&str; 9] = [
     include_str!("../js/player.js"),
     include_str!("../js/storage.js"),
     include_str!("../js/gl.js"),
@@ -25,8 +24,8 @@ const SCRIPTS: [&str; 10] = [
     include_str!("../js/page.js"),
 ];
 
-/// As it was built, or [`compressed`].
-pub const PLAYER_FILE: &str = "player.data";
+/// As it was built, or [`packed`].
+pub const PLAYER_FILE: &str = "player.wasm";
 const GAME_FILE: &str = "game.data";
 
 /// The names and contents of the folder's files. The browser keeps the game's saves under `id`.
@@ -55,18 +54,18 @@ pub fn files(
     vec![("index.html", page.into()), (PLAYER_FILE, player), (GAME_FILE, archive)]
 }
 
-/// A player at about a quarter of its size, whether or not a host compresses. That takes seconds.
-pub fn compressed(player: &[u8]) -> io::Result<Vec<u8>> {
+/// The unpacker's module, with the player in a custom section at about a quarter of its size. That takes seconds.
+pub fn packed(mut unpacker: Vec<u8>, player: &[u8]) -> io::Result<Vec<u8>> {
     // WebAssembly has no alignment, so only the byte before says anything of the next.
     let options = LzmaOptions { lc: 4, lp: 0, pb: 0, ..LzmaOptions::with_preset(6) };
-    let mut writer = LzmaWriter::new_use_header(Vec::new(), &options, Some(player.len() as u64))?;
+    let mut writer = LzmaWriter::new_use_header(b"\x06player".to_vec(), &options, Some(player.len() as u64))?;
     writer.write_all(player)?;
-    writer.finish()
-}
-
-/// Whether these bytes start as a player does, compressed or not.
-pub fn is_player(bytes: &[u8]) -> bool {
-    matches!(bytes, [0, b'a', b's', b'm', ..] | [4, 0, 0, 0x80, 0, ..])
+    let section = writer.finish()?;
+    // Its id, and its length in five groups of seven bits.
+    unpacker.push(0);
+    unpacker.extend((0..5).map(|group| (section.len() >> (7 * group)) as u8 & 0x7f | u8::from(group < 4) << 7));
+    unpacker.extend(section);
+    Ok(unpacker)
 }
 
 fn scripts() -> String {
@@ -77,11 +76,6 @@ fn scripts() -> String {
 /// For an element's text, or an attribute in double quotes.
 fn escaped(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('"', "&quot;")
-}
-
-#[test]
-fn a_compressed_player_is_known_for_one() {
-    assert!(is_player(&compressed(b"\0asm").unwrap()) && !is_player(b"MZ"));
 }
 
 #[test]

@@ -98,7 +98,10 @@ fn keep(target: Target, built: &Path, cached: &Path) -> io::Result<()> {
     let partial = cached.with_extension("partial");
     fs::create_dir_all(cached.with_file_name(""))?;
     match target {
-        Target::Web => fs::write(&partial, chasm_web::compressed(&fs::read(built)?)?)?,
+        Target::Web => {
+            let unpacker = fs::read(built.with_file_name("chasm-unpacker.wasm"))?;
+            fs::write(&partial, chasm_web::packed(unpacker, &fs::read(built)?)?)?;
+        }
         Target::Windows | Target::Linux => _ = fs::copy(built, &partial)?,
     }
     fs::rename(&partial, cached)

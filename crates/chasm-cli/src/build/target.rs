@@ -32,7 +32,7 @@ impl Target {
     /// By how an executable starts.
     pub fn of_player(bytes: &[u8]) -> Option<Target> {
         match bytes {
-            _ if chasm_web::is_player(bytes) => Some(Target::Web),
+            [0, b'a', b's', b'm', ..] => Some(Target::Web),
             [b'M', b'Z', ..] => Some(Target::Windows),
             [0x7f, b'E', b'L', b'F', ..] => Some(Target::Linux),
             _ => None,
