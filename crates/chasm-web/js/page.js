@@ -26,7 +26,7 @@ function write(number, bytes) {
   const [first, ...others] = text.split("\n");
   const lines = [stream.unfinished + first, ...others];
   stream.unfinished = lines.pop() ?? "";
-  lines.forEach((line) => stream.log("%s", line));
+  lines.forEach((line) => stream.log(line));
   for (const kind of /** @type {("all" | "errors")[]} */ (number === 2 ? ["all", "errors"] : ["all"])) {
     written[kind] += text;
     if (written[kind].length > 2 * MOST_SHOWN) written[kind] = written[kind].slice(-MOST_SHOWN);
@@ -96,7 +96,7 @@ async function play() {
   if (!screen.isOpen) end();
 
   function end() {
-    streams.forEach((stream) => stream.unfinished && stream.log("%s", stream.unfinished));
+    streams.forEach((stream) => stream.unfinished && stream.log(stream.unfinished));
     screen.close();
     if (!screen.isOpen) return show(written.all);
     if (player.status !== 0) show(written.errors);

@@ -8,9 +8,14 @@
 import fs from "node:fs";
 import process from "node:process";
 import { fileURLToPath } from "node:url";
+import v8 from "node:v8";
 
 import { Player, compilePlayer } from "../js/player.js";
 import { disk, worded } from "./disk.js";
+
+// The value in later releases of V8. With node 20's, the engine optimises the player's compiler, which has all but
+// finished, and the script waits its turn.
+v8.setFlagsFromString("--wasm-tiering-budget=13000000");
 
 /** @param {string} path */
 export const compile = (path) => compilePlayer(fs.readFileSync(path));
