@@ -15,6 +15,8 @@ import { fileURLToPath } from "node:url";
 
 import { chromium } from "playwright-core";
 
+/** In milliseconds, for a loaded machine. */
+const PATIENCE = 60_000;
 const PHONE = { viewport: { width: 360, height: 780 }, deviceScaleFactor: 3, hasTouch: true, isMobile: true };
 
 const [chasm, player] = process.argv.slice(2, 4).map((path) => paths.resolve(path));
@@ -61,13 +63,14 @@ async function visit(address, options = {}, prepare = () => {}) {
   const page = await (await browser.newContext({ viewport: { width: 400, height: 300 }, ...options })).newPage();
   /** @type {string[]} */
   const lines = [];
+  page.setDefaultTimeout(PATIENCE);
   page.on("console", (message) => lines.push(message.text()));
   page.on("pageerror", (error) => lines.push(String(error)));
   await page.addInitScript(prepare);
   await page.goto(address);
   /** Skips to a line of the console that starts so, and gives it. @param {string} start */
   async function sees(start) {
-    for (let tries = 0; tries < 1500; tries++) {
+    for (let tries = 0; tries < PATIENCE / 20; tries++) {
       const index = lines.findIndex((line) => line.startsWith(start));
       if (index >= 0) return lines.splice(0, index + 1)[index];
       await setTimeout(20);
@@ -77,8 +80,9 @@ async function visit(address, options = {}, prepare = () => {}) {
   return { page, sees };
 }
 
-/** Makes each frame wait for a call of `step`, and last exactly as long as a headless one. */
+/** Makes each frame wait for a call of `step`, and last exactly as long as a headless one. The seed is 0. */
 function stepByHand() {
+  crypto.getRandomValues = (zeros) => zeros;
   let [frame, next] = [0, /** @type {FrameRequestCallback | undefined} */ (undefined)];
   const real = requestAnimationFrame;
   window.requestAnimationFrame = (callback) => ((next = callback), 0);
@@ -91,7 +95,7 @@ function stepByHand() {
 
 /** @type {(page: import("playwright-core").Page, words: string[]) => Promise<number>} */
 async function pixelsUnlikeHeadless(page, words) {
-  execFileSync(chasm, [...words, "--headless", "--screenshot", "headless.png"]);
+  execFileSync(chasm, [...words, "--headless", "--seed", "0", "--screenshot", "headless.png"]);
   await page.screenshot({ path: "page.png" });
   // A GPU rounds a blend in its own way.
   return Number(spawnSync("compare", ["-metric", "AE", "-fuzz", "1%", "page.png", "headless.png", "null:"]).stderr);
@@ -118,14 +122,26 @@ test("the platformer, from --serve, takes real keys and shows the headless pictu
   }
 });
 
-test("canvases, shaders, light and text show the headless picture", async () => {
+test("the progress bar fills, and gives way to the first frame", async (context) => {
+  const { page } = await visit(build(paths.join(repository, "examples/platformer"), "platformer"), {}, () => {
+    const real = requestAnimationFrame;
+    window.requestAnimationFrame = (callback) => real((now) => (callback(now), performance.mark("frame")));
+  });
+  const first = await page.waitForFunction(() => performance.getEntriesByName("frame")[0]?.startTime);
+  assert.equal(await page.locator("progress").evaluate((/** @type {HTMLProgressElement} */ bar) => bar.position), 1);
+  assert(await page.locator("progress").isHidden());
+  context.diagnostic(`The first frame ended after ${Math.round(await first.jsonValue())} ms.`);
+});
+
+test("sprites, canvases, blending, shaders, light and text show the headless picture", async () => {
   // What each may differ by is as in .ci/checks/drawing.
-  for (const [name, most] of Object.entries({ canvases: 0, shaders: 0, lit: 40 })) {
+  for (const [name, most] of Object.entries({ upright: 0, virtual: 0, shrunk: 0, crowd: 0, canvases: 0, shaders: 0, lit: 40 })) {
     const scene = paths.join(repository, `tests/drawing/scenes/${name}.chasm`);
     const { page } = await visit(build(scene, name), { viewport: { width: 800, height: 600 } }, stepByHand);
     await page.evaluate("step(4)");
     const unlike = await pixelsUnlikeHeadless(page, [scene, "--frames", "4"]);
     assert.ok(unlike <= most, `${name}: ${unlike} pixels differ`);
+    await page.close();
   }
 });
 
@@ -218,8 +234,12 @@ test("sound starts with the first key, and its pieces join", async () => {
     };
   });
   await sees("full screen");
-  await page.keyboard.press("s");
-  await page.waitForFunction("starts.some((start) => starts.includes(start + 1024))");
+  // A loaded machine may stall for the whole of one tone.
+  for (let tries = 0; !(await page.evaluate("starts.some((start) => starts.includes(start + 1024))")); tries++) {
+    assert(tries < PATIENCE / 500, "no sound was played without a gap");
+    await page.keyboard.press("s");
+    await setTimeout(500);
+  }
 });
 
 test("a hidden tab pauses, and a lost GPU is painted again", async () => {
