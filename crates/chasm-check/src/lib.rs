@@ -85,6 +85,8 @@ pub struct Environment<'a> {
     pub past: Option<Past<'a>>,
     /// The types of the version that it is to replace in a reload.
     pub earlier: Option<&'a Types>,
+    /// Whether it may be a past itself, though it has none.
+    pub is_continued: bool,
 }
 
 /// How much of a program a host may reach. The less, the more the optimiser knows.
@@ -138,9 +140,10 @@ fn run<'a>(
     environment: &'a Environment,
     index: Option<Box<index::Index>>,
 ) -> (Checker<'a>, typed::Program) {
-    let &Environment { builtins, externs, exposure, ref past, earlier } = environment;
+    let &Environment { builtins, externs, exposure, ref past, earlier, is_continued } = environment;
     let mut checker =
         Checker { modules, builtins, externs, is_continuing: past.is_some(), index, ..Checker::default() };
+    checker.stores_closures = is_continued || past.is_some();
     checker.generation = modules.iter().map(|module| module.generation).max().unwrap_or_default();
     if checker.index.is_none() {
         checker.damaged = modules.iter().flat_map(|module| &module.parsed.damaged).copied().collect();
@@ -175,6 +178,7 @@ struct Checker<'a> {
     /// Whether there is a past, and whether the types go on from it.
     is_continuing: bool,
     extends_types: bool,
+    stores_closures: bool,
     /// The latest.
     generation: u32,
     damaged: Vec<Span>,

@@ -63,7 +63,7 @@ impl Checker<'_> {
                     is_spare: false,
                 };
                 closure.tag = add(types, closure.ty, name.clone(), closure.captures.iter().map(capture).collect());
-                if self.is_continuing {
+                if self.stores_closures {
                     let stored_capture = |id: &LocalId| StoredCapture {
                         capture: capture(id),
                         is_shared: function.locals[id.index()].storage != Storage::Value,

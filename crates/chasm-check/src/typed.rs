@@ -152,6 +152,11 @@ impl Attribute {
         }
     }
 
+    /// For a past to have.
+    pub fn variable(name: &str, ty: Type) -> Attribute {
+        Attribute::new(name, Span::default(), ty, Lifetime::Persistent)
+    }
+
     pub fn is_variable(&self) -> bool {
         !self.name.is_empty() && !self.name.starts_with('@')
     }

@@ -286,7 +286,7 @@ impl<'a> Checker<'a> {
             mirrors,
             dropped_calls,
         };
-        let locals = if self.is_continuing { locals } else { Vec::new() };
+        let locals = if self.stores_closures { locals } else { Vec::new() };
         Some(Checked { function: Some(function), closures: sources, locals, calls, pushed_attributes, diagnostics })
     }
 

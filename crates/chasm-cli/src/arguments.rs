@@ -14,6 +14,7 @@ use clap_complete::Shell;
 use crate::build::Build;
 use crate::check::Check;
 use crate::fmt::Fmt;
+use crate::profile::ProfileFlags;
 use crate::render::Render;
 use crate::test::Tests;
 
@@ -90,6 +91,11 @@ pub struct Run {
     pub watch: bool,
     #[arg(long, requires = "watch", help = KEEP_STATE)]
     pub keep_state: bool,
+    /// At a fault, list each call's locals, as `watch` does
+    #[arg(long, conflicts_with_all = ["profile", "flamegraph"])]
+    pub debug: bool,
+    #[command(flatten)]
+    pub profile: ProfileFlags,
     #[command(flatten)]
     pub flags: RunFlags,
 }

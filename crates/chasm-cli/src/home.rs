@@ -77,6 +77,11 @@ impl Home {
         inputs
     }
 
+    /// The same, from the sources as they are now.
+    pub fn inputs_on_disk(&self) -> Option<Inputs> {
+        Some(self.inputs(chasm::check(Sources::from_file(&self.file).ok()?, &crate::options()).sources()))
+    }
+
     /// The real path of the folder that its assets' paths start from.
     pub fn folder(&self) -> PathBuf {
         real_folder(&self.file)

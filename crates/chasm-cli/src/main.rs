@@ -9,6 +9,7 @@ mod home;
 mod init;
 mod live;
 mod new;
+mod profile;
 mod programs;
 mod render;
 mod search;
@@ -16,9 +17,11 @@ mod test;
 mod uses;
 
 use std::process::ExitCode;
+use std::rc::Rc;
 
 use arguments::{Command, Run};
-use chasm::{Backend, Program};
+use chasm::inspect::Locals;
+use chasm::{Backend, Options, Program};
 use chasm_player::{Failed, Launch, color, compile, fail, options, print, read, reported, tell};
 use home::{Home, assets_beside};
 
@@ -31,8 +34,8 @@ fn main() -> ExitCode {
 
 fn obey(command: Command) -> Result<(), Failed> {
     match command {
-        Command::Run(arguments) if !arguments.watch => run(arguments),
-        Command::Run(arguments) | Command::Watch(arguments) => live::watch(arguments),
+        Command::Run(arguments) => launch(arguments),
+        Command::Watch(arguments) => launch(Run { watch: true, ..arguments }),
         Command::Repl(arguments) => live::repl(arguments),
         Command::Check(arguments) => arguments.run(),
         Command::Lsp { .. } => chasm_lsp::serve_standard_streams(options()).map_err(|message| fail(&message)),
@@ -58,9 +61,24 @@ fn obey(command: Command) -> Result<(), Failed> {
     }
 }
 
-fn run(Run { compilation, flags, .. }: Run) -> Result<(), Failed> {
-    let home = Home::of(&compilation.file)?;
-    let program = compile(&home.file, compilation.optimisation(), flags.backend.into())?;
+fn launch(arguments: Run) -> Result<(), Failed> {
+    let home = Home::of(&arguments.compilation.file)?;
+    let profiling = arguments.profile.start(|| {
+        let mut inputs = home.inputs_on_disk().unwrap_or_default();
+        let flags = &arguments.flags;
+        inputs
+            .add([&flags.input, &flags.record, &flags.screenshot].into_iter().flatten(), "another flag has that file");
+        inputs
+    })?;
+    let locals = (arguments.debug || arguments.watch).then(|| Rc::new(Locals) as _);
+    let options = Options { inspector: profiling.as_ref().map(|it| it.inspector()).or(locals), ..options() };
+    let outcome = if arguments.watch { live::watch(&home, arguments, options) } else { run(&home, arguments, options) };
+    outcome.and(profiling.map_or(Ok(()), |profiling| profiling.finish()))
+}
+
+fn run(home: &Home, Run { compilation, flags, .. }: Run, options: Options) -> Result<(), Failed> {
+    let options = Options { optimisation: compilation.optimisation(), backend: flags.backend.into(), ..options };
+    let program = reported(chasm::compile(read(&home.file)?, &options))?;
     let inputs = |program: &Program| home.inputs(program.report.sources());
     Launch::new(program, home.identity(), inputs, assets_beside(&home.file), flags)?.run()
 }

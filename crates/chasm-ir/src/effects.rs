@@ -7,6 +7,7 @@ use std::ops::{BitOr, BitOrAssign};
 
 use chasm_types::{Effect, Routine, SlotKind, Type};
 
+use crate::inspection::Inspect;
 use crate::{Block, CallGraph, Function, Op, Place, Program};
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -20,6 +21,7 @@ pub struct Memory {
 
 impl Memory {
     pub const NONE: Memory = Memory { globals: 0, elements: 0, lengths: 0, objects: false };
+    const ALL: Memory = Memory { globals: u128::MAX, elements: u128::MAX, lengths: u64::MAX, objects: true };
     const OBJECTS: Memory = Memory { objects: true, ..Memory::NONE };
 
     fn global(slot: u32) -> Memory {
@@ -110,7 +112,8 @@ impl Effects {
             if functions().all(|function| matches!(function.results[..], [SlotKind::Int | SlotKind::Float])) {
                 // Calls within the group add nothing to what the group does itself.
                 group.iter().for_each(|id| effects.function_reads[id.index()] = Some(Memory::NONE));
-                let mut instructions = functions().flat_map(Function::instructions);
+                let instructions = functions().flat_map(Function::instructions);
+                let mut instructions = instructions.filter(|one| one.op != Op::Inspect(Inspect::Marker));
                 let reads =
                     instructions.try_fold(Memory::NONE, |all, instruction| Some(all | effects.reads(instruction.op)?));
                 group.iter().for_each(|id| effects.function_reads[id.index()] = reads);
@@ -137,6 +140,7 @@ impl Effects {
             // Setting a cell may be what gives a layer its cells.
             Op::SetCell(_) | Op::Builtin(_, Effect::ChangesObject) => Memory::OBJECTS,
             Op::Call(function) => self.function_writes[function.index()],
+            Op::Inspect(Inspect::Visit) => Memory::ALL,
             _ => Memory::NONE,
         }
     }

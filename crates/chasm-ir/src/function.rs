@@ -6,6 +6,7 @@ use chasm_types::{BuiltinId, Effect, Routine, Slot, SlotKind, Type, index_type};
 use smallvec::SmallVec;
 use smol_str::SmolStr;
 
+use crate::inspection::Inspect;
 use crate::{FunctionId, SiteId};
 
 index_type! { Value, BlockId }
@@ -106,6 +107,7 @@ pub enum Op {
     Call(FunctionId),
     Builtin(BuiltinId, Effect),
     Routine(Routine, Type),
+    Inspect(Inspect),
     Retain,
     Release,
     /// `(groups, (array, index).., input.., ordered sum..) -> (groups left, sum.., ordered sum..)`: only in a
@@ -225,6 +227,7 @@ impl Function {
             Op::Binary(Binary::Divide | Binary::Remainder) => {
                 self.scalar(instruction.arguments[1]).is_some_and(|bits| bits != 0)
             }
+            Op::Inspect(_) => false,
             op => !op.can_fault() && !matches!(op, Op::StoreGlobal(_) | Op::StoreElement(_) | Op::Retain | Op::Release),
         }
     }
@@ -242,6 +245,7 @@ impl Op {
                 | Op::Concatenate
                 | Op::Append { .. }
                 | Op::Call(_)
+                | Op::Inspect(Inspect::Visit)
                 | Op::GetCell(_)
                 | Op::SetCell(_)
                 | Op::Builtin(_, Effect::Observable | Effect::ChangesObject)

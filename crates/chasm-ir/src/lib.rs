@@ -8,6 +8,7 @@ mod effects;
 pub mod entries;
 pub mod flow;
 mod function;
+pub mod inspection;
 pub mod liveness;
 mod lower;
 mod optimise;
@@ -22,6 +23,7 @@ use chasm_syntax::{Diagnostic, Span};
 use chasm_types::{Signature, SlotKind, Type, Types};
 pub use function::{Block, BlockId, Constant, Edge, Exit, ExitKind, Function, Instruction, Op, Place, Value, Values};
 use indexmap::IndexSet;
+use inspection::{Detail, Inspection};
 use smol_str::SmolStr;
 
 chasm_types::index_type! {
@@ -41,6 +43,7 @@ pub struct Program {
     pub fixed_lengths: ahash::AHashMap<u32, i64>,
     /// See [`Types::cyclic`].
     pub cyclic: Vec<bool>,
+    pub inspection: Inspection,
 }
 
 /// What is made once, before the program runs.
@@ -63,6 +66,14 @@ pub struct Site {
     pub inlined_at: Option<SiteId>,
     /// The length of that chain. A call made here counts as that many more towards the depth limit.
     pub inlined_calls: u32,
+    /// Which of [`Inspection::scopes`] it has, or in a profile which statement it is in. The first is none.
+    pub scope: u32,
+}
+
+impl Site {
+    fn new(span: Span, function: FunctionId) -> Site {
+        Site { span, function, inlined_at: None, inlined_calls: 0, scope: 0 }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -76,8 +87,9 @@ pub fn compile(
     source: &typed::Program,
     builtins: &[&'static Signature],
     optimisation: Optimisation,
+    (detail, standard_files): (Detail, &[bool]),
 ) -> Result<Program, Diagnostic> {
-    let mut program = lower::lower(source, builtins)?;
+    let mut program = lower::lower(source, builtins, detail, standard_files)?;
     program.cyclic = program.types.cyclic();
     let calls = CallGraph::new(&program);
     let effects = effects::Effects::new(&program, &calls);
@@ -91,6 +103,9 @@ pub fn compile(
         |function| {
             if optimisation == Optimisation::Full {
                 optimise::finish(function, &effects);
+            }
+            if detail.has_locals() {
+                inspection::turn_markers_into_witnesses(function, &program.sites);
             }
             ownership::count_references(function, &effects);
         },

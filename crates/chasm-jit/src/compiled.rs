@@ -7,8 +7,10 @@ use chasm_ir::SiteId;
 use chasm_runtime::{Runtime, Stop};
 use chasm_translate::Context;
 use chasm_types::Slot;
-use corosensei::stack::DefaultStack;
+use corosensei::stack::{DefaultStack, Stack};
 use cranelift_jit::JITModule;
+
+use crate::sampling::{CodeMap, RUNNING, Running};
 
 /// `(context, depth, slots)`
 pub type EntryPoint = unsafe extern "C" fn(*mut Context, u64, *mut Slot);
@@ -18,6 +20,7 @@ pub struct Compiled {
     pub(crate) entry_points: Vec<EntryPoint>,
     /// Enough for the deepest recursion that the depth limit allows.
     pub(crate) stack_bytes: usize,
+    pub(crate) map: Option<CodeMap>,
     pub(crate) _memory: Memory,
 }
 
@@ -60,8 +63,12 @@ impl Compiled {
             }
         };
         let mut context = Context::new(runtime, sites);
+        let running =
+            self.map.as_ref().map(|map| Running { map, context: &raw const context, stack_end: stack.0.base().get() });
+        let outer = running.as_ref().map(|running| RUNNING.replace(running));
         // SAFETY: the caller's promise, and the stack is large enough.
         corosensei::on_stack(&mut stack.0, || unsafe { self.entry_points[entry](&raw mut context, depth, slots) });
+        outer.into_iter().for_each(|outer| RUNNING.set(outer));
         STACK.set(Some(stack));
         context.stop.map_or(Ok(()), Err)
     }

@@ -7,8 +7,10 @@ mod compiled;
 mod kernels;
 mod module;
 mod near_memory;
+mod sampling;
 mod translate;
 
 pub use compiled::Compiled;
 pub use kernels::lanes;
 pub use module::{Effort, WORKER_STACK_BYTES, compile};
+pub use sampling::{Registers, sample};

@@ -4,8 +4,9 @@ use std::borrow::Cow;
 use std::sync::Mutex;
 
 use chasm_ir::entries::Entry;
+use chasm_ir::inspection::Detail;
 use chasm_ir::vector::{Kernel, vectorise};
-use chasm_ir::{BlockId, CallGraph, Function, FunctionId, Program};
+use chasm_ir::{BlockId, CallGraph, Function, FunctionId, Program, SiteId};
 use chasm_runtime::Builtin;
 use chasm_types::MAX_CALL_DEPTH;
 use corosensei::stack::DefaultStack;
@@ -14,11 +15,12 @@ use cranelift_codegen::isa::{OwnedTargetIsa, TargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_frontend::FunctionBuilderContext;
 use cranelift_jit::{JITBuilder, JITModule};
-use cranelift_module::{FuncId, Module, ModuleReloc};
+use cranelift_module::{FuncId, Linkage, Module, ModuleReloc};
 
 use crate::compiled::{Compiled, EntryPoint, Memory};
 use crate::kernels;
 use crate::near_memory::NearMemory;
+use crate::sampling::{CodeMap, Places};
 use crate::translate::{self, KEEPERS, Unit};
 
 /// In IR instructions. Beyond this, register allocation can take minutes.
@@ -72,7 +74,7 @@ pub fn compile(
     builder.memory_provider(Box::new(NearMemory::for_program(program)));
     let mut memory = Memory(Mutex::new(Some(JITModule::new(builder))));
     let module = memory.0.get_mut().ok()?.as_mut()?;
-    let declare_keeper = |_| module.declare_anonymous_function(&translate::keeper_signature()).ok();
+    let declare_keeper = |_| declare(module, "(a rare call)", &translate::keeper_signature());
     let keepers = (0..KEEPERS).map(declare_keeper).collect::<Option<_>>()?;
     let mut unit = Unit { module, program, builtins, ids: vec![None; program.functions.len()], keepers };
     let (mut jobs, trampolines) = unit.declare(entries)?;
@@ -83,7 +85,8 @@ pub fn compile(
         return None;
     }
     let (unit, jobs) = (Mutex::new(unit), Mutex::new(jobs));
-    let work = || work(program, &unit, &jobs, &*isa, effort.is_wanted);
+    let located = Mutex::new(Vec::new());
+    let work = || work(program, &unit, &jobs, &located, &*isa, effort.is_wanted);
     let threads = effort.threads.min(1 + (size - largest) / LEAST_WORK_FOR_A_THREAD);
     let mut frames = Vec::new();
     for made in chasm_platform::threads::together(threads, WORKER_STACK_BYTES, work) {
@@ -101,7 +104,37 @@ pub fn compile(
     module.finalize_definitions().ok()?;
     // SAFETY: a trampoline has this signature.
     let entry_point = |id| unsafe { std::mem::transmute::<*const u8, EntryPoint>(module.get_finalized_function(id)) };
-    Some(Compiled { entry_points: trampolines.into_iter().map(entry_point).collect(), stack_bytes, _memory: memory })
+    let map = (program.inspection.detail == Detail::Places).then_some(located.into_inner().ok()?).map(|located| {
+        let start = |id| module.get_finalized_function(id).addr();
+        let placed = located.into_iter().map(|(id, bytes, places)| (start(id)..start(id) + bytes, places));
+        let mut functions = Vec::from_iter(placed);
+        functions.sort_unstable_by_key(|function| function.0.start);
+        CodeMap { program: std::ptr::from_ref(program).addr(), functions }
+    });
+    Some(Compiled {
+        entry_points: trampolines.into_iter().map(entry_point).collect(),
+        stack_bytes,
+        map,
+        _memory: memory,
+    })
+}
+
+/// Under `perf record`, Cranelift lists these names where `perf report` finds them.
+fn declare(module: &mut JITModule, name: &str, signature: &ir::Signature) -> Option<FuncId> {
+    let name = if name.is_empty() { "(calling a function value)" } else { name };
+    let count = module.declarations().get_functions().size_hint().0;
+    let name = if module.get_name(name).is_some() { &format!("{name} #{count}") } else { name };
+    module.declare_function(name, Linkage::Local, signature).ok()
+}
+
+/// What sets a function's frame up belongs to none of the calls that are inlined in it.
+fn places(code: &cranelift_codegen::CompiledCode, program: &Program) -> Places {
+    let known = code.buffer.get_srclocs_sorted().iter().filter(|range| !range.loc.is_default());
+    let mut places: Places = known.map(|range| (range.start, SiteId(range.loc.bits()))).collect();
+    let first = places.first().map(|place| place.1);
+    let outermost = std::iter::successors(first, |site| program.sites[site.index()].inlined_at).last();
+    places.splice(..0, outermost.map(|site| (0, site)));
+    places
 }
 
 fn target() -> Option<OwnedTargetIsa> {
@@ -131,7 +164,8 @@ impl<'a> Unit<'a> {
         let (is_needed, calls) =
             (program.reachable_from(entries.iter().flat_map(|entry| entry.roots(program))), CallGraph::new(program));
         let mut add = |function: Cow<'a, Function>, role| {
-            let id = self.module.declare_anonymous_function(&signature(&function, role, self.module)).ok()?;
+            let name = if let Role::Trampoline(_) = role { "(entering machine code)" } else { &function.name };
+            let id = declare(self.module, name, &signature(&function, role, self.module))?;
             jobs.push(Job { id, function, role });
             Some(id)
         };
@@ -171,9 +205,9 @@ fn signature(function: &Function, role: Role, module: &JITModule) -> ir::Signatu
     }
 }
 
-fn define_kernel(unit: &Mutex<Unit>, kernel: &Kernel, isa: &dyn TargetIsa) -> Option<FuncId> {
+fn define_kernel(unit: &Mutex<Unit>, kernel: &Kernel, owner: &str, isa: &dyn TargetIsa) -> Option<FuncId> {
     let (code, mut unit) = (kernels::compile(kernel, isa)?, unit.lock().ok()?);
-    let id = unit.module.declare_anonymous_function(&kernels::signature()).ok()?;
+    let id = declare(unit.module, &format!("{owner} (a vector loop)"), &kernels::signature())?;
     unit.module.define_function_bytes(id, CACHE_LINE_BYTES, &code, &[]).ok().map(|_| id)
 }
 
@@ -182,6 +216,7 @@ fn work(
     program: &Program,
     unit: &Mutex<Unit>,
     jobs: &Mutex<Vec<Job>>,
+    located: &Mutex<Vec<(FuncId, usize, Places)>>,
     isa: &dyn TargetIsa,
     is_wanted: &(dyn Fn() -> bool + Sync),
 ) -> Option<Vec<(usize, Role)>> {
@@ -191,8 +226,11 @@ fn work(
         let Some(Job { id, function, role }) = jobs.lock().ok()?.pop() else { return Some(frames) };
         let lanes = if matches!(role, Role::Plain | Role::Recursive) { kernels::lanes() } else { 1 };
         let vectorised = vectorise(function, &program.types, lanes);
-        let kernels =
-            vectorised.kernels.iter().map(|kernel| define_kernel(unit, kernel, isa)).collect::<Option<_>>()?;
+        let kernels = vectorised
+            .kernels
+            .iter()
+            .map(|kernel| define_kernel(unit, kernel, &vectorised.function.name, isa))
+            .collect::<Option<_>>()?;
         let (function, mut locked) = (&vectorised.function, unit.lock().ok()?);
         context.clear();
         context.func.signature = signature(function, role, locked.module);
@@ -217,6 +255,9 @@ fn work(
         let relocations: Vec<_> =
             code.relocs().iter().map(|one| ModuleReloc::from_mach_reloc(one, &context.func, id)).collect();
         unit.lock().ok()?.module.define_function_bytes(id, CACHE_LINE_BYTES, code.data(), &relocations).ok()?;
+        if program.inspection.detail == Detail::Places && matches!(role, Role::Plain | Role::Recursive) {
+            located.lock().ok()?.push((id, code.data().len(), places(context.compiled_code()?, program)));
+        }
         let passed_on_stack =
             (context.func.signature.params.len() + context.func.signature.returns.len()) * size_of::<u64>();
         frames.push((code.frame_layout()?.frame_to_fp_offset as usize + passed_on_stack + FRAME_OVERHEAD_BYTES, role));

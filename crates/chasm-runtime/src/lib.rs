@@ -89,6 +89,8 @@ pub struct Runtime {
     scratch: values::Scratch,
     /// The type of the latest [`Template`].
     template: Type,
+    /// What machine code knew of its locals at a fault, by the position of each site among the fault's.
+    pub witnessed: Vec<(usize, Box<[Slot]>)>,
 }
 
 /// What a runtime has to know of a program besides its globals.
@@ -118,6 +120,7 @@ impl Runtime {
             holdings: Default::default(),
             scratch: values::Scratch::default(),
             template: Type::VOID,
+            witnessed: Vec::new(),
         }
     }
 
@@ -168,8 +171,13 @@ impl Runtime {
                 self.heap.watch_within(held(&self.globals).into_iter().chain(self.holdings.references()).collect())
             };
         }
-        self.atom_codes = atom_sets.iter().map(|&set| (set, Vec::new())).collect();
+        self.use_atom_sets(atom_sets);
         (self.types, self.host_functions) = (types, host_functions.into());
+    }
+
+    /// Those of the program that is about to run.
+    pub fn use_atom_sets(&mut self, sets: &[&'static AtomSet]) {
+        self.atom_codes = sets.iter().map(|&set| (set, Vec::new())).collect();
     }
 
     /// [`Types::adopt`], for a program that is running.

@@ -20,6 +20,8 @@ pub struct Context {
     pub rare_call: [u64; 4],
     pub sites: *mut Vec<SiteId>,
     pub stop: Option<Stop>,
+    /// For a profiler: the frame that has last called out of compiled code, then its callee and its site.
+    pub exit: [u64; 2],
 }
 
 /// The faults that compiled code detects itself, each with up to two values.
@@ -50,6 +52,7 @@ impl Context {
             rare_call: [0; 4],
             sites,
             stop: None,
+            exit: [0; 2],
         }
     }
 }
@@ -62,6 +65,19 @@ pub fn fault_code(trap: Trap, site: SiteId) -> i64 {
 /// It takes the context, once a fault has been put there.
 pub fn fault_recorder() -> Call {
     chasm_runtime::call_of!(record_fault, (&mut Context))
+}
+
+/// It takes the context, and the values of the witness of the site that is about to be recorded.
+pub fn witness_recorder() -> Call {
+    chasm_runtime::call_of!(record_witness, (&mut Context, *const Slot, u64))
+}
+
+unsafe extern "C" fn record_witness(context: &mut Context, values: *const Slot, count: u64) {
+    // SAFETY: compiled code has staged that many, and the context's borrows last.
+    unsafe {
+        let values = std::slice::from_raw_parts(values, count as usize).into();
+        (*context.runtime).witnessed.push(((*context.sites).len(), values));
+    }
 }
 
 unsafe extern "C" fn record_fault(context: &mut Context) {

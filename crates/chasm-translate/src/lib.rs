@@ -19,7 +19,7 @@ use chasm_ir::{Constant, Instruction, Op, Value};
 use chasm_runtime::calls::Helper;
 use chasm_types::Routine;
 use chasm_types::arithmetic::Binary;
-pub use context::{Context, Trap, fault_code, fault_recorder};
+pub use context::{Context, Trap, fault_code, fault_recorder, witness_recorder};
 pub use source::Source;
 pub use target::{Region, Target, Test, Width};
 
@@ -78,6 +78,7 @@ pub fn instruction<T: Target>(code: &mut T, instruction: &Instruction) {
         Op::Routine(Routine::InstanceNew, ty) => instances::new(code, ty, &arguments, instruction),
         Op::Routine(routine, ty) => return calls::routine(code, T::call_runtime, routine, ty, &arguments, instruction),
         Op::Kernel(number) => return kernels::call(code, number as usize, &arguments, instruction),
+        Op::Inspect(_) => return,
         Op::Retain => return memory::retain(code, arguments[0]),
         Op::Release => return memory::release(code, arguments[0]),
     };

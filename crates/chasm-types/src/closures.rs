@@ -76,6 +76,14 @@ impl Types {
             .map(|(ty, (_, tag))| (ty, tag))
     }
 
+    /// For types that extend those, whose program is to go on.
+    pub fn revive_closures(&mut self, earlier: &Types) {
+        for (ty, closures) in &mut self.closures {
+            let mut old = earlier.closures(*ty).iter();
+            closures.iter_mut().for_each(|one| one.is_current = old.next().is_some_and(|old| old.is_current));
+        }
+    }
+
     pub fn retire_closures(&mut self) {
         self.closures.values_mut().flatten().for_each(|closure| closure.is_current = false);
     }

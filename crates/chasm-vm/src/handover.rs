@@ -1,7 +1,7 @@
 //! Where the VM hands a running function over to machine code.
 
 use std::sync::OnceLock;
-use std::sync::atomic::AtomicU32;
+use std::sync::atomic::{AtomicBool, AtomicU32};
 
 use chasm_ir::SiteId;
 use chasm_runtime::{Runtime, Stop};
@@ -32,4 +32,5 @@ pub struct Handover {
     pub entries: Box<[OnceLock<Box<dyn Native>>]>,
     /// The entry that the VM last found empty, if any. Looking now and then shows where its time goes.
     pub last_missed: AtomicU32,
+    pub(crate) armed: Box<[AtomicBool]>,
 }

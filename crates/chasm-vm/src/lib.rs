@@ -3,15 +3,18 @@
 mod code;
 mod compile;
 mod handover;
+mod inspection;
 mod link;
 mod machine;
 mod verify;
 
 use chasm_ir::FunctionId;
 use chasm_ir::entries::Entry;
+use chasm_ir::inspection::Detail;
 use chasm_runtime::{Builtin, Runtime};
 use chasm_types::Slot;
 pub use handover::{Handover, Native};
+pub use inspection::{Frame, Halted, VISITS_DUE, Witnessed};
 pub use link::Code;
 use machine::Context;
 pub use machine::Stopped;
@@ -21,6 +24,7 @@ pub use machine::Stopped;
 pub struct Vm {
     stack: Vec<Slot>,
     scratch: Vec<Slot>,
+    halted: Option<Halted>,
 }
 
 /// `builtins` is the list that the program was checked against. At each of the entries, which are in order of
@@ -32,7 +36,9 @@ pub fn compile(program: &chasm_ir::Program, builtins: &[&'static Builtin], entri
             [index, index + 1].map(|index| entries.partition_point(|entry| entry.function.index() < index));
         *compiled = compile::compile(&program.functions[index], program, builtins, &entries[first..end], first);
     });
-    Code::link(functions, program.globals.len() + program.objects.len(), entries.len())
+    let has_visits = matches!(program.inspection.detail, Detail::Places | Detail::Steps);
+    let visited_sites = if has_visits { program.sites.len() } else { 0 };
+    Code::link(functions, program.globals.len() + program.objects.len(), entries.len(), visited_sites)
 }
 
 impl Vm {
@@ -77,5 +83,6 @@ impl Vm {
         let mut context = Context::new(runtime, &mut self.scratch, &mut self.stack, code.largest_frame, &code.handover);
         // SAFETY: the caller's promise, and the code has been verified.
         unsafe { context.run(code.entry(function), code.finish(), (arguments, depth), |word| code.site_at(word)) }
+            .inspect_err(|_| self.halted = context.halted())
     }
 }

@@ -10,6 +10,7 @@ use crate::code::steps::Finish;
 use crate::code::{Instruction, for_each_operand};
 use crate::compile::Compiled;
 use crate::handover::Handover;
+use crate::inspection::LinkedWitness;
 use crate::machine::{Word, function_frame};
 use crate::verify::verify;
 
@@ -21,13 +22,19 @@ pub struct Code {
     entries: Vec<usize>,
     /// Where each instruction that can fault starts, in order.
     sites: Vec<(usize, SiteId)>,
+    pub(crate) witnesses: Vec<LinkedWitness>,
     pub(crate) largest_frame: usize,
     pub(crate) scratch_slots: usize,
     pub handover: Arc<Handover>,
 }
 
 impl Code {
-    pub(crate) fn link(mut functions: Vec<Compiled>, globals: usize, native_entries: usize) -> Code {
+    pub(crate) fn link(
+        mut functions: Vec<Compiled>,
+        globals: usize,
+        native_entries: usize,
+        visited_sites: usize,
+    ) -> Code {
         let scratch_slots = verify(&mut functions, globals);
         let mut words = Vec::new();
         Finish {}.encode(&mut words);
@@ -46,10 +53,16 @@ impl Code {
             );
         }
         words.reserve_exact(entries[functions.len()]);
-        let mut sites = Vec::new();
+        let (mut sites, mut witnesses) = (Vec::<(usize, SiteId)>::new(), Vec::<LinkedWitness>::new());
         for function in &mut functions {
             let starts = starts(function, words.len());
             for ((instruction, site), &end) in function.instructions.iter_mut().zip(&starts[1..]) {
+                if !cfg!(target_family = "wasm") && instruction.words() == 0 {
+                    let after = witnesses.last().map_or(0, |earlier| earlier.to);
+                    let own = sites.iter().rev().take_while(|it| it.0 >= after && Some(it.1) == *site);
+                    witnesses.push(LinkedWitness::new(&mut **instruction, own.last().map_or(end, |it| it.0), end));
+                    continue;
+                }
                 let distance = |to: usize| {
                     i32::try_from((to as isize - end as isize) * size_of::<Word>() as isize)
                         .expect("code is under 2 GB")
@@ -65,8 +78,9 @@ impl Code {
         }
         let largest_frame = function_frame(functions.iter().map(|function| function.registers).max().unwrap_or(0));
         let cells = (0..native_entries).map(|_| Default::default()).collect();
-        let handover = Arc::new(Handover { entries: cells, last_missed: u32::MAX.into() });
-        Code { words, functions, entries, sites, largest_frame, scratch_slots, handover }
+        let armed = (0..visited_sites).map(|_| false.into()).collect();
+        let handover = Arc::new(Handover { entries: cells, last_missed: u32::MAX.into(), armed });
+        Code { words, functions, entries, sites, witnesses, largest_frame, scratch_slots, handover }
     }
 
     #[inline]
@@ -80,9 +94,13 @@ impl Code {
         self.words.as_ptr()
     }
 
+    pub(crate) fn offset_of(&self, word: *const Word) -> usize {
+        (word.addr() - self.words.as_ptr().addr()) / size_of::<Word>()
+    }
+
     /// The site of the instruction that this word is in, or of the nearest one before it in the function.
     pub(crate) fn site_at(&self, word: *const Word) -> Option<SiteId> {
-        let offset = (word.addr() - self.words.as_ptr().addr()) / size_of::<Word>();
+        let offset = self.offset_of(word);
         let entry = *self.entries[..self.entries.partition_point(|&entry| entry <= offset)].last()?;
         let site = self.sites[..self.sites.partition_point(|site| site.0 <= offset)].last()?;
         (site.0 >= entry).then_some(site.1)
@@ -97,7 +115,7 @@ impl Code {
             }
             _ = writeln!(text, "{}: {} registers", function.name, function.registers);
             let mut end = entry;
-            for (instruction, _) in &function.instructions {
+            for (instruction, _) in function.instructions.iter().filter(|instruction| instruction.0.words() > 0) {
                 _ = write!(text, "{end:6}  ");
                 end += instruction.words();
                 for_each_operand(&mut *instruction.duplicate(), |operand| self.show(operand, end, &mut text));

@@ -13,11 +13,13 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use chasm_ir::SiteId;
+use chasm_ir::inspection::Callee;
 use chasm_runtime::heap::Heap;
 use chasm_runtime::{Runtime, Stop};
 use chasm_types::Slot;
 
 use crate::handover::{Handover, Native};
+use crate::inspection::Halted;
 
 pub type Word = u64;
 pub type Handler = unsafe fn(*const Word, *mut Slot, *mut Context, Slot, f64);
@@ -43,7 +45,7 @@ pub struct Link {
     pub result: u32,
 }
 
-const HEADER_SLOTS: usize = size_of::<FrameHeader>().div_ceil(size_of::<Slot>());
+pub const HEADER_SLOTS: usize = size_of::<FrameHeader>().div_ceil(size_of::<Slot>());
 
 /// The slots from a function's first register to that of a function that it calls.
 pub fn function_frame(registers: u32) -> usize {
@@ -87,6 +89,7 @@ pub enum Halt {
     /// The instruction is run again on a larger stack.
     StackFull,
     Finished,
+    Visit(Callee),
 }
 
 impl From<Stop> for Halt {
@@ -113,6 +116,8 @@ pub struct Context {
     /// Where the handlers left off, and why.
     paused: Machine,
     halt: Option<Halt>,
+    /// For a [`Halted`].
+    native_site_count: usize,
 }
 
 /// The handler for one kind of instruction.
@@ -133,6 +138,7 @@ pub unsafe fn handle<S: Step>(
             Err(Halt::Stop(stop)) => stopped(at, registers, context, stop),
             Err(Halt::StackFull) => (*context).pause(Machine { next: at, ..machine }, Halt::StackFull),
             Err(Halt::Finished) => (*context).pause(machine, Halt::Finished),
+            Err(Halt::Visit(callee)) => (*context).pause(machine, Halt::Visit(callee)),
         }
     }
 }
@@ -236,6 +242,7 @@ impl Context {
                 last_float: 0.0,
             },
             halt: None,
+            native_site_count: 0,
         }
     }
 
@@ -263,16 +270,60 @@ impl Context {
             // The slot below the first header takes the function's result.
             let first_frame = 1 + HEADER_SLOTS;
             let registers = (*context).fit_stack(first_frame).map_err(|stop| Stopped { stop, sites: Vec::new() })?;
-            let mut machine = Machine { next: entry, registers, context, last_int: 0, last_float: 0.0 };
+            let machine = Machine { next: entry, registers, context, last_int: 0, last_float: 0.0 };
             let link = Link { distance: first_frame as u32, result: 0 };
             machine.header().write(FrameHeader { return_to: finish, link, depth });
             registers.copy_from_nonoverlapping(arguments.as_ptr(), arguments.len());
+            Context::go_on(machine, finish, site_at)
+        }
+    }
+
+    /// # Safety
+    /// See `Vm::resume`.
+    pub unsafe fn resume(
+        &mut self,
+        halted: Halted,
+        finish: *const Word,
+        site_at: impl Fn(*const Word) -> Option<SiteId>,
+    ) -> Result<(), Stopped> {
+        // SAFETY: the stack still has its frames, and a visit leaves no latest results.
+        unsafe {
+            let registers = self.fit_stack(halted.registers).map_err(|stop| Stopped { stop, sites: Vec::new() })?;
+            let machine = Machine { next: halted.next, registers, context: self, last_int: 0, last_float: 0.0 };
+            Context::go_on(machine, finish, site_at)
+        }
+    }
+
+    /// After a call that has stopped early, unless it never began.
+    #[cold]
+    pub fn halted(&self) -> Option<Halted> {
+        let Machine { next, registers, .. } = self.paused;
+        // SAFETY: no handler is running, and the registers are in the stack.
+        let registers =
+            (!registers.is_null()).then(|| unsafe { registers.offset_from_unsigned((*self.stack).as_ptr()) })?;
+        let visit = if let Some(Halt::Visit(callee)) = self.halt { Some(callee) } else { None };
+        Some(Halted { next, registers, visit, native_sites: self.native_site_count })
+    }
+
+    #[inline(always)]
+    unsafe fn go_on(
+        mut machine: Machine,
+        finish: *const Word,
+        site_at: impl Fn(*const Word) -> Option<SiteId>,
+    ) -> Result<(), Stopped> {
+        let context = machine.context;
+        // SAFETY: the machine is at an instruction of verified code, with its frames on the context's stack.
+        unsafe {
             let stop = loop {
                 machine.dispatch();
                 machine = (*context).paused;
                 match (*context).halt.take() {
                     None => {}
                     Some(Halt::Finished) => return Ok(()),
+                    visit @ Some(Halt::Visit(_)) => {
+                        (*context).halt = visit;
+                        return Err(Stopped { stop: Stop::interrupted(), sites: Vec::new() });
+                    }
                     Some(Halt::Stop(stop)) => break stop,
                     Some(Halt::Trap(word, a, b)) => break word(a, b),
                     Some(Halt::StackFull) => {
@@ -285,6 +336,7 @@ impl Context {
                 }
             };
             let mut sites = std::mem::take(&mut (*context).native_sites);
+            (*context).native_site_count = sites.len();
             if sites.is_empty() {
                 sites.extend(site_at(machine.next));
             }

@@ -10,6 +10,7 @@ use chasm_runtime::{Host, Linkage, NewString, Reason, Runtime, Settings, Stop};
 use chasm_types::{Slot, SlotKind};
 use chasm_vm::Vm;
 
+use crate::inspect::{Phase, see_through};
 use crate::watchdog::Watchdog;
 use crate::{Lifetime, Program, Stopped};
 
@@ -36,6 +37,8 @@ pub(crate) struct Machine {
     pub watchdog: Option<Rc<Watchdog>>,
     /// Whether a call has stopped early since the heap was last looked into.
     pub has_faulted: bool,
+    /// What an inspector keeps with the heap.
+    pub inspected: Vec<Box<dyn std::any::Any>>,
 }
 
 static EPOCHS: AtomicU64 = AtomicU64::new(0);
@@ -84,13 +87,16 @@ impl Instance {
 
     /// Initialises the frame attributes again, and runs `on_tick`.
     pub fn tick(&mut self, dt: f64) -> Result<(), Stopped> {
+        self.program.note(Phase::FrameBegins);
         (0..self.frame_initialisers.len()).try_for_each(|index| self.hook(Some(self.frame_initialisers[index]), 0))?;
         self.hook(self.program.hooks.on_tick, dt.to_bits())
     }
 
     /// Runs `on_draw`, which ends the frame.
     pub fn draw(&mut self) -> Result<(), Stopped> {
+        self.program.note(Phase::DrawBegins);
         self.hook(self.program.hooks.on_draw, 0).and_then(|()| self.flush())?;
+        self.program.note(Phase::FrameEnds);
         self.runtime.count_host_memory().map_err(|stop| self.program.stopped(stop, &[]))
     }
 
@@ -134,7 +140,7 @@ impl Instance {
     /// Nothing but [`Instance::link`] may be done with it.
     pub(crate) fn unlinked(program: Rc<Program>, runtime: Runtime, watchdog: Option<Rc<Watchdog>>) -> Instance {
         let (ready, frame_initialisers, has_started) = Default::default();
-        let machine = Machine { vm: Vm::default(), watchdog, has_faulted: false };
+        let machine = Machine { vm: Vm::default(), watchdog, has_faulted: false, inspected: Vec::new() };
         Instance {
             program,
             runtime,
@@ -194,7 +200,7 @@ impl Instance {
     pub(crate) fn initialise(&mut self, attribute: usize) -> Result<(), Stopped> {
         if let (false, Some(initialiser)) = (self.ready[attribute], self.program.attributes[attribute].initialiser) {
             // SAFETY: it takes nothing, and uses only earlier attributes.
-            unsafe { self.run(initialiser, &[])? };
+            unsafe { self.run_noted(initialiser, &[])? };
             self.ready[attribute] = true;
         }
         Ok(())
@@ -205,7 +211,7 @@ impl Instance {
         let Some(function) = function else { return Ok(()) };
         // SAFETY: a hook takes nothing or a float, and every frame has a register for that. Nobody wants its result.
         unsafe {
-            self.run(function, &[argument])?;
+            self.run_noted(function, &[argument])?;
             let kinds = &self.program.ir.functions[function.index()].results;
             let results = self.machine.vm.results(kinds.len()).iter().zip(kinds);
             results
@@ -217,10 +223,22 @@ impl Instance {
 
     /// # Safety
     /// As for [`Vm::call`].
+    unsafe fn run_noted(&mut self, function: FunctionId, arguments: &[Slot]) -> Result<(), Stopped> {
+        self.program.note(Phase::CallBegins);
+        // SAFETY: the caller's promise.
+        let outcome = unsafe { self.run(function, arguments) };
+        self.program.note(Phase::CallEnds);
+        outcome
+    }
+
+    /// # Safety
+    /// As for [`Vm::call`].
     #[inline]
     pub(crate) unsafe fn run(&mut self, function: FunctionId, arguments: &[Slot]) -> Result<(), Stopped> {
         // SAFETY: the caller's promise, and the runtime is this program's.
-        if let Err(stopped) = unsafe { self.machine.run(&self.program, &mut self.runtime, function, arguments) } {
+        if let Err(stopped) =
+            unsafe { self.machine.run(&self.program, &mut self.runtime, &self.ready, function, arguments) }
+        {
             self.is_prepared = false;
             return Err(stopped);
         }
@@ -231,12 +249,13 @@ impl Instance {
 
 impl Machine {
     /// # Safety
-    /// As for [`Vm::call`].
+    /// As for [`Vm::call`]. `ready` says of no attribute that it has a value unless it does.
     #[inline]
     pub unsafe fn run(
         &mut self,
         program: &Program,
         runtime: &mut Runtime,
+        ready: &[bool],
         function: FunctionId,
         arguments: &[Slot],
     ) -> Result<(), Stopped> {
@@ -244,41 +263,50 @@ impl Machine {
         // SAFETY: the caller's promise.
         let outcome = unsafe { self.vm.call(&program.code, runtime, function, arguments) };
         let overtime = self.watchdog.as_ref().and_then(|watchdog| watchdog.end());
-        outcome.map_err(|stopped| {
-            self.has_faulted = true;
-            // SAFETY: the call is over.
-            unsafe { explain(stopped, overtime, &mut self.vm, program, runtime) }
-        })
+        // SAFETY: the call has halted.
+        outcome.or_else(|stopped| unsafe { explain(stopped, overtime, self, program, runtime, ready) })
     }
 }
 
+/// A call that has only halted for its inspector may yet succeed.
+///
 /// # Safety
-/// The runtime is the program's, and nothing is running in it.
+/// The runtime is the program's, and the machine's latest call was to that.
 #[cold]
 unsafe fn explain(
     stopped: chasm_vm::Stopped,
     overtime: Option<Stop>,
-    vm: &mut Vm,
+    machine: &mut Machine,
     program: &Program,
     runtime: &mut Runtime,
-) -> Stopped {
+    ready: &[bool],
+) -> Result<(), Stopped> {
+    let outcome = match &program.options.inspector {
+        // SAFETY: the caller's promise.
+        Some(inspector) if program.ir.inspection.detail.is_any() => unsafe {
+            see_through(&**inspector, stopped, (machine, program, runtime, ready))
+        },
+        _ => Err((stopped, Vec::new())),
+    };
+    let Err((stopped, locals)) = outcome else { return Ok(()) };
+    machine.has_faulted = true;
     // What was printed comes before the fault's message. If that fails too, the first reason matters more.
     let flushed = runtime.flush();
     if *stopped.stop.0 == Reason::Interrupted {
         runtime.interrupt().store(false, Ordering::Relaxed);
     }
     // SAFETY: the caller's promise.
-    let origins = unsafe { crate::tasks::abandon_running(vm, program, runtime) };
-    match *stopped.stop.0 {
+    let origins = unsafe { crate::tasks::abandon_running(&mut machine.vm, program, runtime) };
+    Err(match *stopped.stop.0 {
         Reason::Exit(0) => program.stopped(flushed.err().unwrap_or(stopped.stop), &stopped.sites),
         // The checks for an interrupt have no place in the source.
         Reason::Interrupted => program.stopped(overtime.unwrap_or(stopped.stop), &[]),
-        _ => program.stopped_in_tasks(stopped.stop, &stopped.sites, &origins),
-    }
+        _ => program.stopped_in_tasks(stopped.stop, &stopped.sites, &origins, &locals),
+    })
 }
 
 /// Blank attributes, and then the program's objects.
-fn first_globals(ir: &chasm_ir::Program, heap: &mut Heap) -> Result<Vec<Slot>, Stop> {
+pub(crate) fn first_globals(ir: &chasm_ir::Program, heap: &mut Heap) -> Result<Vec<Slot>, Stop> {
     let mut globals = Vec::with_capacity(ir.globals.len() + ir.objects.len());
     for &kind in &ir.globals {
         globals.push(if kind == SlotKind::Reference { NewString::new(heap, b"")?.into_slot() } else { 0 });
@@ -311,11 +339,11 @@ pub(crate) fn is_reference(program: &Program, global: usize) -> bool {
 
 /// # Safety
 /// They are laid out as this program's, or empty, and the caller gives up their counts.
-unsafe fn release_globals(runtime: &mut Runtime, program: &Program, globals: &[Slot]) {
+pub(crate) unsafe fn release_globals(runtime: &mut Runtime, program: &Program, globals: &[Slot]) {
     // SAFETY: the caller's promise.
     references(program, globals).for_each(|object| unsafe { runtime.heap.release(object) });
 }
 
-fn references(program: &Program, globals: &[Slot]) -> impl Iterator<Item = Slot> {
+pub(crate) fn references(program: &Program, globals: &[Slot]) -> impl Iterator<Item = Slot> {
     (0..globals.len()).filter(|&index| is_reference(program, index)).map(|index| globals[index])
 }

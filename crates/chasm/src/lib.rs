@@ -16,6 +16,7 @@ mod backend;
 mod callback;
 mod error;
 mod exchange;
+pub mod inspect;
 mod instance;
 #[cfg(all(feature = "jit", not(target_family = "wasm")))]
 mod machine_code;

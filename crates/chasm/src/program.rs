@@ -1,6 +1,7 @@
 //! From sources to a program that is ready to run.
 
 use std::ops::Range;
+use std::rc::Rc;
 use std::sync::{Arc, OnceLock};
 
 use ahash::AHashMap;
@@ -13,6 +14,7 @@ use chasm_types::{AtomSet, Signature, Type, Types};
 use smol_str::SmolStr;
 
 use crate::exchange::Call;
+use crate::inspect::{Detail, Inspector, Phase};
 use crate::{Backend, Color, Exposure, Optimisation, Report, Sources, Stopped, backend, render};
 
 #[derive(Clone)]
@@ -24,6 +26,8 @@ pub struct Options {
     pub exposure: Exposure,
     pub optimisation: Optimisation,
     pub backend: Backend,
+    /// A profiler or a debugger, or [`Locals`](crate::inspect::Locals).
+    pub inspector: Option<Rc<dyn Inspector>>,
 }
 
 impl Default for Options {
@@ -34,6 +38,7 @@ impl Default for Options {
             exposure: Exposure::Everything,
             optimisation: Optimisation::Full,
             backend: Backend::Auto,
+            inspector: None,
         }
     }
 }
@@ -57,10 +62,26 @@ impl Options {
             exposure: self.exposure,
             past,
             earlier: None,
+            is_continued: self.detail().is(Detail::Steps),
         })
     }
 
-    fn signatures(&self) -> Vec<&'static Signature> {
+    fn detail(&self) -> Detail {
+        self.inspector.as_ref().map_or(Detail::None, |inspector| inspector.detail())
+    }
+
+    /// Only the VM can halt at a statement, and only in code that has not been optimised.
+    fn for_inspector(&self) -> Options {
+        match &self.inspector {
+            _ if self.detail().is(Detail::Steps) => {
+                Options { optimisation: Optimisation::None, backend: Backend::Vm, ..self.clone() }
+            }
+            Some(inspector) => Options { backend: inspector.backend(self.backend), ..self.clone() },
+            None => self.clone(),
+        }
+    }
+
+    pub(crate) fn signatures(&self) -> Vec<&'static Signature> {
         self.builtins.iter().map(|builtin| &builtin.signature).collect()
     }
 }
@@ -117,7 +138,8 @@ pub(crate) fn compile_after(
     earlier: Option<&Types>,
 ) -> Result<Program, Report> {
     on_compiler_stack(|| {
-        let is_continuing = past.is_some();
+        let (detail, adjusted) = (options.detail(), options.for_inspector());
+        let is_continuing = past.is_some() || detail.is(Detail::Steps);
         let (mut report, checked) = analyse(sources, options, past, earlier);
         if !is_continuing {
             report.sources.forget_trees();
@@ -125,14 +147,20 @@ pub(crate) fn compile_after(
         if report.has_errors() {
             return Err(report);
         }
-        let ir = match chasm_ir::compile(&checked, &options.signatures(), options.optimisation) {
+        let standard_files = Vec::from_iter(report.sources.files().map(|file| file.is_standard));
+        let ir = match chasm_ir::compile(
+            &checked,
+            &options.signatures(),
+            adjusted.optimisation,
+            (detail, &standard_files),
+        ) {
             Ok(ir) => Arc::new(ir),
             Err(error) => {
                 report.diagnostics.push(error);
                 return Err(report);
             }
         };
-        let code = backend::compile(&ir, &checked, options);
+        let code = backend::compile(&ir, &checked, &adjusted);
         let exports = checked.exports.iter().map(|&id| Call::new(id, &checked)).collect();
         let callers = checked.callers.iter().map(|&(ty, id)| (ty, Call::new(id, &checked))).collect();
         Ok(Program {
@@ -153,6 +181,7 @@ pub(crate) fn compile_after(
             abandon_task: checked.tasks.map(|tasks| tasks.abandon),
         })
     })
+    .inspect(|program| options.inspector.iter().for_each(|inspector| inspector.compiled(program)))
 }
 
 pub(crate) fn analyse(
@@ -218,16 +247,29 @@ impl Program {
         self.first_slots[attribute]..self.first_slots[attribute + 1]
     }
 
-    pub(crate) fn stopped(&self, stop: Stop, sites: &[chasm_ir::SiteId]) -> Stopped {
-        self.stopped_in_tasks(stop, sites, &[])
+    #[inline]
+    pub(crate) fn note(&self, phase: Phase) {
+        self.options.inspector.iter().for_each(|inspector| inspector.note(phase));
     }
 
-    /// With where each of the running tasks was started, innermost first.
-    pub(crate) fn stopped_in_tasks(&self, stop: Stop, sites: &[chasm_ir::SiteId], origins: &[String]) -> Stopped {
+    pub(crate) fn stopped(&self, stop: Stop, sites: &[chasm_ir::SiteId]) -> Stopped {
+        self.stopped_in_tasks(stop, sites, &[], &[])
+    }
+
+    /// With where each of the running tasks was started, innermost first, and the lines that list each call's locals.
+    pub(crate) fn stopped_in_tasks(
+        &self,
+        stop: Stop,
+        sites: &[chasm_ir::SiteId],
+        origins: &[String],
+        locals: &[String],
+    ) -> Stopped {
         let rendered = match &*stop.0 {
             Reason::Fault(message) => {
                 let frames = sites.iter().flat_map(|&site| self.ir.frames(site));
-                let frames: Vec<(&str, Span)> = frames.map(|(name, span)| (name.as_str(), span)).collect();
+                let locals = locals.iter().map(String::as_str).chain(std::iter::repeat(""));
+                let frames: Vec<(&str, Span, &str)> =
+                    frames.zip(locals).map(|((name, span), locals)| (name.as_str(), span, locals)).collect();
                 [Color::Never, Color::Always]
                     .map(|color| render::fault(message, &frames, origins, &self.report.sources, color))
             }

@@ -280,7 +280,7 @@ impl Instance {
                 return Ok(false);
             }
             // SAFETY: it takes nothing, and the attributes that it uses are ready.
-            stopped = unsafe { machine.run(program, runtime, default.function, &[]) }.err();
+            stopped = unsafe { machine.run(program, runtime, &[], default.function, &[]) }.err();
             if stopped.is_some() {
                 return Err(Stop::interrupted());
             }

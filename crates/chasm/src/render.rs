@@ -47,30 +47,40 @@ pub fn diagnostics(diagnostics: &[Diagnostic], sources: &Sources, color: Color) 
     renderer.text
 }
 
-/// `frames` are the active functions and the place in each, innermost first.
-pub fn fault(message: &str, frames: &[(&str, Span)], origins: &[String], sources: &Sources, color: Color) -> String {
+/// `frames` are the active functions, the place in each and the lines that list its locals, innermost first.
+pub fn fault(
+    message: &str,
+    frames: &[(&str, Span, &str)],
+    origins: &[String],
+    sources: &Sources,
+    color: Color,
+) -> String {
     // Of the code that runs tasks, only the place where each one begins is shown, as where it was started.
     let runs_tasks =
         |span: Span| sources.file(span.file).is_standard() && sources.file(span.file).path == Path::new(TASKS_MODULE);
     let (mut origins, mut started) = (origins.iter(), Vec::new());
-    let mut shown: Vec<(&str, Span)> = Vec::new();
-    for &(name, span) in frames {
+    let mut shown = Vec::new();
+    for &(name, span, locals) in frames {
         match name {
-            _ if !runs_tasks(span) => shown.push((name, span)),
+            _ if !runs_tasks(span) => shown.push((name, span, locals)),
             "resume" => started.extend(origins.next().map(|origin| (shown.len(), origin))),
             _ => {}
         }
     }
     let (frames, mut started, mut listed) = (&shown[..], started.into_iter().peekable(), 0);
     // The line to look at is the program's own, not one of the standard library's.
-    let is_own = |frame: &(&str, Span)| !sources.file(frame.1.file).is_standard();
+    let is_own = |frame: &(&str, Span, &str)| !sources.file(frame.1.file).is_standard();
     let position = frames.iter().position(is_own).unwrap_or(0);
-    let Some(&(_, span)) = frames.get(position) else { return format!("Fault: {message}\n") };
+    let Some(&(_, span, _)) = frames.get(position) else { return format!("Fault: {message}\n") };
     let label = if position == 0 { "here" } else { "inside this call" };
     let mut renderer = Renderer::new(sources, color);
     renderer.report(ReportKind::Custom("Fault", ariadne::Color::Red), None, message, &[(span, label)], None);
     renderer.text.push_str("Call stack, innermost first:\n");
-    let runs: Vec<&[(&str, Span)]> = frames.chunk_by(|a, b| a == b).collect();
+    let mut runs = Vec::new();
+    for run in frames.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
+        // The turns of a recursion have locals of their own, but a deep one shows only the innermost's.
+        runs.extend(run.chunk_by(|a, b| run.len() > MOST_FRAMES || a.2 == b.2));
+    }
     for (index, run) in runs.iter().enumerate() {
         let origins = Vec::from_iter(std::iter::from_fn(|| started.next_if(|task| task.0 <= listed)));
         listed += run.len();
@@ -83,6 +93,7 @@ pub fn fault(message: &str, frames: &[(&str, Span)], origins: &[String], sources
                 if run.len() > 1 { format!(" ({} times)", run.len()) } else { String::new() },
             );
             _ = writeln!(renderer.text, "  in {} at {place}{times}", shortened(run[0].0));
+            renderer.text.push_str(run[0].2);
         } else if index == MOST_FRAMES / 2 {
             let left_out: usize = runs[index..runs.len() - MOST_FRAMES / 2].iter().map(|run| run.len()).sum();
             _ = writeln!(renderer.text, "  ... {left_out} more calls");

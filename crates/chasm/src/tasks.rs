@@ -7,13 +7,17 @@ use chasm_vm::Vm;
 
 use crate::Program;
 
+/// The attribute that has them, outermost first.
+pub fn running_list(program: &Program) -> Option<usize> {
+    program.attributes.iter().position(|one| one.owner == TASKS_MODULE && one.name == "@running_tasks")
+}
+
 /// Ends them, and gives where each was started, innermost first.
 ///
 /// # Safety
 /// The runtime is the program's, and nothing is running in it.
 pub unsafe fn abandon_running(vm: &mut Vm, program: &Program, runtime: &mut Runtime) -> Vec<String> {
-    let is_list = |one: &chasm_check::typed::Attribute| one.owner == TASKS_MODULE && one.name == "@running_tasks";
-    let Some((abandon, list)) = program.abandon_task.zip(program.attributes.iter().position(is_list)) else {
+    let Some((abandon, list)) = program.abandon_task.zip(running_list(program)) else {
         return Vec::new();
     };
     let mut origins = Vec::new();
@@ -21,7 +25,7 @@ pub unsafe fn abandon_running(vm: &mut Vm, program: &Program, runtime: &mut Runt
     // needs only that array, and gives a string.
     unsafe {
         while header(runtime.globals()[program.slots(list).start]).length > 0
-            && vm.call(&program.code, runtime, abandon, &[]).is_ok()
+            && vm.call_unvisited(&program.code, runtime, abandon).is_ok()
         {
             let origin = vm.results(1)[0];
             origins.push(String::from_utf8_lossy(bytes_of(origin)).into_owned());

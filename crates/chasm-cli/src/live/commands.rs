@@ -12,6 +12,7 @@ pub enum Action {
     Save,
     Dis,
     Time,
+    Profile,
     Load,
     Reload,
     Reset,
@@ -48,7 +49,8 @@ pub const COMMANDS: &[Command] = &[
     command(Action::History, ":history", "[N]", "List this session's entries, or the last N"),
     command(Action::Save, ":save", "FILE", "Write the code that has run as a script"),
     command(Action::Dis, ":dis", CODE, "Show the bytecode of a function, or of other code"),
-    command(Action::Time, ":time", CODE, "Run code, and show how long that took"),
+    command(Action::Time, ":time", CODE, "Run code, and show how long compiling and running took"),
+    command(Action::Profile, ":profile", "[N|CODE]", "Run N frames or code, and show where the time went"),
     command(Action::Load, ":load", "FILE", "Run a file's definitions and top-level statements"),
     command(Action::Reload, ":reload", "", "Read the loaded and imported files again"),
     command(Action::Reset, ":reset", "", "Forget everything, and start over"),
@@ -85,7 +87,7 @@ fn question(entry: &str) -> Option<(&'static str, &str)> {
 
 /// Such an entry ends with its line, whatever it holds.
 pub fn takes_no_code(entry: &str) -> bool {
-    parse(entry).is_some_and(|(command, _)| command.argument != CODE)
+    parse(entry).is_some_and(|(command, _)| !command.argument.contains(CODE))
 }
 
 pub fn help() -> String {

@@ -3,7 +3,6 @@
 use std::io::Write;
 use std::path::Path;
 use std::sync::atomic::Ordering;
-use std::time::Instant;
 
 use chasm::{Error, Session, Stopped, Variable};
 use chasm_game::{Failure, Flow, Script, game_loop};
@@ -66,7 +65,7 @@ impl Stage<Session> {
         Ok(())
     }
 
-    fn evaluate(&mut self, code: &str) -> Result<(), Error> {
+    pub(super) fn evaluate(&mut self, code: &str) -> Result<(), Error> {
         let evaluated = self.code.evaluate(code)?;
         self.surroundings.terminal.tell(&evaluated.remarks.render(color()));
         self.history.add_code(code, evaluated.value.is_some());
@@ -94,11 +93,8 @@ impl Stage<Session> {
             Action::Save => self.save(path)?,
             Action::Vars => self.code.variables().iter().try_for_each(|variable| self.print_variable(variable))?,
             Action::Dis => self.print(self.code.disassemble(argument)?.trim_end()),
-            Action::Time => {
-                let began = Instant::now();
-                self.evaluate(argument)?;
-                self.print(&format!("{:.3} ms", began.elapsed().as_secs_f64() * 1e3));
-            }
+            Action::Time => self.time(argument)?,
+            Action::Profile => self.profile(argument)?,
             Action::Load => self.load(path)?,
             Action::Reload => _ = self.reload(self.surroundings.keep)?,
             Action::Reset => self.reset()?,
@@ -122,7 +118,7 @@ impl Stage<Session> {
     }
 
     /// A closed pipe ends the session.
-    fn print(&mut self, text: &str) {
+    pub(super) fn print(&mut self, text: &str) {
         self.is_quitting |= self.surroundings.terminal.write_all(format!("{text}\n").as_bytes()).is_err();
     }
 
@@ -236,7 +232,7 @@ impl Stage<Session> {
         Ok(self.initialise()?)
     }
 
-    fn run_frames(&mut self, count: u64) -> Result<(), Error> {
+    pub(super) fn run_frames(&mut self, count: u64) -> Result<(), Error> {
         self.ready_for_frames()?;
         self.is_stepping = true;
         let outcome = self.step_through(count);

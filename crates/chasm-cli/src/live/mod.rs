@@ -12,6 +12,7 @@ mod inbox;
 mod indentation;
 mod living;
 mod map_view;
+mod measuring;
 mod pipe;
 mod stage;
 mod surroundings;
@@ -21,9 +22,10 @@ mod watcher;
 
 use std::io::IsTerminal;
 use std::path::Path;
+use std::rc::Rc;
 use std::time::Duration;
 
-use chasm::{Exposure, Keep, Options, Session, Sources};
+use chasm::{Exposure, Keep, Options, Session};
 use chasm_game::Script;
 use chasm_game::game_loop::FIXED_STEP;
 use chasm_player::Setup;
@@ -44,19 +46,19 @@ const STUCK_AFTER: Duration = Duration::from_secs(1);
 /// What a shell reports for a program that Ctrl-C has ended.
 const INTERRUPTED: i32 = 130;
 
-pub fn watch(Run { compilation, flags, keep_state, .. }: Run) -> Result<(), Failed> {
-    let home = Home::of(&compilation.file)?;
+pub fn watch(home: &Home, Run { compilation, flags, keep_state, .. }: Run, options: Options) -> Result<(), Failed> {
     let file = &home.file;
     read(file)?;
     let exposure = if keep_state { Exposure::Everything } else { Exposure::Reload };
-    let options = Options { exposure, optimisation: compilation.optimisation(), ..options() };
-    watch::watch(surroundings(Some(&home), options, flags, keep_state)?, file)
+    let options = Options { exposure, optimisation: compilation.optimisation(), ..options };
+    watch::watch(surroundings(Some(home), options, flags, keep_state)?, file)
 }
 
 pub fn repl(Repl { file, flags, keep_state }: Repl) -> Result<(), Failed> {
     let home = file.as_deref().map(Home::of).transpose()?;
     let sources = home.as_ref().map(|home| read(&home.file)).transpose()?;
     let mut surroundings = surroundings(home.as_ref(), options(), flags, keep_state)?;
+    surroundings.options.inspector = Some(Rc::new(surroundings.profiler.clone()));
     surroundings.is_game |= sources.is_some_and(|sources| chasm::check(sources, &options()).is_game());
     surroundings.setup.flags.headless |= !surroundings.is_game;
     if surroundings.is_game {
@@ -92,8 +94,7 @@ fn surroundings(
     flags: RunFlags,
     keep_state: bool,
 ) -> Result<Surroundings, Failed> {
-    let inputs =
-        || Some(home?.inputs(chasm::check(Sources::from_file(&home?.file).ok()?, &crate::options()).sources()));
+    let inputs = || home?.inputs_on_disk();
     let identity = home.unwrap_or(&Home::alone(Path::new("chasm"))).identity();
     Ok(Surroundings {
         is_game: flags.engine.is_some(),
@@ -104,6 +105,7 @@ fn surroundings(
         terminal: Default::default(),
         inbox: Inbox::new(),
         watcher: None,
+        profiler: Default::default(),
     })
 }
 

@@ -24,6 +24,8 @@ pub struct Surroundings {
     pub terminal: Terminal,
     pub inbox: Inbox,
     pub watcher: Option<Rc<RefCell<Watcher>>>,
+    /// A session's.
+    pub profiler: chasm::inspect::Profiler,
 }
 
 impl Surroundings {

@@ -118,7 +118,8 @@ impl Lowering<'_> {
     /// Gives a local its first value.
     pub(super) fn declare(&mut self, id: LocalId, values: &[Value]) {
         let (local, attribute) = (&self.function.locals[id.index()], self.mirror(id));
-        let mut stored: Values = values.into();
+        let values = &Values::from_iter(values.iter().map(|&value| self.separate(value)));
+        let mut stored = values.clone();
         let binding = match (local.storage, attribute) {
             (Storage::Shared(ty), _) => {
                 stored = self.routine(Routine::InstanceNew, ty, values, ty, local.span);
@@ -173,7 +174,10 @@ impl Lowering<'_> {
         match *binding {
             Binding::Variables(ref all) => {
                 let values = self.join(value);
-                all[first..].iter().zip(&values).for_each(|(&variable, &value)| self.builder.set(variable, value));
+                for (&variable, &value) in all[first..].iter().zip(&values) {
+                    let value = self.separate(value);
+                    self.builder.set(variable, value);
+                }
                 Ok(values)
             }
             Binding::Attribute(start) => {

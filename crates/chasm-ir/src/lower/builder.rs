@@ -15,7 +15,7 @@ pub type Lowered<T = Values> = Result<T, Unreachable>;
 
 pub struct Builder {
     pub function: Function,
-    current: BlockId,
+    pub current: BlockId,
     /// Each variable's value, and how many labels there were when it was declared.
     variables: Vec<(Value, usize)>,
     /// Variables with the values that they had before.

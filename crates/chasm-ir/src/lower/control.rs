@@ -41,6 +41,7 @@ impl Lowering<'_> {
                 (fails, true) => self.builder.branch(fails, no, yes),
             },
             _ => {
+                self.inspecting.is_unwritten = matches!(condition.kind, Kind::Block(_));
                 let holds = self.expression(condition)?[0];
                 self.builder.branch(holds, yes, no);
             }
@@ -51,8 +52,11 @@ impl Lowering<'_> {
     /// Runs the code and jumps to `done` if the condition holds, and else goes on.
     fn when(&mut self, condition: &Expression, done: Label, code: impl FnOnce(&mut Self) -> Lowered) -> Lowered {
         let (yes, no) = (self.builder.label(), self.builder.label());
+        let listed = self.inspecting.in_scope.len();
         _ = self.branch_on(condition, yes, no);
         self.arm(yes, done, code);
+        // What the condition binds has no value if it fails.
+        self.unlist(listed);
         self.builder.enter(no)
     }
 
@@ -70,9 +74,12 @@ impl Lowering<'_> {
         otherwise: Option<&Expression>,
     ) -> Lowered {
         let done = self.builder.label();
-        let last = branches
-            .iter()
-            .try_for_each(|(condition, body)| self.when(condition, done, |this| this.expression(body)).map(drop));
+        let last = branches.iter().enumerate().try_for_each(|(position, (condition, body))| {
+            if position > 0 {
+                self.visit_statement(condition.span);
+            }
+            self.when(condition, done, |this| this.expression(body)).map(drop)
+        });
         if let Ok(values) = last.and_then(|()| otherwise.map_or_else(nothing, |body| self.expression(body))) {
             self.builder.jump(done, &values);
         }

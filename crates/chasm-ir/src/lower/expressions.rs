@@ -21,7 +21,7 @@ pub(super) enum Unjoined {
 
 impl Lowering<'_> {
     pub(super) fn expression(&mut self, expression: &Expression) -> Lowered {
-        if self.waiting.is_none() {
+        if self.waiting.is_none() && !self.detail().has_locals() {
             return self.evaluate(expression);
         }
         let mark = self.mark();
@@ -74,7 +74,9 @@ impl Lowering<'_> {
             }
             Kind::And(_) | Kind::Or(_) => self.condition_as_value(expression)?,
             Kind::Concatenate(_) => self.concatenate(expression)?,
-            Kind::Call(function, arguments) => self.call(*function, arguments, ty, span)?,
+            Kind::Call(function, arguments) => {
+                self.call(*function, arguments, ty, span).inspect(|_| self.visit(span))?
+            }
             Kind::Builtin(..) if self.text_parts(expression).is_some() => self.concatenate(expression)?,
             Kind::Builtin(id, arguments) => self.builtin(*id, arguments, ty, span)?,
             Kind::Routine(routine, subject, arguments) => {
@@ -96,11 +98,12 @@ impl Lowering<'_> {
             }
             Kind::Copy(_, value) => self.expression(value)?,
             Kind::Block(statements) => {
-                let outer = self.assigned_by_closures.len();
+                let (outer, is_unwritten) =
+                    (self.assigned_by_closures.len(), std::mem::take(&mut self.inspecting.is_unwritten));
                 let mark = self.mark();
                 let last = statements.iter().try_fold(Values::new(), |_, statement| {
                     self.drop_held(mark);
-                    self.expression(statement)
+                    if is_unwritten { self.expression(statement) } else { self.statement(statement) }
                 });
                 self.assigned_by_closures.truncate(outer);
                 let mut last = last?;

@@ -10,8 +10,9 @@ use chasm_syntax::Span;
 use chasm_types::{Capture, ClosureName, ClosureType, Purpose, SlotKind, Struct, Type, TypeKind, Types, WAITING_CALL};
 use smol_str::SmolStr;
 
+use crate::inspection::Inspect;
 use crate::liveness::Liveness;
-use crate::{BlockId, Function, FunctionId, Value, Values};
+use crate::{BlockId, Function, FunctionId, Op, SiteId, Value, Values};
 
 /// The tag that says that the frame has been brought up to date in place.
 pub const SAME_FRAME: i64 = -1;
@@ -52,6 +53,8 @@ pub struct Saved {
     pub is_constant: bool,
     pub is_present: bool,
     pub is_spare: bool,
+    /// Whether a fault or a debugger shows it.
+    pub is_listed: bool,
 }
 
 pub struct Frame {
@@ -62,6 +65,8 @@ pub struct Frame {
     pub fields: Vec<Saved>,
     pub tag: usize,
     pub environment: Option<Type>,
+    /// One whose scope has the fields, if a fault is to list any.
+    pub site: Option<SiteId>,
 }
 
 /// A function with its points.
@@ -93,11 +98,12 @@ impl Layout {
         let locate = |point: Point| {
             let after = *by_first.get(&point.dt)?;
             let before = predecessors[after.index()][0];
-            Some((point, Frame { before, after, fields: Vec::new(), tag: 0, environment: None }))
+            Some((point, Frame { before, after, fields: Vec::new(), tag: 0, environment: None, site: None }))
         };
         let points = points.into_iter().filter_map(locate).collect();
         let mut layout = Layout { points, is_used: Vec::new(), live_in: Vec::new() };
-        layout.find_uses(function);
+        // A variable that is only listed is still spare, or tools would change what a reload keeps.
+        layout.find_uses(function, Some(Op::Inspect(Inspect::Marker)));
         for (point, frame) in &mut layout.points {
             let is_spare = |one: &Saved| one.values.iter().all(|value| !layout.is_used[value.index()]);
             let variables = point.variables.iter().map(|one| Saved { is_spare: is_spare(one), ..one.clone() });
@@ -106,7 +112,7 @@ impl Layout {
         // A value is saved whole, which can make more of it live at an earlier point.
         let counts: Vec<usize> = layout.points.iter().map(|point| point.1.fields.len()).collect();
         loop {
-            layout.find_uses(function);
+            layout.find_uses(function, None);
             layout.find_live_values(function);
             let mut has_grown = false;
             for ((point, frame), &count) in layout.points.iter_mut().zip(&counts) {
@@ -129,9 +135,9 @@ impl Layout {
     }
 
     /// Visits each use of a value with its block, apart from the arguments of edges.
-    fn for_each_use(&self, function: &Function, mut visit: impl FnMut(Value, BlockId)) {
+    fn for_each_use(&self, function: &Function, ignored: Option<Op>, mut visit: impl FnMut(Value, BlockId)) {
         for (id, block) in (0..).map(BlockId).zip(&function.blocks) {
-            let arguments = block.body.iter().flat_map(|instruction| &instruction.arguments);
+            let arguments = block.body.iter().filter(|one| Some(one.op) != ignored).flat_map(|one| &one.arguments);
             arguments.chain(&block.exit.arguments).for_each(|&value| visit(value, id));
         }
         for (point, frame) in &self.points {
@@ -142,14 +148,14 @@ impl Layout {
         }
     }
 
-    fn find_uses(&mut self, function: &Function) {
+    fn find_uses(&mut self, function: &Function, ignored: Option<Op>) {
         let mut sources: Vec<Values> = vec![Values::new(); function.value_count()];
         for edge in function.blocks.iter().flat_map(|block| &block.exit.edges) {
             let parameters = &function.blocks[edge.target.index()].parameters;
             parameters.iter().zip(&edge.arguments).for_each(|(to, &from)| sources[to.index()].push(from));
         }
         let (mut is_used, mut pending) = (vec![false; sources.len()], Vec::new());
-        self.for_each_use(function, |value, _| pending.push(value));
+        self.for_each_use(function, ignored, |value, _| pending.push(value));
         while let Some(value) = pending.pop() {
             if !std::mem::replace(&mut is_used[value.index()], true) {
                 pending.extend(&sources[value.index()]);
@@ -160,7 +166,7 @@ impl Layout {
 
     fn find_live_values(&mut self, function: &Function) {
         let mut users: Vec<Vec<BlockId>> = vec![Vec::new(); function.value_count()];
-        self.for_each_use(function, |value, block| users[value.index()].push(block));
+        self.for_each_use(function, None, |value, block| users[value.index()].push(block));
         let blocks = || (0..).map(BlockId).zip(&function.blocks);
         for (id, edge) in blocks().flat_map(|(id, block)| block.exit.edges.iter().map(move |edge| (id, edge))) {
             let passed = function.blocks[edge.target.index()].parameters.iter().zip(&edge.arguments);
@@ -228,6 +234,6 @@ impl Point {
 
 impl Saved {
     fn temporary(name: SmolStr, ty: Type, values: Values) -> Saved {
-        Saved { name, ty, values, is_constant: false, is_present: false, is_spare: false }
+        Saved { name, ty, values, is_constant: false, is_present: false, is_spare: false, is_listed: false }
     }
 }

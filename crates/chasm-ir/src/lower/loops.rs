@@ -35,7 +35,7 @@ impl Lowering<'_> {
         variables.sort_unstable();
         variables.dedup();
         match repeated.over {
-            Over::While(ref condition) => self.repeat_while(condition, &repeated.body, variables),
+            Over::While(ref condition) => self.repeat_while(condition, &repeated.body, variables, span),
             Over::Range { variable, ref from, ref to, ref step } => {
                 let (from, to) = (self.expression(from)?[0], self.expression(to)?[0]);
                 let body = |this: &mut Self, index| {
@@ -71,9 +71,16 @@ impl Lowering<'_> {
         }
     }
 
-    fn repeat_while(&mut self, condition: &Expression, body: &Expression, variables: Vec<Variable>) -> Lowered {
+    fn repeat_while(
+        &mut self,
+        condition: &Expression,
+        body: &Expression,
+        variables: Vec<Variable>,
+        span: Span,
+    ) -> Lowered {
         let exit = self.builder.label();
         let (header, _) = self.builder.begin_loop(variables, &[]);
+        self.visit_statement(span);
         let start = self.builder.label();
         _ = self.branch_on(condition, start, exit);
         if self.builder.enter(start).and_then(|_| self.turn(exit, |this| this.expression(body))).is_ok() {

@@ -9,6 +9,7 @@ mod control;
 mod cursors;
 mod expressions;
 mod frames;
+mod inspecting;
 mod loops;
 mod places;
 mod queue;
@@ -25,9 +26,15 @@ use chasm_types::{Routine, Signature, SlotKind, Type, Types};
 use queue::{Form, Job, Queue};
 use smallvec::smallvec;
 
+use crate::inspection::{Detail, Inspection};
 use crate::{Constant, ExitKind, Function, FunctionId, Op, Program, Site, SiteId, Value, Values};
 
-pub fn lower(source: &typed::Program, builtins: &[&'static Signature]) -> Result<Program, Diagnostic> {
+pub fn lower(
+    source: &typed::Program,
+    builtins: &[&'static Signature],
+    detail: Detail,
+    standard_files: &[bool],
+) -> Result<Program, Diagnostic> {
     let mut program = Program {
         types: source.types.clone(),
         functions: source.functions.iter().map(|function| Function::named(function.name.clone())).collect(),
@@ -36,7 +43,12 @@ pub fn lower(source: &typed::Program, builtins: &[&'static Signature]) -> Result
         sites: Vec::new(),
         fixed_lengths: Default::default(),
         cyclic: Vec::new(),
+        inspection: Inspection { detail, ..Inspection::default() },
     };
+    if detail.is_any() {
+        program.sites.push(Site::new(Span::default(), FunctionId(0)));
+        program.inspection.scopes.push(Default::default());
+    }
     let attribute_slots = source.types.first_slots(source.attributes.iter().map(|attribute| attribute.ty));
     let (mut queue, kept) = (Queue::new(source), kept_closures(source));
     while let Some(job) = queue.next(source) {
@@ -58,6 +70,8 @@ pub fn lower(source: &typed::Program, builtins: &[&'static Signature]) -> Result
             loops: Vec::new(),
             current: Values::new(),
             waiting: None,
+            standard_files,
+            inspecting: Default::default(),
         };
         match job.resumes {
             Some(ty) => lowering.dispatch_frames(ty, FunctionId(job.id.0 - 1)),
@@ -104,6 +118,8 @@ struct Lowering<'a> {
     /// What the target of the innermost update held.
     current: Values,
     waiting: Option<waiting::Waiting>,
+    standard_files: &'a [bool],
+    inspecting: inspecting::Inspecting,
 }
 
 struct OpenLoop {
@@ -115,6 +131,7 @@ impl Lowering<'_> {
     fn function(&mut self, job: &Job) {
         for &kind in &job.parameters {
             let value = self.builder.parameter(kind);
+            let value = self.separate(value);
             self.builder.declare(value);
         }
         for ((id, _), binding) in self.code.inputs(self.source).zip(&job.form.bindings) {
@@ -137,7 +154,7 @@ impl Lowering<'_> {
             }
         };
         let resumes_task = self.source.tasks.as_ref().is_some_and(|tasks| tasks.resume == self.code.function);
-        if let Ok(mut values) = if resumes_task { self.resume_task() } else { self.expression(body) } {
+        if let Ok(mut values) = if resumes_task { self.resume_task() } else { self.body(body) } {
             values.truncate(self.types.size(result));
             self.leave(values);
         }
@@ -184,9 +201,11 @@ impl Lowering<'_> {
         span: Span,
     ) -> Values {
         let mut site = SiteId(0);
-        if op.can_fault() {
+        if self.detail().is_any() {
+            site = self.inspected_site(op, span);
+        } else if op.can_fault() {
             site = SiteId::new(self.program.sites.len());
-            self.program.sites.push(Site { span, function: self.id, inlined_at: None, inlined_calls: 0 });
+            self.program.sites.push(Site::new(span, self.id));
         }
         let instruction = self.builder.function.new_instruction(op, arguments, results, site);
         let results = instruction.results().collect();

@@ -12,6 +12,7 @@ use smallvec::smallvec;
 use super::frames::{CODE_IS_GONE, Callee, Frame, Layout, Point, SAME_FRAME};
 use super::waiting::SUSPENSION;
 use crate::flow::Flow;
+use crate::inspection::Inspect;
 use crate::{
     Block, BlockId, Constant, Edge, Exit, ExitKind, Function, FunctionId, Object, Op, Place, Program, Site, SiteId,
     Value, Values,
@@ -184,7 +185,13 @@ impl<'a> Copying<'a> {
         let arguments = self.values(&[&callee.arguments[..], &callee.frame, &[point.dt]].concat());
         let given = [&callee.results[..], &callee.outputs, &callee.frame].concat();
         let kinds = Vec::from_iter(given.iter().map(|&value| self.original.kind(value)).chain([SlotKind::Float]));
+        if let Some(site) = frame.site {
+            let values = smallvec![environment, self.function.int(0)];
+            let marker = self.function.new_instruction(Op::Inspect(Inspect::Marker), values, [], site);
+            self.block().body.push(marker);
+        }
         let outcome = self.emit(Op::Call(callee.resume), arguments, kinds, Some(point.span));
+        self.block().body.last_mut().into_iter().zip(frame.site).for_each(|(call, site)| call.site = site);
         self.renamed.extend(given.iter().copied().zip(outcome.iter().copied()));
         let (tag, seconds) = (self.value(callee.frame[0]), outcome[given.len()]);
         let waits = self.branch_off(tag);
@@ -258,12 +265,7 @@ impl<'a> Copying<'a> {
         span: Option<chasm_syntax::Span>,
     ) -> Values {
         let site = span.map_or(SiteId(0), |_| SiteId::new(self.program.sites.len()));
-        self.program.sites.extend(span.map(|span| Site {
-            span,
-            function: self.id,
-            inlined_at: None,
-            inlined_calls: 0,
-        }));
+        self.program.sites.extend(span.map(|span| Site::new(span, self.id)));
         let instruction = self.function.new_instruction(op, arguments, results, site);
         let results = instruction.results().collect();
         self.block().body.push(instruction);

@@ -21,6 +21,7 @@ use super::builder::{Label, Lowered};
 use super::frames::{Callee, Layout, Point, SAME_FRAME, Saved};
 use super::resuming::{resume_function, start_function};
 use super::{Form, Job, Lowering, nothing};
+use crate::inspection::Detail;
 use crate::{Constant, ExitKind, FunctionId, Op, Value, Values};
 
 /// What comes after the results and outputs.
@@ -41,7 +42,7 @@ pub struct Waiting {
 
 /// How much was in scope.
 #[derive(Clone, Copy, Default)]
-pub struct Mark([usize; 3]);
+pub struct Mark([usize; 3], usize);
 
 impl Form {
     /// Whether it may wait if a task calls it.
@@ -96,16 +97,18 @@ impl<'a> Lowering<'a> {
                 self.bindings.insert(id, binding);
             }
         }
-        self.waiting = Some(waiting);
+        (self.waiting, self.inspecting.scope) = (Some(waiting), None);
     }
 
     pub(super) fn mark(&self) -> Mark {
-        self.waiting.as_ref().map_or_else(Mark::default, |it| Mark([it.locals.len(), it.held.len(), it.parts.len()]))
+        let waiting = self.waiting.as_ref().map(|it| [it.locals.len(), it.held.len(), it.parts.len()]);
+        Mark(waiting.unwrap_or_default(), self.inspecting.in_scope.len())
     }
 
     /// What has been declared or worked out since is no longer in use.
     pub(super) fn leave_scope(&mut self, mark: Mark) {
         self.drop_held(mark);
+        self.unlist(mark.1);
         if let Some(waiting) = &mut self.waiting {
             waiting.locals.truncate(mark.0[0]);
             waiting.parts.truncate(mark.0[2]);
@@ -126,6 +129,10 @@ impl<'a> Lowering<'a> {
 
     pub(super) fn note_in_scope(&mut self, id: LocalId) {
         self.waiting.iter_mut().for_each(|waiting| waiting.locals.push(id));
+        if self.detail().has_locals() {
+            self.inspecting.in_scope.push(id);
+            self.inspecting.scope = None;
+        }
     }
 
     /// A loop's hidden state is named after its variable, so that another loop's is never taken for it.
@@ -220,6 +227,8 @@ impl<'a> Lowering<'a> {
         let (Some(waiting), Some((_, call))) = (&self.waiting, self.waiting_call(span)) else { return dt };
         let current = |variables: &[Variable]| variables.iter().map(|&one| self.builder.get(one)).collect::<Values>();
         let outside_loops = waiting.parts.first().map_or(usize::MAX, |part| part.2);
+        // A debugger can change any of them.
+        let outside_loops = if self.detail().is(Detail::Steps) { 0 } else { outside_loops };
         let saved = |(position, id): (usize, &LocalId)| {
             let local = &self.function.locals[id.index()];
             Saved {
@@ -229,6 +238,7 @@ impl<'a> Lowering<'a> {
                 is_constant: position < outside_loops && (!local.is_assigned || local.storage != Storage::Value),
                 is_present: call.present.contains(id),
                 is_spare: false,
+                is_listed: self.inspecting.in_scope.contains(id),
             }
         };
         let point = Point {
@@ -269,10 +279,14 @@ impl<'a> Lowering<'a> {
         if self.function.dispatches().is_some() {
             return;
         }
-        let (original, (resume, ty)) = (&self.builder.function, self.queue.resumption(job.id));
-        let mut layout = Layout::new(original, waiting.points);
+        let (resume, ty) = self.queue.resumption(job.id);
+        let mut layout = Layout::new(&self.builder.function, waiting.points);
         layout.add_tags(ty, &tasks.names[&(self.code.function, self.code.closure)], &mut self.program.types);
         self.queue.add_frames(ty, resume, layout.points.iter().map(|point| point.1.tag).collect());
+        if self.detail().has_locals() {
+            self.describe_waits(ty, &mut layout);
+        }
+        let original = &self.builder.function;
         let outer = waiting.outer.iter().map(|&variable| job.parameters[variable]);
         self.program.functions[resume.index()] = resume_function(job.id, original, &layout, outer, self.program);
         self.builder.function = start_function(job.id, original, &layout, self.program);

@@ -136,7 +136,7 @@ fn splice(
     let after = BlockId::new(first + callee.blocks.len());
     copy_blocks(function, Some(callee), &callee.blocks);
     for copy in &mut function.blocks[first..] {
-        for instruction in copy.body.iter_mut().filter(|instruction| instruction.op.can_fault()) {
+        for instruction in copy.body.iter_mut().filter(|instruction| instruction.has_site()) {
             instruction.site = nest(instruction.site, call.site, sites);
         }
         copy.exit.edges.iter_mut().for_each(|edge| edge.target.0 += first as u32);

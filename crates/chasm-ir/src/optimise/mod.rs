@@ -39,6 +39,7 @@ pub fn optimise(program: &mut Program, source: &typed::Program, calls: &CallGrap
         if inliner.inline_recursion(&mut function, id, program) || has_inlined {
             improve(&mut function);
         }
+        drop_idle_markers(&mut function, program);
         // A literal's length lets a loop over it be unrolled, and that makes its indices known.
         for round in 0..=UNROLL_ROUNDS {
             if literals::take_apart(&mut function, program) {
@@ -49,6 +50,7 @@ pub fn optimise(program: &mut Program, source: &typed::Program, calls: &CallGrap
             }
             improve(&mut function);
         }
+        drop_idle_markers(&mut function, program);
         literals::share(&mut function, program);
         hoist::hoist(&mut function, effects);
         attributes.learn(id, &function);
@@ -57,6 +59,12 @@ pub fn optimise(program: &mut Program, source: &typed::Program, calls: &CallGrap
     }
     program.fixed_lengths = attributes.fixed_lengths().collect();
     drop_uncalled(program, source);
+}
+
+fn drop_idle_markers(function: &mut Function, program: &Program) {
+    if program.inspection.detail.has_locals() && crate::inspection::drop_idle_markers(function, &program.sites) {
+        dead_code::remove(function);
+    }
 }
 
 /// The passes that need no other function. They come last, since they hide what the others look for.

@@ -48,7 +48,7 @@ pub fn obstacle(op: Op, types: &Types) -> Option<&'static str> {
         Op::LoadElement(place) | Op::StoreElement(place) if types.is_map(place.container) => "it uses a map",
         Op::Unary(_) | Op::Binary(_) | Op::Compare(_) | Op::Select | Op::Builtin(_, Effect::Pure) => return None,
         Op::LoadGlobal(_) | Op::StoreGlobal(_) | Op::Length(_) | Op::CheckIndex(_) => return None,
-        Op::LoadElement(_) | Op::StoreElement(_) => return None,
+        Op::LoadElement(_) | Op::StoreElement(_) | Op::Inspect(_) => return None,
         Op::Call(_) => "it calls a function that is not inlined",
         Op::Builtin(..) | Op::Routine(..) => "it calls a builtin",
         Op::Push(_) | Op::Pop(_) => "it changes an array's length",
@@ -132,7 +132,8 @@ impl<'a> Body<'a> {
         // A branch that depends on the data is often mispredicted.
         let size = block.body.len() + 2 * block.exit.edges.len().saturating_sub(1);
         self.plain_cost += if self.is_conditional() { size + 2 } else { 2 * size };
-        block.body.iter().try_for_each(|instruction| {
+        // A kernel never faults, and so needs no witness.
+        block.body.iter().filter(|instruction| !matches!(instruction.op, Op::Inspect(_))).try_for_each(|instruction| {
             if let Some(term) = self.instruction(instruction)? {
                 self.terms.insert(instruction.result(), term);
             }

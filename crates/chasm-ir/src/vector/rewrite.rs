@@ -42,7 +42,9 @@ impl Body<'_> {
         let arguments = [groups].into_iter().chain(streams).chain(self.inputs.iter().copied()).chain(ordered).collect();
         kernel.inputs = self.inputs.len();
         let kinds = [vec![SlotKind::Int; 1 + kernel.sums], vec![SlotKind::Float; kernel.ordered_sums.len()]].concat();
-        let call = guard.function.new_instruction(Op::Kernel(number as u32), arguments, kinds, SiteId(0));
+        let sites = self.the_loop.blocks.iter().flat_map(|block| &block.1.body).map(|instruction| instruction.site);
+        let site = sites.into_iter().find(|&site| site != SiteId(0)).unwrap_or_default();
+        let call = guard.function.new_instruction(Op::Kernel(number as u32), arguments, kinds, site);
         let results: Vec<Value> = call.results().collect();
         guard.steps.push(Step::Do(call));
         let groups_done = guard.binary(Binary::Subtract, groups, results[0]);

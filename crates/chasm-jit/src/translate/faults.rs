@@ -6,12 +6,14 @@ use chasm_translate::{Context, Target, Trap, fault_code, fault_recorder};
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{Block, InstBuilder, MemFlagsData, Value};
 
+use super::inspecting::Witness;
 use super::{SLOT_BYTES, Translator};
 
 #[derive(Default)]
 pub struct Faults {
     /// Each with its code and its values.
     pending: Vec<(Block, i64, [Option<Value>; 2])>,
+    witnesses: ahash::AHashMap<Block, Witness>,
 }
 
 impl Translator<'_, '_> {
@@ -19,6 +21,7 @@ impl Translator<'_, '_> {
         let (cold, next) = (self.builder.create_block(), self.builder.create_block());
         self.builder.ins().brif(condition, cold, &[], next, &[]);
         self.builder.switch_to_block(next);
+        self.faults.witnesses.extend(self.inspecting.witness.clone().map(|witness| (cold, witness)));
         self.faults.pending.push((
             cold,
             fault_code(trap, self.site),
@@ -43,6 +46,9 @@ impl Translator<'_, '_> {
                     context,
                     offset_of!(Context, fault) as i32 + index * SLOT_BYTES,
                 );
+            }
+            if let Some(witness) = self.faults.witnesses.remove(&cold) {
+                self.record_witness(witness);
             }
             self.builder.ins().jump(common, &[]);
         }

@@ -60,6 +60,7 @@ impl Translator<'_, '_> {
         for (index, &value) in [function].iter().chain(arguments).enumerate() {
             self.builder.ins().store(MemFlagsData::trusted(), value, context, word(index) as i32);
         }
+        self.note_exit();
         self.builder.ins().call(keeper, &[]);
         self.fresh_context_field(word(0))
     }

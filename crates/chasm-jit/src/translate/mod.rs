@@ -3,6 +3,7 @@
 mod accumulators;
 mod arithmetic;
 mod faults;
+mod inspecting;
 mod keeper;
 mod switches;
 mod target;
@@ -51,6 +52,7 @@ struct Translator<'a, 'u> {
     accumulators: accumulators::Accumulators,
     calls: target::Calls,
     faults: faults::Faults,
+    inspecting: inspecting::Inspecting,
 }
 
 fn machine_type(kind: SlotKind) -> ir::Type {
@@ -142,6 +144,7 @@ pub fn translate(
         accumulators: accumulators::Accumulators::new(function, &flow),
         calls,
         faults,
+        inspecting: Default::default(),
     };
     let needs_poll = flow.loops_that_may_run_long(function);
     for id in flow.layout() {
@@ -168,10 +171,14 @@ impl Translator<'_, '_> {
             let is_set = self.builder.ins().atomic_load(I8, MemFlagsData::trusted(), flag);
             self.fault_if(is_set, Trap::Interrupted, &[]);
         }
-        for instruction in &block.body {
+        for (position, instruction) in block.body.iter().enumerate() {
+            if self.unit.program.inspection.detail.is_any() {
+                self.inspect(block, position);
+            }
             self.site = instruction.site;
             chasm_translate::instruction(self, instruction);
         }
+        self.inspecting.witness = None;
         self.exit(id, &block.exit);
         self.fill_copying_blocks();
     }

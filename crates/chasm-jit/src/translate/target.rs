@@ -194,6 +194,7 @@ impl Target for Translator<'_, '_> {
                 self.builder.import_signature(native_signature(self.unit.module, parameters, result))
             });
         let address = self.int(address.expose_provenance() as i64);
+        self.note_exit();
         let call = self.builder.ins().call_indirect(signature, address, arguments);
         self.builder.inst_results(call).first().copied()
     }
@@ -212,6 +213,7 @@ impl Target for Translator<'_, '_> {
 
     fn call_kernel(&mut self, number: usize, buffer: Value) {
         let kernel = self.imported(self.kernels[number]);
+        self.note_exit();
         self.builder.ins().call(kernel, &[buffer]);
     }
 

@@ -72,7 +72,7 @@ impl Map {
     }
 
     #[inline]
-    pub(crate) fn count(self) -> usize {
+    pub fn count(self) -> usize {
         self.object().live as usize
     }
 
@@ -168,7 +168,7 @@ impl Map {
         (0..entries.len()).map(move |index| entries.element(index, stride)).filter(|&entry| unsafe { is_live(entry) })
     }
 
-    pub(crate) fn first_live_from(self, start: usize, stride: usize) -> Option<usize> {
+    pub fn first_live_from(self, start: usize, stride: usize) -> Option<usize> {
         // SAFETY: the entry is within the length.
         (start.max(self.object().dead_prefix as usize)..self.entries().len())
             .find(|&index| unsafe { is_live(self.entries().element(index, stride)) })

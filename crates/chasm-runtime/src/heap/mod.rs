@@ -47,6 +47,13 @@ pub struct Header {
     pub capacity: usize,
 }
 
+/// # Safety
+/// The object is alive.
+pub unsafe fn type_of(object: Slot) -> Type {
+    // SAFETY: the caller's promise, and every object starts so.
+    unsafe { (*(object as *const Identity)).ty }
+}
+
 /// Tells heaps apart, also one that takes the address of an earlier one.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct HeapId(u64);

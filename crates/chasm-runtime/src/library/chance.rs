@@ -1,6 +1,9 @@
 //! Random numbers and the clock.
 
+use std::sync::OnceLock;
 use std::time::Duration;
+
+use chasm_platform::clock::Instant;
 
 use crate::Runtime;
 
@@ -35,6 +38,13 @@ crate::builtins! {
     /// Milliseconds since 1970.
     fn time_ms(runtime: &mut Runtime) -> i64 {
         unix_time(runtime).as_millis() as i64
+    }
+
+    /// Seconds since its first call, for timing code. It is the real time, also within a frame, headless and in a replay:
+    /// a recording does not hold it, so a game that acts on it will not replay exactly.
+    fn clock(_runtime: &mut Runtime) -> f64 {
+        static START: OnceLock<Instant> = OnceLock::new();
+        START.get_or_init(Instant::now).elapsed().as_secs_f64()
     }
 }
 

@@ -1,5 +1,7 @@
 //! The things to do with values.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use chasm_runtime::heap::{Array, Heap, LayerView, Recipe, Reuse, drop_count, fields_of, retain};
 use chasm_runtime::{Builtin, Runner, Stop};
 use chasm_types::{MAX_CALL_DEPTH, Part, Routine, Slot, Type};
@@ -158,7 +160,16 @@ declare! {
             (*machine.context).enter(&**native, (*machine.header()).depth)?;
             leave(machine, *slots);
         } else {
-            handover.last_missed.store(*entry, std::sync::atomic::Ordering::Relaxed);
+            handover.last_missed.store(*entry, Relaxed);
+        }
+    };
+
+    /// Halts if the host wants to look at the script here.
+    Step Visit { site: u32, callee: u32 } |machine| {
+        machine.forget_last();
+        let is_armed = (&(*(*machine.context).handover).armed).get(*site as usize).is_some_and(|flag| flag.load(Relaxed));
+        if is_armed || crate::VISITS_DUE.load(Relaxed) != 0 {
+            return Err(Halt::Visit(chasm_ir::inspection::Callee(*callee)));
         }
     };
 

@@ -57,7 +57,7 @@ struct Edge {
 }
 
 #[derive(Clone, Copy)]
-enum Argument {
+pub enum Argument {
     Register(Register),
     Constant(Constant),
     Object(Global),

@@ -3,6 +3,7 @@
 use ahash::AHashMap;
 use chasm_ir::entries::Entry;
 use chasm_ir::flow::Flow;
+use chasm_ir::inspection::{self, Detail, Inspect};
 use chasm_ir::{self as ir, BlockId, ExitKind, Function, Op, Program, SiteId, Value};
 use chasm_runtime::heap::Recipe;
 use chasm_runtime::{Builtin, Runner};
@@ -13,6 +14,7 @@ use super::{Argument, Block, Edge, Exit, fusion};
 use crate::code::operands::{Callee, Constant, Global, Out, Register, Reserved, Staged, Target};
 use crate::code::sources::{self, LastFloat, LastInt};
 use crate::code::{Instruction, Source, steps};
+use crate::inspection::Witness;
 use crate::machine::Link;
 
 pub struct Selector<'a> {
@@ -79,8 +81,12 @@ impl Selector<'_> {
             self.emit_calling(steps::Enter { entry, values, _results: Reserved(self.function.results.len()) });
         }
         let final_step = fusion::final_step(block, &self.fused, self.function);
+        let mut unsampled = None;
         for group in fusion::groups(block, self.function) {
             let first = &group[0];
+            if self.program.inspection.detail.is(Detail::Places) && first.has_site() {
+                self.sample_between(unsampled.replace(first), Some(first));
+            }
             self.site = first.op.can_fault().then_some(first.site);
             match first.op {
                 _ if first.results().any(|result| self.fused[result.index()].is_some()) => {}
@@ -90,6 +96,9 @@ impl Selector<'_> {
                 _ => self.instruction(first),
             }
         }
+        if self.program.inspection.detail.is(Detail::Places) {
+            self.sample_between(unsampled, None);
+        }
         self.site = None;
         let exit = self.exit(&block.exit, final_step);
         let edge = |edge: &ir::Edge| Edge {
@@ -98,6 +107,37 @@ impl Selector<'_> {
         };
         let edges = block.exit.edges.iter().map(edge).collect();
         (self.blocks[self.current.index()].exit, self.blocks[self.current.index()].edges) = (exit, edges);
+    }
+
+    /// A profile gives the time since the last visit to the code before the next. So one ends each statement, and they
+    /// stand around each call.
+    fn sample_between(&mut self, earlier: Option<&ir::Instruction>, later: Option<&ir::Instruction>) {
+        let Some(earlier) = earlier else { return };
+        let calls = |one: &ir::Instruction| matches!(one.op, Op::Call(_) | Op::Builtin(..) | Op::Routine(..));
+        let statement = |one: &ir::Instruction| self.program.sites[one.site.index()].scope;
+        if calls(earlier) || later.is_none_or(|later| calls(later) || statement(later) != statement(earlier)) {
+            let callee = if calls(earlier) { inspection::Callee::of(earlier.op).0 } else { 0 };
+            self.site = Some(earlier.site);
+            self.emit_calling(steps::Visit { site: earlier.site.0, callee });
+        }
+    }
+
+    fn inspect(&mut self, inspect: Inspect, instruction: &ir::Instruction) {
+        match inspect {
+            Inspect::Witness => {
+                self.site = Some(instruction.site);
+                self.emit(Witness(instruction.arguments.iter().map(|&value| self.argument(value)).collect()));
+            }
+            Inspect::Visit => self.emit_calling(steps::Visit { site: instruction.site.0, callee: 0 }),
+            Inspect::Separate => {
+                let result = instruction.result();
+                self.add(self.argument(instruction.arguments[0]).moved_to(Out(result.0)));
+                if self.function.kind(result) == SlotKind::Reference {
+                    self.emit(steps::Retain { object: Register(result.0) });
+                }
+            }
+            Inspect::Marker => unreachable!("markers have become witnesses"),
+        }
     }
 
     fn exit(&mut self, exit: &ir::Exit, final_step: Option<&ir::Instruction>) -> Exit {
@@ -197,6 +237,8 @@ impl Selector<'_> {
             Op::Retain => source!(self, arguments[0], [], |object| self.emit(steps::Retain { object })),
             Op::Release => source!(self, arguments[0], [], |object| self.emit_calling(steps::Release { object })),
             Op::CheckIndex(_) | Op::LoadElement(_) | Op::StoreElement(_) => unreachable!("these come in groups"),
+            Op::Inspect(inspect) if self.program.inspection.detail.has_locals() => self.inspect(inspect, instruction),
+            Op::Inspect(_) => unreachable!("these are for locals"),
             Op::Kernel(_) => unreachable!("the VM gets no vectorised function"),
         }
     }
