@@ -18,11 +18,27 @@ pub struct Audio {
     pub(crate) plays: Plays,
     pub(crate) master_volume: f32,
     paused: bool,
+    /// Whether the mixer is told nothing, while frames are run a second time.
+    is_repeating: bool,
     wants_device: bool,
     /// Where the mixer looks for what to play.
     pub(crate) scene: Option<Arc<Mutex<Scene>>>,
     #[cfg(feature = "device")]
     device: Option<Device>,
+}
+
+/// All that a script can tell of its sounds, as it once was.
+pub struct Moment {
+    library: Library,
+    plays: Plays,
+    master_volume: f32,
+}
+
+impl Moment {
+    /// Without the clips, which it shares.
+    pub fn bytes(&self) -> usize {
+        self.library.table_bytes() + size_of_val(self.plays.all())
+    }
 }
 
 impl Host for Audio {
@@ -39,6 +55,7 @@ impl Default for Audio {
             plays: Plays::default(),
             master_volume: 1.0,
             paused: false,
+            is_repeating: false,
             wants_device: false,
             scene: None,
             #[cfg(feature = "device")]
@@ -70,6 +87,9 @@ impl Audio {
 
     /// Makes the script's calls heard now, and not at the next [`Audio::advance`].
     pub fn flush(&mut self) {
+        if self.is_repeating {
+            return;
+        }
         #[cfg(feature = "device")]
         if self.wants_device && self.scene.is_none() && !self.plays.all().is_empty() {
             self.device = Some(Device::open(self.scene.insert(Arc::default()).clone()));
@@ -83,6 +103,24 @@ impl Audio {
     pub fn set_paused(&mut self, paused: bool) {
         self.paused = paused;
         self.flush();
+    }
+
+    pub fn remember(&self) -> Moment {
+        Moment { library: self.library.clone(), plays: self.plays.clone(), master_volume: self.master_volume }
+    }
+
+    /// Goes back to a moment. Nothing is heard until [`Audio::end_repeating`].
+    pub fn recall(&mut self, moment: &Moment) {
+        self.set_paused(true);
+        (self.library, self.master_volume) = (moment.library.clone(), moment.master_volume);
+        self.plays.take_on(&moment.plays);
+        (self.is_repeating, self.paused) = (true, false);
+    }
+
+    /// Leaves it paused.
+    pub fn end_repeating(&mut self) {
+        self.is_repeating = false;
+        self.set_paused(true);
     }
 
     /// Stops every sound and all music. Handles stay good.

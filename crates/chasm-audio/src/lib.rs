@@ -25,6 +25,6 @@ mod track;
 mod voice;
 mod wav;
 
-pub use audio::Audio;
+pub use audio::{Audio, Moment};
 pub use builtins::builtins;
 pub use mixer::Mixer;

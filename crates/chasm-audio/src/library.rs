@@ -16,7 +16,7 @@ pub const MAX_TRACKS: usize = 65_536;
 const MAX_BYTES: usize = 1 << 30;
 
 /// A handle follows from what it stands for, so a stale or saved one is never another sound.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Library {
     /// Everything but tones.
     tracks: BTreeMap<i64, (Origin, Track)>,
@@ -54,6 +54,11 @@ impl Library {
 
     pub fn bytes(&self) -> usize {
         self.bytes
+    }
+
+    /// Roughly what a clone takes.
+    pub fn table_bytes(&self) -> usize {
+        (3 * self.tracks.len() + self.tones.count()) * size_of::<Track>()
     }
 
     pub fn load(&mut self, assets: &Assets, path: &[u8], kind: Kind) -> Result<i64, String> {

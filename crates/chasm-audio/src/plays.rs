@@ -16,7 +16,7 @@ const MAX_LAG: f64 = 0.25;
 const ROUNDING: f64 = 1e-9;
 
 /// Oldest first.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Plays {
     list: Vec<Play>,
     last_serial: u64,
@@ -140,6 +140,15 @@ impl Plays {
 
     pub fn stop(&mut self, id: i64) {
         self.list.retain(|play| play.track != id);
+    }
+
+    /// With new serials, so that the mixer starts each where it is.
+    pub fn take_on(&mut self, other: &Plays) {
+        self.list.clone_from(&other.list);
+        for play in &mut self.list {
+            self.last_serial += 1;
+            play.serial = self.last_serial;
+        }
     }
 
     pub fn clear(&mut self) {

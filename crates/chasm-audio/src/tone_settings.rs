@@ -9,13 +9,14 @@ use crate::track::Settings;
 
 pub const MAX_ADJUSTED_TONES: usize = 65_536;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct ToneSettings {
     entries: BTreeMap<i64, Entry>,
     /// Counts from 0, which is before the game's first.
     pub frame: u64,
 }
 
+#[derive(Clone)]
 struct Entry {
     /// Nothing once it is unloaded.
     settings: Option<Settings>,
@@ -43,6 +44,10 @@ impl ToneSettings {
         }
         let played_in = is_playing(id).then_some(self.frame);
         self.entries.insert(id, Entry { settings, adjusted_in: self.frame, played_in });
+    }
+
+    pub fn count(&self) -> usize {
+        self.entries.len()
     }
 
     pub fn note_play(&mut self, id: i64) {

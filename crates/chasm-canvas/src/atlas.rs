@@ -1,7 +1,10 @@
 //! Packs textures and glyphs into a few large pages, so that drawing one after another needs no new draw call.
 
+mod copies;
+
 use std::ops::Range;
 
+pub use copies::{AtlasCopy, PixelStore};
 use guillotiere::{AllocId, AtlasAllocator, size2};
 
 use crate::sprites::HAIR;
@@ -86,6 +89,7 @@ pub struct Page {
 }
 
 /// A picture's claim on its part of a page, to be given back to the [`Atlas`].
+#[derive(Clone)]
 pub struct Region {
     pub picture: Picture,
     /// A canvas has its whole page.

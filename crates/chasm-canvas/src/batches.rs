@@ -41,7 +41,7 @@ pub struct LimitedQuad {
     pub is_smooth: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Batches {
     /// What holds for the quads that come next.
     current: State,

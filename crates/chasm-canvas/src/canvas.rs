@@ -31,8 +31,8 @@ pub struct Canvas {
     pub(crate) shaders: Shaders,
     pub(crate) triangulator: Option<Box<Triangulator>>,
     /// In a script's pixels.
-    window: Size,
-    virtual_screen: Option<VirtualScreen>,
+    pub(crate) window: Size,
+    pub(crate) virtual_screen: Option<VirtualScreen>,
 }
 
 #[derive(Clone, Copy)]

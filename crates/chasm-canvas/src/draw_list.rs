@@ -46,6 +46,7 @@ impl Vertex {
     }
 }
 
+#[derive(Clone)]
 pub struct DrawList {
     /// From the world to the target's real pixels. It applies to what is drawn from now on.
     pub camera: Camera,
@@ -63,7 +64,7 @@ pub struct DrawList {
 }
 
 /// All that a script sets before it draws.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Manner {
     camera: Camera,
     clip: Option<Bounds>,

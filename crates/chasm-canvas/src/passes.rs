@@ -15,6 +15,7 @@ const MAX_NESTING: usize = 16;
 /// A longer queue is painted, which bounds its memory.
 const MAX_WAITING: usize = 256;
 
+#[derive(Clone)]
 pub struct Pass {
     /// An index into [`Canvas::textures`]. The list does not read it.
     pub page: usize,
@@ -35,7 +36,7 @@ pub trait Gpu {
 pub struct Passes {
     /// Each canvas that has been begun and not ended, with the list that was being drawn on before it.
     pub open: Vec<(i64, DrawList)>,
-    waiting: Vec<Pass>,
+    pub waiting: Vec<Pass>,
     spare_lists: Vec<DrawList>,
     gpu: Option<Weak<dyn Gpu>>,
     /// For each page, whether a later pass replaces all of it before anything reads it.
@@ -74,6 +75,11 @@ impl Canvas {
         if !self.passes.waiting.is_empty() {
             self.paint_passes();
         }
+        self.read_back(page);
+    }
+
+    /// The same, apart from the passes that wait.
+    pub(crate) fn read_back(&mut self, page: usize) {
         if std::mem::take(&mut self.atlas.pages[page].is_stale)
             && let Some(gpu) = self.passes.gpu.as_ref().and_then(Weak::upgrade)
         {

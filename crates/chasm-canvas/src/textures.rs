@@ -14,7 +14,7 @@ pub const MAX_TEXTURES: usize = u16::MAX as usize;
 const HINTS: usize = 1024;
 
 /// A handle follows from the texture's path or pixels, so a stale or saved one never shows another picture.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Textures {
     pub by_handle: IndexMap<i64, Texture, BuildHasherDefault<ahash::AHasher>>,
     hints: Hints,
@@ -24,6 +24,7 @@ pub struct Textures {
 }
 
 /// By a handle's low bits, the index at which it was last found. Checking that spares each sprite a search.
+#[derive(Clone)]
 struct Hints([Cell<u16>; HINTS]);
 
 impl Default for Hints {
@@ -32,6 +33,7 @@ impl Default for Hints {
     }
 }
 
+#[derive(Clone)]
 pub struct Texture {
     pub region: Region,
     /// The latest frame whose quads may refer to the region.

@@ -18,6 +18,7 @@ const FPS_SMOOTHING: f64 = 0.25;
 /// Keeps the frame rate finite, and able to fall again.
 const MIN_AVERAGE_FRAME: f64 = 1e-5;
 
+#[derive(Clone)]
 pub struct Clock {
     /// How many frames have ended.
     pub frames: u64,

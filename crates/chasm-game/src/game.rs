@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use chasm_audio::Audio;
 use chasm_canvas::{Canvas, Size, screenshot};
-use chasm_runtime::library::WorkingFiles;
+use chasm_runtime::library::{Streams, WorkingFiles};
 use chasm_runtime::{Assets, Host, Stop};
 use chasm_saves::Saves;
 
@@ -28,6 +28,8 @@ pub struct Game {
     /// Frames are measured if a host puts something here.
     pub stats: Option<Box<Stats>>,
     pub(crate) working_files: Option<WorkingFiles>,
+    /// Only a game that can be rewound has these.
+    pub(crate) streams: Option<Streams>,
     /// What `load_data` has said of names that it ignores.
     pub(crate) reported_doubts: BTreeSet<String>,
     pub(crate) input: Input,
@@ -52,6 +54,7 @@ impl Host for Game {
             _ if wanted == TypeId::of::<Canvas>() => Some(&mut self.canvas),
             _ if wanted == TypeId::of::<Audio>() => Some(&mut self.audio),
             _ if wanted == TypeId::of::<WorkingFiles>() => Some(self.working_files.as_mut()?),
+            _ if wanted == TypeId::of::<Streams>() => Some(self.streams.as_mut()?),
             _ => None,
         }
     }

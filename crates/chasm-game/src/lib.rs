@@ -9,11 +9,13 @@ pub mod game_loop;
 mod headless;
 mod input;
 pub mod keys;
+pub mod rewind;
 mod stats;
 #[cfg(test)]
 mod tests;
 pub mod tilemap;
 mod window;
+mod witness;
 
 pub use builtins::builtins;
 pub use chasm_audio::Mixer;

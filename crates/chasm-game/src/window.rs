@@ -10,6 +10,7 @@ use crate::clock::DEFAULT_FPS;
 const MAX_TITLE_LENGTH: usize = 256;
 
 /// A host makes its window match the public fields after each frame.
+#[derive(Clone)]
 pub struct WindowState {
     /// Holds no control characters.
     pub title: String,

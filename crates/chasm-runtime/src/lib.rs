@@ -147,6 +147,15 @@ impl Runtime {
         &self.interrupt
     }
 
+    /// Where `rand` and the like have got to. Seeding them with it brings them back there.
+    pub fn random_state(&self) -> u64 {
+        self.random.get_seed()
+    }
+
+    pub fn seed_random(&mut self, seed: u64) {
+        self.random.seed(seed);
+    }
+
     /// The latest state of this type that the host has added, by itself or as a part of another.
     #[inline(always)]
     pub fn host<State: Host>(&mut self) -> Option<&mut State> {

@@ -61,6 +61,14 @@ impl Saves {
         self.held.insert(key.clone(), file.map(Rc::from));
     }
 
+    /// What a name's file holds, whether or not that can be understood. Nothing is reported.
+    pub fn peek(&self, key: &Key) -> Option<Vec<u8>> {
+        match self.held.get(key) {
+            Some(held) => held.as_deref().map(Vec::from),
+            None => read_file(&self.path(key)?).ok()?,
+        }
+    }
+
     /// A tilemap's paths lead from `assets`. A file that cannot be understood is reported, and counts as absent.
     pub fn load(&mut self, key: &Key, assets: &Path) -> Result<Option<Loaded>, String> {
         if let Some(held) = self.held.get(key) {

@@ -32,5 +32,7 @@ pub struct Handover {
     pub entries: Box<[OnceLock<Box<dyn Native>>]>,
     /// The entry that the VM last found empty, if any. Looking now and then shows where its time goes.
     pub last_missed: AtomicU32,
+    /// Whether the program has been replaced, so that the entries which are still empty are not worth filling.
+    pub is_retired: AtomicBool,
     pub(crate) armed: Box<[AtomicBool]>,
 }

@@ -79,7 +79,8 @@ impl Code {
         let largest_frame = function_frame(functions.iter().map(|function| function.registers).max().unwrap_or(0));
         let cells = (0..native_entries).map(|_| Default::default()).collect();
         let armed = (0..visited_sites).map(|_| false.into()).collect();
-        let handover = Arc::new(Handover { entries: cells, last_missed: u32::MAX.into(), armed });
+        let handover =
+            Arc::new(Handover { entries: cells, last_missed: u32::MAX.into(), is_retired: false.into(), armed });
         Code { words, functions, entries, sites, witnesses, largest_frame, scratch_slots, handover }
     }
 

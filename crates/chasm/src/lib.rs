@@ -45,7 +45,7 @@ pub use error::{Error, Report, Stopped};
 pub use exchange::Function;
 pub use instance::Instance;
 pub use program::{Options, Program, check, compile, on_compiler_stack};
-pub use reload::{Keep, Remarks};
+pub use reload::{Keep, Moment, Remarks};
 pub use render::Color;
 pub use session::{Evaluated, Session, Variable};
 pub use sources::{SourceFile, Sources};

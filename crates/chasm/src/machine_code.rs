@@ -25,7 +25,7 @@ pub struct Job {
     pub program: Arc<Program>,
     pub builtins: Vec<&'static Builtin>,
     pub entries: Vec<Entry>,
-    /// The work stops when the program is gone.
+    /// The work stops when the program is gone or retired.
     pub handover: Weak<Handover>,
 }
 
@@ -80,7 +80,7 @@ impl Job {
     fn compile(&self, entries: Range<usize>, threads: usize, between_functions: &(dyn Fn() + Sync)) {
         let is_wanted = || {
             between_functions();
-            self.handover.strong_count() > 0
+            self.handover.upgrade().is_some_and(|handover| !handover.is_retired.load(Ordering::Relaxed))
         };
         let effort = Effort { threads: threads.min(MOST_THREADS), is_wanted: &is_wanted };
         let compiled = chasm_jit::compile(&self.program, &self.builtins, &self.entries[entries.clone()], effort);

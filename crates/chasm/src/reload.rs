@@ -2,6 +2,8 @@
 //!
 //! The old heap is not touched until the new one is complete, so a failure changes nothing.
 
+mod moments;
+
 use std::rc::Rc;
 
 use ahash::AHashMap;
@@ -13,6 +15,8 @@ use chasm_types::{Declared, Slot, Type};
 use crate::instance::is_reference;
 use crate::program::compile_after;
 use crate::{Color, Error, Exposure, Instance, Lifetime, Options, Program, Report, Sources, Stopped};
+
+pub use moments::Moment;
 
 /// After a fault, the heap is copied once it has grown by this and by an eighth, so that many faults stay cheap.
 const TOLERATED_BYTES: usize = 256 << 10;
@@ -48,7 +52,7 @@ impl Remarks {
 
 /// The values that go on to a new instance.
 pub(crate) struct Heritage {
-    snapshot: Snapshot,
+    snapshot: Rc<Snapshot>,
     /// For each attribute of the new program, its value in the snapshot.
     values: Vec<Option<usize>>,
     /// The function values that the host holds, which are the snapshot's first.
@@ -157,7 +161,7 @@ impl Instance {
         let held = self.runtime.all_held();
         let values = held.iter().filter_map(|(held, _)| self.runtime.held(held).ok()).chain(kept.iter().map(value));
         // SAFETY: kept attributes are ready.
-        let snapshot = unsafe { Snapshot::take(self.runtime.types(), values) };
+        let snapshot = Rc::new(unsafe { Snapshot::take(self.runtime.types(), values) });
         let mut heritage = Heritage {
             snapshot,
             values: vec![None; program.attributes.len()],
@@ -166,12 +170,19 @@ impl Instance {
             kept_maps: Vec::new(),
         };
         (heritage.held.len()..).zip(kept).for_each(|(value, &(_, new))| heritage.values[new] = Some(value));
+        self.move_to_new_heap(program, |next| fill(next, &mut heritage))
+    }
 
+    fn move_to_new_heap(
+        &mut self,
+        program: Rc<Program>,
+        fill: impl FnOnce(&mut Instance) -> Result<(), Stopped>,
+    ) -> Result<(), Stopped> {
         // SAFETY: a running program would have borrowed the instance.
         let runtime = unsafe { self.runtime.successor() };
         let mut next = Instance::unlinked(program.clone(), runtime, self.machine.watchdog.clone());
         next.has_started = self.has_started;
-        if let Err(stopped) = next.link(program, &[]).and_then(|()| fill(&mut next, &mut heritage)) {
+        if let Err(stopped) = next.link(program, &[]).and_then(|()| fill(&mut next)) {
             // SAFETY: both are borrowed mutably, so nothing is running.
             unsafe { self.runtime.swap_surroundings(&mut next.runtime) };
             return Err(stopped);

@@ -210,6 +210,10 @@ impl Sources {
         sources
     }
 
+    pub(crate) fn generation(&self) -> u32 {
+        self.generation
+    }
+
     pub(crate) fn next_generation(&self) -> Sources {
         Sources { generation: self.generation + 1, ..self.clone() }
     }

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use chasm_runtime::Assets;
 
-use super::{Face, Font};
+use super::{Face, Font, Glyphs};
 use crate::atlas::Atlas;
 
 const MAX_FALLBACKS: usize = 16;
@@ -24,7 +24,43 @@ pub struct Fonts {
     monospaced: Option<Font>,
 }
 
+/// The fonts as they once were. It goes with the atlas of that time, where their letters are.
+pub struct FontsCopy {
+    loaded: BTreeMap<i64, (PathBuf, Rc<Face>)>,
+    fallbacks: BTreeMap<i64, Vec<i64>>,
+    glyphs: BTreeMap<i64, Glyphs>,
+    monospaced: Option<Glyphs>,
+}
+
+impl FontsCopy {
+    pub fn bytes(&self) -> usize {
+        self.glyphs.values().chain(&self.monospaced).map(Glyphs::bytes).sum()
+    }
+}
+
 impl Fonts {
+    pub fn copy(&self) -> FontsCopy {
+        FontsCopy {
+            loaded: self.loaded.clone(),
+            fallbacks: self.fallbacks.clone(),
+            glyphs: self.ready.iter().map(|(&handle, font)| (handle, font.glyphs.clone())).collect(),
+            monospaced: self.monospaced.as_ref().map(|font| font.glyphs.clone()),
+        }
+    }
+
+    pub fn restore(&mut self, copy: &FontsCopy) {
+        let faces =
+            |loaded: &BTreeMap<i64, (PathBuf, Rc<Face>)>| Vec::from_iter(loaded.values().map(|one| Rc::as_ptr(&one.1)));
+        let are_same = faces(&self.loaded) == faces(&copy.loaded) && self.fallbacks == copy.fallbacks;
+        self.ready.retain(|handle, _| are_same && copy.glyphs.contains_key(handle));
+        (self.loaded, self.fallbacks) = (copy.loaded.clone(), copy.fallbacks.clone());
+        copy.glyphs.iter().for_each(|(&handle, glyphs)| self.get(handle).glyphs = glyphs.clone());
+        match &copy.monospaced {
+            Some(glyphs) => self.monospaced().glyphs = glyphs.clone(),
+            None => self.monospaced.iter_mut().for_each(|font| font.glyphs = Glyphs::default()),
+        }
+    }
+
     /// The default for 0, or any other number that is not a font's handle.
     pub fn get(&mut self, handle: i64) -> &mut Font {
         let handle = self.known(handle);

@@ -24,7 +24,7 @@ const MAX_REACH: f32 = 8.0;
 /// Transparent pixels round a glyph, which give a scaled or turned one a soft edge.
 const MARGIN: u32 = 1;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Glyphs {
     /// By face, glyph and size.
     indices: AHashMap<u64, usize>,
@@ -57,6 +57,11 @@ impl Glyphs {
             }
         };
         Ok(self.images[index].as_ref())
+    }
+
+    /// Roughly what it takes outside the atlas.
+    pub fn bytes(&self) -> usize {
+        2 * size_of_val(&self.images[..])
     }
 
     /// For use between frames.

@@ -11,7 +11,7 @@ use std::rc::Rc;
 
 use chasm_runtime::Stop;
 use face::Face;
-pub use fonts::Fonts;
+pub use fonts::{Fonts, FontsCopy};
 use glyphs::{Glyph, Glyphs, stored_size};
 use shaping::{Shaped, Shaper};
 pub use wrapping::Wrapper;

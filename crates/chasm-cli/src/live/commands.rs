@@ -22,6 +22,9 @@ pub enum Action {
     Pause,
     Step,
     Resume,
+    Rewind,
+    Replay,
+    Loop,
     Quit,
 }
 
@@ -60,6 +63,9 @@ pub const COMMANDS: &[Command] = &[
     command(Action::Pause, ":pause", "", "Hold the game still"),
     command(Action::Step, ":step", "[N]", "Pause, and run N frames"),
     command(Action::Resume, ":resume", "", "Let the game run, also after a fault"),
+    command(Action::Rewind, ":rewind", "[N]", "Pause, and put the game back N frames"),
+    command(Action::Replay, ":replay", "[N]", "Play the input of the rewound frames, or of the last N, again"),
+    command(Action::Loop, ":loop", "[N]", "Do that over and over, with each edit, until `:resume` or `:pause`"),
     command(Action::Quit, ":quit", "", "Leave; so does Ctrl-D"),
 ];
 

@@ -12,6 +12,7 @@ use super::inbox::Question;
 use super::living::Living;
 use super::map_view::View;
 use super::stage::{Stage, Troubles};
+use super::travel::Travel;
 use super::{completion, is_interactive, pipe};
 use crate::color;
 use crate::home::Home;
@@ -21,6 +22,7 @@ const BRIEF: usize = 60;
 
 impl Stage<Session> {
     pub fn answer(&mut self, question: Question) -> Result<(), Stopped> {
+        self.catch_up()?;
         match question {
             Question::Completions(text, cursor, answer) => {
                 let assets = self.game().canvas.assets.locate(b"");
@@ -66,6 +68,11 @@ impl Stage<Session> {
     }
 
     pub(super) fn evaluate(&mut self, code: &str) -> Result<(), Error> {
+        // What has no value is meant as a change.
+        if self.travel.is_looping() && self.code.type_of(code).is_ok_and(|ty| ty == "void") {
+            self.restart_loop()?;
+        }
+        self.travel.timeline.is_disturbed = true;
         let evaluated = self.code.evaluate(code)?;
         self.surroundings.terminal.tell(&evaluated.remarks.render(color()));
         self.history.add_code(code, evaluated.value.is_some());
@@ -96,21 +103,35 @@ impl Stage<Session> {
             Action::Time => self.time(argument)?,
             Action::Profile => self.profile(argument)?,
             Action::Load => self.load(path)?,
-            Action::Reload => _ = self.reload(self.surroundings.keep)?,
+            Action::Reload => {
+                let keep = self.usual_keep();
+                self.reload(keep)?;
+            }
             Action::Reset => self.reset()?,
             Action::Tick => self.run_frames(count()?)?,
             Action::Input => self.game().inject_line(argument).map_err(Error::Refused)?,
             Action::Screenshot => {
                 self.screenshot(if argument.is_empty() { Path::new("screenshot.png") } else { path })?
             }
-            Action::Pause => self.is_paused = true,
+            Action::Pause => {
+                self.end_replay();
+                self.is_paused = true;
+            }
             Action::Step => {
                 self.is_paused = true;
                 self.run_frames(count()?)?;
             }
             Action::Resume => {
                 self.ready_for_frames()?;
-                self.is_paused = false;
+                self.end_replay();
+                (self.is_paused, self.scrubbing.is_on) = (false, false);
+            }
+            Action::Rewind => self.rewind(count()?)?,
+            Action::Replay | Action::Loop => {
+                if !argument.is_empty() {
+                    self.rewind(count()?)?;
+                }
+                self.replay(command.action == Action::Loop)?;
             }
             Action::Quit => self.is_quitting = true,
         }
@@ -157,6 +178,7 @@ impl Stage<Session> {
     }
 
     fn show_map(&mut self, view: &View) -> Result<(), Error> {
+        self.travel.timeline.is_disturbed = true;
         let has_value = self.code.evaluate(view.code)?.value.is_some();
         let map = self.code.last_object().filter(|_| has_value);
         let shown = map.map_or_else(|| Err(format!("`{}` is not a tilemap", view.code)), |map| view.show(map));
@@ -181,7 +203,35 @@ impl Stage<Session> {
         Ok(())
     }
 
+    fn rewind(&mut self, count: u64) -> Result<(), Error> {
+        let from = self.game().frames();
+        self.scrubbing.is_on = false;
+        self.go_to(from.saturating_sub(count))?;
+        let frame = self.game().frames();
+        if from - frame < count {
+            self.surroundings
+                .terminal
+                .tell(&format!("Note: went back {} frames, which is all there are\n", from - frame));
+        } else if is_interactive() {
+            self.surroundings.terminal.tell(&format!("Paused after {frame} frames\n"));
+        }
+        Ok(self.catch_up()?)
+    }
+
+    fn replay(&mut self, is_loop: bool) -> Result<(), Error> {
+        let count = self.begin_replay(is_loop)?;
+        if is_loop {
+            self.is_paused = false;
+            return self.ready_for_frames();
+        }
+        let outcome = self.run_frames(count);
+        self.end_replay();
+        outcome
+    }
+
     fn load(&mut self, file: &Path) -> Result<(), Error> {
+        self.restart_loop()?;
+        self.travel.timeline.is_disturbed = true;
         // The first file is the main one, which assets are relative to.
         if self.surroundings.file.is_none() && self.code.sources().paths().next().is_none() && file.is_file() {
             let assets = self.surroundings.assets_beside(file);
@@ -210,6 +260,7 @@ impl Stage<Session> {
         }
         (self.has_initialised, self.troubles) = (false, Troubles::default());
         self.history.forget_code();
+        self.travel = Travel::new(self.game());
         self.awaits_start = self.surroundings.file.is_some();
         Ok(self.start()?)
     }

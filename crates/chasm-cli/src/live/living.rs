@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use chasm::{Error, Instance, Keep, Options, Remarks, Session, Settings, Sources, Stopped};
+use chasm::{Error, Instance, Keep, Moment, Options, Remarks, Session, Settings, Sources, Stopped};
 use chasm_game::Game;
 
 use super::inbox::Question;
@@ -21,6 +21,9 @@ pub trait Living: Sized + 'static {
     fn start(&mut self, file: &Path, surroundings: &Surroundings) -> Result<Remarks, Error>;
 
     fn reload(&mut self, file: &Path, keep: Keep) -> Result<Remarks, Error>;
+
+    /// Takes on the code of a later moment.
+    fn catch_up(&mut self, present: &Moment) -> Result<Remarks, Error>;
 
     /// Fails if the script asks to exit.
     fn answer(_: &mut Stage<Self>, _: Question) -> Result<(), Stopped> {
@@ -57,6 +60,10 @@ impl Living for Instance {
     fn reload(&mut self, file: &Path, keep: Keep) -> Result<Remarks, Error> {
         Instance::reload(self, read(file)?, keep)
     }
+
+    fn catch_up(&mut self, present: &Moment) -> Result<Remarks, Error> {
+        Instance::catch_up(self, present)
+    }
 }
 
 impl Living for Session {
@@ -80,6 +87,10 @@ impl Living for Session {
 
     fn reload(&mut self, _: &Path, keep: Keep) -> Result<Remarks, Error> {
         Session::reload(self, keep)
+    }
+
+    fn catch_up(&mut self, present: &Moment) -> Result<Remarks, Error> {
+        Session::catch_up(self, present)
     }
 
     fn answer(stage: &mut Stage<Self>, question: Question) -> Result<(), Stopped> {

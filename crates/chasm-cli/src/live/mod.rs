@@ -14,9 +14,12 @@ mod living;
 mod map_view;
 mod measuring;
 mod pipe;
+mod scrubbing;
 mod stage;
 mod surroundings;
 mod terminal;
+mod timeline;
+mod travel;
 mod watch;
 mod watcher;
 
@@ -26,7 +29,6 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use chasm::{Exposure, Keep, Options, Session};
-use chasm_game::Script;
 use chasm_game::game_loop::FIXED_STEP;
 use chasm_player::Setup;
 use chasm_player::flags::RunFlags;
@@ -73,7 +75,6 @@ pub fn repl(Repl { file, flags, keep_state }: Repl) -> Result<(), Failed> {
     };
     ctrlc::set_handler(on_interrupt).map_err(|error| fail(&format!("cannot catch Ctrl-C: {error}")))?;
     play::<Session, _>(surroundings, |stage| {
-        stage.game().note_files_read();
         let Surroundings { inbox, terminal, setup, .. } = &stage.surroundings;
         if !is_interactive() {
             pipe::read_in_background(inbox.sender.clone());

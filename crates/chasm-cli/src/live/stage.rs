@@ -10,7 +10,9 @@ use chasm_player::stats_lines;
 use super::history::History;
 use super::inbox::Request;
 use super::living::{Living, read};
+use super::scrubbing::Scrubbing;
 use super::surroundings::Surroundings;
+use super::travel::Travel;
 use crate::color;
 
 pub struct Stage<Code> {
@@ -18,6 +20,8 @@ pub struct Stage<Code> {
     pub surroundings: Surroundings,
     pub troubles: Troubles,
     pub history: History,
+    pub travel: Travel,
+    pub scrubbing: Scrubbing,
     /// Whether there is a main file that has not yet got through its start.
     pub awaits_start: bool,
     pub has_initialised: bool,
@@ -47,9 +51,11 @@ pub struct Troubles {
 
 impl<Code: Living> Stage<Code> {
     pub fn new(surroundings: Surroundings) -> Result<Self, Error> {
-        let mut code = surroundings.empty()?;
+        let mut code: Code = surroundings.empty()?;
         surroundings.equip(&mut code);
         Ok(Stage {
+            travel: Travel::new(code.instance().host()),
+            scrubbing: Scrubbing::new(),
             code,
             troubles: Troubles::default(),
             history: History::default(),
@@ -69,7 +75,9 @@ impl<Code: Living> Stage<Code> {
 
     /// Reads the sources again, and says whether they were taken on.
     pub fn reload(&mut self, keep: Keep) -> Result<bool, Stopped> {
-        let file = self.surroundings.file.clone().unwrap_or_default();
+        self.restart_loop()?;
+        let (file, before) = (self.surroundings.file.clone().unwrap_or_default(), &mut self.travel.timeline);
+        (before.is_disturbed, before.reloads) = (true, before.reloads + 1);
         let outcome = if self.awaits_start { self.start_afresh(&file) } else { self.reload_running(&file, keep) };
         self.follow_sources();
         let Err(error) = outcome else {
@@ -84,7 +92,14 @@ impl<Code: Living> Stage<Code> {
         Ok(false)
     }
 
+    /// A game that has gone back is there for the sake of its state.
+    pub fn usual_keep(&mut self) -> Keep {
+        if self.travel.is_looping() || self.frames_back() > 0 { Keep::State } else { self.surroundings.keep }
+    }
+
+    /// For after any change of the code.
     pub fn follow_sources(&mut self) {
+        self.travel.retire_old_code(self.code.instance().program());
         self.surroundings.follow_sources(self.code.instance().program().report.sources().paths());
     }
 
@@ -118,14 +133,22 @@ impl<Code: Living> Stage<Code> {
     fn take_changes(&mut self, paths: Vec<PathBuf>) -> Result<(), Stopped> {
         let began = Instant::now();
         let changes = self.surroundings.changes(paths.clone());
-        let mut keep = changes.has_source.then_some(self.surroundings.keep);
+        if changes.has_source || !changes.assets.is_empty() {
+            self.restart_loop()?;
+            self.travel.timeline.is_disturbed = true;
+        }
+        let mut keep = changes.has_source.then_some(self.usual_keep());
         let (mut has_changed, mut loaded_by_code) = (false, Vec::new());
         for path in &changes.assets {
             let game = self.game();
+            game.note_edited_asset(path);
             let outcome = game.canvas.reload(path).and_then(|is_drawn| Ok(is_drawn | game.audio.reload(path)?));
             self.troubles.asset = None;
             match outcome {
-                Ok(true) => has_changed = true,
+                Ok(true) => {
+                    self.travel.note_edited_asset(path.clone());
+                    has_changed = true;
+                }
                 // Anything else, such as a map, is seen only by the code that loads it, which must run again.
                 Ok(false) => loaded_by_code.push(path),
                 Err(message) => self.troubles.asset = Some(self.surroundings.survive(Error::Refused(message))?),
@@ -165,6 +188,7 @@ impl<Code: Living> Stage<Code> {
     fn guard(&mut self, hook: impl FnOnce(&mut Instance) -> Result<(), Stopped>) -> Result<(), Stopped> {
         let Err(stopped) = hook(self.code.instance()) else { return Ok(()) };
         self.is_frame_abandoned = stopped.reason == Reason::Interrupted;
+        self.travel.timeline.is_disturbed = true;
         if self.troubles.fault.is_none() {
             let advice = if self.surroundings.is_game { Code::HOW_TO_GO_ON } else { "" };
             self.troubles.fault = Some(self.surroundings.survive(stopped.into())? + advice);
@@ -173,9 +197,10 @@ impl<Code: Living> Stage<Code> {
         Ok(())
     }
 
-    fn show_troubles(&mut self) {
+    pub fn show_troubles(&mut self) {
+        let help = self.scrubbing_help();
         let Troubles { source, asset, fault } = &self.troubles;
-        let text: String = [source, asset, fault].into_iter().flatten().map(String::as_str).collect();
+        let text: String = [&help, source, asset, fault].into_iter().flatten().map(String::as_str).collect();
         self.game().canvas.draw_overlay(&text);
     }
 
@@ -207,6 +232,7 @@ impl<Code: Living> Script for Stage<Code> {
     }
 
     fn tick(&mut self, dt: f64) -> Result<(), Stopped> {
+        self.travel.timeline.begin_frame(self.code.instance().host());
         self.guard(|instance| instance.tick(dt))
     }
 
@@ -216,18 +242,21 @@ impl<Code: Living> Script for Stage<Code> {
             self.guard(Instance::draw)?;
         }
         self.is_frame_abandoned = false;
+        self.travel.timeline.end_frame(self.code.instance().host());
         self.show_troubles();
         Ok(())
     }
 
     fn unload(&mut self) -> Result<(), Stopped> {
+        self.catch_up()?;
         if self.has_initialised { self.code.instance().unload() } else { Ok(()) }
     }
 
     fn between_frames(&mut self) -> Result<Flow, Stopped> {
         if self.is_stepping {
-            return Ok(Flow::Run);
+            return self.prepare_frame().map(|()| Flow::Run);
         }
+        self.scrub()?;
         loop {
             let flow = self.flow();
             let lull = std::mem::take(&mut self.lull);
@@ -238,6 +267,7 @@ impl<Code: Living> Script for Stage<Code> {
                 Flow::Pause | Flow::Run => self.pace + lull,
             };
             match self.surroundings.inbox.take(patience) {
+                None if flow == Flow::Run => return self.prepare_frame().map(|()| self.flow()),
                 None => return Ok(flow),
                 Some(Request::Changed(paths)) => self.take_changes(paths)?,
                 Some(Request::Question(question)) => Code::answer(self, question)?,

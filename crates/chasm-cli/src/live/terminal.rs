@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use parking_lot::{Condvar, Mutex};
 
@@ -16,6 +17,7 @@ pub struct Terminal(Arc<Shared>);
 struct Shared {
     held: Mutex<Option<Vec<u8>>>,
     emptied: Condvar,
+    is_muted: AtomicBool,
 }
 
 impl Terminal {
@@ -33,6 +35,13 @@ impl Terminal {
         output
     }
 
+    /// Drops what the script prints meanwhile.
+    pub fn while_muted(&self, work: impl FnOnce()) {
+        self.0.is_muted.store(true, Ordering::Relaxed);
+        work();
+        self.0.is_muted.store(false, Ordering::Relaxed);
+    }
+
     fn send(&self, bytes: &[u8], mut stream: impl Write) -> io::Result<()> {
         let mut held = self.0.held.lock();
         self.0.emptied.wait_while(&mut held, |held| held.as_ref().is_some_and(|held| held.len() > MOST_HELD));
@@ -45,7 +54,10 @@ impl Terminal {
 
 impl Write for Terminal {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.send(bytes, io::stdout()).map(|()| bytes.len())
+        if !self.0.is_muted.load(Ordering::Relaxed) {
+            self.send(bytes, io::stdout())?;
+        }
+        Ok(bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {

@@ -36,6 +36,9 @@ impl Game {
     }
 
     fn write_screenshot(&mut self, path: &Path) -> std::io::Result<()> {
+        if self.streams.as_ref().is_some_and(|streams| streams.is_repeating) {
+            return Ok(());
+        }
         let png = screenshot::png(&mut self.canvas)?;
         match &self.working_files {
             Some(files) => files.0.write(path, &png),

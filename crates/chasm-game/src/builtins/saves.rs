@@ -7,6 +7,7 @@ use chasm_runtime::{Name, Restored, Runtime, Stop, Template};
 use chasm_saves::{Key, Loaded};
 
 use crate::Game;
+use crate::witness::Place;
 
 chasm_runtime::builtins! {
     pub static SAVES;
@@ -15,7 +16,9 @@ chasm_runtime::builtins! {
     /// faults and leaves that as it was.
     fn save_value(runtime: &mut Runtime, name: Name<'_>, value: Snapshot) -> Result<(), Stop> {
         let (key, (game, assets)) = (Key::new(name.0), game_and_assets(runtime)?);
-        game.saves_in_use().save(&key, &value, &assets).map_err(Stop::fault)?;
+        if may_write(game, &key) {
+            game.saves_in_use().save(&key, &value, &assets).map_err(Stop::fault)?;
+        }
         game.note_save_used(&key);
         Ok(())
     }
@@ -26,7 +29,10 @@ chasm_runtime::builtins! {
         let key = Key::new(name.0);
         let Some(loaded) = load(runtime, &key)? else { return Ok(default.keep(runtime)) };
         let (value, losses) = default.restore(runtime, loaded.snapshot)?;
-        game_and_assets(runtime)?.0.saves_in_use().report_losses(&key, &loaded.file, &losses).map_err(Stop::fault)?;
+        let (game, _) = game_and_assets(runtime)?;
+        if !game.streams.as_ref().is_some_and(|streams| streams.is_repeating) {
+            game.saves_in_use().report_losses(&key, &loaded.file, &losses).map_err(Stop::fault)?;
+        }
         Ok(value)
     }
 
@@ -38,7 +44,9 @@ chasm_runtime::builtins! {
     /// Removes the save of this name, if there is one. The copies that were kept of it stay.
     fn save_delete(runtime: &mut Runtime, name: Name<'_>) -> Result<(), Stop> {
         let (key, (game, _)) = (Key::new(name.0), game_and_assets(runtime)?);
-        game.saves_in_use().delete(&key).map_err(Stop::fault)?;
+        if may_write(game, &key) {
+            game.saves_in_use().delete(&key).map_err(Stop::fault)?;
+        }
         game.note_save_used(&key);
         Ok(())
     }
@@ -46,9 +54,18 @@ chasm_runtime::builtins! {
 
 fn load(runtime: &mut Runtime, key: &Key) -> Result<Option<Loaded>, Stop> {
     let (game, assets) = game_and_assets(runtime)?;
-    let loaded = game.saves_in_use().load(key, &assets).map_err(Stop::fault)?;
+    let loaded = match game.stream.witness.clone() {
+        Some(witness) => witness.load(game.saves_in_use(), key, &assets),
+        None => game.saves_in_use().load(key, &assets),
+    };
+    let loaded = loaded.map_err(Stop::fault)?;
     game.record_load(key, loaded.as_ref().map(|loaded| &*loaded.file));
     Ok(loaded)
+}
+
+fn may_write(game: &mut Game, key: &Key) -> bool {
+    let (witness, saves) = (game.stream.witness.clone(), game.saves_in_use());
+    witness.is_none_or(|witness| witness.may_write(Place::Save(key.clone()), &|| saves.peek(key)))
 }
 
 /// Flushes first, so that any report comes after what the program has printed.

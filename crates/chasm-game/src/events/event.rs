@@ -168,7 +168,7 @@ impl Event<'_> {
     }
 
     /// Whether it makes a game do something, rather than say how things stand.
-    pub(super) fn is_action(&self) -> bool {
+    pub(crate) fn is_action(&self) -> bool {
         match self {
             Event::Key { down, .. } | Event::MouseButton { down, .. } | Event::GamepadButton { down, .. } => *down,
             Event::Text(_) | Event::Wheel(_) | Event::Touch(_, Some(_)) => true,

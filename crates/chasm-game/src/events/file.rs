@@ -1,13 +1,13 @@
-use std::collections::VecDeque;
 use std::io::Read;
 use std::path::Path;
+use std::sync::Arc;
 
 use chasm_platform::files::File;
 
 use super::line::Line;
 use super::{Event, MAX_FILE_BYTES, Moment};
 
-/// The events of an input file or a recording that are still to come.
+/// The events of an input file or a recording.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct InputFile {
     pub seed: Option<i64>,
@@ -15,7 +15,9 @@ pub struct InputFile {
     pub arguments: Vec<String>,
     /// How many frames it lasts, if it is a recording.
     pub(super) frames: Option<u64>,
-    events: VecDeque<(Moment, Event<'static>)>,
+    events: Arc<Vec<(Moment, Event<'static>)>>,
+    /// How many have been delivered.
+    taken: usize,
 }
 
 impl InputFile {
@@ -53,7 +55,7 @@ impl InputFile {
         // A frame's `dt` is written last, so a frame that has one is whole.
         let last_frame = events.iter().rfind(|(_, event)| matches!(event, Event::Elapsed(_))).and_then(|last| last.0);
         let frames = is_recording.then(|| last_frame.map_or(0, |frame| frame.saturating_add(1)));
-        Ok(InputFile { seed, arguments, frames, events: events.into() })
+        Ok(InputFile { seed, arguments, frames, events: events.into(), taken: 0 })
     }
 
     /// Whether these are the first bytes of a recording.
@@ -72,6 +74,13 @@ impl InputFile {
     }
 
     pub(super) fn take_due(&mut self, now: Moment) -> Option<Event<'static>> {
-        self.events.pop_front_if(|(moment, _)| *moment <= now).map(|(_, event)| event)
+        let (_, event) = self.events.get(self.taken).filter(|(moment, _)| *moment <= now)?;
+        self.taken += 1;
+        Some(event.clone())
+    }
+
+    /// Makes this frame's events the next.
+    pub(crate) fn go_to(&mut self, frame: u64) {
+        self.taken = self.events.partition_point(|(moment, _)| *moment < Some(frame));
     }
 }

@@ -15,6 +15,7 @@ use chasm_saves::fingerprint;
 
 use super::recorder::Recorder;
 use super::{Event, Found};
+use crate::witness::{Place, Witness};
 
 /// Where a path starts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -41,6 +42,7 @@ impl Origin {
 #[derive(Default)]
 pub struct Journal {
     pub recorder: Option<Recorder>,
+    pub witness: Option<Rc<dyn Witness>>,
     /// Whether what the game writes stays in memory.
     pub is_replay: bool,
     /// By [`Assets::identity`].
@@ -91,7 +93,23 @@ impl Journal {
         files::exists(path) && read.any(|(file, _)| files::is_same_file(file, path))
     }
 
+    /// Has the game find these contents in a file until it writes there, and gives what it would have found.
+    pub fn exchange(&mut self, file: &Path, contents: Option<Vec<u8>>) -> Option<Vec<u8>> {
+        let old = self.files.entry(file.into()).or_default().stand_in.replace(contents);
+        old.unwrap_or_else(|| Assets::in_folder("").read(file).ok())
+    }
+
+    /// For a file that another program has written.
+    pub fn trust_disk(&mut self, file: &Path) {
+        self.files.get_mut(file).into_iter().for_each(|entry| entry.stand_in = None);
+    }
+
     fn read(&mut self, origin: Origin, assets: &Assets, path: &Path) -> io::Result<Vec<u8>> {
+        let Some(witness) = self.witness.clone() else { return self.read_and_record(origin, assets, path) };
+        witness.read(Place::File(path.into()), &mut || self.read_and_record(origin, assets, path))
+    }
+
+    fn read_and_record(&mut self, origin: Origin, assets: &Assets, path: &Path) -> io::Result<Vec<u8>> {
         let entry = self.files.entry(assets.identity(path)).or_default();
         let outcome = entry.read(assets, path);
         if let Some(expected) = entry.fingerprint.take().filter(|_| entry.stand_in.is_none())
@@ -117,6 +135,11 @@ impl Journal {
 
     /// What a script finds in a folder. The first look is recorded, and a replay starts from that.
     pub fn entries(&mut self, origin: Origin, folder: &Path) -> io::Result<Vec<String>> {
+        let Some(witness) = self.witness.clone() else { return self.list_and_record(origin, folder) };
+        witness.list(folder, &mut || self.list_and_record(origin, folder))
+    }
+
+    fn list_and_record(&mut self, origin: Origin, folder: &Path) -> io::Result<Vec<String>> {
         let assets = self.behind.get(&origin).cloned().unwrap_or_default();
         let path = folder.join(LISTING);
         let entry = self.files.entry(assets.identity(&path)).or_default();
@@ -155,6 +178,13 @@ impl Journal {
     }
 
     fn write(&mut self, origin: Origin, assets: &Assets, path: &Path, contents: &[u8]) -> io::Result<()> {
+        if let Some(witness) = &self.witness {
+            let file = assets.identity(path);
+            let old = || self.files.get(&file).map_or_else(|| assets.read(path), |entry| entry.read(assets, path)).ok();
+            if !witness.may_write(Place::File(file.clone()), &old) {
+                return Ok(());
+            }
+        }
         self.writes += 1;
         let outcome = match self.failures.remove(&self.writes) {
             Some(cause) => Err(io::Error::other(cause)),

@@ -18,6 +18,7 @@ use super::recorder::{Recorder, Recording};
 use super::{Event, InputFile, Moment, Origin};
 use crate::Game;
 use crate::input::{FINGERS, Gamepad};
+use crate::witness::Witness;
 
 /// The parts of a desktop that are opened only for a script that uses them.
 pub trait Devices {
@@ -39,16 +40,19 @@ pub trait Devices {
 pub struct Stream {
     pub has_started: bool,
     pub is_paused: bool,
-    file: InputFile,
+    pub(crate) file: InputFile,
+    pub(crate) witness: Option<Rc<dyn Witness>>,
+    /// Whether the frames have their input from an earlier run of them, and none from the file or the player.
+    pub(crate) is_retaking: bool,
     /// Only a game that is recorded, is replayed or has to know its files has one.
     journal: Option<Rc<RefCell<Journal>>>,
-    devices: Option<Box<dyn Devices>>,
+    pub(crate) devices: Option<Box<dyn Devices>>,
     wants_gamepads: bool,
-    clipboard: String,
+    pub(crate) clipboard: String,
     /// When the script last read or set the clipboard.
-    clipboard_used: Option<Moment>,
-    clock_readings: VecDeque<f64>,
-    pixel_readings: VecDeque<u32>,
+    pub(crate) clipboard_used: Option<Moment>,
+    pub(crate) clock_readings: VecDeque<f64>,
+    pub(crate) pixel_readings: VecDeque<u32>,
     /// Stands in for the player's saves while a recording, or an input file that has saves of its own, is played.
     played_saves: Option<Saves>,
     /// The saves that a replay of the recording will have by now.
@@ -123,7 +127,11 @@ impl Game {
     /// For a host to say what the player does. A replay heeds only the closing of the window, and a paused game takes
     /// no presses.
     pub fn report(&mut self, event: &Event) {
-        let is_ignored = self.is_replay() && *event != Event::Quit || self.stream.is_paused && event.is_action();
+        if self.stream.witness.as_ref().is_some_and(|witness| witness.intercepts(event)) {
+            return;
+        }
+        let is_played = self.is_replay() || self.stream.is_retaking;
+        let is_ignored = is_played && *event != Event::Quit || self.stream.is_paused && event.is_action();
         if !is_ignored && event.check().is_ok() {
             self.apply(event);
         }
@@ -140,6 +148,7 @@ impl Game {
     pub(crate) fn read_calendar_clock(&mut self) -> Duration {
         let now = || chasm_platform::clock::since_1970().as_secs_f64();
         let seconds = self.stream.clock_readings.pop_front().unwrap_or_else(now);
+        self.tell_witness(&Event::Clock(seconds));
         self.record(&Event::Clock(seconds));
         // To the microsecond, which is all that the float holds.
         Duration::from_micros((seconds * 1e6).round() as u64)
@@ -151,6 +160,7 @@ impl Game {
         let replayed = self.stream.pixel_readings.pop_front_if(|_| is_canvas);
         let color = replayed.unwrap_or_else(|| u32::from_be_bytes(self.canvas.texture_color(texture, at)));
         if is_canvas {
+            self.tell_witness(&Event::Pixel(color));
             self.record(&Event::Pixel(color));
         }
         color
@@ -174,7 +184,9 @@ impl Game {
     }
 
     pub(crate) fn deliver_due_events(&mut self) {
-        while let Some(event) = self.stream.file.take_due(self.moment()) {
+        while !self.stream.is_retaking
+            && let Some(event) = self.stream.file.take_due(self.moment())
+        {
             self.stage(&event);
         }
         self.quitting |= self.stream.has_started && self.stream.file.frames == Some(self.clock.frames);
@@ -243,7 +255,7 @@ impl Game {
     }
 
     /// The first call puts it between the game and its files.
-    fn journal(&mut self) -> Rc<RefCell<Journal>> {
+    pub(crate) fn journal(&mut self) -> Rc<RefCell<Journal>> {
         self.stream.journal.clone().unwrap_or_else(|| {
             let journal = self.stream.journal.insert(Rc::default()).clone();
             let files = self.working_files.take().map_or_else(|| Assets::in_folder(""), |files| files.0);
@@ -251,6 +263,10 @@ impl Game {
             self.set_assets(self.canvas.assets.clone());
             journal
         })
+    }
+
+    fn tell_witness(&self, event: &Event) {
+        self.stream.witness.iter().for_each(|witness| witness.note(self, event));
     }
 
     fn moment(&self) -> Moment {
@@ -278,7 +294,8 @@ impl Game {
         self.apply(event);
     }
 
-    fn apply(&mut self, event: &Event) {
+    pub(crate) fn apply(&mut self, event: &Event) {
+        self.tell_witness(event);
         let input = &mut self.input;
         match *event {
             Event::Key { code, down } => input.keyboard.set(code, down),

@@ -1,5 +1,6 @@
 //! Numbered keys or buttons: which are held, and what has happened to them since the last frame.
 
+#[derive(Clone)]
 pub struct Buttons<const COUNT: usize>([Button; COUNT]);
 
 #[derive(Clone, Copy, Default)]

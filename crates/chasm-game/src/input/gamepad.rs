@@ -40,7 +40,7 @@ pub fn resting_axis(axis: usize) -> f64 {
     if matches!(axis, 4 | 5) { -1.0 } else { 0.0 }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Gamepad {
     pub is_connected: bool,
     pub buttons: Buttons<GAMEPAD_BUTTONS>,

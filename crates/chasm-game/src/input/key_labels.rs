@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::keys;
 
 /// The labels that differ from a US keyboard's.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct KeyLabels {
     own: BTreeMap<i64, String>,
     /// A bit for each key whose label the script has asked for in this frame.

@@ -7,7 +7,7 @@ use crate::keys::{self, KEY_CODES};
 /// Room for this many presses in a frame is made at the first, so that a warm frame does not allocate.
 const USUAL_PRESSES: usize = 16;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Keyboard {
     pub keys: Buttons<KEY_CODES>,
     pub presses: VecDeque<i64>,

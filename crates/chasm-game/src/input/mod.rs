@@ -15,7 +15,7 @@ pub use keyboard::Keyboard;
 pub use mouse::{MOUSE_BUTTON_NAMES, Mouse, MouseButton};
 pub use touch::{FINGERS, Touches};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Input {
     pub keyboard: Keyboard,
     pub mouse: Mouse,

@@ -15,7 +15,7 @@ impl Codes for MouseButtonNames {
     const SET: &'static AtomSet = &AtomSet { noun: "mouse button", members: MOUSE_BUTTON_NAMES };
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Mouse {
     pub buttons: Buttons<{ MOUSE_BUTTON_NAMES.len() }>,
     /// In the window's pixels.

@@ -5,7 +5,7 @@ pub const FINGERS: usize = 10;
 
 const LEFT_BUTTON: usize = 0;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Touches {
     pub fingers: Buttons<FINGERS>,
     /// In the window's pixels.

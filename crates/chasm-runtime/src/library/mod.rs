@@ -11,7 +11,7 @@ mod strings;
 mod system;
 pub(crate) mod unicode;
 
-pub use system::WorkingFiles;
+pub use system::{Streams, WorkingFiles};
 
 use crate::Builtin;
 

@@ -17,6 +17,20 @@ pub struct WorkingFiles(pub Assets);
 
 impl Host for WorkingFiles {}
 
+/// What a host that can run frames a second time has as a part, so that those leave the standard streams alone.
+#[derive(Default)]
+pub struct Streams {
+    pub is_repeating: bool,
+    /// What standard input has given, for the host to take; while repeating, what it is to give.
+    pub lines: std::collections::VecDeque<Vec<u8>>,
+}
+
+impl Host for Streams {}
+
+fn is_repeating(runtime: &mut Runtime) -> bool {
+    runtime.host::<Streams>().is_some_and(|streams| streams.is_repeating)
+}
+
 crate::builtins! {
     pub static SYSTEM;
 
@@ -29,7 +43,7 @@ crate::builtins! {
     /// Writes any value to standard error, without a line break.
     fn eprint(runtime: &mut Runtime, value: Shown) -> Result<(), Stop> {
         runtime.flush()?;
-        process::stderr().write_all(value.0).map_err(Stop::from_output_error)
+        if is_repeating(runtime) { Ok(()) } else { process::stderr().write_all(value.0).map_err(Stop::from_output_error) }
     }
 
     /// Faults unless the condition holds.
@@ -72,9 +86,15 @@ crate::builtins! {
     /// The next line of standard input, without its line break; `nil` at the end.
     fn next_line(runtime: &mut Runtime) -> Result<Option<Text>, Stop> {
         runtime.flush()?;
+        if let Some(streams) = runtime.host::<Streams>().filter(|streams| streams.is_repeating) {
+            return streams.lines.pop_front().map(|line| runtime.heap.new_text(without_line_break(&line))).transpose();
+        }
         let line = read_text(with_access(runtime, "standard input")?, process::stdin(), Some(b'\n'))?;
         let line = line.map_err(|error| cannot_read("standard input", error))?;
         let text = (!line.bytes().is_empty()).then(|| runtime.heap.new_text(without_line_break(line.bytes())));
+        if let Some(streams) = runtime.host::<Streams>().filter(|_| text.is_some()) {
+            streams.lines.push_back(line.bytes().into());
+        }
         runtime.heap.discard(line);
         text.transpose()
     }
@@ -106,6 +126,9 @@ crate::builtins! {
         let name = quoted(path);
         let (path, stand_in) = locate(runtime, path)?;
         runtime.flush()?;
+        if stand_in.is_none() && is_repeating(runtime) {
+            return Ok(());
+        }
         let outcome = stand_in.map_or_else(|| files::write(path, contents), |stand_in| stand_in.write(path, contents));
         outcome.map_err(|error| match error.kind() {
             io::ErrorKind::BrokenPipe if files::is_standard_output(path) => Stop::from_output_error(error),

@@ -101,6 +101,27 @@ impl Snapshot {
         if let Saved::Container(index) = *saved { Some(&self.containers[index]) } else { None }
     }
 
+    /// Roughly how much memory it takes.
+    pub fn bytes(&self) -> usize {
+        /// What the allocator adds to a block.
+        const OVERHEAD: usize = 16;
+        fn of_values(values: &[Saved]) -> usize {
+            let inner = |value: &Saved| match value {
+                Saved::Struct(_, parts) | Saved::Variant(_, parts) => OVERHEAD + of_values(parts),
+                _ => 0,
+            };
+            size_of_val(values) + values.iter().map(inner).sum::<usize>()
+        }
+        let own = |container: &Container| match container {
+            Container::String(bytes) | Container::Builder(bytes) => bytes.len(),
+            Container::Scalars(_, _, slots) => size_of_val(&slots[..]),
+            Container::Object(_, object) => object.memory(),
+            _ => of_values(container.parts()),
+        };
+        of_values(&self.values)
+            + self.containers.iter().map(|one| size_of_val(one) + OVERHEAD + own(one)).sum::<usize>()
+    }
+
     /// What a shared variable holds. Any other value stands for itself.
     fn contents<'a>(&'a self, saved: &'a Saved) -> &'a Saved {
         if let Some(Container::Variable(held)) = self.container(saved) { held } else { saved }

@@ -18,7 +18,9 @@ use chasm_syntax::Span;
 use smol_str::SmolStr;
 
 use crate::program::{analyse, compile_after, on_compiler_stack};
-use crate::{Error, Exposure, Instance, Keep, Lifetime, Options, Program, Remarks, Report, Settings, Sources, Stopped};
+use crate::{
+    Error, Exposure, Instance, Keep, Lifetime, Moment, Options, Program, Remarks, Report, Settings, Sources, Stopped,
+};
 use undecided::Undecided;
 
 /// The variable that holds the value of the latest line that had one.
@@ -35,6 +37,9 @@ pub struct Session {
     instance: Instance,
     undecided: Undecided,
     lines: usize,
+    /// The program of the latest reload, and of each line since that has defined a type anew. Only those have the
+    /// initialisers and defaults that older state needs.
+    turning_points: Vec<Rc<Program>>,
 }
 
 #[derive(Debug)]
@@ -74,7 +79,7 @@ impl Session {
         let mut instance = Instance::new(program, settings)?;
         // Only attributes that have values go on to the next line.
         instance.prepare()?;
-        Ok(Session { instance, undecided: Undecided::default(), lines: 0 })
+        Ok(Session { instance, undecided: Undecided::default(), lines: 0, turning_points: Vec::new() })
     }
 
     /// For the host's state, the hooks and the attributes. Use [`Session::evaluate`] to call functions, and
@@ -144,9 +149,17 @@ impl Session {
             next.has_started[0] = true;
             next.resume(heritage, keep).map(|()| _ = note_variables(next))
         })?;
+        self.turning_points = vec![self.instance.program.clone()];
         remarks.losses.splice(..0, gone);
         self.undecided.settle_attributes();
         Ok(remarks)
+    }
+
+    /// [`Instance::catch_up`], after which the session takes lines again. Its variables are those of `present`.
+    pub fn catch_up(&mut self, present: &Moment) -> Result<Remarks, Error> {
+        let now = self.sources().generation();
+        let later = self.turning_points.iter().filter(|program| program.report.sources.generation() > now);
+        self.instance.catch_up_through(later.cloned().collect(), present)
     }
 
     /// The type of an expression, which is not run.
@@ -251,7 +264,9 @@ impl Session {
         // A task that waits in code which has changed has to be matched with the new.
         let is_current = |(ty, tag): (_, usize)| program.ir.types.closures(ty)[tag - 1].is_current;
         if !program.continuation.extends_types || !self.instance.runtime.types().waits().all(is_current) {
-            return self.instance.hand_over(program, &kept, |_, _| Ok(()));
+            let remarks = self.instance.hand_over(program.clone(), &kept, |_, _| Ok(()))?;
+            self.turning_points.extend((!program.continuation.extends_types).then_some(program));
+            return Ok(remarks);
         }
         let (earlier, warnings) = (self.instance.program.clone(), program.report.clone());
         self.instance.link(program.clone(), &kept)?;
