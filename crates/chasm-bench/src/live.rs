@@ -1,8 +1,8 @@
-//! How quickly hot reload and the REPL answer.
+//! How quickly hot reload, the REPL and rewinding answer.
 
 use std::io::{BufRead, BufReader, Lines, Write};
 use std::process::{Child, ChildStdout, Command, Stdio};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use crate::table::Table;
 use crate::{Bench, Result, generate};
@@ -26,6 +26,16 @@ end
 const HOT_LOOP: &str = "total = 0  cells = array_fixed(1000, 1)  \
 for round in 0..400000 do for i in 0..1000 do total += bit_and(cells[i] * round + i, 1023) end end  print(total)";
 
+const CROWD: &str = "\
+defclass Agent do x :: float  speed :: float end
+@agents :: []Agent = []
+def on_init() do for i in 0..100000 do @agents.push(Agent{ speed: rand() }) end end
+def on_draw() do for agent in @agents do agent.x += agent.speed end end
+";
+
+const MINUTE: usize = 3600;
+const JUMPS: usize = 21;
+
 pub fn report(bench: &Bench) -> Result<()> {
     let table = Table::new("Milliseconds until the answer is read from a pipe:", "What", ["Median", "Worst"]);
     let (times, megabytes) = reload(bench, "watch", 1000, RELOADS)?;
@@ -43,6 +53,19 @@ pub fn report(bench: &Bench) -> Result<()> {
         ))?;
     }
     table.median_and_worst("The same after 2,000 lines", repl.sample("fNUMBER(vNUMBER)")?);
+    let platformer = bench.folder.join("../examples/platformer/main.chasm");
+    let mut console = Conversation::console(bench, &platformer)?;
+    let before = console.resident_megabytes();
+    // Checkpoints follow the real time.
+    for _ in 0..60 {
+        console.ask(&format!(":tick {}\n:type 0", MINUTE / 60))?;
+        std::thread::sleep(Duration::from_secs(1));
+    }
+    let minute = console.resident_megabytes().zip(before).map_or(f64::NAN, |(after, before)| after - before);
+    table.median_and_worst("`:rewind` within a minute of the platformer", console.jumps()?);
+    let mut crowd = Conversation::console(bench, &bench.write("crowd.chasm", CROWD)?)?;
+    crowd.ask(&format!(":tick {MINUTE}\n:type 0"))?;
+    table.median_and_worst("The same with 100,000 instances", crowd.jumps()?);
     drop(table);
 
     let table = Table::of_targets("Live programming against its baselines:");
@@ -52,6 +75,15 @@ pub fn report(bench: &Bench) -> Result<()> {
     let [typed] = bench.timer.least(|| Ok([repl.ask(HOT_LOOP)?]))?;
     table.target("A hot loop in the REPL, against `run` (ms)", [typed * 1e3, run * 1e3], 1.5);
     table.target("Resident MB after 1,000 reloads, against 100", [megabytes[RELOADS - 1], megabytes[99]], 1.2);
+    table.target("MB for a minute of the platformer's past, against 50", [minute, 50.0], 1.0);
+    let mut commands = ["watch", "run"].map(|command| {
+        let mut game = Command::new(&bench.chasm);
+        game.args([command, "--headless", "--frames", &MINUTE.to_string()]).arg(&platformer);
+        game
+    });
+    let times = bench.timer.best(&mut commands, None)?;
+    let added = (times[0] - times[1]).max(0.0) * 1e3 / MINUTE as f64;
+    table.target("What `watch` adds to its frame, against a frame (ms)", [added, 1e3 / 60.0], 0.05);
     Ok(())
 }
 
@@ -82,6 +114,20 @@ impl Conversation {
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
         let answers = BufReader::new(child.stdout.take().ok_or("no pipe")?).lines();
         Ok(Conversation { child, answers })
+    }
+
+    /// With a game that runs only when it is told to.
+    fn console(bench: &Bench, game: &std::path::Path) -> Result<Conversation> {
+        let mut command = Command::new(&bench.chasm);
+        let mut console = Conversation::start(command.args(["repl", "--saves"]).arg(bench.scratch.path()))?;
+        console.ask(&format!(":load {}\n:type 0", game.display()))?;
+        Ok(console)
+    }
+
+    /// The seconds for each of some jumps, which go back through a minute.
+    fn jumps(&mut self) -> Result<Vec<f64>> {
+        let mut random = generate::Random(1);
+        (0..JUMPS).map(|_| self.ask(&format!(":rewind {}\n:type 0", 1 + random.below(MINUTE / JUMPS)))).collect()
     }
 
     fn answer(&mut self) -> Result<String> {

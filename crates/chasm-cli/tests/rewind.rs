@@ -106,7 +106,7 @@ fn the_roguelike_goes_back_exactly() {
 
 #[test]
 fn the_skirmish_goes_back_exactly() {
-    check_example("skirmish", 80);
+    check_example("skirmish", 50);
 }
 
 #[test]

@@ -136,6 +136,15 @@ impl Rewinder {
     }
 
     pub fn remember(&mut self, game: &mut Game) -> Moment {
+        // The moment has the effects of these, and of any code that has overruled them since.
+        for event in &mut self.tape.borrow_mut().pending {
+            match event {
+                Event::Resize(size) => *size = game.size(),
+                Event::Fullscreen(is_on) => *is_on = game.window.is_fullscreen,
+                Event::Clipboard(text) => *text = game.stream.clipboard.clone().into(),
+                _ => {}
+            }
+        }
         Moment {
             canvas: game.canvas.remember(&mut self.pixels),
             audio: game.audio.remember(),
