@@ -168,14 +168,19 @@ fn joints_drawn_by_hand_do_not_snag() {
         let mut hitbox = Hitbox { position: [20.0; 2], size: [pick(random, &[4.0, 10.0, 20.0]); 2] };
         let by = |ahead: f64, aside: f64| if is_wall { [aside, ahead] } else { [ahead, aside] };
         hitbox.position = map.move_and_slide(hitbox, by(0.0, 99.0), false).unwrap().position;
+        let mut lost = 0.0;
         for ahead in [speed, -speed] {
             for _ in 0..(400.0 / speed) as usize {
                 let moved = map.move_and_slide(hitbox, by(ahead, 0.2), false).unwrap();
-                assert_eq!(moved.position[axis], hitbox.position[axis] + ahead, "{hitbox:?} {moved:?} {is_wall}");
+                // The leaning end of a slab may shift it by less than its lip, but never stops it.
+                let error = moved.position[axis] - hitbox.position[axis] - ahead;
+                assert!(error.abs() < 0.8 && (is_wall || !moved.on_wall), "{hitbox:?} {moved:?} {is_wall}");
+                lost += error.abs();
                 assert!(moved.on_floor != is_wall, "{hitbox:?} {moved:?} {is_wall}");
                 hitbox.position = moved.position;
             }
         }
+        assert!(lost < 2.0, "{lost} of 800 pixels at {speed}, {is_wall}");
     }
 }
 

@@ -8,7 +8,7 @@ use super::quad::{Face, GRAZING, Quad, Touch, along, dot};
 use super::{Hitbox, Piece, Space};
 use crate::rules::{Form, Place};
 use crate::view::{Area, Lattice, Point, Run};
-use crate::{Orientation, Tilemap};
+use crate::{Cell, Orientation, ROUND_SQUARE, Tilemap};
 
 /// What a solid edge is taken to reach to.
 const FAR: f64 = 1e100;
@@ -133,6 +133,11 @@ impl Tilemap {
 impl Scene<'_> {
     pub fn is_orthogonal(&self) -> bool {
         self.lattice.orientation == Orientation::Orthogonal
+    }
+
+    /// Whether any piece was drawn in an editor, and so may have a side that leans.
+    pub fn has_shapes(&self) -> bool {
+        self.map.rules.shapes.has_tiles() || self.map.rules.shapes.has_objects()
     }
 
     pub fn cell_at(&self, point: Point) -> Place {
@@ -283,6 +288,7 @@ impl Scene<'_> {
             _ if is_outside && !self.is_for_sight && map.is_solid(place) => Form::Solid,
             _ if self.is_for_sight && (is_outside || !terrain.has_opaque_tile(place)) => Form::Passable,
             Form::Passable | Form::OneWay if self.is_for_sight => Form::Solid,
+            Form::Passable if map.rules.shapes.has_tiles() => self.form_of_transition(place, cell),
             Form::OneWay if !self.has_one_ways => Form::Passable,
             Form::Slope { .. } if !self.is_orthogonal() => Form::Solid,
             form => form,
@@ -307,6 +313,17 @@ impl Scene<'_> {
         }
         let mut outline = self.lattice.outline().map(|quad| quad.map(|[x, y]| [left + x * width, top + y * height]));
         outline.try_for_each(|corners| visit(Quad::new(corners)))
+    }
+
+    /// In a corner set, a lake's shore is drawn in the passable cells round it, and is solid as far as it has shapes.
+    fn form_of_transition(&self, place: Place, cell: Cell) -> Form {
+        let (terrain, map) = (&self.space.terrain, self.map);
+        let main = map.solid_layer().filter(|&layer| map.has_autotiles(layer));
+        let is_firm = |&step: &Place| terrain.form(map.topology().beside(place, step)) != Form::Passable;
+        main.filter(|&layer| map.layers[layer].grid.get(place[0], place[1]) == cell && ROUND_SQUARE.iter().any(is_firm))
+            .map(|layer| map.autotiled(layer, place, cell).id())
+            .filter(|&drawn| map.has_shapes(drawn))
+            .map_or(Form::Passable, |drawn| terrain.kinds.form(drawn))
     }
 
     /// The top left of a cell's box, without any rounding.

@@ -39,6 +39,7 @@ impl Walker<'_> {
         let on_wall = self.advance(0, target, dy >= 0.0);
         let is_stopped = self.advance(1, self.hitbox.position[1] + dy, false);
         let on_floor = if (0.0..self.scene.hair()).contains(&dy) { self.rests() } else { is_stopped && dy > 0.0 };
+        let on_floor = on_floor || (dy >= 0.0 && self.is_on_a_lip());
         Move { position: self.hitbox.position, on_floor, on_ceiling: is_stopped && dy < 0.0, on_wall }
     }
 
@@ -48,11 +49,11 @@ impl Walker<'_> {
 
     /// Moves the box's position on an axis to `target`, and says whether it was stopped on the way.
     pub fn advance(&mut self, axis: usize, target: f64, keeps_to_ground: bool) -> bool {
-        let (mut short_steps, mut was_grounded) = (0, false);
+        let (mut short_steps, mut was_grounded, mut has_slipped, mut is_sliding) = (0, false, false, false);
         let sign = (target - self.hitbox.position[axis]).signum();
         loop {
             let mut guide = self.guide(axis, sign, keeps_to_ground);
-            if guide.is_none() && was_grounded && self.step_down() {
+            if guide.is_none() && was_grounded && !has_slipped && self.step_down() {
                 guide = self.guide(axis, sign, keeps_to_ground);
             }
             let (start, left) = (self.hitbox.position, (target - self.hitbox.position[axis]) * sign);
@@ -77,9 +78,11 @@ impl Walker<'_> {
             }
             let progress = (self.hitbox.position[axis] - start[axis]).abs();
             short_steps = if progress < SHORT_STEP { short_steps + 1 } else { 0 };
-            let is_stuck =
-                progress <= self.scene.hair() && hit.is_some_and(|(_, obstacle)| !self.slip_past(axis, &obstacle));
-            if is_stuck || short_steps > MOST_SHORT_STEPS {
+            let blocker = hit.filter(|_| progress <= self.scene.hair());
+            has_slipped = blocker
+                .is_some_and(|(_, obstacle)| self.slip_past((axis, sign), &obstacle, is_sliding || was_grounded));
+            is_sliding |= has_slipped;
+            if (blocker.is_some() && !has_slipped) || short_steps > MOST_SHORT_STEPS {
                 return true;
             }
         }
@@ -162,7 +165,8 @@ impl Walker<'_> {
     }
 
     /// A box that slides along a surface is not caught by a piece that stands less than a pixel proud of it.
-    fn slip_past(&mut self, axis: usize, obstacle: &Obstacle) -> bool {
+    /// `is_sliding` says that it has done so in this move, since a piece whose side leans takes it off its surface.
+    fn slip_past(&mut self, (axis, way): (usize, f64), obstacle: &Obstacle, is_sliding: bool) -> bool {
         if matches!(obstacle.origin, Origin::Edge | Origin::Solid(_)) || obstacle.is_one_way {
             return false;
         }
@@ -173,8 +177,14 @@ impl Walker<'_> {
             let shifts =
                 ways_past.filter(|face| dot(face.normal, aside) > 0.0).map(|face| -face.gap / dot(face.normal, aside));
             let (shift, mut moved) = (shifts.fold(f64::INFINITY, f64::min), *self);
+            // A box keeps to a floor, but drops straight past a wall that leans away. A floor's lip is no wall.
+            let (reach, back) = if axis == 1 && self.scene.has_shapes() { (LIP, LIP) } else { (hair, 0.0) };
+            let start = (self.probe(), along(self.hitbox.position, unit(axis, -way), back));
+            let toward = (unit(1 - axis, -sign), reach);
             let slips = shift < LIP
-                && self.cast(unit(1 - axis, -sign), hair).is_some_and(|(touch, _)| is_along(touch.face))
+                && ((is_sliding && self.scene.has_shapes())
+                    || self.scene.cast(start, toward, &|touch, _| is_along(touch.face)).is_some()
+                    || (axis == 0 && self.is_on_a_lip()))
                 && moved.go(aside, shift).is_none();
             self.hitbox = if slips { moved.hitbox } else { self.hitbox };
             slips
@@ -187,6 +197,13 @@ impl Walker<'_> {
         let lands = lowered.go([0.0, 1.0], LIP).is_some();
         self.hitbox = if lands { lowered.hitbox } else { self.hitbox };
         lands
+    }
+
+    /// Whether it leans on the side of a piece, less than a pixel above a floor.
+    fn is_on_a_lip(mut self) -> bool {
+        self.scene.has_shapes()
+            && self.cast([0.0, 1.0], self.scene.hair()).is_some()
+            && self.advance(1, self.hitbox.position[1] + LIP, false)
     }
 
     fn rests(mut self) -> bool {

@@ -134,6 +134,19 @@ impl Room {
         is_new
     }
 
+    /// Sees up to `most` cells in a line to the right or down, as far as they are clear, and says how many.
+    #[inline(always)]
+    fn see_clear_run(&mut self, terrain: &Terrain, [x, y]: Place, [dx, dy]: Place, most: i64) -> i64 {
+        let ([width, height], mut count) = (terrain.size, 0);
+        let (most, start, step) =
+            (most.min(if dx > 0 { width - x } else { height - y }), y * width + x, dy * width + dx);
+        while count < most && !terrain.kinds.is_opaque(terrain.main_cell((start + count * step) as usize).id()) {
+            count += 1;
+        }
+        self.found.extend((0..count).map(|number| [x + number * dx, y + number * dy]));
+        count
+    }
+
     /// The usual map, with square cells in one layer, gets a loop of its own.
     fn light<const IS_USUAL: bool>(&mut self, terrain: &Terrain, wedge: Wedge, radius: i64) {
         let wedge = if IS_USUAL { Wedge { topology: Topology::Squares, ..wedge } } else { wedge };
@@ -145,8 +158,8 @@ impl Room {
             }
             let room_aside = if wedge.is_sixth() { i64::MAX } else { radius * radius - depth * depth };
             let (first, last) = (start.column_or_after(depth), end.column_or_before(depth));
-            let mut was_opaque = None;
-            for column in first..last + 1 {
+            let (mut was_opaque, mut column) = (None, first);
+            while column <= last {
                 let place = wedge.place(depth, column);
                 let (is_inside, is_opaque) = match (IS_USUAL, terrain.find(place)) {
                     (_, None) => (false, true),
@@ -168,6 +181,11 @@ impl Room {
                     (Some(true), false) => start = near_side,
                     (Some(false), true) => self.sectors.push(Sector { depth: depth + 1, start, end: near_side }),
                     _ => {}
+                }
+                column += 1;
+                if IS_USUAL && !is_opaque && column < last && column * column <= room_aside {
+                    let end = if last * last <= room_aside { last } else { last.min(room_aside.isqrt() + 1) };
+                    column += self.see_clear_run(terrain, wedge.place(depth, column), wedge.aside, end - column);
                 }
             }
             if was_opaque == Some(false) {
