@@ -116,5 +116,5 @@ fn overloads_generics_and_other_files_helpers_are_no_tests() {
 #[test]
 fn menus_and_actions_can_be_played() {
     let finished = Workspace::with_main(include_str!("menus.chasm")).chasm(&["test"]);
-    assert!(finished.stdout.ends_with("\n6 passed, 0 failed\n"), "{finished:#?}");
+    assert!(finished.stdout.ends_with("\n7 passed, 0 failed\n"), "{finished:#?}");
 }
