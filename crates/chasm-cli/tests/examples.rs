@@ -85,6 +85,18 @@ fn the_skirmish_is_won() {
 }
 
 #[test]
+fn the_rpg_is_won() {
+    assert_eq!(play(&example("rpg"), "rpg", &[]), "The beacon burns again after 1:54\n");
+}
+
+#[test]
+fn the_rpg_passes_its_own_tests() {
+    let finished = example("rpg").chasm(&["test", "game", "--timeout", "0"]);
+    assert_eq!((finished.code, finished.stderr.as_str()), (Some(0), ""));
+    assert!(finished.stdout.ends_with("4 passed, 0 failed\n"), "{}", finished.stdout);
+}
+
+#[test]
 fn the_stress_test_passes_100_000_sprites() {
     check("sprites", "102000 sprites\n");
 }
@@ -104,7 +116,7 @@ fn each_step_of_the_tutorial_runs_and_the_last_is_won() {
 #[test]
 fn the_art_is_what_its_generator_makes() {
     let (workspace, examples) = (Workspace::new(), repository().join("examples"));
-    let games = ["painter", "platformer", "roguelike", "sprites"];
+    let games = ["painter", "platformer", "roguelike", "rpg", "sprites"];
     games.iter().for_each(|game| std::fs::create_dir(workspace.path(game)).unwrap());
     let finished = workspace.chasm(&["run", examples.join("art/make.chasm").to_str().unwrap()]);
     assert_eq!((finished.code, finished.stderr.as_str()), (Some(0), ""));
