@@ -1,4 +1,4 @@
-// Starts `chasm lsp` for Chasm files.
+// Starts `chasm lsp` for Chasm files, and `chasm dap` to debug them.
 "use strict";
 
 const vscode = require("vscode");
@@ -14,9 +14,29 @@ let client;
 async function activate(context) {
   context.subscriptions.push(
     vscode.commands.registerCommand("chasm.restartServer", restart),
+    vscode.debug.registerDebugAdapterDescriptorFactory("chasm", {
+      createDebugAdapterDescriptor: () => new vscode.DebugAdapterExecutable(command(), ["dap"]),
+    }),
+    vscode.debug.registerDebugConfigurationProvider("chasm", { resolveDebugConfiguration }),
     vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("chasm.path") && restart()),
   );
   await restart();
+}
+
+/** @returns {string} */
+function command() {
+  return vscode.workspace.getConfiguration("chasm").get("path", "") || "chasm";
+}
+
+/**
+ * Without a launch.json, it debugs the open file.
+ * @param {vscode.WorkspaceFolder | undefined} folder
+ * @param {vscode.DebugConfiguration} given
+ * @returns {vscode.DebugConfiguration}
+ */
+function resolveDebugConfiguration(folder, given) {
+  const usual = { type: "chasm", request: "launch", name: "Debug", program: "${file}", cwd: folder?.uri.fsPath };
+  return { ...usual, ...given };
 }
 
 /** @returns {Promise<void>} */
@@ -29,9 +49,8 @@ async function deactivate() {
 /** @returns {Promise<void>} */
 async function restart() {
   await deactivate();
-  const command = vscode.workspace.getConfiguration("chasm").get("path", "") || "chasm";
   const documentSelector = ["file", "untitled"].map((scheme) => ({ scheme, language: "chasm" }));
-  client = new LanguageClient("chasm", "Chasm", { command, args: ["lsp"] }, { documentSelector });
+  client = new LanguageClient("chasm", "Chasm", { command: command(), args: ["lsp"] }, { documentSelector });
   try {
     await client.start();
   } catch {

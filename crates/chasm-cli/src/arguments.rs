@@ -43,6 +43,8 @@ pub enum Command {
         #[arg(long)]
         stdio: bool,
     },
+    /// Run the debugger for an editor, on standard input and output
+    Dap,
     /// Lay source files out in the standard style
     Fmt(Fmt),
     /// Start a project: a small game with its assets and tests
@@ -96,6 +98,9 @@ pub struct Run {
     pub debug: bool,
     #[command(flatten)]
     pub profile: ProfileFlags,
+    /// Whether a watched game does, in place of waiting for a save.
+    #[arg(skip)]
+    pub ends_at_fault: bool,
     #[command(flatten)]
     pub flags: RunFlags,
 }
@@ -131,7 +136,21 @@ impl Compilation {
 
 /// Exits with code 2 on wrong usage.
 pub fn parse() -> Command {
-    let mut words: Vec<OsString> = std::env::args_os().collect();
+    CommandLine::parse_from(in_full(std::env::args_os().collect())).command
+}
+
+/// What `chasm run FILE WORDS` means.
+pub fn parse_run(file: &Path, words: &[String]) -> Result<Run, String> {
+    let file = if is_flag(&file.into()) { Path::new(".").join(file) } else { file.into() };
+    let words = ["chasm".into(), "run".into(), file.into()].into_iter().chain(words.iter().map(OsString::from));
+    match CommandLine::try_parse_from(in_full(words.collect())).map_err(|error| error.to_string())?.command {
+        Command::Run(run) => Ok(run),
+        _ => unreachable!("it was given `run`"),
+    }
+}
+
+/// With the subcommand that was left out, and the script's own arguments behind a `--`.
+fn in_full(mut words: Vec<OsString>) -> Vec<OsString> {
     let mut rest = words.split_off(words.len().min(1));
     let commands = CommandLine::command();
     let run = commands.find_subcommand("run").expect("there is such a command");
@@ -155,7 +174,7 @@ pub fn parse() -> Command {
             rest.extend(with_script_arguments_last(command, after, is_command_itself(Path::new(&rest[file]))));
         }
     }
-    CommandLine::parse_from([words, rest].concat()).command
+    [words, rest].concat()
 }
 
 fn is_flag(word: &OsString) -> bool {

@@ -3,6 +3,7 @@
 mod arguments;
 mod build;
 mod check;
+mod dap;
 mod doc;
 mod fmt;
 mod home;
@@ -20,7 +21,7 @@ use std::process::ExitCode;
 use std::rc::Rc;
 
 use arguments::{Command, Run};
-use chasm::inspect::Locals;
+use chasm::inspect::{Inspector, Locals};
 use chasm::{Backend, Options, Program};
 use chasm_player::{Failed, Launch, color, compile, fail, options, print, read, reported, tell};
 use home::{Home, assets_beside};
@@ -34,11 +35,12 @@ fn main() -> ExitCode {
 
 fn obey(command: Command) -> Result<(), Failed> {
     match command {
-        Command::Run(arguments) => launch(arguments),
-        Command::Watch(arguments) => launch(Run { watch: true, ..arguments }),
+        Command::Run(arguments) => launch(arguments, None),
+        Command::Watch(arguments) => launch(Run { watch: true, ..arguments }, None),
         Command::Repl(arguments) => live::repl(arguments),
         Command::Check(arguments) => arguments.run(),
         Command::Lsp { .. } => chasm_lsp::serve_standard_streams(options()).map_err(|message| fail(&message)),
+        Command::Dap => dap::serve(),
         Command::Dis { compilation, ir } => {
             compile(&Home::of(&compilation.file)?.file, compilation.optimisation(), Backend::Vm)
                 .map(|program| print(&if ir { program.show_ir() } else { program.disassemble() }))
@@ -61,7 +63,7 @@ fn obey(command: Command) -> Result<(), Failed> {
     }
 }
 
-fn launch(arguments: Run) -> Result<(), Failed> {
+fn launch(arguments: Run, debugger: Option<Rc<dyn Inspector>>) -> Result<(), Failed> {
     let home = Home::of(&arguments.compilation.file)?;
     let profiling = arguments.profile.start(|| {
         let mut inputs = home.inputs_on_disk().unwrap_or_default();
@@ -71,7 +73,8 @@ fn launch(arguments: Run) -> Result<(), Failed> {
         inputs
     })?;
     let locals = (arguments.debug || arguments.watch).then(|| Rc::new(Locals) as _);
-    let options = Options { inspector: profiling.as_ref().map(|it| it.inspector()).or(locals), ..options() };
+    let options =
+        Options { inspector: debugger.or(profiling.as_ref().map(|it| it.inspector())).or(locals), ..options() };
     let outcome = if arguments.watch { live::watch(&home, arguments, options) } else { run(&home, arguments, options) };
     outcome.and(profiling.map_or(Ok(()), |profiling| profiling.finish()))
 }

@@ -19,6 +19,7 @@ mod workspace;
 
 use chasm::Options;
 use lsp_server::{Connection, ErrorCode, ResponseError};
+pub use streams::next_body;
 
 /// Serves the editor on standard input and output until it says to exit. It is an error if the editor has not asked
 /// for a shutdown by then.

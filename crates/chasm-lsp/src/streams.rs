@@ -33,8 +33,8 @@ pub fn connect(serve: impl FnOnce(Connection) -> Result<(), String>) -> Result<(
     written.map_err(|error| format!("cannot talk to the editor: {error}")).and(outcome)
 }
 
-/// Nothing at the end of the input.
-fn next_body(input: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
+/// Nothing at the end of the input. A debugger's messages are framed in the same way.
+pub fn next_body(input: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
     let (mut length, mut has_headers) = (None, false);
     loop {
         let mut line = Vec::new();

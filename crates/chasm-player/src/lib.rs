@@ -13,8 +13,12 @@ mod opening;
 pub mod outputs;
 mod script;
 mod setup;
+#[cfg(any(not(feature = "window"), target_family = "wasm"))]
+pub mod window;
 
 pub use built::run_if_built;
+#[cfg(all(feature = "window", not(target_family = "wasm")))]
+pub use chasm_window::stops as window;
 pub use compiling::{compile, options, read, reported};
 pub use launch::Launch;
 pub use messages::{Failed, color, exit_code, fail, print, stopped, tell};

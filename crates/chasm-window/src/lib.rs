@@ -20,6 +20,8 @@ mod run;
 #[cfg(not(target_family = "wasm"))]
 mod settings;
 #[cfg(not(target_family = "wasm"))]
+pub mod stops;
+#[cfg(not(target_family = "wasm"))]
 #[cfg_attr(target_os = "linux", path = "system/x11/mod.rs")]
 #[cfg_attr(not(target_os = "linux"), path = "system/other/mod.rs")]
 mod system;

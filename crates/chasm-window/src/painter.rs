@@ -30,7 +30,12 @@ pub struct Painter {
     enlarged: Target,
     /// The whole window, while there is an overlay to paint on it.
     window: Target,
+    pub latest: Option<Picture>,
 }
+
+/// A frame that has been painted, and where it goes in the window.
+#[derive(Clone, Copy)]
+pub struct Picture(Framebuffer, Bounds);
 
 /// What the canvas also reaches, when a script needs pixels in the middle of a frame.
 struct Device {
@@ -47,7 +52,13 @@ struct Target(Option<(RenderPass, Size)>);
 impl Painter {
     pub fn new(context: Context) -> Painter {
         let device = Device { lists: Lists::new(context).into(), longest_side: gl::longest_side(), error: None.into() };
-        Painter { device: device.into(), screen: Target(None), enlarged: Target(None), window: Target(None) }
+        Painter {
+            device: device.into(),
+            screen: Target(None),
+            enlarged: Target(None),
+            window: Target(None),
+            latest: None,
+        }
     }
 
     /// `window` is in real pixels.
@@ -87,13 +98,19 @@ impl Painter {
             context.end_render_pass();
         }
 
-        let (source, area) = painted;
+        self.latest.insert(Picture(painted.0, painted.1)).show(context, window);
+        Ok(())
+    }
+}
+
+impl Picture {
+    pub fn show(self, context: Context, window: Size) {
+        let Picture(source, area) = self;
         context.begin_default_pass(if area == window.bounds() { PassAction::Nothing } else { clear(BLACK) });
         // A window counts its rows from the bottom.
         let height = f64::from(window.height);
         source.copy_to(Bounds { top: height - area.top, bottom: height - area.bottom, ..area });
         context.end_render_pass();
-        Ok(())
     }
 }
 

@@ -10,6 +10,7 @@ use macroquad::miniquad::RenderingBackend;
 use crate::pacer::Pacer;
 use crate::painter::Painter;
 use crate::settings::{Settings, real_size};
+use crate::stops;
 use crate::system::{Controls, Display, Keyboard, NativeWindow};
 
 /// How often a paused game is painted and asked whether it goes on.
@@ -23,7 +24,7 @@ pub struct Play<S: Script> {
 }
 
 /// Ends when the game does. The play is lent in a cell because macroquad never gives its coroutine back.
-pub async fn play<S: Script>(
+pub async fn play<S: Script + 'static>(
     lent: Rc<RefCell<Option<Play<S>>>>,
     display: Rc<Display>,
     keyboard: Rc<RefCell<Keyboard>>,
@@ -36,8 +37,8 @@ pub async fn play<S: Script>(
     else {
         return;
     };
-    loop {
-        let goes_on = lent.borrow_mut().as_mut().is_some_and(|Play { script, options, outcome }| {
+    stops::run(move || {
+        lent.borrow_mut().as_mut().is_some_and(|Play { script, options, outcome }| {
             let flow = window.turn(script, options);
             let goes_on = matches!(flow, Ok(Flow::Run | Flow::Pause));
             *outcome = flow.map(drop);
@@ -45,12 +46,9 @@ pub async fn play<S: Script>(
                 script.game().canvas.leave_gpu();
             }
             goes_on
-        });
-        if !goes_on {
-            return;
-        }
-        macroquad::window::next_frame().await;
-    }
+        })
+    })
+    .await
 }
 
 struct Window {
@@ -93,6 +91,10 @@ impl Window {
         self.settings.obey(game, &mut self.controls.pointer);
         let began = Instant::now();
         self.painter.paint(&mut game.canvas, real_size()).map_err(Failure::Host)?;
+        // The time that a debugger has taken is not the game's.
+        if stops::end_turn(self.painter.latest) {
+            self.pacer = Pacer::default();
+        }
         if let Some(stats) = game.stats.as_mut().filter(|_| !self.is_paused) {
             stats.add_painting(began.elapsed());
         }

@@ -1,4 +1,4 @@
--- Recognises .chasm files and starts `chasm lsp` for them.
+-- Recognises .chasm files, starts `chasm lsp` for them, and tells nvim-dap of `chasm dap`.
 
 local group = vim.api.nvim_create_augroup("chasm", {})
 
@@ -18,6 +18,21 @@ local function attach(buffer)
   end
 end
 
+---What the user has set up stays.
+local function offer_debugger()
+  local is_installed, dap = pcall(require, "dap")
+  if not is_installed then
+    return
+  end
+  dap.adapters.chasm = dap.adapters.chasm
+    or { type = "executable", command = vim.g.chasm_path or "chasm", args = { "dap" } }
+  dap.configurations.chasm = dap.configurations.chasm
+    or {
+      { type = "chasm", request = "launch", name = "Debug this file", program = "${file}" },
+      { type = "chasm", request = "launch", name = "Debug the project", program = "${workspaceFolder}" },
+    }
+end
+
 vim.api.nvim_create_autocmd({ "BufRead", "BufNewFile" }, {
   group = group,
   pattern = "*.chasm",
@@ -32,5 +47,6 @@ vim.api.nvim_create_autocmd("FileType", {
     vim.cmd([[setlocal expandtab shiftwidth=2 comments=:# commentstring=#\ %s]])
     vim.cmd("setlocal omnifunc=v:lua.vim.lsp.omnifunc tagfunc=v:lua.vim.lsp.tagfunc")
     attach(event.buf)
+    offer_debugger()
   end,
 })

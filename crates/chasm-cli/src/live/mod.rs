@@ -48,12 +48,16 @@ const STUCK_AFTER: Duration = Duration::from_secs(1);
 /// What a shell reports for a program that Ctrl-C has ended.
 const INTERRUPTED: i32 = 130;
 
-pub fn watch(home: &Home, Run { compilation, flags, keep_state, .. }: Run, options: Options) -> Result<(), Failed> {
+pub fn watch(
+    home: &Home,
+    Run { compilation, flags, keep_state, ends_at_fault, .. }: Run,
+    options: Options,
+) -> Result<(), Failed> {
     let file = &home.file;
     read(file)?;
     let exposure = if keep_state { Exposure::Everything } else { Exposure::Reload };
     let options = Options { exposure, optimisation: compilation.optimisation(), ..options };
-    watch::watch(surroundings(Some(home), options, flags, keep_state)?, file)
+    watch::watch(Surroundings { ends_at_fault, ..surroundings(Some(home), options, flags, keep_state)? }, file)
 }
 
 pub fn repl(Repl { file, flags, keep_state }: Repl) -> Result<(), Failed> {
@@ -99,6 +103,7 @@ fn surroundings(
     let identity = home.unwrap_or(&Home::alone(Path::new("chasm"))).identity();
     Ok(Surroundings {
         is_game: flags.engine.is_some(),
+        ends_at_fault: false,
         keep: if keep_state { Keep::State } else { Keep::Persistent },
         options: Options { backend: flags.backend.into(), ..options },
         setup: Setup::new(identity, || inputs().unwrap_or_default(), flags)?,

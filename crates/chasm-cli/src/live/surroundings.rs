@@ -18,6 +18,7 @@ pub struct Surroundings {
     /// The main file. A REPL may have none.
     pub file: Option<PathBuf>,
     pub is_game: bool,
+    pub ends_at_fault: bool,
     pub keep: Keep,
     pub options: Options,
     pub setup: Setup,
@@ -79,6 +80,7 @@ impl Surroundings {
         let [shown, plain] = match error {
             Error::Stopped(stopped @ Stopped { reason: Reason::Exit(_), .. }) => return Err(stopped),
             Error::Stopped(Stopped { reason: Reason::Interrupted, .. }) => ["Interrupted\n"; 2].map(String::from),
+            Error::Stopped(fault) if self.ends_at_fault => return Err(fault),
             error => [color(), chasm::Color::Never].map(|color| error.render(color)),
         };
         self.terminal.tell(&shown);

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use chasm_platform::process;
 use parking_lot::{Condvar, Mutex};
 
 /// A game that prints more than this between two paintings of the prompt waits, as it would for a pipe.
@@ -23,7 +24,7 @@ struct Shared {
 impl Terminal {
     /// Writes to standard error.
     pub fn tell(&self, text: &str) {
-        _ = self.send(text.as_bytes(), io::stderr());
+        _ = self.send(text.as_bytes(), process::stderr());
     }
 
     pub fn while_prompting<Output>(&self, prompt: impl FnOnce() -> Output) -> Output {
@@ -55,7 +56,7 @@ impl Terminal {
 impl Write for Terminal {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         if !self.0.is_muted.load(Ordering::Relaxed) {
-            self.send(bytes, io::stdout())?;
+            self.send(bytes, process::stdout())?;
         }
         Ok(bytes.len())
     }

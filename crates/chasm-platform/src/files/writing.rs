@@ -4,8 +4,9 @@ use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind, Seek, SeekFrom, Write};
 use std::path::Path;
 
-use super::links::{is_stream, open_stream, real_path};
+use super::links::{is_standard_output, is_stream, open_stream, real_path};
 use super::reworded;
+use crate::process;
 
 /// Gives a path these contents, as a shell's `>` would, but in one step where that comes to the same. A stream is added
 /// to, and a file with several names changes under them all.
@@ -20,6 +21,7 @@ pub fn write(path: &Path, contents: &[u8]) -> io::Result<()> {
 /// written but not replaced is overwritten.
 pub fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
     let outcome = match fs::metadata(path) {
+        Ok(_) if process::is_diverted() && is_standard_output(path) => process::stdout().write_all(contents),
         Ok(_) if is_stream(path) => open_stream(path).and_then(|mut stream| stream.write_all(contents)),
         Ok(metadata) => {
             open_existing(path).and_then(|old| match write_beside_and_rename(path, contents, Some(&metadata)) {

@@ -59,6 +59,7 @@ pub fn new_texture(context: Context, Size { width, height }: Size) -> TextureId 
     texture
 }
 
+#[derive(Clone, Copy)]
 pub struct Framebuffer {
     name: u32,
     size: Size,

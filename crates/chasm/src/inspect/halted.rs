@@ -44,7 +44,8 @@ pub struct Call<'a> {
 #[derive(Clone, Copy)]
 pub struct Place<'a> {
     pub path: &'a Path,
-    pub(super) text: &'a str,
+    /// The whole file's.
+    pub text: &'a str,
     /// In bytes.
     pub offset: usize,
 }
@@ -161,7 +162,7 @@ impl<'a> Halted<'a> {
         self.place(self.program.ir.sites[visit.0.index()].span)
     }
 
-    /// Whether a variable of this name is in scope there.
+    /// Those in scope there.
     pub fn local_names(&self, visit: Visit) -> impl Iterator<Item = &'a str> + use<'a> {
         self.scope(&self.program.ir.sites[visit.0.index()]).locals.iter().map(|local| local.name.as_str())
     }
