@@ -122,7 +122,7 @@ pub struct Exit {
     pub edges: SmallVec<[Edge; 2]>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum ExitKind {
     /// The block ends in something that always stops the program.
     #[default]
@@ -135,7 +135,7 @@ pub enum ExitKind {
     Return,
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Hash)]
 pub struct Edge {
     pub target: BlockId,
     pub arguments: Values,
@@ -198,6 +198,21 @@ impl Function {
             self.values.push((kind, Some(constant)));
             Value::new(self.values.len() - 1)
         })
+    }
+
+    /// Different objects must keep different numbers.
+    pub(crate) fn renumber_objects(&mut self, mut renumber: impl FnMut(u32) -> u32) {
+        let mut has_changed = false;
+        for (_, constant) in &mut self.values {
+            if let Some(Constant::Object(index)) = constant {
+                let new = renumber(*index);
+                has_changed |= std::mem::replace(index, new) != new;
+            }
+        }
+        if has_changed {
+            let key = |value: Value| Some(((self.kind(value), self.constant(value)?), value));
+            self.constants = self.constants.values().copied().filter_map(key).collect();
+        }
     }
 
     pub(crate) fn int(&mut self, value: i64) -> Value {

@@ -16,6 +16,8 @@ mod ownership;
 pub mod parallel;
 pub mod vector;
 
+use std::sync::Arc;
+
 pub use calls::CallGraph;
 use chasm_check::typed;
 pub use chasm_check::typed::FunctionId;
@@ -24,6 +26,7 @@ use chasm_types::{Signature, SlotKind, Type, Types};
 pub use function::{Block, BlockId, Constant, Edge, Exit, ExitKind, Function, Instruction, Op, Place, Value, Values};
 use indexmap::IndexSet;
 use inspection::{Detail, Inspection};
+pub use optimise::Cache;
 use smol_str::SmolStr;
 
 chasm_types::index_type! {
@@ -68,11 +71,13 @@ pub struct Site {
     pub inlined_calls: u32,
     /// Which of [`Inspection::scopes`] it has, or in a profile which statement it is in. The first is none.
     pub scope: u32,
+    /// With a [`Cache`], the site that it is a copy of, or itself.
+    lowered_as: SiteId,
 }
 
 impl Site {
     fn new(span: Span, function: FunctionId) -> Site {
-        Site { span, function, inlined_at: None, inlined_calls: 0, scope: 0 }
+        Site { span, function, inlined_at: None, inlined_calls: 0, scope: 0, lowered_as: SiteId(0) }
     }
 }
 
@@ -88,18 +93,25 @@ pub fn compile(
     builtins: &[&'static Signature],
     optimisation: Optimisation,
     (detail, standard_files): (Detail, &[bool]),
-) -> Result<Program, Diagnostic> {
+    cache: Option<&mut Cache>,
+) -> Result<Arc<Program>, Diagnostic> {
+    // The web's player never reloads, and this keeps the code for that out of it.
+    let mut cache = cache.filter(|_| !cfg!(target_family = "wasm") && optimisation == Optimisation::Full);
     let mut program = lower::lower(source, builtins, detail, standard_files)?;
     program.cyclic = program.types.cyclic();
     let calls = CallGraph::new(&program);
     let effects = effects::Effects::new(&program, &calls);
-    if optimisation == Optimisation::Full {
-        optimise::optimise(&mut program, source, &calls, &effects);
-    }
+    let is_finished = match optimisation {
+        Optimisation::Full => optimise::optimise(&mut program, source, (&calls, &effects), cache.as_deref_mut()),
+        Optimisation::None => Vec::new(),
+    };
+    let is_left = |(index, function): &(usize, &mut Function)| {
+        !function.blocks.is_empty() && is_finished.get(*index) != Some(&true)
+    };
     let threads = program.threads();
     parallel::for_each(
         threads,
-        program.functions.iter_mut().filter(|function| !function.blocks.is_empty()),
+        program.functions.iter_mut().enumerate().filter(is_left).map(|(_, function)| function),
         |function| {
             if optimisation == Optimisation::Full {
                 optimise::finish(function, &effects);
@@ -110,6 +122,8 @@ pub fn compile(
             ownership::count_references(function, &effects);
         },
     );
+    let program = Arc::new(program);
+    cache.iter_mut().for_each(|cache| cache.end(program.clone()));
     Ok(program)
 }
 

@@ -5,6 +5,7 @@
 
 mod declaration;
 mod diagnostic;
+mod editing;
 mod lexer;
 mod nesting;
 mod parser;
@@ -16,6 +17,7 @@ mod typing;
 
 pub use declaration::{Declaration, Member};
 pub use diagnostic::{Code, Diagnostic, FileId, Help, Label, Remedy, Severity, Span};
+pub use editing::parse_edited;
 pub use nesting::{MAX_EXPRESSION_DEPTH, MAX_NESTING};
 pub use parts::Node;
 use smol_str::SmolStr;
@@ -33,7 +35,7 @@ pub const MAX_TOKENS: usize = 10_000_000;
 const MOST_ERRORS: usize = 100;
 
 /// A file's tree, which is there even if the file has errors.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Parsed {
     pub items: Vec<tree::Item>,
     pub diagnostics: Vec<Diagnostic>,

@@ -14,7 +14,7 @@ pub fn analyse(sources: &mut Sources, options: &Options) -> Analysis {
 
 pub(crate) fn analyse_after(sources: &mut Sources, options: &Options, past: Option<Past>) -> Analysis {
     on_compiler_stack(|| {
-        sources.parse_all();
+        sources.parse_all(None);
         let texts = sources.files().map(|file| file.text.into()).collect();
         options.in_environment(past, |environment| Analysis::new(&sources.modules(), texts, environment))
     })

@@ -13,6 +13,7 @@
 
 pub mod assist;
 mod backend;
+mod cache;
 mod callback;
 mod error;
 mod exchange;
@@ -31,6 +32,7 @@ mod watchdog;
 mod web_assembly;
 
 pub use backend::Backend;
+pub use cache::Cache;
 pub use callback::Callback;
 pub use chasm_check::Exposure;
 pub use chasm_ir::Optimisation;

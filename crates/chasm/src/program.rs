@@ -28,6 +28,8 @@ pub struct Options {
     pub backend: Backend,
     /// A profiler or a debugger, or [`Locals`](crate::inspect::Locals).
     pub inspector: Option<Rc<dyn Inspector>>,
+    /// For a program that will be reloaded.
+    pub cache: Option<Rc<crate::Cache>>,
 }
 
 impl Default for Options {
@@ -39,6 +41,7 @@ impl Default for Options {
             optimisation: Optimisation::Full,
             backend: Backend::Auto,
             inspector: None,
+            cache: None,
         }
     }
 }
@@ -153,8 +156,9 @@ pub(crate) fn compile_after(
             &options.signatures(),
             adjusted.optimisation,
             (detail, &standard_files),
+            options.cache.as_ref().map(|cache| cache.functions.borrow_mut()).as_deref_mut(),
         ) {
-            Ok(ir) => Arc::new(ir),
+            Ok(ir) => ir,
             Err(error) => {
                 report.diagnostics.push(error);
                 return Err(report);
@@ -190,7 +194,8 @@ pub(crate) fn analyse(
     past: Option<Past>,
     earlier: Option<&Types>,
 ) -> (Report, typed::Program) {
-    let mut diagnostics = sources.parse_all();
+    let cache = options.cache.as_ref().filter(|_| !cfg!(target_family = "wasm"));
+    let mut diagnostics = sources.parse_all(cache.map(|cache| cache.trees.borrow_mut()).as_deref_mut());
     let (checked, found) = options.in_environment(past, |environment| {
         chasm_check::check(&sources.modules(), &Environment { earlier, ..*environment })
     });

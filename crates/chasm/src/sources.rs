@@ -56,8 +56,27 @@ pub(crate) struct File {
     origin: Origin,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Tree(Parsed);
+
+/// The latest version of each file, by its number.
+#[derive(Default)]
+pub(crate) struct Trees(ahash::AHashMap<FileId, (Arc<File>, Arc<Tree>)>);
+
+impl Trees {
+    fn parse(&mut self, file: &Arc<File>, id: FileId) -> Arc<Tree> {
+        let tree = match self.0.remove(&id) {
+            Some((old, tree)) if old.text == file.text => tree,
+            Some((old, tree)) if file.text.len() <= MAX_SOURCE_BYTES => {
+                let parsed = std::mem::take(&mut Arc::unwrap_or_clone(tree).0);
+                Arc::new(Tree(chasm_syntax::parse_edited(parsed, &old.text, &file.text, id)))
+            }
+            _ => Arc::new(Tree(parse(&file.text, id))),
+        };
+        self.0.extend((file.origin != Origin::Memory).then(|| (id, (file.clone(), tree.clone()))));
+        tree
+    }
+}
 
 /// Dropping a tree recurses as deep as it nests.
 impl Drop for Tree {
@@ -290,11 +309,15 @@ impl Sources {
     }
 
     /// Parses what is new and follows its imports, and gives the errors in that.
-    pub(crate) fn parse_all(&mut self) -> Vec<Diagnostic> {
+    pub(crate) fn parse_all(&mut self, mut earlier: Option<&mut Trees>) -> Vec<Diagnostic> {
         let (mut diagnostics, mut next) = (Vec::new(), 0);
         while let Some(index) = (next..self.entries.len()).find(|&index| self.entries[index].imports.is_none()) {
             let Entry { file, tree, .. } = &mut self.entries[index];
-            let tree = tree.get_or_insert_with(|| Arc::new(Tree(parse(&file.text, FileId(index as u32))))).clone();
+            let parse = || match earlier.as_mut().filter(|_| !cfg!(target_family = "wasm")) {
+                Some(earlier) => earlier.parse(file, FileId(index as u32)),
+                None => Arc::new(Tree(parse(&file.text, FileId(index as u32)))),
+            };
+            let tree = tree.get_or_insert_with(parse).clone();
             diagnostics.extend_from_slice(&tree.0.diagnostics);
             let names = tree.0.items.iter().filter_map(|item| match item {
                 Item::Import(Import { path, .. }) => Some(path),
@@ -428,7 +451,9 @@ fn may_use_tasks(text: &str) -> bool {
     let is_in_word = |c: char| c.is_alphanumeric() || c == '_';
     let has_word = |line: &str| line.split(|c| !is_in_word(c)).any(|word| WORDS.contains(&word));
     let mut code = text.lines().filter(|line| !line.trim_start().starts_with('#') || line.contains("#{"));
-    code.any(|line| has_word(line) || line.contains(".start(")) || text.contains(CURSOR)
+    // Searching is many times quicker than splitting into words.
+    let may_have_one = ["Task", "task_new", "next_frame", "wait", ".start("].iter().any(|part| text.contains(part));
+    (may_have_one && code.any(|line| has_word(line) || line.contains(".start("))) || text.contains(CURSOR)
 }
 
 fn may_use_shaders(text: &str) -> bool {

@@ -105,7 +105,7 @@ fn surroundings(
         is_game: flags.engine.is_some(),
         ends_at_fault: false,
         keep: if keep_state { Keep::State } else { Keep::Persistent },
-        options: Options { backend: flags.backend.into(), ..options },
+        options: Options { backend: flags.backend.into(), cache: Some(Rc::default()), ..options },
         setup: Setup::new(identity, || inputs().unwrap_or_default(), flags)?,
         file: home.map(|home| home.file.clone()),
         terminal: Default::default(),

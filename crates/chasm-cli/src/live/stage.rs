@@ -191,7 +191,8 @@ impl<Code: Living> Stage<Code> {
         self.travel.timeline.is_disturbed = true;
         if self.troubles.fault.is_none() {
             let advice = if self.surroundings.is_game { Code::HOW_TO_GO_ON } else { "" };
-            self.troubles.fault = Some(self.surroundings.survive(stopped.into())? + advice);
+            let key = if self.surroundings.setup.flags.headless { "" } else { "F7 takes it back in time.\n" };
+            self.troubles.fault = Some(self.surroundings.survive(stopped.into())? + advice + key);
             self.surroundings.terminal.tell(advice);
         }
         Ok(())

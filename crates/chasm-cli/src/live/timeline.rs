@@ -44,6 +44,8 @@ pub struct Timeline {
     last_taken: Instant,
     last_cost: Duration,
     is_due: bool,
+    /// Dropping a program takes time, which the first frame after a reload should not wait for.
+    may_be_full: bool,
 }
 
 pub struct Checkpoint {
@@ -76,6 +78,7 @@ impl Timeline {
             last_taken: Instant::now(),
             last_cost: Duration::ZERO,
             is_due: false,
+            may_be_full: false,
         }
     }
 
@@ -104,6 +107,9 @@ impl Timeline {
             self.rewinder.forget_future();
             self.checkpoints.retain(|checkpoint| checkpoint.game.frame() <= frame);
             self.is_disturbed = true;
+        }
+        if std::mem::take(&mut self.may_be_full) {
+            self.make_room(frame);
         }
         if self.is_disturbed || self.is_due {
             self.add_checkpoint(instance, None);
@@ -148,8 +154,7 @@ impl Timeline {
         let checkpoint =
             Checkpoint { script, game, fault, asset_edits, reloads, is_pinned, work, bytes, program_bytes };
         self.checkpoints.push_back(Rc::new(checkpoint));
-        self.make_room(frame);
-        self.last_taken = Instant::now();
+        (self.may_be_full, self.last_taken) = (true, Instant::now());
         self.last_cost = self.last_taken - began;
     }
 

@@ -46,6 +46,11 @@ impl<'a> Inliner<'a> {
         Inliner { calls, is_hot, sizes: vec![None; program.functions.len()], budget }
     }
 
+    /// What decides how much is inlined into a function, and where it is inlined, besides its code.
+    pub fn circumstances(&self, id: FunctionId) -> [bool; 2] {
+        [self.is_hot[id.index()], self.calls.call_sites[id.index()] == 1]
+    }
+
     pub fn note_done(&mut self, id: FunctionId, function: &Function) {
         self.sizes[id.index()] = Some(function.size());
     }

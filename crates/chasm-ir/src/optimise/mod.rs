@@ -2,6 +2,7 @@
 
 mod attributes;
 mod branches;
+mod cache;
 mod carry;
 mod copy;
 mod dead_code;
@@ -15,6 +16,7 @@ mod tidy;
 mod unroll;
 
 use attributes::Attributes;
+pub use cache::Cache;
 use chasm_check::typed;
 
 use crate::effects::Effects;
@@ -23,10 +25,26 @@ use crate::{CallGraph, Function, Program, Value};
 /// How many times loops inside loops can be unrolled.
 const UNROLL_ROUNDS: usize = 2;
 
-pub fn optimise(program: &mut Program, source: &typed::Program, calls: &CallGraph, effects: &Effects) {
+/// Says which functions the cache has given in their finished form.
+pub fn optimise(
+    program: &mut Program,
+    source: &typed::Program,
+    (calls, effects): (&CallGraph, &Effects),
+    mut cache: Option<&mut Cache>,
+) -> Vec<bool> {
+    cache.iter_mut().for_each(|cache| cache.begin(program));
     let mut attributes = Attributes::new(program, source);
     let mut inliner = inline::Inliner::new(program, source, calls);
-    for &id in calls.groups.iter().flatten() {
+    let mut is_reused = false;
+    for (group, &id) in calls.groups.iter().flat_map(|group| group.iter().map(move |id| (group, id))) {
+        if id == group[0] {
+            is_reused = cache.as_mut().is_some_and(|cache| cache.reuse(group, program, &attributes, &inliner));
+        }
+        if is_reused {
+            attributes.learn(id, &program.functions[id.index()]);
+            inliner.note_done(id, &program.functions[id.index()]);
+            continue;
+        }
         let mut function = program.functions[id.index()].take();
         let improve = |function: &mut Function| {
             tidy::tidy(function);
@@ -58,7 +76,11 @@ pub fn optimise(program: &mut Program, source: &typed::Program, calls: &CallGrap
         program.functions[id.index()] = function;
     }
     program.fixed_lengths = attributes.fixed_lengths().collect();
-    drop_uncalled(program, source);
+    let is_called = program.reachable_from(source.entry_points());
+    let is_finished = cache.map(|cache| cache.keep(program, &is_called));
+    // Each call of the others has been inlined.
+    program.functions.iter_mut().zip(is_called).filter(|(_, is_called)| !is_called).for_each(|(one, _)| _ = one.take());
+    is_finished.unwrap_or_default()
 }
 
 fn drop_idle_markers(function: &mut Function, program: &Program) {
@@ -80,14 +102,6 @@ pub fn finish(function: &mut Function, effects: &Effects) {
     promote::promote(function, effects);
     dead_code::remove(function);
     sink::sink(function, effects);
-}
-
-/// Empties the functions whose every call has been inlined.
-fn drop_uncalled(program: &mut Program, source: &typed::Program) {
-    let is_called = program.reachable_from(source.entry_points());
-    for (function, _) in program.functions.iter_mut().zip(is_called).filter(|(_, is_called)| !is_called) {
-        function.take();
-    }
 }
 
 /// Values that have been replaced by others.
