@@ -6,6 +6,7 @@ mod editor;
 mod frames;
 mod generate;
 mod inputs;
+mod inspecting;
 mod jobs;
 mod live;
 mod memory;
@@ -29,7 +30,7 @@ use timing::Timer;
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 type Report = fn(&Bench) -> Result<()>;
 
-const TABLES: [(&str, Report); 12] = [
+const TABLES: [(&str, Report); 13] = [
     ("programs", suite::report),
     ("startup", startup::report),
     ("compile", compile::report),
@@ -41,14 +42,16 @@ const TABLES: [(&str, Report); 12] = [
     ("tools", tools::report),
     ("editor", editor::report),
     ("live", live::report),
+    ("inspecting", inspecting::report),
     ("web", web::report),
 ];
 
 /// Measures Chasm beside LuaJIT, C, LÖVE and Tiled, and prints the tables of docs/performance.md
 #[derive(Parser)]
 struct Options {
-    /// Tables: programs, startup, compile, memory, tilemap, frames, builtins, drawing, tools, editor, live, web [default:
-    /// all]. Any other word keeps only the rows of programs, builtins, drawing, tools and web whose names contain it
+    /// Tables: programs, startup, compile, memory, tilemap, frames, builtins, drawing, tools, editor, live, inspecting,
+    /// web [default: all]. Any other word keeps only the rows of programs, builtins, drawing, tools, inspecting and web
+    /// whose names contain it
     #[arg(value_name = "NAME")]
     names: Vec<String>,
     /// Keep the best of this many runs

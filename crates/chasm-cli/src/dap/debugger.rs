@@ -9,6 +9,7 @@ use chasm::Stop;
 use chasm::inspect::{Detail, Halted, Inspector, Phase, visit_soon};
 use chasm_game::{Event, Game};
 use chasm_player::window;
+use chasm_runtime::library::Streams;
 use serde_json::{Value, json};
 
 use super::breakpoints::Breakpoint;
@@ -35,6 +36,11 @@ impl Debugger {
         window::allow_stops();
         let (step, threads, is_closing) = Default::default();
         Debugger { shared, requests, step, threads, stops_on_entry: stops_on_entry.into(), is_closing }
+    }
+
+    /// The frames that are run again on the way back in time have been seen already.
+    fn is_looking_away(&self, halted: &mut Halted) -> bool {
+        self.is_closing.get() || halted.host::<Streams>().is_some_and(|streams| streams.is_repeating)
     }
 
     /// The body of the event, if it stops here.
@@ -87,6 +93,9 @@ impl Debugger {
             }
         }
         self.step.replace(stopped.going_on.flatten().filter(|_| fault.is_none()));
+        if self.step.borrow().is_none() {
+            halted.follow(None);
+        }
         // A frame that outlasts a save is otherwise taken for an endless one.
         halted.forget_interrupt();
         if let Some(game) = halted.host::<Game>() {
@@ -114,7 +123,7 @@ impl Inspector for Debugger {
 
     fn visit(&self, halted: &mut Halted) -> Result<(), Stop> {
         halted.take_due();
-        if self.is_closing.get() {
+        if self.is_looking_away(halted) {
             return Ok(());
         }
         for request in self.requests.try_iter() {
@@ -133,7 +142,7 @@ impl Inspector for Debugger {
 
     fn fault(&self, halted: &mut Halted, message: &str) -> Vec<String> {
         let locals = halted.list_locals();
-        if !self.is_closing.get() {
+        if !self.is_looking_away(halted) {
             self.stop(halted, json!({ "reason": "exception", "description": "Fault", "text": message }), Some(message));
         }
         locals

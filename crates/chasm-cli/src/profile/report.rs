@@ -73,11 +73,11 @@ fn table(heading: &str, stacks: &Stacks, label: fn(&Entry) -> Option<Label>) -> 
 }
 
 fn explained(FrameCost { number, tick, draw, stacks }: &FrameCost, first_frame: u64) -> String {
+    let (samples, is_long) = (count(stacks), *tick + *draw > Profile::PERIOD * 2 * (count(stacks) as u32 + 1));
     let (number, [whole, tick, draw]) = (first_frame + *number as u64, [*tick + *draw, *tick, *draw].map(time));
-    let mut text = format!("  frame {number}: {whole} (tick {tick}, draw {draw})\n");
-    if stacks.is_empty() {
-        text += "    no sample fell in it\n";
-    }
+    let mut text = format!("  frame {number}: {whole} (tick {tick}, draw {draw}), samples: {samples}");
+    // A thread that is not running gets one sample, however long that lasts.
+    text += if is_long { "; the system ran something else for most of it\n" } else { "\n" };
     // Each is an innermost function, under the callers and at the line that had most of its samples.
     for (label, share) in shares(stacks, function).iter().take(MOST_ROWS_FOR_A_FRAME).filter(|row| row.1.own > 0) {
         let ending_there = stacks.iter().filter(|stack| stack.0.last().and_then(function).as_ref() == Some(label));
@@ -86,7 +86,7 @@ fn explained(FrameCost { number, tick, draw, stacks }: &FrameCost, first_frame: 
         names.dedup();
         let place = stack.iter().rev().find_map(line).unwrap_or_default().0;
         let callers = names.split_off(names.len().saturating_sub(5)).join(" > ");
-        _ = writeln!(text, "  {}  {callers}  {place}", percent(share.own, count(stacks)));
+        _ = writeln!(text, "  {}  {callers}  {place}", percent(share.own, samples));
     }
     text
 }
@@ -140,7 +140,7 @@ Profile: 3.000 ms in the script, 400 samples, back end: jit
    0.0%   25.0%  a.chasm:2  f()
 
 The worst frames of 5, whose median is 1.000 ms:
-  frame 12: 4.000 ms (tick 3.000 ms, draw 1.000 ms)
+  frame 12: 4.000 ms (tick 3.000 ms, draw 1.000 ms), samples: 400
     75.0%  main > f > sort  a.chasm:3
     25.0%  main > f  a.chasm:3
 ";

@@ -114,6 +114,17 @@ impl Lowering<'_> {
         self.emit_slots(Op::Inspect(Inspect::Separate), smallvec![value], [kind], Span::default())[0]
     }
 
+    /// A value in a loop's head. The loop goes on with it, whatever a debugger does to the variable that it came from.
+    pub(super) fn head(&mut self, expression: &Expression) -> Lowered<Value> {
+        let value = self.expression(expression)?[0];
+        if !self.detail().is(Detail::Steps) || !matches!(expression.root().kind, Kind::Local(_)) {
+            return Ok(value);
+        }
+        let own = self.separate(value);
+        self.hold(expression.ty, &[own]);
+        Ok(own)
+    }
+
     fn add_marker(&mut self, span: Span) -> SiteId {
         let (scope, variables) = self.inspecting.scope.take().unwrap_or_else(|| self.describe_scope());
         let (site, values) = (self.add_site(span, scope), variables.iter().map(|&one| self.builder.get(one)).collect());

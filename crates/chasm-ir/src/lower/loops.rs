@@ -37,7 +37,7 @@ impl Lowering<'_> {
         match repeated.over {
             Over::While(ref condition) => self.repeat_while(condition, &repeated.body, variables, span),
             Over::Range { variable, ref from, ref to, ref step } => {
-                let (from, to) = (self.expression(from)?[0], self.expression(to)?[0]);
+                let (from, to) = (self.expression(from)?[0], self.head(to)?);
                 let body = |this: &mut Self, index| {
                     this.declare(variable, &[index]);
                     this.expression(&repeated.body)
@@ -48,8 +48,7 @@ impl Lowering<'_> {
                 }
             }
             Over::Container { key, value, ref container, writes_through, is_followed } => {
-                let (ty, container, none) =
-                    (container.ty, self.expression(container)?[0], self.int(cursor::NO_ELEMENT));
+                let (ty, container, none) = (container.ty, self.head(container)?, self.int(cursor::NO_ELEMENT));
                 let cursor = is_followed.then(|| self.new_cursor(ty, container, none, span));
                 let body = |this: &mut Self, visit: Visit| {
                     key.into_iter().for_each(|key| this.declare(key, &visit.key));
@@ -155,7 +154,7 @@ impl Lowering<'_> {
         variables: Vec<Variable>,
         body: impl FnOnce(&mut Self, Value) -> Lowered,
     ) -> Lowered {
-        let (span, step, zero) = (step.span, self.expression(step)?[0], self.int(0));
+        let (span, step, zero) = (step.span, self.head(step)?, self.int(0));
         let is_zero = self.not(step);
         self.either(is_zero, |this| Err(this.fault("a range's step cannot be 0", span)), |_| nothing())?;
         let (falls, stride) =

@@ -18,8 +18,6 @@ use super::timer::{self, Timer};
 use super::{Detail, Halted, Inspector, Phase};
 use crate::{Backend, Program, Sources};
 
-/// No multiple of it is a usual frame's length, so that no part of the frames is favoured.
-pub(super) const PERIOD: Duration = Duration::from_micros(997);
 /// Of a deeper stack, only the innermost calls are kept.
 const MOST_CALLS: usize = 500;
 const WORST_FRAMES: usize = 3;
@@ -101,6 +99,11 @@ pub(super) static SAMPLES: Ring = Ring {
     read: AtomicUsize::new(0),
     is_claimed: AtomicBool::new(false),
 };
+
+impl Profile {
+    /// Between samples. No multiple of it is a usual frame's length, so that no part of the frames is favoured.
+    pub const PERIOD: Duration = Duration::from_micros(997);
+}
 
 impl Ring {
     /// `walk` is as `chasm_jit::sample`. Says whether it found anything.

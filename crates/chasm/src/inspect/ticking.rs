@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use chasm_platform::{clock, threads};
 
-use super::profiler::PERIOD;
+use super::Profile;
 use crate::Backend;
 
 pub struct Timer {
@@ -22,7 +22,7 @@ impl Timer {
         let watched = Arc::downgrade(&is_wanted);
         let tick = move || {
             while watched.strong_count() > 0 {
-                clock::sleep(PERIOD);
+                clock::sleep(Profile::PERIOD);
                 super::visit_soon();
             }
         };

@@ -6,7 +6,7 @@ use std::mem::MaybeUninit;
 
 use chasm_jit::Registers;
 
-use super::profiler::{PERIOD, SAMPLES};
+use super::profiler::{Profile, SAMPLES};
 use crate::Backend;
 
 pub struct Timer(usize);
@@ -33,7 +33,7 @@ impl Timer {
             checked(libc::timer_create(libc::CLOCK_MONOTONIC, &mut event, id.as_mut_ptr()))?;
             let timer = Timer(id.assume_init() as usize);
 
-            let period = libc::timespec { tv_sec: 0, tv_nsec: PERIOD.subsec_nanos().into() };
+            let period = libc::timespec { tv_sec: 0, tv_nsec: Profile::PERIOD.subsec_nanos().into() };
             let times = libc::itimerspec { it_interval: period, it_value: period };
             checked(libc::timer_settime(id.assume_init(), 0, &times, std::ptr::null_mut())).map(|()| timer)
         }

@@ -9,6 +9,7 @@ mod expressions;
 mod following;
 mod functions;
 mod generator;
+mod inspecting;
 mod literals;
 mod loops;
 mod optionals;
