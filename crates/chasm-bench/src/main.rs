@@ -30,8 +30,10 @@ use timing::Timer;
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 type Report = fn(&Bench) -> Result<()>;
 
-const TABLES: [(&str, Report); 13] = [
+const TABLES: [(&str, Report); 15] = [
     ("programs", suite::report),
+    ("classic", suite::report_classic),
+    ("parallel", suite::report_parallel),
     ("startup", startup::report),
     ("compile", compile::report),
     ("memory", memory::report),
@@ -49,9 +51,9 @@ const TABLES: [(&str, Report); 13] = [
 /// Measures Chasm beside LuaJIT, C, LÖVE and Tiled, and prints the tables of docs/performance.md
 #[derive(Parser)]
 struct Options {
-    /// Tables: programs, startup, compile, memory, tilemap, frames, builtins, drawing, tools, editor, live, inspecting,
-    /// web [default: all]. Any other word keeps only the rows of programs, builtins, drawing, tools, inspecting and web
-    /// whose names contain it
+    /// Tables: programs, classic, parallel, startup, compile, memory, tilemap, frames, builtins, drawing, tools, editor,
+    /// live, inspecting, web [default: all]. Any other word keeps only the rows whose names contain it, in the tables that
+    /// have many
     #[arg(value_name = "NAME")]
     names: Vec<String>,
     /// Keep the best of this many runs

@@ -1,33 +1,51 @@
-//! The programs in bench/programs: times, and each back end's speed beside its peers.
+//! The programs in bench/programs, bench/classic and bench/parallel: times, and each back end's speed beside its peers.
 
 use crate::contender::Contender;
 use crate::table::{self, Table};
 use crate::{Bench, Result, inputs};
 
-/// The programs by when they were written, since those that the compiler was never tuned on say the most.
-const SETS: [(&str, &str); 4] = [
-    ("The first ten", "astar autotile boids cave fib hud_strings inventory particles state_machine tile_collide"),
-    ("Written after the VM was tuned", "float_grid frame_arrays game_tree sort_structs tokenizer"),
-    (
-        "Used to tune the JIT",
-        "behaviour_tree card_hands edit_distance event_queue falling_sand field_of_view markov_names match_three \
-         polygon_collide raycast save_text skinning spatial_hash verlet_cloth wave_collapse",
-    ),
-    ("Held out from all tuning", "auto_battle merge_tiles push_puzzle quadtree terrain"),
-];
+const GAMES: &str = "astar auto_battle autotile behaviour_tree boids card_hands cave edit_distance event_queue falling_sand fib \
+    field_of_view float_grid frame_arrays game_tree hud_strings inventory markov_names match_three merge_tiles particles \
+    polygon_collide push_puzzle quadtree raycast save_text skinning sort_structs spatial_hash state_machine terrain \
+    tile_collide tokenizer verlet_cloth wave_collapse";
 const CLOSURES: (&str, &str) = ("Closures, classes and tasks", "callbacks guards linked_objects pipelines");
 
 pub fn game_workloads() -> impl Iterator<Item = &'static str> {
-    SETS.iter().flat_map(|set| set.1.split(' '))
+    GAMES.split(' ')
 }
 
 pub fn report(bench: &Bench) -> Result<()> {
-    let folder = bench.folder.join("programs");
+    let peers = vec![Contender::luajit_interpreter(), Contender::luajit(), Contender::gcc()];
+    compare(bench, "programs", &bench.backends, peers, &[("Game workloads", GAMES), CLOSURES])
+}
+
+pub fn report_classic(bench: &Bench) -> Result<()> {
+    beside_c(bench, "classic")
+}
+
+pub fn report_parallel(bench: &Bench) -> Result<()> {
+    beside_c(bench, "parallel")
+}
+
+fn beside_c(bench: &Bench, folder: &str) -> Result<()> {
+    let (all, last) = (inputs::scripts_in(&bench.folder.join(folder))?.join(" "), bench.backends.len() - 1);
+    compare(bench, folder, &bench.backends[last..], vec![Contender::gcc()], &[("All of these", &all)])
+}
+
+/// Each set is a title and the names of its programs.
+fn compare(
+    bench: &Bench,
+    folder: &str,
+    ours: &[Contender],
+    peers: Vec<Contender>,
+    sets: &[(&str, &str)],
+) -> Result<()> {
+    let folder = bench.folder.join(folder);
     let names = bench.select(inputs::scripts_in(&folder)?, String::clone)?;
-    let peers = [Contender::luajit_interpreter(), Contender::luajit(), Contender::gcc()].map(Contender::if_installed);
-    let contenders: Vec<&Contender> = bench.backends.iter().chain(peers.iter().flatten()).collect();
+    let peers: Vec<Contender> = peers.into_iter().filter_map(Contender::if_installed).collect();
+    let contenders: Vec<&Contender> = ours.iter().chain(&peers).collect();
     let labels: Vec<&str> = contenders.iter().map(|contender| &contender.label[..]).collect();
-    let pairs = pairs(&labels, bench.backends.len());
+    let pairs = pairs(&labels, ours.len());
     let pair_labels = || pairs.iter().map(|&(ours, peer)| format!("{} against {}", labels[ours], labels[peer]));
     let ratios = |times: &[f64]| -> Vec<f64> { pairs.iter().map(|&(ours, peer)| times[peer] / times[ours]).collect() };
 
@@ -43,8 +61,7 @@ pub fn report(bench: &Bench) -> Result<()> {
     drop(table);
 
     let table = Table::new("Geometric means:", "Programs", pair_labels());
-    let games = Vec::from_iter(game_workloads()).join(" ");
-    for (title, members) in SETS.into_iter().chain([("All of these", &games[..]), CLOSURES]) {
+    for (title, members) in sets {
         let set: Vec<_> = rows.iter().filter(|row| members.split(' ').any(|member| member == row.0)).collect();
         let mean = |pair: usize| table::geometric_mean(set.iter().map(|row| row.1[pair]));
         if !set.is_empty() {

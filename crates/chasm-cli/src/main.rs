@@ -42,8 +42,9 @@ fn obey(command: Command) -> Result<(), Failed> {
         Command::Lsp { .. } => chasm_lsp::serve_standard_streams(options()).map_err(|message| fail(&message)),
         Command::Dap => dap::serve(),
         Command::Dis { compilation, ir } => {
-            compile(&Home::of(&compilation.file)?.file, compilation.optimisation(), Backend::Vm)
-                .map(|program| print(&if ir { program.show_ir() } else { program.disassemble() }))
+            compile(&Home::of(&compilation.file)?.file, compilation.optimisation(), Backend::Vm).map(|program| {
+                print(&if ir { program.show_ir() } else { program.disassemble() + &program.show_loops() })
+            })
         }
         Command::Fmt(arguments) => arguments.run(),
         Command::New { folder } => new::new(&folder),

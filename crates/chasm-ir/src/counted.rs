@@ -3,7 +3,7 @@
 use chasm_types::arithmetic::{Binary, Comparison};
 
 use crate::flow::Flow;
-use crate::{Block, BlockId, ExitKind, Function, Op, Value};
+use crate::{Block, BlockId, ExitKind, Function, Instruction, Op, Value};
 
 /// A nest of loops that makes fewer turns than this in all is over in milliseconds.
 const FEW_TURNS: usize = 1 << 20;
@@ -44,70 +44,79 @@ pub(crate) fn turns(function: &Function, flow: &Flow, header: BlockId) -> Option
     (function.scalar(counter.end)? as i64).checked_sub(from)?.try_into().ok()
 }
 
-/// Whether each turn starts by indexing with the counter, and nothing grows. Such a loop is soon at the end of memory.
-fn walks_one_container(
-    function: &Function,
-    flow: &Flow,
-    header: BlockId,
-    blocks: impl Iterator<Item = BlockId>,
-) -> bool {
+/// Whether each turn moves an index on by a constant, or it counts up to a length. Such a loop is soon at the end of memory.
+fn walks_one_container(function: &Function, flow: &Flow, header: BlockId, sources: &[Source]) -> bool {
     let (top, mut latches) = (&function.blocks[header.index()], flow.latches(header));
     let (Some(latch), None) = (latches.next(), latches.next()) else { return false };
-    let latch = &function.blocks[latch.index()];
-    let Some(counter) = counter(top, latch, function).filter(|_| latch.exit.edges[0].target == header) else {
-        return false;
+    let bottom = &function.blocks[latch.index()];
+    let back = bottom.exit.edges.iter().find(|edge| edge.target == header).expect("it is a latch");
+    let made = |value: Value| sources[value.index()].1.map(|instruction| (instruction.op, &instruction.arguments[..]));
+    let moves = |value: Value| {
+        let next = top.parameters.iter().position(|&parameter| parameter == value).map(|at| back.arguments[at]);
+        matches!(next.and_then(made), Some((Op::Binary(Binary::Add), &[same, step]))
+            if same == value && function.scalar(step).is_some_and(|step| step != 0))
     };
-    let counter = top.parameters[counter.position];
-    let is_invariant = |value: Value| top.definitions().all(|defined| defined != value);
-    let mut rising = vec![counter];
-    let indexes_with_counter =
-        top.body.iter().take(64).any(|instruction| match (instruction.op, &instruction.arguments[..]) {
-            (Op::Binary(Binary::Add), &[a, b])
-                if [(a, b), (b, a)].iter().any(|&(a, b)| rising.contains(&a) && is_invariant(b)) =>
-            {
-                rising.push(instruction.result());
-                false
-            }
-            (Op::CheckIndex(_) | Op::LoadElement(_) | Op::StoreElement(_) | Op::LoadByte, &[_, index, ..]) => {
-                rising.contains(&index)
-            }
-            _ => false,
-        });
-    let mut instructions = blocks.flat_map(|block| &function.blocks[block.index()].body);
-    indexes_with_counter
-        && !instructions.any(|instruction| {
-            matches!(
-                instruction.op,
-                Op::Push(_) | Op::Routine(..) | Op::Builtin(..) | Op::Concatenate | Op::Append { .. }
-            )
+    let without_offset = |&index: &Value| match made(index) {
+        Some((Op::Binary(Binary::Add), &[a, b])) if sources[b.index()].0 < header => Some(a),
+        Some((Op::Binary(Binary::Add), &[a, b])) if sources[a.index()].0 < header => Some(b),
+        _ => None,
+    };
+    let always = std::iter::successors(Some(latch), |&block| (block != header).then(|| flow.dominator[block.index()]));
+    let mut indices = always.flat_map(|block| &function.blocks[block.index()].body).filter_map(|access| {
+        matches!(access.op, Op::CheckIndex(_) | Op::LoadElement(_) | Op::StoreElement(_) | Op::LoadByte)
+            .then(|| access.arguments[1])
+    });
+    let starts_within = |position: usize| {
+        let ways_in = flow.predecessors[header.index()].iter().filter(|&&from| from < header);
+        let mut edges = ways_in.flat_map(|from| &function.blocks[from.index()].exit.edges);
+        edges.all(|edge| edge.target != header || function.scalar(edge.arguments[position]) == Some(0))
+    };
+    indices.any(|index| std::iter::successors(Some(index), without_offset).take(4).any(moves))
+        || counter(top, bottom, function).is_some_and(|Counter { position, end }| {
+            bottom.exit.edges[0].target == header
+                && matches!(made(end), Some((Op::Length(_), _)))
+                && starts_within(position)
         })
 }
 
+/// Where a value is defined, and by what instruction.
+type Source<'a> = (BlockId, Option<&'a Instruction>);
+
 impl Flow {
-    /// For each block, whether it is the header of a loop that must look out for an interrupt.
-    pub fn loops_that_may_run_long(&self, function: &Function) -> Vec<bool> {
+    /// For each block, whether it must look out for an interrupt.
+    pub fn blocks_that_poll(&self, function: &Function) -> Vec<bool> {
+        let mut sources: Vec<Source> = vec![(BlockId(0), None); function.value_count()];
+        for (block, id) in function.blocks.iter().zip((0..).map(BlockId)) {
+            block.parameters.iter().for_each(|parameter| sources[parameter.index()].0 = id);
+            for instruction in &block.body {
+                instruction.results().for_each(|result| sources[result.index()] = (id, Some(instruction)));
+            }
+        }
         // For each header, the most turns that a loop inside it makes without looking.
         let mut inner_turns = vec![1usize; function.blocks.len()];
         let members = self.loop_members();
-        let mut may_run_long = vec![false; function.blocks.len()];
+        let mut polls = vec![false; function.blocks.len()];
         for header in (0..function.blocks.len()).rev().map(BlockId::new).filter(|&block| self.is_header(block)) {
             let all_turns =
                 turns(function, self, header).map(|turns| turns.saturating_mul(inner_turns[header.index()]));
-            let all_turns = all_turns.or_else(|| {
+            let all_turns = all_turns.filter(|&turns| turns <= FEW_TURNS).or_else(|| {
                 let is_innermost = members[header.index()].iter().all(|&member| !self.is_header(member));
-                let blocks = || [header].into_iter().chain(members[header.index()].iter().copied());
-                (is_innermost && walks_one_container(function, self, header, blocks())).then_some(FEW_TURNS)
+                (is_innermost && walks_one_container(function, self, header, &sources)).then_some(FEW_TURNS)
             });
-            match (all_turns.filter(|&turns| turns <= FEW_TURNS), self.outer_loop[header.index()]) {
+            match (all_turns, self.outer_loop[header.index()]) {
                 (Some(turns), Some(outer)) => inner_turns[outer.index()] = inner_turns[outer.index()].max(turns),
                 (Some(_), None) => {}
-                (None, _) => may_run_long[header.index()] = true,
+                (None, _) => polls[header.index()] = true,
             }
         }
-        // A loop that calls cannot know how long a turn takes.
-        for (index, _) in function.blocks.iter().enumerate().filter(|(_, block)| block.callees().next().is_some()) {
-            self.loop_of[index].into_iter().for_each(|header| may_run_long[header.index()] = true);
+        // A loop cannot know how long a call takes. Only the turns that make one pay for that.
+        let may_take_long = |one: &Instruction| {
+            matches!(one.op, Op::Call(_) | Op::Routine(..) | Op::Builtin(..) | Op::Concatenate | Op::Append { .. })
+        };
+        for (index, block) in function.blocks.iter().enumerate() {
+            polls[index] |= self.loop_of[index].is_some_and(|header| !polls[header.index()])
+                && block.body.iter().any(may_take_long);
         }
-        may_run_long
+        polls
     }
 }

@@ -11,6 +11,5 @@ mod sampling;
 mod translate;
 
 pub use compiled::Compiled;
-pub use kernels::lanes;
 pub use module::{Effort, WORKER_STACK_BYTES, compile};
 pub use sampling::{Registers, sample};

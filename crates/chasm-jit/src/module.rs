@@ -5,7 +5,7 @@ use std::sync::Mutex;
 
 use chasm_ir::entries::Entry;
 use chasm_ir::inspection::Detail;
-use chasm_ir::vector::{Kernel, vectorise};
+use chasm_ir::vector::{Kernel, lanes, vectorise};
 use chasm_ir::{BlockId, CallGraph, Function, FunctionId, Program, SiteId};
 use chasm_runtime::Builtin;
 use chasm_types::MAX_CALL_DEPTH;
@@ -224,7 +224,7 @@ fn work(
         (cranelift_codegen::Context::new(), FunctionBuilderContext::new(), Vec::new());
     while is_wanted() {
         let Some(Job { id, function, role }) = jobs.lock().ok()?.pop() else { return Some(frames) };
-        let lanes = if matches!(role, Role::Plain | Role::Recursive) { kernels::lanes() } else { 1 };
+        let lanes = if matches!(role, Role::Plain | Role::Recursive) { lanes() } else { 1 };
         let vectorised = vectorise(function, &program.types, lanes);
         let kernels = vectorised
             .kernels

@@ -121,6 +121,12 @@ helpers! {
         runtime.heap.concatenate(parts, Reuse { departing_holders }).map(|text| (*pieces).value = text).err()
     }
 
+    /// The same for the commonest parts, two strings, which it takes from the first two pieces.
+    Join(runtime: &mut Runtime, pieces: *mut Piece, departing_holders: u64) -> Option<Stop> {
+        let parts = [0, 1].into_iter().map(|index| (Part::String, (*pieces.add(index)).value));
+        runtime.heap.concatenate(parts, Reuse { departing_holders }).map(|text| (*pieces).value = text).err()
+    }
+
     FindWord(runtime: &Runtime, map: Slot, stride: u64, key: Slot) -> i64 {
         runtime.heap.find_word(Map::from_slot(map), stride as usize, key)
     }

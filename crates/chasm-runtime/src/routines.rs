@@ -4,8 +4,9 @@ use chasm_types::cursor::Move;
 use chasm_types::{Routine, Slot, Specification, Type};
 
 use crate::builtin::NewBuilder;
-use crate::heap::{Array, Map, Object, bytes_of, header, same_text};
+use crate::heap::{Array, Map, Object, View, bytes_of, header, same_text};
 use crate::stop::shortened;
+use crate::values::clamped_range;
 use crate::{Runtime, Stop};
 
 /// A routine with the function that back ends call for it.
@@ -50,7 +51,7 @@ impl Runner {
         }
         let run = frequent!(
             ArrayNew ArrayFilled ArrayFromBytes ArrayClear ArrayFill ArrayInsert ArrayRemove ArraySwapRemove
-            MapInsert MapRemove MapCount MapNext SetCell CallHost InstanceNew
+            MapInsert MapRemove MapCount MapNext SetCell CallHost InstanceNew TextSlice SliceEquals FindSlice
         );
         Runner { routine, run }
     }
@@ -71,8 +72,14 @@ impl Runtime {
         unsafe {
             let int = |index: usize| *slots.add(index) as i64;
             let (array, map) = (|| Array::from_slot(*slots), || Map::from_slot(*slots));
+            let slice = || View::of(*slots).part(clamped_range(int(1), int(2), header(*slots).length));
             let stride = self.heap.stride(ty);
             match routine {
+                Routine::TextSlice => *slots = self.heap.text_from(slice())?.into_slot(),
+                Routine::SliceEquals => *slots = slice().is(View::of(*slots.add(3))).into(),
+                Routine::FindSlice => {
+                    *slots = self.heap.find_view(Map::from_slot(*slots.add(3)), stride, slice()) as Slot
+                }
                 Routine::ArrayNew => *slots = self.heap.new_array(ty, size(int(0))?, int(1) != 0)?.slot(),
                 Routine::ArrayFilled => {
                     *slots = self.filled_array(ty, size(int(0))?, int(1) != 0, slots.add(2))?.slot()

@@ -6,9 +6,9 @@ use chasm_ir::{FunctionId, Instruction, Value};
 use chasm_runtime::Runner;
 use chasm_runtime::calls::{Call, Helper, Piece};
 use chasm_types::arithmetic::Comparison;
-use chasm_types::{BuiltinId, MAX_CALL_DEPTH, Part, Routine, Type};
+use chasm_types::{BuiltinId, MAX_CALL_DEPTH, Part, Role, Routine, Type};
 
-use crate::{Region, Target, Test, Trap, Width};
+use crate::{Region, Target, Test, Trap, Width, memory};
 
 pub fn function<T: Target>(code: &mut T, callee: FunctionId, arguments: &[T::Value], instruction: &Instruction) {
     let (depth, inlined) = (code.depth(), code.source().program.sites[instruction.site.index()].inlined_calls);
@@ -25,7 +25,15 @@ pub fn builtin<T: Target>(code: &mut T, id: BuiltinId, arguments: &[T::Value], i
         let result = code.call_for_result(function, &[arguments[0], arguments[arguments.len() - 1]]);
         return code.define(instruction.result(), result);
     }
-    staged(code, arguments, instruction, |code, slots| code.call_runtime(builtin.call(), &[slots]));
+    let call_with = |call: fn(&mut T, Call, &[T::Value]) -> T::Value| {
+        move |code: &mut T| staged(code, arguments, instruction, |code, slots| call(code, builtin.call(), &[slots]))
+    };
+    match builtin.signature.role {
+        Some(Role::PushByte) => {
+            memory::push_byte(code, instruction.arguments[0], arguments[1], call_with(T::call_rarely))
+        }
+        _ => call_with(T::call_runtime)(code),
+    }
 }
 
 /// `call` is `call_runtime` or `call_rarely`.
@@ -56,11 +64,14 @@ fn staged<T: Target>(
 /// `reuse` has the two operands that make it an `Append`.
 pub fn concatenate<T: Target>(code: &mut T, parts: &[Value], reuse: Option<(T::Value, bool)>) -> T::Value {
     let (values, pieces) = (crate::values(code, parts), code.buffer(parts.len().max(1) * size_of::<Piece>()));
+    let is_join = parts.len() == 2 && parts.iter().all(|&part| code.width(part) == Width::Reference);
     for (index, (&part, &value)) in parts.iter().zip(&values).enumerate() {
         let start = index * size_of::<Piece>();
         let part = code.int(Part::of(code.source().function.kind(part)) as i64);
         code.store_slot(Region::Other, pieces, start + offset_of!(Piece, value), value);
-        code.store(Width::Byte, Region::Other, pieces, start + offset_of!(Piece, part), part);
+        if !is_join {
+            code.store(Width::Byte, Region::Other, pieces, start + offset_of!(Piece, part), part);
+        }
     }
     let departing_holders = match reuse {
         Some((replaced, is_owned)) => {
@@ -70,7 +81,10 @@ pub fn concatenate<T: Target>(code: &mut T, parts: &[Value], reuse: Option<(T::V
         None => code.int(0),
     };
     let count = code.int(parts.len() as i64);
-    let stop = code.call_runtime(Helper::Concatenate.into(), &[pieces, count, departing_holders]);
+    let stop = match is_join {
+        true => code.call_runtime(Helper::Join.into(), &[pieces, departing_holders]),
+        false => code.call_runtime(Helper::Concatenate.into(), &[pieces, count, departing_holders]),
+    };
     code.fault_on(stop);
     code.load(Width::Reference, Region::Other, pieces, offset_of!(Piece, value))
 }

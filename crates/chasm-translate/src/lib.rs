@@ -5,9 +5,9 @@
 //! in the [`Context`] with its site, and returns a failing status. Each caller adds its own site on the way out, so
 //! there is no unwinding and no signal handler.
 
+mod allocation;
 mod calls;
 mod context;
-mod instances;
 mod kernels;
 mod layers;
 mod maps;
@@ -20,6 +20,7 @@ use chasm_runtime::calls::Helper;
 use chasm_types::Routine;
 use chasm_types::arithmetic::Binary;
 pub use context::{Context, Trap, fault_code, fault_recorder, witness_recorder};
+pub use memory::{elements, length};
 pub use source::Source;
 pub use target::{Region, Target, Test, Width};
 
@@ -75,7 +76,9 @@ pub fn instruction<T: Target>(code: &mut T, instruction: &Instruction) {
         Op::Append { is_owned } => calls::concatenate(code, &sources[1..], Some((arguments[0], is_owned))),
         Op::Call(callee) => return calls::function(code, callee, &arguments, instruction),
         Op::Builtin(id, _) => return calls::builtin(code, id, &arguments, instruction),
-        Op::Routine(Routine::InstanceNew, ty) => instances::new(code, ty, &arguments, instruction),
+        Op::Routine(routine @ (Routine::InstanceNew | Routine::ArrayNew), ty) => {
+            allocation::new(code, routine, ty, &arguments, instruction)
+        }
         Op::Routine(routine, ty) => return calls::routine(code, T::call_runtime, routine, ty, &arguments, instruction),
         Op::Kernel(number) => return kernels::call(code, number as usize, &arguments, instruction),
         Op::Inspect(_) => return,

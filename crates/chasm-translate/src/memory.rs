@@ -4,7 +4,8 @@ use std::mem::offset_of;
 
 use chasm_ir::{Instruction, Place, Value};
 use chasm_runtime::calls::Helper;
-use chasm_runtime::heap::{ArrayObject, FIELDS_OFFSET, Header, Identity, TEXT_BYTES_OFFSET};
+use chasm_runtime::heap::{ArrayObject, FIELDS_OFFSET, HEAD_BYTES, Header, Identity, TEXT_BYTES_OFFSET};
+use chasm_types::arithmetic::Binary;
 use chasm_types::{Slot, Type};
 
 use crate::{Region, Target, Test, Trap, Width, value};
@@ -47,8 +48,18 @@ pub fn length<T: Target>(code: &mut T, container: Value) -> T::Value {
     if let Some(length) = code.source().known_length(container) {
         return code.int(length);
     }
-    let container = value(code, container);
-    code.load(Width::Address, Region::Shapes, container, LENGTH)
+    code.shape(container).map(|[length, _]| length).unwrap_or_else(|| {
+        let container = value(code, container);
+        code.load(Width::Address, Region::Shapes, container, LENGTH)
+    })
+}
+
+/// The address of the first.
+pub fn elements<T: Target>(code: &mut T, container: Value) -> T::Value {
+    code.shape(container).map(|[_, first]| first).unwrap_or_else(|| {
+        let (object, region) = (value(code, container), unless_fixed(code, container, Region::Shapes));
+        code.load(Width::Address, region, object, offset_of!(ArrayObject, elements))
+    })
 }
 
 pub fn check_index<T: Target>(code: &mut T, container: Value, index: T::Value, trap: Trap) {
@@ -59,12 +70,11 @@ pub fn check_index<T: Target>(code: &mut T, container: Value, index: T::Value, t
 
 /// As a base and an offset.
 pub fn element<T: Target>(code: &mut T, ty: Type, container: Value, index: T::Value) -> (T::Value, usize) {
-    let (object, types) = (value(code, container), &code.source().program.types);
+    let types = &code.source().program.types;
     if types.as_instance(ty).is_some() {
-        return (object, FIELDS_OFFSET);
+        return (value(code, container), FIELDS_OFFSET);
     }
-    let (bytes, region) = (types.stride(ty) * SLOT_BYTES, unless_fixed(code, container, Region::Shapes));
-    let first = code.load(Width::Address, region, object, offset_of!(ArrayObject, elements));
+    let (bytes, first) = (types.stride(ty) * SLOT_BYTES, elements(code, container));
     (code.indexed(first, index, bytes), 0)
 }
 
@@ -88,25 +98,23 @@ pub fn load_byte<T: Target>(code: &mut T, text: Value, index: T::Value) -> T::Va
     check_index(code, text, index, Trap::StringIndex);
     let text = value(code, text);
     let moved = code.indexed(text, index, 1);
-    first_byte(code, moved)
+    code.load(Width::Byte, Region::Elements, moved, TEXT_BYTES_OFFSET)
 }
 
-fn first_byte<T: Target>(code: &mut T, text: T::Value) -> T::Value {
-    code.load(Width::Byte, Region::Elements, text, TEXT_BYTES_OFFSET)
-}
-
-/// Lengths and first bytes settle most comparisons without a call.
+/// Lengths and heads settle most comparisons without a call.
 pub fn text_equal<T: Target>(code: &mut T, a: Value, b: Value) -> T::Value {
     let (length_a, length_b, a, b) = (length(code, a), length(code, b), value(code, a), value(code, b));
-    let (no, yes) = (code.int(0), code.int(1));
+    let (no, yes, head) = (code.int(0), code.int(1), code.int(HEAD_BYTES as i64));
+    let lengths = code.binary(Binary::Xor, length_a, length_b);
+    let difference = (0..HEAD_BYTES).step_by(SLOT_BYTES).fold(lengths, |so_far, offset| {
+        let [a, b] = [a, b].map(|text| code.load(Width::Int, Region::Elements, text, TEXT_BYTES_OFFSET + offset));
+        let words = code.binary(Binary::Xor, a, b);
+        code.binary(Binary::Or, so_far, words)
+    });
     code.merged(Width::Int, |code, done| {
-        let same_length = code.test(Test::Equal, length_a, length_b);
-        code.require_or_give(same_length, done, no);
-        code.require_or_give(length_b, done, yes);
-        let (first_a, first_b) = (first_byte(code, a), first_byte(code, b));
-        let same_start = code.test(Test::Equal, first_a, first_b);
+        let same_start = code.test(Test::Equal, difference, no);
         code.require_or_give(same_start, done, no);
-        let is_longer = code.test(Test::NotEqual, length_b, yes);
+        let is_longer = code.test(Test::Below, head, length_b);
         code.require_or_give(is_longer, done, yes);
         code.call_for_result(Helper::TextEqual.into(), &[a, b])
     })
@@ -124,6 +132,23 @@ pub fn push<T: Target>(code: &mut T, ty: Type, array: Value, slots: &[T::Value])
     code.store_slots(Region::Elements, end, 0, slots);
     let longer = code.plus(length, 1);
     code.store(Width::Address, Region::Shapes, object, LENGTH, longer);
+}
+
+/// `otherwise` does it if the builder is full.
+pub fn push_byte<T: Target>(code: &mut T, builder: Value, byte: T::Value, otherwise: impl FnOnce(&mut T)) {
+    let with_room = |code: &mut T, full| {
+        let (object, length, first) = (value(code, builder), length(code, builder), elements(code, builder));
+        let capacity = code.load(Width::Address, Region::Shapes, object, offset_of!(Header, capacity));
+        code.require_below(length, capacity, full);
+        let (end, longer) = (code.indexed(first, length, 1), code.plus(length, 1));
+        code.store(Width::Byte, Region::Elements, end, 0, byte);
+        code.store(Width::Address, Region::Shapes, object, LENGTH, longer);
+        byte
+    };
+    code.quick_or_slow(Width::Int, with_room, |code| {
+        otherwise(code);
+        byte
+    });
 }
 
 pub fn pop(code: &mut impl Target, ty: Type, array: Value, instruction: &Instruction) {

@@ -126,6 +126,11 @@ pub trait Target: Sized {
     /// Runs code, out of line, if the condition holds.
     fn rarely(&mut self, condition: Self::Value, code: impl FnOnce(&mut Self));
 
+    /// A container's length and the address of its elements, if those are at hand.
+    fn shape(&self, _container: chasm_ir::Value) -> Option<[Self::Value; 2]> {
+        None
+    }
+
     fn width(&self, source: chasm_ir::Value) -> Width {
         self.source().function.kind(source).into()
     }

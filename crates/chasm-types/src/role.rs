@@ -15,6 +15,10 @@ pub enum Role {
     /// It is also what `s[i]` calls.
     TextByte,
     TextEqual,
+    /// [`Routine::TextSlice`](crate::Routine::TextSlice).
+    TextSlice,
+    /// Compiled code only calls it when the builder is full.
+    PushByte,
     /// [`FlatGrid::cell`](crate::grid::FlatGrid::cell).
     FlatCell,
     /// [`FlatGrid::neighbours`](crate::grid::FlatGrid::neighbours).
@@ -63,6 +67,8 @@ impl Role {
             Role::TextLength => (&[STRING], INT),
             Role::TextByte => (&[STRING, INT], INT),
             Role::TextEqual => (&[STRING, STRING], Type::BOOL),
+            Role::TextSlice => (&[STRING, INT, INT], STRING),
+            Role::PushByte => (&[Type::BUILDER, INT], Type::VOID),
             Role::FlatCell | Role::FlatNeighbours => (&[Type::INT_ARRAY, INT, INT, INT, INT], INT),
             Role::GetCell => (&[OBJECT, LAYER, INT, INT], INT),
             Role::SetCell => (&[OBJECT, LAYER, INT, INT, INT], Type::VOID),

@@ -1,4 +1,4 @@
-//! Operations that work on any type. The runtime implements them and both back ends call them like builtins.
+//! Operations that work on any type. The runtime implements them and the back ends call them like builtins.
 
 use crate::{Slot, SlotKind, Type};
 
@@ -50,6 +50,12 @@ pub enum Routine {
     /// `(map, entry, serial, end) -> entry`: the first live entry whose serial number is in `serial..end`, or -1.
     /// The entry given is where to start looking.
     MapNext,
+    /// `(string, from, to) -> string`. This and the next two keep both ends within the string.
+    TextSlice,
+    /// `(string, from, to, other) -> bool`
+    SliceEquals,
+    /// `(string, from, to, map) -> entry`, or -1.
+    FindSlice,
     /// `() -> builder or host object`: its zero.
     New,
     /// `(object, name) -> int`: a layer's index. The type is the name's.

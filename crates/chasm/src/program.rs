@@ -1,5 +1,6 @@
 //! From sources to a program that is ready to run.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::rc::Rc;
 use std::sync::{Arc, OnceLock};
@@ -7,6 +8,7 @@ use std::sync::{Arc, OnceLock};
 use ahash::AHashMap;
 use chasm_check::typed::{self, Attribute, Continuation, FieldDefault, FunctionId, Hooks};
 use chasm_check::{Environment, Past, StoredClosure};
+use chasm_ir::vector::{Verdict, lanes, vectorise};
 use chasm_runtime::{Builtin, HostFunction, IntoHostFunction, Reason, Stop};
 pub use chasm_syntax::on_compiler_stack;
 use chasm_syntax::{Diagnostic, Span};
@@ -240,6 +242,23 @@ impl Program {
 
     pub fn disassemble(&self) -> String {
         self.code.disassemble(|_| true)
+    }
+
+    /// A line for each innermost loop, which says whether machine code does several of its turns at once, or why not.
+    pub fn show_loops(&self) -> String {
+        let (mut lines, mut seen) = (String::new(), ahash::AHashSet::new());
+        for function in &self.ir.functions {
+            for Verdict { site, refusal, .. } in vectorise(Cow::Borrowed(function), &self.ir.types, lanes()).verdicts {
+                let (name, span) = site.and_then(|site| self.ir.frames(site).next()).unzip();
+                let place = span.map(|span| format!(" at {}", render::place(span, &self.report.sources)));
+                let verdict = refusal.map_or("vectorised".into(), |reason| format!("not vectorised, because {reason}"));
+                let line =
+                    format!("loop in {}{}: {verdict}\n", name.unwrap_or(&function.name), place.unwrap_or_default());
+                // A loop that has been inlined is met several times.
+                lines.extend(seen.insert(line.clone()).then_some(line));
+            }
+        }
+        lines
     }
 
     pub fn show_ir(&self) -> String {

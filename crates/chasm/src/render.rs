@@ -89,7 +89,7 @@ pub fn fault(
                 _ = writeln!(renderer.text, "  in a task started at {}", sources.beside_main(origin).display());
             }
             let (place, times) = (
-                renderer.place(run[0].1),
+                place(run[0].1, sources),
                 if run.len() > 1 { format!(" ({} times)", run.len()) } else { String::new() },
             );
             _ = writeln!(renderer.text, "  in {} at {place}{times}", shortened(run[0].0));
@@ -113,6 +113,15 @@ fn shortened(message: &str) -> String {
     format!("{}{}", &message[..end], if end < message.len() { "..." } else { "" })
 }
 
+/// `file:line:column`
+pub fn place(span: Span, sources: &Sources) -> String {
+    let file = sources.file(span.file);
+    let before = &file.text[..span.start as usize];
+    let (line, column) =
+        (before.split('\n').count(), before.rsplit('\n').next().unwrap_or_default().chars().count() + 1);
+    format!("{}:{line}:{column}", file.path.display())
+}
+
 impl<'a> Renderer<'a> {
     fn new(sources: &'a Sources, color: Color) -> Self {
         Renderer { sources, lines: Default::default(), color, text: String::new() }
@@ -120,14 +129,6 @@ impl<'a> Renderer<'a> {
 
     fn source(&self, span: Span) -> &'a str {
         &self.sources.file(span.file).text
-    }
-
-    /// `file:line:column`
-    fn place(&self, span: Span) -> String {
-        let before = &self.source(span)[..span.start as usize];
-        let (line, column) =
-            (before.split('\n').count(), before.rsplit('\n').next().unwrap_or_default().chars().count() + 1);
-        format!("{}:{line}:{column}", self.sources.file(span.file).path.display())
     }
 
     /// The part of a span that is on its first line, unless that line cannot be quoted.
@@ -161,7 +162,7 @@ impl<'a> Renderer<'a> {
             let code = code.map(|code| format!("[{code}] ")).unwrap_or_default();
             _ = writeln!(self.text, "{code}{kind}: {title}");
             for &(span, message) in labels {
-                _ = writeln!(self.text, "  at {}: {}", self.place(span), shortened(message));
+                _ = writeln!(self.text, "  at {}: {}", place(span, self.sources), shortened(message));
                 _ = writeln!(self.text, "    {}", self.excerpt(span));
             }
             return help.into_iter().for_each(|help| _ = writeln!(self.text, "  Help: {help}"));

@@ -27,6 +27,7 @@ impl Lowering<'_> {
             Some(Role::TextLength) => Op::Length(Type::STRING),
             Some(Role::TextByte) => Op::LoadByte,
             Some(Role::TextEqual) => Op::TextEqual,
+            Some(Role::TextSlice) => Op::Routine(Routine::TextSlice, Type::STRING),
             Some(Role::FlatCell) => Op::FlatCell,
             Some(Role::FlatNeighbours) => Op::FlatNeighbours,
             Some(role @ (Role::GetCell | Role::SetCell)) => {

@@ -12,7 +12,7 @@ use crate::{
 /// No larger than the call itself.
 const TINY: usize = 8;
 const LARGEST_HOT: usize = 200;
-/// A call costs little beside a loop, and a loop in a function of its own has the registers to itself.
+/// A call costs little beside a loop, and each copy of one has to be compiled.
 const LARGEST_WITH_LOOP: usize = 30;
 const LARGEST_CALLED_ONCE: usize = 600;
 const LARGEST_CALLER: usize = 3000;
@@ -65,8 +65,8 @@ impl<'a> Inliner<'a> {
             let added = self.sizes[callee.index()]?;
             let largest = match self.calls.call_sites[callee.index()] {
                 _ if !in_loop[block] && !self.is_hot[id.index()] => TINY,
-                _ if program.functions[callee.index()].has_loops() => LARGEST_WITH_LOOP,
                 1 => LARGEST_CALLED_ONCE,
+                _ if program.functions[callee.index()].has_loops() => LARGEST_WITH_LOOP,
                 _ => LARGEST_HOT,
             };
             if added > TINY {

@@ -14,6 +14,7 @@ mod simplify;
 mod sink;
 mod tidy;
 mod unroll;
+mod views;
 
 use attributes::Attributes;
 pub use cache::Cache;
@@ -91,9 +92,13 @@ fn drop_idle_markers(function: &mut Function, program: &Program) {
 
 /// The passes that need no other function. They come last, since they hide what the others look for.
 pub fn finish(function: &mut Function, effects: &Effects) {
-    if function.blocks.len() == 1 {
-        return;
+    if function.blocks.len() > 1 {
+        finish_branches(function, effects);
     }
+    views::avoid_slices(function);
+}
+
+fn finish_branches(function: &mut Function, effects: &Effects) {
     tidy::tidy(function);
     if branches::merge_range_tests(function) | branches::select_values(function) {
         tidy::tidy(function);

@@ -38,8 +38,8 @@ pub struct Body<'a> {
     /// The mask of the lanes that are in the present block.
     pub active: NodeId,
     pub doubt: NodeId,
-    /// About what a plain turn takes, in half instructions.
-    pub plain_cost: usize,
+    /// About how many instructions a plain turn takes.
+    pub plain_cost: f32,
 }
 
 /// Why no kernel could do the instruction, if that can be told from it alone.
@@ -80,7 +80,7 @@ impl<'a> Body<'a> {
             carried,
             active,
             doubt,
-            plain_cost: 0,
+            plain_cost: 0.0,
         }
     }
 
@@ -88,6 +88,8 @@ impl<'a> Body<'a> {
     pub fn walk(&mut self, starts: &[Value]) -> Result<(), Refusal> {
         let Loop { blocks, .. } = self.the_loop;
         let mut arrivals: AHashMap<BlockId, Vec<(NodeId, &Edge)>> = AHashMap::new();
+        // The share of the turns that get to each block, if every branch is an even chance.
+        let mut shares = AHashMap::from([(blocks[0].0, 1.0)]);
         for (&parameter, &start) in blocks[0].1.parameters.iter().zip(starts) {
             let variable = self.variable(Home::Parameter, start);
             self.terms.insert(parameter, self.variables[variable].now.clone());
@@ -102,7 +104,11 @@ impl<'a> Body<'a> {
                 self.assumed.escapes.insert(*id, reason);
                 return Err(Refusal::TryAgain);
             }
-            for (mask, edge) in self.leave(block) {
+            let (share, followed) = (shares[id], self.leave(block));
+            // A branch that depends on the data is often mispredicted.
+            self.plain_cost += share * (block.body.len() + 2 * block.exit.edges.len().saturating_sub(1)) as f32;
+            for &(mask, edge) in &followed {
+                *shares.entry(edge.target).or_default() += share / followed.len() as f32;
                 arrivals.entry(edge.target).or_default().push((mask, edge));
             }
         }
@@ -129,9 +135,6 @@ impl<'a> Body<'a> {
     }
 
     fn instructions(&mut self, block: &Block) -> Result<(), &'static str> {
-        // A branch that depends on the data is often mispredicted.
-        let size = block.body.len() + 2 * block.exit.edges.len().saturating_sub(1);
-        self.plain_cost += if self.is_conditional() { size + 2 } else { 2 * size };
         // A kernel never faults, and so needs no witness.
         block.body.iter().filter(|instruction| !matches!(instruction.op, Op::Inspect(_))).try_for_each(|instruction| {
             if let Some(term) = self.instruction(instruction)? {

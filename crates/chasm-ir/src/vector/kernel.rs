@@ -162,12 +162,13 @@ impl Kernel {
         )
     }
 
-    /// About how many instructions a group takes.
-    pub(super) fn cost(&self) -> usize {
+    /// About how many instructions a turn takes. Past four lanes, each instruction is slower too.
+    pub(super) fn cost(&self) -> f32 {
+        let lanes = self.lanes.min(4);
         let access = |access: Access| match access.shape {
             Shape::Whole => 1,
-            Shape::Pairs => self.lanes / 2,
-            Shape::Singles => self.lanes + 1,
+            Shape::Pairs => lanes / 2,
+            Shape::Singles => lanes + 1,
         };
         let node = |node: &Node| match *node {
             Node::Carried(_) => 0,
@@ -176,7 +177,8 @@ impl Kernel {
             _ => 1,
         };
         let (nodes, stores) = (self.nodes[self.first_varying..].iter(), self.stores.iter());
-        let ordered = self.ordered_sums.iter().map(|sum| if sum.matters.is_some() { 3 } else { 2 * self.lanes });
-        2 + nodes.map(node).chain(stores.map(|store| access(store.0))).chain(ordered).sum::<usize>()
+        let ordered = self.ordered_sums.iter().map(|sum| if sum.matters.is_some() { 2 + lanes } else { 2 * lanes });
+        (2 + nodes.map(node).chain(stores.map(|store| access(store.0))).chain(ordered).sum::<usize>()) as f32
+            / lanes as f32
     }
 }

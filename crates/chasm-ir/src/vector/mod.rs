@@ -29,8 +29,8 @@ use crate::{Block, BlockId, Function, Instruction, Op, SiteId, Value, counted};
 /// In instructions.
 const LARGEST_LOOP: usize = 400;
 const MOST_ATTEMPTS: usize = 10;
-/// A kernel must be expected to take no more than this share of the plain loop's time, in percent.
-const HIGHEST_SHARE: usize = 60;
+/// A kernel must be expected to take no more than this share of the plain loop's time.
+const HIGHEST_SHARE: f32 = 0.65;
 
 pub struct Vectorised<'a> {
     pub function: Cow<'a, Function>,
@@ -71,7 +71,22 @@ enum Refusal {
     TryAgain,
 }
 
-/// `lanes` is 2 or 4, or 1 to leave the function as it is.
+/// The most that the processor has, or that `CHASM_LANES` asks for. One means no kernels.
+pub fn lanes() -> usize {
+    #[cfg(target_arch = "x86_64")]
+    let most = match () {
+        // The processors that lack the last of these slow down for the widest vectors.
+        () if is_x86_feature_detected!("avx512dq") && is_x86_feature_detected!("avx512vbmi2") => 8,
+        () if is_x86_feature_detected!("avx2") => 4,
+        () => 1 + usize::from(is_x86_feature_detected!("sse4.2")),
+    };
+    #[cfg(not(target_arch = "x86_64"))]
+    let most = 2;
+    let asked = std::env::var("CHASM_LANES").ok().and_then(|lanes| lanes.parse().ok());
+    asked.filter(|&lanes: &usize| lanes.is_power_of_two() && lanes < most).unwrap_or(most)
+}
+
+/// `lanes` is 2, 4 or 8, or 1 to leave the function as it is.
 pub fn vectorise<'a>(function: Cow<'a, Function>, types: &Types, lanes: usize) -> Vectorised<'a> {
     let mut result = Vectorised { function, kernels: Vec::new(), verdicts: Vec::new() };
     if lanes == 1 || !result.function.has_loops() {
@@ -120,7 +135,7 @@ impl Vectorised<'_> {
                 Err(Refusal::Because(reason)) => return Err(reason),
                 Ok(()) => {}
             }
-            if kernel.cost() * 2 * 100 > body.plain_cost * lanes * HIGHEST_SHARE {
+            if kernel.cost() > body.plain_cost * HIGHEST_SHARE {
                 return Err("it would gain too little");
             }
             let detour = body.call(&mut kernel, self.kernels.len())?;

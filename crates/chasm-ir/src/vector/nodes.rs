@@ -39,6 +39,7 @@ impl Nodes {
                 Node::Change(Change::ShiftLeft(bits), a) => bound(a).saturating_mul(1 << bits),
                 Node::Apply(And, a, b) => bound(a).min(bound(b)),
                 Node::Apply(AndNot, _, b) => bound(b),
+                Node::Apply(Subtract, a, b) if matches!(self[a], Node::Constant(from) if from >= bound(b)) => bound(a),
                 Node::Apply(Add | Or | Xor, a, b) => bound(a).saturating_add(bound(b)),
                 Node::Apply(Multiply | MultiplySmall, a, b) => bound(a).saturating_mul(bound(b)),
                 Node::Blend(_, a, b) => bound(a).max(bound(b)),

@@ -125,14 +125,17 @@ impl Function {
             parameters: parameters.into_iter().chain(more.iter().copied()).collect(),
             ..Block::default()
         };
-        let [entering, again] = [(); 2].map(|()| self.values_like(starts));
+        let (entering, mut again) = (self.values_like(starts), Values::new());
         let outer = self.new_block(with(starts.into(), &[gap]));
-        let (plain, counting) =
-            (self.new_block(with(entering.clone(), &[patience])), self.new_block(with(again.clone(), &[])));
+        let (plain, counting) = (self.new_block(with(entering.clone(), &[patience])), self.new_block(Block::default()));
         for &from in &the_loop.predecessors {
             for edge in self.blocks[from.index()].exit.edges.iter_mut().filter(|edge| edge.target == header) {
-                edge.target = if from < header { outer } else { counting };
-                edge.arguments.extend((from < header).then_some(zero));
+                if from < header {
+                    edge.target = outer;
+                    edge.arguments.push(zero);
+                } else {
+                    again = std::mem::replace(edge, Edge::bare(counting)).arguments;
+                }
             }
         }
         self.blocks[header.index()].parameters.push(wait);

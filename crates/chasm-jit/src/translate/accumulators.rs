@@ -50,7 +50,7 @@ impl Accumulators {
 }
 
 /// Whether its code has a call that does not go through the keeper.
-fn may_call(function: &Function, instruction: &Instruction) -> bool {
+pub fn may_call(function: &Function, instruction: &Instruction) -> bool {
     match instruction.op {
         Op::StoreGlobal(_) | Op::StoreElement(_) => {
             instruction.arguments.last().is_some_and(|&value| function.kind(value) == SlotKind::Reference)

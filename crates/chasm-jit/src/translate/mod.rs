@@ -5,6 +5,7 @@ mod arithmetic;
 mod faults;
 mod inspecting;
 mod keeper;
+mod loops;
 mod switches;
 mod target;
 
@@ -50,6 +51,7 @@ struct Translator<'a, 'u> {
     /// For the regions that never overlap.
     regions: [MemFlagsData; 4],
     accumulators: accumulators::Accumulators,
+    loops: loops::Loops,
     calls: target::Calls,
     faults: faults::Faults,
     inspecting: inspecting::Inspecting,
@@ -128,7 +130,7 @@ pub fn translate(
     builder.switch_to_block(blocks[0]);
     let context = builder.ins().get_pinned_reg(I64);
     let (calls, faults) = Default::default();
-    let flow = Flow::new(function);
+    let (flow, types) = (Flow::new(function), &unit.program.types);
     let mut translator = Translator {
         source: Source::new(unit.program, unit.builtins, vectorised),
         kernels,
@@ -142,12 +144,14 @@ pub fn translate(
         site: SiteId(0),
         regions,
         accumulators: accumulators::Accumulators::new(function, &flow),
+        loops: loops::Loops::new(function, &flow, types),
         calls,
         faults,
         inspecting: Default::default(),
     };
-    let needs_poll = flow.loops_that_may_run_long(function);
+    let needs_poll = flow.blocks_that_poll(function);
     for id in flow.layout() {
+        translator.loops.current = flow.loop_of[id.index()];
         translator.block(id, needs_poll[id.index()] || (is_recursive && id == BlockId(0)));
     }
     translator.finish_faults();
@@ -170,6 +174,9 @@ impl Translator<'_, '_> {
             // Atomic, so that it is not taken for the same on every turn.
             let is_set = self.builder.ins().atomic_load(I8, MemFlagsData::trusted(), flag);
             self.fault_if(is_set, Trap::Interrupted, &[]);
+        } else if self.loops.current == Some(id) {
+            // It makes no code. Without such a fence at the top, Cranelift reuses no load from one block of a loop in the next.
+            self.builder.ins().sequence_point();
         }
         for (position, instruction) in block.body.iter().enumerate() {
             if self.unit.program.inspection.detail.is_any() {
@@ -179,6 +186,7 @@ impl Translator<'_, '_> {
             chasm_translate::instruction(self, instruction);
         }
         self.inspecting.witness = None;
+        self.prepare_loops_after(id);
         self.exit(id, &block.exit);
         self.fill_copying_blocks();
     }

@@ -87,6 +87,10 @@ impl Target for Translator<'_, '_> {
         if kind == SlotKind::Float { insert.f64const(f64::from_bits(bits)) } else { insert.iconst(I64, bits as i64) }
     }
 
+    fn shape(&self, container: chasm_ir::Value) -> Option<[Value; 2]> {
+        self.loops.shape(container)
+    }
+
     fn globals(&mut self) -> Value {
         self.load(Width::Address, Region::Unchanging, self.context, offset_of!(Context, globals))
     }

@@ -13,7 +13,7 @@ pub struct ArrayObject {
     pub header: Header,
     pub elements: *mut Slot,
     /// How many unused places come before the elements in their block. The header's capacity leaves them out.
-    front: usize,
+    pub front: usize,
 }
 
 const FIXED: u32 = 1;
@@ -175,10 +175,11 @@ impl Heap {
     #[inline(always)]
     fn give_first_block(&mut self, array: Array, capacity: usize) -> Result<(), Stop> {
         let shape = &self.shapes[array.ty().index()];
-        if shape.element_bytes == 0 || shape.is_cyclic {
+        if shape.element_bytes == 0 {
             return self.set_capacity(array, capacity);
         }
         let elements = self.allocate(capacity.saturating_mul(shape.element_bytes))?;
+        self.shapes[array.ty().index()].pay_for_elements(&mut self.pool, array, capacity);
         // SAFETY: promised by `from_slot`.
         unsafe { ((*array.0).elements, (*array.0).header.capacity) = (elements.cast(), capacity) };
         Ok(())

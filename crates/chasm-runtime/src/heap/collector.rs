@@ -51,7 +51,7 @@ const FREE_WORK: i64 = 6;
 /// How much work is saved up for a step.
 const STEP_WORK: i64 = 4096;
 /// A round that takes less is followed by a rest, or a small heap would be scanned over and over for a few dead.
-const SHORTEST_ROUND_WORK: i64 = 1 << 19;
+const SHORTEST_ROUND_WORK: i64 = 400_000;
 /// The debug mode also takes this step at each allocation, so that short programs meet every phase.
 const DEBUG_STEP_WORK: i64 = 23;
 /// Other memory brings the collector on as well, since a dead cycle may hold a great deal.
@@ -426,7 +426,7 @@ mod tests {
         for _ in 0..1000 {
             let before = heap.live_blocks();
             heap.step(STEP_WORK);
-            assert!(before - heap.live_blocks() <= (STEP_WORK / FREE_WORK) as usize);
+            assert!(before - heap.live_blocks() <= (STEP_WORK as usize).div_ceil(FREE_WORK as usize));
         }
         assert_eq!(heap.live_blocks(), 0);
     }

@@ -10,7 +10,7 @@
 use chasm_types::{MAP_ENTRY_PREFIX, Slot, Type};
 
 use super::pool::Pool;
-use super::{Array, ArrayObject, Heap, same_text};
+use super::{Array, ArrayObject, Heap, View, same_text};
 use crate::Stop;
 
 const KEY: usize = MAP_ENTRY_PREFIX as usize;
@@ -258,6 +258,16 @@ impl Heap {
         unsafe {
             map.probe(self.text_hash(key), |entry| same_text(*map.entries().element(entry, stride).add(KEY), key))
         }
+    }
+
+    /// # Safety
+    /// The map has string keys, and entries of this stride.
+    #[inline(always)]
+    pub(crate) unsafe fn find_view(&self, map: Map, stride: usize, key: View) -> i64 {
+        // SAFETY: the caller's promise; buckets refer to live entries.
+        map.probe(self.view_hash(key), |entry| {
+            key.is(unsafe { View::of(*map.entries().element(entry, stride).add(KEY)) })
+        })
     }
 
     /// The entry for a key of any type, or -1.

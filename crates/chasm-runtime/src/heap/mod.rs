@@ -9,11 +9,13 @@ mod chunks;
 mod classes;
 mod collector;
 mod cursors;
+mod freeing;
 mod instance;
 mod map;
 mod object;
 mod paged;
 mod pool;
+mod recipes;
 mod refusal;
 mod sliding;
 mod text;
@@ -24,13 +26,14 @@ pub use array::{Array, ArrayObject};
 use chasm_platform::random::seed;
 use chasm_types::{Declared, MAP_ENTRY_PREFIX, ObjectType, Purpose, Slot, SlotKind, Type, TypeKind, Types};
 use collector::{Collector, WATCHED, work_for};
-pub use instance::{FIELDS_OFFSET, Identity, Recipe, fields_of};
+pub use instance::{FIELDS_OFFSET, Identity, fields_of};
 pub use map::{EMPTY_BUCKET, Map, MapObject};
 pub use object::{LayerView, NO_LAYER, Object};
 use pool::Pool;
+pub use recipes::{ArrayRecipe, Recipe};
 pub use refusal::expects_refusal;
-pub use text::{Reuse, TEXT_BYTES_OFFSET, bytes_of, same_text};
-pub(crate) use text::{Text, copy_bytes};
+pub use text::{HEAD_BYTES, Reuse, TEXT_BYTES_OFFSET, bytes_of, same_text};
+pub(crate) use text::{Text, View, copy_bytes};
 
 use crate::Stop;
 
@@ -65,7 +68,7 @@ pub struct Heap {
     letters: text::Letters,
     hasher: ahash::RandomState,
     word_seed: u64,
-    /// Containers whose count has reached zero. A list, not recursion, so that a long chain cannot overflow the stack.
+    /// Dead containers that lie too deep to be freed by recursion.
     dying: Vec<Slot>,
     /// Host objects are not in the pool, so the heap has to free them one by one.
     objects: ahash::AHashSet<Slot>,
@@ -80,8 +83,7 @@ pub struct Heap {
 struct Shape {
     is_map: bool,
     is_cyclic: bool,
-    /// An array or builder without references, which takes the least work to free.
-    is_flat: bool,
+    destructor: freeing::Destructor,
     object: Option<&'static ObjectType>,
     instance: Option<Purpose>,
     /// Of the block that the header of an array or an instance is in.
@@ -100,12 +102,7 @@ impl Shape {
         let is_reference = |ty| types.slot_kinds(ty).map(|kind| kind == SlotKind::Reference);
         let (key_strings, slots): (Box<[bool]>, Vec<bool>) = match *types.kind(ty) {
             TypeKind::Builder => {
-                return Shape {
-                    is_flat: true,
-                    element_bytes: 1,
-                    object_bytes: size_of::<ArrayObject>(),
-                    ..Shape::default()
-                };
+                return Shape { element_bytes: 1, object_bytes: size_of::<ArrayObject>(), ..Shape::default() };
             }
             TypeKind::Array(element) | TypeKind::Instance(_, element) => {
                 (Box::default(), is_reference(element).collect())
@@ -121,7 +118,7 @@ impl Shape {
         Shape {
             is_map: types.is_map(ty),
             is_cyclic: false,
-            is_flat: matches!(types.kind(ty), TypeKind::Array(_)) && !slots.contains(&true),
+            destructor: Default::default(),
             object: None,
             instance,
             object_bytes: instance
@@ -212,6 +209,7 @@ impl Heap {
         for (index, shape) in self.shapes.iter_mut().enumerate().take(cyclic.len()).filter(|one| cyclic[one.0]) {
             has_changed |= !std::mem::replace(&mut shape.is_cyclic, true) && index < known;
         }
+        self.shapes.iter_mut().for_each(|shape| shape.destructor = freeing::Destructor::of(shape));
         has_changed
     }
 
@@ -312,79 +310,6 @@ impl Heap {
             if drop_count(object) {
                 self.destroy(object);
             }
-        }
-    }
-
-    /// Frees an object and whatever only it kept alive, or if it has other holders, tells the collector.
-    ///
-    /// # Safety
-    /// [`drop_count`] has just asked for this.
-    #[inline(never)]
-    pub unsafe fn destroy(&mut self, object: Slot) {
-        // SAFETY: the header says what it is. A string is never watched, so nothing refers to it any more.
-        unsafe {
-            if identity(object).ty == Type::STRING {
-                return text::free(&mut self.pool, object);
-            }
-            if self.shapes[identity(object).ty.index()].is_flat {
-                return self.free_flat(Array::from_slot(object));
-            }
-            self.destroy_container(object);
-        }
-    }
-
-    #[inline(never)]
-    unsafe fn free_flat(&mut self, array: Array) {
-        // SAFETY: the caller has a dead array or builder that holds no references.
-        unsafe {
-            array.free_elements(&mut self.pool, &self.shapes[array.ty().index()]);
-            self.pool.free(array.slot() as *mut u8, size_of::<ArrayObject>());
-        }
-    }
-
-    #[inline(never)]
-    unsafe fn destroy_container(&mut self, object: Slot) {
-        // SAFETY: the caller's promise, and only the dead are listed as dying.
-        unsafe {
-            let mut next = self.collector.notice_release(object).then_some(object);
-            while let Some(object) = next {
-                self.free_container(object);
-                next = self.dying.pop();
-            }
-        }
-    }
-
-    #[inline(always)]
-    unsafe fn free_container(&mut self, object: Slot) {
-        // SAFETY: the container is dead but intact, and each of its references holds a count.
-        unsafe {
-            let array = Array::from_slot(object);
-            let shape = &self.shapes[array.ty().index()];
-            if shape.is_cyclic {
-                self.collector.forget(object);
-                let elements = if shape.instance.is_some() { 1 } else { array.block_length() };
-                self.pool.allowance += work_for(1, elements * shape.references.len());
-            }
-            if !shape.references.is_empty() {
-                if shape.instance == Some(Purpose::Cursor) {
-                    Heap::forget_cursor(&mut self.cursors, object);
-                }
-                shape.for_each_reference(array, |place| {
-                    let child = *place;
-                    if !drop_count(child) {
-                        return;
-                    }
-                    if identity(child).ty == Type::STRING {
-                        text::free(&mut self.pool, child);
-                    } else if self.collector.notice_release(child) {
-                        self.dying.push(child);
-                    }
-                });
-            }
-            if shape.object.is_some() {
-                return self.free_object(object);
-            }
-            shape.free_blocks(&mut self.pool, object);
         }
     }
 

@@ -1,6 +1,10 @@
 //! Strings: a header with the bytes right behind it.
+//!
+//! The first 16 of those are its *head*, which is always there and is filled up with zeros. Most strings are no longer, and so
+//! are copied, compared and hashed as one number, with no branch on their length.
 
 use std::cell::UnsafeCell;
+use std::ops::Range;
 
 use chasm_types::{Part, Slot, Type};
 
@@ -11,6 +15,7 @@ use crate::Stop;
 use crate::number_text::{self, LONGEST_NUMBER};
 
 pub const TEXT_BYTES_OFFSET: usize = size_of::<Header>();
+pub const HEAD_BYTES: usize = size_of::<u128>();
 
 /// One count on a string. Until it becomes a slot nothing else can see the string, so it may still be appended to.
 /// One from `Heap::finished_text` may be shared, and its bytes must stay as they are.
@@ -23,11 +28,12 @@ pub(crate) struct Text(*mut Header);
 pub(super) struct Letters(Box<[UnsafeCell<Letter>]>);
 
 #[repr(C)]
-struct Letter(Header, u8);
+struct Letter(Header, [u8; HEAD_BYTES]);
 
 impl Letters {
     pub(super) fn new() -> Letters {
-        let letter = |byte| Letter(Header { count: 1, ty: Type::STRING, extra: 0, length: 1, capacity: 1 }, byte);
+        let header = || Header { count: 1, ty: Type::STRING, extra: 0, length: 1, capacity: HEAD_BYTES };
+        let letter = |byte| Letter(header(), u128::from(byte).to_le_bytes());
         Letters((0..=u8::MAX).map(|byte| UnsafeCell::new(letter(byte))).collect())
     }
 }
@@ -46,33 +52,65 @@ pub unsafe fn bytes_of<'a>(text: Slot) -> &'a [u8] {
     unsafe { std::slice::from_raw_parts((text as *const u8).add(TEXT_BYTES_OFFSET), header(text).length) }
 }
 
-/// Most strings are short, and for them a call to `memcmp` costs more than the comparison.
-///
+#[inline(always)]
+fn head_of(text: Slot) -> *mut [u8; HEAD_BYTES] {
+    (text as *mut u8).wrapping_add(TEXT_BYTES_OFFSET).cast()
+}
+
+/// A string or a part of one, with the head that it has or would have.
+#[derive(Clone, Copy)]
+pub(crate) struct View<'a> {
+    head: u128,
+    bytes: &'a [u8],
+}
+
+impl<'a> View<'a> {
+    /// # Safety
+    /// As for [`bytes_of`].
+    #[inline(always)]
+    pub(crate) unsafe fn of(text: Slot) -> View<'a> {
+        // SAFETY: the caller's promise.
+        unsafe { View { head: u128::from_le_bytes(*head_of(text)), bytes: bytes_of(text) } }
+    }
+
+    #[inline(always)]
+    pub(crate) fn part(self, Range { start, end }: Range<usize>) -> View<'a> {
+        const MASKS: [u128; HEAD_BYTES + 1] = {
+            let (mut masks, mut length) = ([0; _], 1);
+            while length <= HEAD_BYTES {
+                masks[length] = masks[length - 1] << 8 | 0xff;
+                length += 1;
+            }
+            masks
+        };
+        let onward = match (self.bytes[start..].first_chunk(), self.bytes.last_chunk()) {
+            (Some(&onward), _) => u128::from_le_bytes(onward),
+            (None, Some(&last)) => {
+                u128::from_le_bytes(last).wrapping_shr(8 * (start + HEAD_BYTES - self.bytes.len()) as u32)
+            }
+            (None, None) => self.head >> (8 * start),
+        };
+        View { head: onward & MASKS[(end - start).min(HEAD_BYTES)], bytes: &self.bytes[start..end] }
+    }
+
+    #[inline(always)]
+    pub(crate) fn is(self, other: View) -> bool {
+        (self.bytes.len() == other.bytes.len()) & (self.head == other.head)
+            && (self.bytes.len() <= HEAD_BYTES || same_bytes(self.bytes, other.bytes))
+    }
+}
+
+#[inline(never)]
+fn same_bytes(a: &[u8], b: &[u8]) -> bool {
+    a == b
+}
+
 /// # Safety
 /// Both are live strings.
 #[inline(always)]
 pub unsafe fn same_text(a: Slot, b: Slot) -> bool {
-    #[inline(always)]
-    fn same_ends<const WIDTH: usize>(a: &[u8], b: &[u8]) -> bool {
-        (a.first_chunk::<WIDTH>() == b.first_chunk()) & (a.last_chunk::<WIDTH>() == b.last_chunk())
-    }
-    #[inline(never)]
-    fn same_long(a: &[u8], b: &[u8]) -> bool {
-        a == b
-    }
-    if a == b {
-        return true;
-    }
     // SAFETY: the caller's promise.
-    let (a, b) = unsafe { (bytes_of(a), bytes_of(b)) };
-    a.len() == b.len()
-        && match a.len() {
-            0 => true,
-            1..4 => same_ends::<1>(a, b) & (a[a.len() / 2] == b[a.len() / 2]),
-            4..8 => same_ends::<4>(a, b),
-            8..=16 => same_ends::<8>(a, b),
-            _ => same_long(a, b),
-        }
+    a == b || unsafe { View::of(a).is(View::of(b)) }
 }
 
 #[inline(always)]
@@ -137,17 +175,38 @@ impl Text {
             (*self.0).length += bytes.len();
         }
     }
+
+    /// # Safety
+    /// There is room for it.
+    #[inline(always)]
+    unsafe fn append_view(&mut self, View { head, bytes }: View) {
+        let (length, own_head) = (self.bytes().len(), head_of(self.0 as Slot));
+        // SAFETY: the caller's promise. A whole head is only written where there is room, and brings its zeros along.
+        unsafe {
+            if length + bytes.len() <= HEAD_BYTES {
+                *own_head = (u128::from_le_bytes(*own_head) | head.wrapping_shl(8 * length as u32)).to_le_bytes();
+            } else if bytes.len() <= HEAD_BYTES && self.room() >= HEAD_BYTES {
+                *own_head.byte_add(length) = head.to_le_bytes();
+            } else {
+                return self.append_unchecked(bytes);
+            }
+            (*self.0).length = length + bytes.len();
+        }
+    }
 }
 
 impl Heap {
     /// An empty string with room for at least `capacity` bytes.
     #[inline(always)]
     pub(crate) fn text_with_capacity(&mut self, capacity: usize) -> Result<Text, Stop> {
-        let size = capacity.saturating_add(TEXT_BYTES_OFFSET);
+        let size = capacity.max(HEAD_BYTES).saturating_add(TEXT_BYTES_OFFSET);
         let block = self.allocate(size)?.cast::<Header>();
         let capacity = rounded(size) - TEXT_BYTES_OFFSET;
         // SAFETY: the block is new and large enough.
-        unsafe { block.write(Header { count: 1, ty: Type::STRING, extra: 0, length: 0, capacity }) };
+        unsafe {
+            block.write(Header { count: 1, ty: Type::STRING, extra: 0, length: 0, capacity });
+            *head_of(block as Slot) = [0; _];
+        }
         Ok(Text(block))
     }
 
@@ -167,6 +226,18 @@ impl Heap {
         // SAFETY: it is laid out as a string, and lives as long as the heap.
         unsafe { retain(letter as Slot) };
         Ok(Text(letter.cast()))
+    }
+
+    /// [`Heap::finished_text`], for a view.
+    #[inline(always)]
+    pub(crate) fn text_from(&mut self, view: View) -> Result<Text, Stop> {
+        if view.bytes.len() == 1 {
+            return self.finished_text(view.bytes);
+        }
+        let mut text = self.text_with_capacity(view.bytes.len())?;
+        // SAFETY: just made with that much room.
+        unsafe { text.append_view(view) };
+        Ok(text)
     }
 
     #[inline]
@@ -247,7 +318,7 @@ impl Heap {
             };
             for (part, slot) in parts {
                 match part {
-                    Part::String => text.append_unchecked(bytes_of(slot)),
+                    Part::String => text.append_view(View::of(slot)),
                     Part::Int => text.append_unchecked(itoa::Buffer::new().format(slot as i64).as_bytes()),
                     Part::Float => text.append_unchecked(&number_text::general(f64::from_bits(slot))),
                 }
@@ -263,15 +334,21 @@ impl Heap {
         // SAFETY: the caller's promise.
         unsafe {
             if header(text).extra == 0 {
-                self.remember_hash(text);
+                (*(text as *mut Header)).extra = self.view_hash(View::of(text));
             }
             header(text).extra
         }
     }
 
+    /// It is never 0.
+    #[inline(always)]
+    pub(super) fn view_hash(&self, View { head, bytes }: View) -> u32 {
+        let hash = if bytes.len() <= HEAD_BYTES { self.hasher.hash_one(head) } else { self.long_hash(bytes) };
+        (hash as u32).max(1)
+    }
+
     #[inline(never)]
-    unsafe fn remember_hash(&self, text: Slot) {
-        // SAFETY: the caller has a live string.
-        unsafe { (*(text as *mut Header)).extra = (self.hasher.hash_one(bytes_of(text)) as u32).max(1) }
+    fn long_hash(&self, bytes: &[u8]) -> u64 {
+        self.hasher.hash_one(bytes)
     }
 }

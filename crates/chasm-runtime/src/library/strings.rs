@@ -30,6 +30,7 @@ crate::builtins! {
     }
 
     /// The bytes from `from` up to but excluding `to`. Both are kept within the string.
+    #[role(TextSlice)]
     fn str_slice(heap: &mut Heap, s: &[u8], from: i64, to: i64) -> Result<Text, Stop> {
         heap.finished_text(&s[clamped_range(from, to, s.len())])
     }
@@ -220,6 +221,7 @@ crate::builtins! {
     }
 
     /// Adds one byte.
+    #[role(PushByte)]
     fn str_builder_push(heap: &mut Heap, builder: Builder, byte: i64) -> Result<(), Stop> {
         str_builder_append(heap, builder, &[byte as u8])
     }

@@ -24,6 +24,7 @@ mod statements;
 mod support;
 mod twins;
 mod types;
+mod vectors;
 
 use std::path::Path;
 
@@ -88,13 +89,41 @@ fn every_configuration_agrees() {
     statistics.check();
 }
 
+/// The widest vectors run here, and narrower ones in a process of their own.
+#[cfg(feature = "jit")]
+#[test]
+fn vector_loops_agree_with_the_vm() {
+    let (first, count) = (setting("CHASM_RANDOM_SEED", 0), setting("CHASM_RANDOM_PROGRAMS", DEFAULT_PROGRAMS / 4));
+    let configurations = configurations();
+    let (folder, mut vectorised) = (Path::new(env!("CARGO_TARGET_TMPDIR")).join("vector_programs"), 0);
+    std::fs::create_dir_all(&folder).expect("the target directory is writable");
+    for seed in first..first + count {
+        let (source, name) = (vectors::program(seed), format!("{}.chasm", seed % MOST_KEPT));
+        std::fs::write(folder.join(&name), &source).expect("the target directory is writable");
+        let [expected, found] = [&configurations[0], &configurations[3]].map(|(_, options)| {
+            let outcome = run::run(Sources::from_text(&name, &source), options, run::unloading_after_a_fault);
+            outcome.unwrap_or_else(|problem| panic!("seed {seed}: {problem}"))
+        });
+        assert_eq!(expected.difference(&found), None, "seed {seed}, in {folder:?}");
+        let program = chasm::compile(Sources::from_text(&name, &source), &configurations[1].1).expect("it has run");
+        vectorised += program.show_loops().matches(": vectorised").count() as u64;
+    }
+    assert!(vectorised >= count / 2, "only {vectorised} loops were vectorised");
+    for lanes in ["2", "4"].into_iter().filter(|_| std::env::var_os("CHASM_LANES").is_none()) {
+        let mut again = std::process::Command::new(std::env::current_exe().expect("it is running"));
+        assert!(again.arg("vector_loops_agree").env("CHASM_LANES", lanes).status().expect("it starts").success());
+    }
+}
+
 fn setting(name: &str, default: u64) -> u64 {
     std::env::var(name).map_or(default, |text| text.parse().unwrap_or_else(|_| panic!("{name} must be a number")))
 }
 
 fn check(source: &str, twin: &str, configurations: &[(&str, Options)]) -> Result<Outcome, String> {
     let alone = |source| Sources::from_text("random.chasm", source);
-    let run = |sources, name: &str, options| run::run(sources, options).map_err(|problem| format!("{name}: {problem}"));
+    let run = |sources, name: &str, options| {
+        run::run(sources, options, run::some_frames).map_err(|problem| format!("{name}: {problem}"))
+    };
     let mut outcomes = configurations.iter().map(|(name, options)| run(alone(source), name, options));
     let expected = outcomes.next().expect("there is a configuration")?;
     for (outcome, (name, _)) in outcomes.zip(&configurations[1..]) {

@@ -19,11 +19,14 @@ pub struct Outcome {
 }
 
 /// An error is something wrong whatever the other configurations do.
-pub fn run(sources: Sources, options: &Options) -> Result<Outcome, String> {
-    catch_unwind(AssertUnwindSafe(|| compile_and_run(sources, options))).unwrap_or_else(|_| Err("it panicked".into()))
+pub fn run(sources: Sources, options: &Options, play: Play) -> Result<Outcome, String> {
+    let attempt = AssertUnwindSafe(|| compile_and_run(sources, options, play));
+    catch_unwind(attempt).unwrap_or_else(|_| Err("it panicked".into()))
 }
 
-fn compile_and_run(sources: Sources, options: &Options) -> Result<Outcome, String> {
+type Play = fn(&mut Instance) -> Result<(), Stopped>;
+
+fn compile_and_run(sources: Sources, options: &Options, play: Play) -> Result<Outcome, String> {
     let program = chasm::compile(sources, options)
         .map_err(|report| format!("it does not compile\n{}", report.render(Color::Never)))?;
     let capture = Capture::default();
@@ -45,7 +48,12 @@ fn compile_and_run(sources: Sources, options: &Options) -> Result<Outcome, Strin
     Ok(Outcome { output: capture.0.take(), fault })
 }
 
-fn play(instance: &mut Instance) -> Result<(), Stopped> {
+pub fn unloading_after_a_fault(instance: &mut Instance) -> Result<(), Stopped> {
+    instance.start()?;
+    instance.init().and(instance.unload())
+}
+
+pub fn some_frames(instance: &mut Instance) -> Result<(), Stopped> {
     instance.start()?;
     instance.init()?;
     for frame in 0..FRAMES {
