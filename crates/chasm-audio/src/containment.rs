@@ -14,10 +14,9 @@ pub fn contain<T>(decode: impl FnOnce() -> T) -> Option<T> {
     static QUIET_HOOK: Once = Once::new();
     QUIET_HOOK.call_once(|| {
         let report = panic::take_hook();
-        panic::set_hook(Box::new(move |information| {
-            if !IS_DECODING.get() {
-                report(information);
-            }
+        panic::set_hook(Box::new(move |information| match IS_DECODING.get() {
+            true => chasm_platform::console::end_if_panics_abort(|| "a sound's file is damaged".into()),
+            false => report(information),
         }));
     });
     IS_DECODING.set(true);

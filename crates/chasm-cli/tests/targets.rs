@@ -144,7 +144,7 @@ fn a_player_is_built_once_and_missing_tools_are_named() {
     install("rustc", "echo libraries");
     install("cargo", "exit 1");
     assert!(build("site", &["--target", "web"]).stderr.contains("cargo failed"));
-    let folder = "cache/chasm/build/wasm32-unknown-unknown/web-player";
+    let folder = "cache/chasm/build/wasm32-unknown-unknown/player";
     install(
         "cargo",
         &format!("mkdir -p {folder}; tee {folder}/chasm-web.wasm {folder}/chasm-unpacker.wasm <web.wasm >/dev/null"),

@@ -1,4 +1,4 @@
-//! On Windows, a game has no console of its own. Elsewhere these do nothing.
+//! Reaching the player. On Windows, a game has no console of its own.
 
 #[cfg(windows)]
 use windows_sys::Win32::System::Console::{ATTACH_PARENT_PROCESS, AttachConsole, GetStdHandle, STD_ERROR_HANDLE};
@@ -11,6 +11,16 @@ pub fn attach() {
     #[cfg(windows)]
     unsafe {
         AttachConsole(ATTACH_PARENT_PROCESS);
+    }
+}
+
+/// For a panic's hook. A desktop's player cannot catch a panic, so there this gives the reason and ends the process.
+pub fn end_if_panics_abort(reason: impl FnOnce() -> String) {
+    if cfg!(all(panic = "abort", not(target_family = "wasm"))) {
+        let reason = reason();
+        _ = std::io::Write::write_fmt(&mut std::io::stderr(), format_args!("chasm: {reason}\n"));
+        alert_if_missing(&reason);
+        std::process::exit(1);
     }
 }
 

@@ -4,6 +4,7 @@ use std::any::Any;
 use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
 
+use chasm_platform::console;
 use macroquad::window::Conf;
 
 thread_local! {
@@ -14,10 +15,9 @@ thread_local! {
 /// Returns when the window has closed, or with the reason why it did not open.
 pub fn run(configuration: Conf, play: impl Future<Output = ()> + 'static) -> Result<(), String> {
     let report = panic::take_hook();
-    panic::set_hook(Box::new(move |information| {
-        if !OPENING.get() {
-            report(information);
-        }
+    panic::set_hook(Box::new(move |information| match OPENING.get() {
+        true => console::end_if_panics_abort(|| format!("cannot open a window: {}", refusal(information.payload()))),
+        false => report(information),
     }));
 
     OPENING.set(true);
@@ -29,12 +29,13 @@ pub fn run(configuration: Conf, play: impl Future<Output = ()> + 'static) -> Res
     }));
     let was_opening = OPENING.replace(false);
     outcome.map_err(|payload| match was_opening {
-        true => format!("the display or its OpenGL driver refused ({})", message(&*payload)),
+        true => refusal(&*payload),
         false => panic::resume_unwind(payload),
     })
 }
 
-fn message(payload: &dyn Any) -> &str {
+fn refusal(payload: &dyn Any) -> String {
     let text = payload.downcast_ref::<String>().map(String::as_str);
-    text.or(payload.downcast_ref().copied()).unwrap_or("no reason given")
+    let reason = text.or(payload.downcast_ref().copied()).unwrap_or("no reason given");
+    format!("the display or its OpenGL driver refused ({reason})")
 }

@@ -16,6 +16,8 @@ use crate::tell;
 /// Two commands with one version number may differ, so the sources count too.
 const RELEASE: &str = concat!(env!("CARGO_PKG_VERSION"), "-", env!("CHASM_FINGERPRINT"));
 
+const PROFILE: &str = "player";
+
 /// How many releases have their players kept.
 const KEPT_RELEASES: usize = 4;
 
@@ -69,7 +71,7 @@ fn unchanged_sources() -> Result<&'static Path, String> {
 
 fn build(toolchain: &Toolchain, recipe: &Recipe, workspace: &Path, folder: &Path) -> Result<PathBuf, String> {
     let run = |command: &mut Command| {
-        command.args(["--locked", "--target", recipe.triple, "--profile", recipe.profile, "--target-dir"]).arg(folder);
+        command.args(["--locked", "--target", recipe.triple, "--profile", PROFILE, "--target-dir"]).arg(folder);
         command.arg("--manifest-path").arg(workspace.join("Cargo.toml"));
         // The author's own flags, such as `target-cpu=native`, would not suit other machines.
         command.env("CARGO_ENCODED_RUSTFLAGS", compiler_flags(recipe).join("\x1f"));
@@ -82,7 +84,7 @@ fn build(toolchain: &Toolchain, recipe: &Recipe, workspace: &Path, folder: &Path
     // Cargo goes by the files' times, and would take what it built from another checkout to be up to date.
     run(toolchain.cargo().args(["clean", "--quiet", "--workspace"]))?;
     run(toolchain.cargo().args(["build", "--package", recipe.package]))?;
-    Ok(folder.join(recipe.triple).join(recipe.profile).join(recipe.file))
+    Ok(folder.join(recipe.triple).join(PROFILE).join(recipe.file))
 }
 
 fn compiler_flags(recipe: &Recipe) -> Vec<String> {
@@ -90,7 +92,9 @@ fn compiler_flags(recipe: &Recipe) -> Vec<String> {
     let home = std::env::home_dir().map(|home| format!("--remap-path-prefix={}=~", home.display()));
     // Without it, a player's Windows needs Microsoft's C runtime installed.
     let runtime = recipe.triple.ends_with("msvc").then(|| "-Ctarget-feature=+crt-static".into());
-    home.into_iter().chain(runtime).collect()
+    // A player never unwinds, but Windows requires the tables.
+    let tables = recipe.triple.contains("linux").then(|| "-Cforce-unwind-tables=no".into());
+    home.into_iter().chain(runtime).chain(tables).collect()
 }
 
 /// In one step, since another command may be looking for it.

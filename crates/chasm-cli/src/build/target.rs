@@ -18,7 +18,6 @@ pub const MINGW: &str = "x86_64-pc-windows-gnu";
 pub struct Recipe {
     pub triple: &'static str,
     pub package: &'static str,
-    pub profile: &'static str,
     /// The name of the file that it makes.
     pub file: &'static str,
 }
@@ -50,14 +49,11 @@ impl Target {
 
     pub fn recipe(self) -> Result<Recipe, String> {
         let own = (Target::own() == Some(self)).then_some(env!("CHASM_TRIPLE"));
-        let desktop = |triple, file| Recipe { triple, package: "chasm-player", profile: "player", file };
+        let desktop = |triple, file| Recipe { triple, package: "chasm-player", file };
         match self {
-            Target::Web => Ok(Recipe {
-                triple: "wasm32-unknown-unknown",
-                package: "chasm-web",
-                profile: "web-player",
-                file: "chasm-web.wasm",
-            }),
+            Target::Web => {
+                Ok(Recipe { triple: "wasm32-unknown-unknown", package: "chasm-web", file: "chasm-web.wasm" })
+            }
             Target::Windows => Ok(desktop(own.unwrap_or(MINGW), "chasm-player.exe")),
             Target::Linux => own.map(|triple| desktop(triple, "chasm-player")).ok_or_else(|| {
                 "the player for Linux can be built only on Linux. Give one from there with --runtime FILE".into()

@@ -90,6 +90,8 @@ pub fn source(shading: Shading, flashes: bool, script: Option<&Program>) -> (Str
         // The script may need the same page to be filtered.
         _ if script.is_some() => "tint * texture2D(image0, nearest(point))",
         Shading::Plain => "abs(tint)",
+        // Chromium's software renderer has too few bits for a point on a large page, and would lose the hair.
+        _ if cfg!(target_family = "wasm") => "texture2D(image0, nearest(point)) * abs(tint)",
         Shading::Untinted => "texture2D(image0, point)",
         Shading::Tinted => "texture2D(image0, point) * abs(tint)",
     };
