@@ -36,8 +36,8 @@ fn assert_answers(source: &str, input: &str, stdout: &str) {
 }
 
 /// Goes back and forth to random frames, and compares every attribute and pixel there with a straight run's.
-fn check_against_straight_run(prepare: impl Fn() -> Workspace, input: &str, frames: u64) {
-    let (mut random, flags) = (fastrand::Rng::with_seed(frames), ["--seed", "7", "--input", input, "--debug-heap"]);
+fn check_against_straight_run(prepare: impl Fn() -> Workspace, [input, backend]: [&str; 2], frames: u64) {
+    let (mut random, flags) = (fastrand::Rng::with_seed(frames), ["--seed", "7", "--input", input, "--backend", backend, "--debug-heap"]);
     let attributes = console(&prepare(), &flags, ":vars").stdout;
     let names = attributes.lines().filter(|line| line.starts_with('@')).filter_map(|line| line.split(' ').next());
     // A save has all of a value, which printing a map, a closure or a task does not.
@@ -84,7 +84,7 @@ fn check_example(name: &str, frames: u64) {
     };
     check_against_straight_run(
         prepare,
-        repository().join(format!("tests/examples/{name}.txt")).to_str().unwrap(),
+        [repository().join(format!("tests/examples/{name}.txt")).to_str().unwrap(), "vm"],
         frames,
     );
 }
@@ -97,6 +97,11 @@ fn the_platformer_goes_back_exactly() {
 #[test]
 fn the_digger_goes_back_exactly() {
     check_example("digger", 90);
+}
+
+#[test]
+fn the_rpg_goes_back_exactly() {
+    check_example("rpg", 700);
 }
 
 #[test]
@@ -120,7 +125,7 @@ fn all_that_a_game_can_observe_goes_back_exactly() {
         workspace.write("input.txt", lines.collect::<String>());
         workspace
     };
-    [50, 150].into_iter().for_each(|frames| check_against_straight_run(prepare, "input.txt", frames));
+    [50, 150].into_iter().for_each(|frames| check_against_straight_run(prepare, ["input.txt", "auto"], frames));
 }
 
 #[test]

@@ -28,7 +28,7 @@ pub struct Game {
     /// Frames are measured if a host puts something here.
     pub stats: Option<Box<Stats>>,
     pub(crate) working_files: Option<WorkingFiles>,
-    /// Only a game that can be rewound has these.
+    /// Only in a frame of a game that can be rewound.
     pub(crate) streams: Option<Streams>,
     /// What `load_data` has said of names that it ignores.
     pub(crate) reported_doubts: BTreeSet<String>,

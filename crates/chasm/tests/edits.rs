@@ -110,3 +110,25 @@ fn an_edit_reaches_callers_and_the_readers_of_a_constant_and_nothing_else() {
     assert_eq!([reload(&source.replace('7', "8")), reload(source)], [(10, all - 2), (9, all - 2)]);
     assert_eq!(reload(&source.replace('1', "5")), (17, all - 3));
 }
+
+#[test]
+fn an_earlier_state_takes_on_code_that_relies_on_other_constants() {
+    let source = "@size = 2  @cells = array_fixed(@size, 0)  @luck = 0.0  @seen = 0
+        def on_tick() do @cells[0] += 1  @luck = rand()  @seen = @cells[0] * 100 + @cells.len * 10 + @size end";
+    let options = Options { exposure: Exposure::Reload, cache: Some(Rc::default()), ..Options::default() };
+    let program = chasm::compile(Sources::from_text("game", source), &options).unwrap();
+    let mut instance = Instance::new(program, Settings::default()).unwrap();
+    let tick = |instance: &mut Instance| {
+        instance.tick(0.0).unwrap();
+        (instance.get::<i64>("@seen").unwrap(), instance.get::<f64>("@luck").unwrap())
+    };
+    tick(&mut instance);
+    let (past, second) = (instance.remember(), tick(&mut instance));
+    instance.reload(Sources::from_text("game", &source.replace("= 2", "= 5")), Keep::Persistent).unwrap();
+    let present = instance.remember();
+    instance.recall(&past).unwrap();
+    assert_eq!(tick(&mut instance), second);
+    instance.recall(&past).unwrap();
+    instance.catch_up(&present).unwrap();
+    assert_eq!((second.0, tick(&mut instance)), (222, (225, second.1)));
+}

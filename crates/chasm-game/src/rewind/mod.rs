@@ -11,6 +11,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 use chasm_canvas::{PixelStore, Size};
+use chasm_runtime::library::Streams;
 use tape::{Mode, Tape};
 
 use crate::clock::Clock;
@@ -66,7 +67,6 @@ impl Rewinder {
         game.journal().borrow_mut().witness = Some(tape.clone());
         game.stream.witness = Some(tape.clone());
         game.stream.is_retaking = false;
-        game.streams = Some(Default::default());
         Rewinder { tape, pixels: PixelStore::default() }
     }
 
@@ -123,13 +123,13 @@ impl Rewinder {
         let mut pending = std::mem::take(&mut tape.pending);
         pending.drain(..).for_each(|event| tape.add_event(event));
         tape.pending = pending;
-        game.streams.iter_mut().for_each(|streams| streams.lines.clear());
+        game.streams = Some(Streams::default());
     }
 
     /// For just after `on_draw`.
     pub fn end_frame(&mut self, game: &mut Game) {
         let mut tape = self.tape.borrow_mut();
-        for line in game.streams.iter_mut().flat_map(|streams| streams.lines.drain(..)) {
+        for line in game.streams.take().into_iter().flat_map(|streams| streams.lines) {
             tape.add_answer(Place::StandardInput, Ok(&line));
         }
         (tape.mode, tape.frame) = (Mode::BetweenFrames, game.frames() + 1);
@@ -163,7 +163,6 @@ impl Rewinder {
         game.audio.recall(&moment.audio);
         (game.window, game.input, game.clock) = (moment.window.clone(), moment.input.clone(), moment.clock.clone());
         (game.stream.clipboard, game.stream.clipboard_used) = (moment.clipboard.clone(), None);
-        game.streams.iter_mut().for_each(|streams| streams.is_repeating = true);
         game.wanted_screenshots.clear();
         forget_readings(game);
         let mut tape = self.tape.borrow_mut();
@@ -180,7 +179,7 @@ impl Rewinder {
         (tape.frame, tape.next_answer) = (frame, tape.answers.start_of(frame));
         let lines = tape.answers.of(frame).filter(|answer| answer.place == Place::StandardInput);
         let lines = lines.filter_map(|answer| answer.outcome.as_deref().ok().map(Vec::from));
-        game.streams.get_or_insert_default().lines = lines.collect();
+        game.streams = Some(Streams { is_repeating: true, lines: lines.collect() });
         game.begin_frame(length);
         game.clock.dt()
     }
@@ -198,7 +197,7 @@ impl Rewinder {
         (game.stream.devices, game.stats, game.stream.is_paused) = (devices, stats, true);
         (game.window.size_request, game.window.pointer_request) = (Some(game.size()).filter(|&own| own != size), None);
         game.audio.end_repeating();
-        game.streams = Some(Default::default());
+        game.streams = None;
         let mut tape = self.tape.borrow_mut();
         (tape.mode, tape.frame) = (Mode::BetweenFrames, frame);
         let is_future = |(own, _, write): &(u64, usize, tape::Write)| (*own, write.is_in_frame) > (frame, false);

@@ -169,12 +169,15 @@ impl Witness for RefCell<Tape> {
     }
 
     fn may_write(&self, place: Place, old: &dyn Fn() -> Option<Vec<u8>>) -> bool {
-        let (mode, frame) = (self.borrow().mode, self.borrow().frame);
-        if mode != Mode::Repeating {
-            let write = Write { place, other: old(), is_in_frame: mode == Mode::Recording, is_undone: false };
-            self.borrow_mut().writes.add(frame, write.other.as_ref().map_or(0, Vec::len), write);
+        let tape = &mut *self.borrow_mut();
+        let is_in_frame = tape.mode == Mode::Recording;
+        // Nothing goes back to between two writes of one frame, or to before the first frame.
+        let is_same = |write: &Write| write.place == place && write.is_in_frame == is_in_frame && !write.is_undone;
+        if tape.mode != Mode::Repeating && !tape.lengths.is_empty() && !tape.writes.of(tape.frame).any(is_same) {
+            let write = Write { place, other: old(), is_in_frame, is_undone: false };
+            tape.writes.add(tape.frame, write.other.as_ref().map_or(0, Vec::len), write);
         }
-        mode != Mode::Repeating
+        tape.mode != Mode::Repeating
     }
 }
 

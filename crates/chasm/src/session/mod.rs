@@ -25,6 +25,7 @@ use undecided::Undecided;
 
 /// The variable that holds the value of the latest line that had one.
 const LAST_VALUE: &str = "_";
+const MOST_TURNING_POINTS: usize = 8;
 
 /// ```
 /// let mut session = chasm::Session::new(chasm::Options::default(), chasm::Settings::default())?;
@@ -37,7 +38,7 @@ pub struct Session {
     instance: Instance,
     undecided: Undecided,
     lines: usize,
-    /// The program of the latest reload, and of each line since that has defined a type anew. Only those have the
+    /// The program of the latest reload, and of the lines since that have defined a type anew. Only those have the
     /// initialisers and defaults that older state needs.
     turning_points: Vec<Rc<Program>>,
 }
@@ -266,6 +267,9 @@ impl Session {
         if !program.continuation.extends_types || !self.instance.runtime.types().waits().all(is_current) {
             let remarks = self.instance.hand_over(program.clone(), &kept, |_, _| Ok(()))?;
             self.turning_points.extend((!program.continuation.extends_types).then_some(program));
+            if self.turning_points.len() > MOST_TURNING_POINTS {
+                self.turning_points.remove(1);
+            }
             return Ok(remarks);
         }
         let (earlier, warnings) = (self.instance.program.clone(), program.report.clone());
