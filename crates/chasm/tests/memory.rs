@@ -78,6 +78,25 @@ fn a_warmed_up_frame_allocates_nothing() {
 }
 
 #[test]
+fn a_warmed_up_spatial_hash_allocates_nothing() {
+    let mut game = instance(
+        r##"import "spatial"
+        @near = SpatialHash[int]{ cell_size: 16.0 }
+        @frame = 0
+        for id in 0..200 do @near.add(id, 0, 0, 9, 9) end
+        def on_tick(dt :: float) do
+          @frame = (@frame + 1) % 8
+          for id in 0..200 do @near.move(id, id % 20 * @frame, id / 20 * 7.0, 9, 9) end
+          print(@near.pairs().len + @near.in_box(0, 0, 40, 40).len + @near.in_circle(9, 9, 30).len)
+          print(@near.along_ray(0, 0, 90, 60).len)
+        end"##,
+    );
+    game.start().unwrap();
+    frames(&mut game, 40);
+    assert_eq!(allocations(|| frames(&mut game, 40)), (0, 0));
+}
+
+#[test]
 fn ten_million_temporaries_take_one_chunk() {
     let mut script =
         instance(r##"n = 0  for i in 0..10000000 do s = "turn #{i}"  a = [i, s.len]  n += a[1] end  print(n)"##);
