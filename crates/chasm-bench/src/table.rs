@@ -67,15 +67,15 @@ pub fn times(ratio: f64) -> String {
     format!("{ratio:.2}x")
 }
 
+pub fn geometric_mean(ratios: impl ExactSizeIterator<Item = f64>) -> f64 {
+    let count = ratios.len() as f64;
+    (ratios.map(f64::ln).sum::<f64>() / count).exp()
+}
+
 #[cfg(test)]
 mod tests {
     #[test]
     fn figures_keep_three_digits() {
         assert_eq!([1234.6, 12.34, 0.01234, 0.0].map(super::figure), ["1235", "12.3", "0.0123", "0.0000"]);
     }
-}
-
-pub fn geometric_mean(ratios: impl ExactSizeIterator<Item = f64>) -> f64 {
-    let count = ratios.len() as f64;
-    (ratios.map(f64::ln).sum::<f64>() / count).exp()
 }

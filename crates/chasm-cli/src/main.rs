@@ -21,7 +21,7 @@ use std::process::ExitCode;
 use std::rc::Rc;
 
 use arguments::{Command, Run};
-use chasm::inspect::{Inspector, Locals};
+use chasm::inspect::{Inspector, Locals, Places};
 use chasm::{Backend, Options, Program};
 use chasm_player::{Failed, Launch, color, compile, fail, options, print, read, reported, tell};
 use home::{Home, assets_beside};
@@ -42,7 +42,9 @@ fn obey(command: Command) -> Result<(), Failed> {
         Command::Lsp { .. } => chasm_lsp::serve_standard_streams(options()).map_err(|message| fail(&message)),
         Command::Dap => dap::serve(),
         Command::Dis { compilation, ir } => {
-            compile(&Home::of(&compilation.file)?.file, compilation.optimisation(), Backend::Vm).map(|program| {
+            let (optimisation, inspector) = (compilation.optimisation(), Some(Rc::new(Places) as Rc<dyn Inspector>));
+            let options = Options { optimisation, backend: Backend::Vm, inspector, ..options() };
+            reported(chasm::compile(read(&Home::of(&compilation.file)?.file)?, &options)).map(|program| {
                 print(&if ir { program.show_ir() } else { program.disassemble() + &program.show_loops() })
             })
         }

@@ -196,3 +196,22 @@ for _ in 0..5 do task.update(1.0) end",
         assert_eq!(locals, expected, "{back_end:?}: {}", finished.stderr);
     }
 }
+
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn dis_says_which_loops_are_vectorised() {
+    let source = "\
+xs = array_fixed(100 + args().len, 1.5)
+for i in 0..xs.len do
+  xs[i] = xs[i] * xs[i] + 2.0
+end
+for x in xs do
+  print(x)
+end
+";
+    let listing = Workspace::with_main(source).succeed(&["dis", "main.chasm"]);
+    let verdicts = Vec::from_iter(listing.lines().filter_map(|line| line.strip_prefix("loop in ")?.split_once(" at ")));
+    assert_eq!(verdicts.len(), 2, "{listing}");
+    assert!(verdicts[0].1.starts_with("main.chasm:2:") && verdicts[0].1.ends_with(": vectorised"), "{listing}");
+    assert!(verdicts[1].1.starts_with("main.chasm:5:") && verdicts[1].1.contains("because it calls"), "{listing}");
+}

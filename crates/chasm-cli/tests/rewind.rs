@@ -37,7 +37,8 @@ fn assert_answers(source: &str, input: &str, stdout: &str) {
 
 /// Goes back and forth to random frames, and compares every attribute and pixel there with a straight run's.
 fn check_against_straight_run(prepare: impl Fn() -> Workspace, [input, backend]: [&str; 2], frames: u64) {
-    let (mut random, flags) = (fastrand::Rng::with_seed(frames), ["--seed", "7", "--input", input, "--backend", backend, "--debug-heap"]);
+    let (mut random, flags) =
+        (fastrand::Rng::with_seed(frames), ["--seed", "7", "--input", input, "--backend", backend, "--debug-heap"]);
     let attributes = console(&prepare(), &flags, ":vars").stdout;
     let names = attributes.lines().filter(|line| line.starts_with('@')).filter_map(|line| line.split(' ').next());
     // A save has all of a value, which printing a map, a closure or a task does not.

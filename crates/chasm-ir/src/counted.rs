@@ -62,10 +62,10 @@ fn walks_one_container(function: &Function, flow: &Flow, header: BlockId, source
         _ => None,
     };
     let always = std::iter::successors(Some(latch), |&block| (block != header).then(|| flow.dominator[block.index()]));
-    let mut indices = always.flat_map(|block| &function.blocks[block.index()].body).filter_map(|access| {
-        matches!(access.op, Op::CheckIndex(_) | Op::LoadElement(_) | Op::StoreElement(_) | Op::LoadByte)
-            .then(|| access.arguments[1])
-    });
+    let mut indices = always
+        .flat_map(|block| &function.blocks[block.index()].body)
+        .filter(|it| matches!(it.op, Op::CheckIndex(_) | Op::LoadElement(_) | Op::StoreElement(_) | Op::LoadByte))
+        .map(|access| access.arguments[1]);
     let starts_within = |position: usize| {
         let ways_in = flow.predecessors[header.index()].iter().filter(|&&from| from < header);
         let mut edges = ways_in.flat_map(|from| &function.blocks[from.index()].exit.edges);

@@ -179,18 +179,20 @@ pub(crate) fn turn_markers_into_witnesses(function: &mut Function, sites: &[Site
     }
 }
 
-/// What the runtime does for compiled code besides builtins, as a profile names it.
-const SERVICES: [(&str, fn(Op) -> bool); 14] = {
+/// What the runtime does for compiled code besides builtins: its name in a profile, and a test for what asks for it.
+type Service = (&'static str, fn(Op) -> bool);
+
+const SERVICES: [Service; 14] = {
     use Routine::*;
     macro_rules! ops {
         ($($pattern:pat_param)|*) => { |op| matches!(op, $($pattern)|*) };
     }
     [
         ("(freeing)", ops!(Op::Release | Op::StoreGlobal(_) | Op::StoreElement(_))),
-        ("(making strings)", ops!(Op::Concatenate | Op::Append { .. } | Op::Routine(Format | FormatAs, _))),
-        ("(comparing)", ops!(Op::TextEqual | Op::TextLess | Op::Routine(Equal, _))),
+        ("(making strings)", ops!(Op::Concatenate | Op::Append { .. } | Op::Routine(Format | FormatAs | TextSlice, _))),
+        ("(comparing)", ops!(Op::TextEqual | Op::TextLess | Op::Routine(Equal | SliceEquals, _))),
         ("(allocating)", ops!(Op::Routine(ArrayNew | ArrayFilled | ArrayFromBytes | MapNew | New | InstanceNew, _))),
-        ("(searching a map)", ops!(Op::FindEntry(_) | Op::Routine(MapNext, _))),
+        ("(searching a map)", ops!(Op::FindEntry(_) | Op::Routine(MapNext | FindSlice, _))),
         ("(changing a map)", ops!(Op::Routine(MapInsert | MapRemove | MapClear, _))),
         ("(copying)", ops!(Op::Routine(DeepCopy | ArraySlice, _))),
         ("push", ops!(Op::Push(_))),

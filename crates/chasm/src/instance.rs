@@ -236,9 +236,8 @@ impl Instance {
     #[inline]
     pub(crate) unsafe fn run(&mut self, function: FunctionId, arguments: &[Slot]) -> Result<(), Stopped> {
         // SAFETY: the caller's promise, and the runtime is this program's.
-        if let Err(stopped) =
-            unsafe { self.machine.run(&self.program, &mut self.runtime, &self.ready, function, arguments) }
-        {
+        let outcome = unsafe { self.machine.run(&self.program, &mut self.runtime, &self.ready, function, arguments) };
+        if let Err(stopped) = outcome {
             self.is_prepared = false;
             return Err(stopped);
         }

@@ -245,11 +245,19 @@ impl Program {
     }
 
     /// A line for each innermost loop, which says whether machine code does several of its turns at once, or why not.
+    /// Every loop has its place if the program was compiled for [`Places`](crate::inspect::Places).
     pub fn show_loops(&self) -> String {
         let (mut lines, mut seen) = (String::new(), ahash::AHashSet::new());
         for function in &self.ir.functions {
-            for Verdict { site, refusal, .. } in vectorise(Cow::Borrowed(function), &self.ir.types, lanes()).verdicts {
-                let (name, span) = site.and_then(|site| self.ir.frames(site).next()).unzip();
+            for Verdict { blocks, refusal } in vectorise(Cow::Borrowed(function), &self.ir.types, lanes()).verdicts {
+                let body = blocks.iter().flat_map(|block| &function.blocks[block.index()].body);
+                // The loop's own line comes before its body, and outside whatever was inlined there.
+                let places = body.filter(|it| it.has_site()).filter_map(|it| {
+                    let mut frames = self.ir.frames(it.site);
+                    Some((frames.next()?, frames.count()))
+                });
+                let first = places.min_by_key(|((_, span), depth)| (*depth, span.start));
+                let (name, span) = first.map(|first| first.0).unzip();
                 let place = span.map(|span| format!(" at {}", render::place(span, &self.report.sources)));
                 let verdict = refusal.map_or("vectorised".into(), |reason| format!("not vectorised, because {reason}"));
                 let line =

@@ -24,7 +24,7 @@ pub use kernel::{Access, Carried, Change, Kernel, Node, NodeId, Operation, Order
 use variables::Role;
 
 use crate::flow::Flow;
-use crate::{Block, BlockId, Function, Instruction, Op, SiteId, Value, counted};
+use crate::{Block, BlockId, Function, Instruction, Op, Value, counted};
 
 /// In instructions.
 const LARGEST_LOOP: usize = 400;
@@ -41,9 +41,8 @@ pub struct Vectorised<'a> {
 
 /// On one innermost loop of the function as it was.
 pub struct Verdict {
-    pub header: BlockId,
-    /// The first place in it that is known.
-    pub site: Option<SiteId>,
+    /// From the header.
+    pub blocks: Vec<BlockId>,
     /// Why it has no kernel.
     pub refusal: Option<&'static str>,
 }
@@ -97,11 +96,9 @@ pub fn vectorise<'a>(function: Cow<'a, Function>, types: &Types, lanes: usize) -
     for (header, members) in flow.loop_members().into_iter().enumerate().rev() {
         let header = BlockId::new(header);
         if flow.is_header(header) && !members.iter().any(|&member| flow.is_header(member)) {
-            let ids = [vec![header], members].concat();
-            let mut body = ids.iter().flat_map(|id| &result.function.blocks[id.index()].body);
-            let site = body.find(|instruction| instruction.op.can_fault()).map(|instruction| instruction.site);
-            let refusal = result.try_loop(&ids, &flow, types, lanes).err();
-            result.verdicts.push(Verdict { header, site, refusal });
+            let blocks = [vec![header], members].concat();
+            let refusal = result.try_loop(&blocks, &flow, types, lanes).err();
+            result.verdicts.push(Verdict { blocks, refusal });
         }
     }
     result.verdicts.reverse();

@@ -265,9 +265,8 @@ impl Heap {
     #[inline(always)]
     pub(crate) unsafe fn find_view(&self, map: Map, stride: usize, key: View) -> i64 {
         // SAFETY: the caller's promise; buckets refer to live entries.
-        map.probe(self.view_hash(key), |entry| {
-            key.is(unsafe { View::of(*map.entries().element(entry, stride).add(KEY)) })
-        })
+        let key_of = |entry| unsafe { View::of(*map.entries().element(entry, stride).add(KEY)) };
+        map.probe(self.view_hash(key), |entry| key.is(key_of(entry)))
     }
 
     /// The entry for a key of any type, or -1.

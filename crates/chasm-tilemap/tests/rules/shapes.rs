@@ -31,7 +31,7 @@ fn shapes() -> [Object; 4] {
 }
 
 fn shaped_map(random: &mut Rng) -> Tilemap {
-    let flipped = (1..=4).flat_map(|id| (0..8).map(move |flips| id | flips * Cell::FLIP_DIAGONAL));
+    let flipped = (1..=4).flat_map(|id| (0..8).map(move |flips| id | (flips * Cell::FLIP_DIAGONAL)));
     let mut map = random_map(random, 8, &Vec::from_iter(flipped.chain([9; 6]).chain([0; 70])));
     give_shapes(&mut map, shapes());
     map

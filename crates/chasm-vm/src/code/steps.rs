@@ -167,7 +167,8 @@ declare! {
     /// Halts if the host wants to look at the script here.
     Step Visit { site: u32, callee: u32 } |machine| {
         machine.forget_last();
-        let is_armed = (&(*(*machine.context).handover).armed).get(*site as usize).is_some_and(|flag| flag.load(Relaxed));
+        let armed = &(*(*machine.context).handover).armed;
+        let is_armed = armed.get(*site as usize).is_some_and(|flag| flag.load(Relaxed));
         if is_armed || crate::VISITS_DUE.load(Relaxed) != 0 {
             return Err(Halt::Visit(chasm_ir::inspection::Callee(*callee)));
         }

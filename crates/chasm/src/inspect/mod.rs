@@ -69,6 +69,15 @@ impl Inspector for Locals {
     }
 }
 
+/// Gives each instruction a place in the source, and changes no code.
+pub struct Places;
+
+impl Inspector for Places {
+    fn detail(&self) -> Detail {
+        Detail::Places
+    }
+}
+
 /// Makes the next visit halt, wherever it is. Any thread may ask.
 pub fn visit_soon() {
     chasm_vm::VISITS_DUE.fetch_add(1, Ordering::SeqCst);
@@ -93,8 +102,8 @@ pub(crate) unsafe fn see_through(
         }
     }
     let locals = match &*stopped.stop.0 {
-        // SAFETY: the caller's promise.
         crate::Reason::Fault(message) => {
+            // SAFETY: the caller's promise.
             inspector.fault(&mut unsafe { Halted::new(machine, program, runtime, ready, &stopped.sites) }, message)
         }
         _ => Vec::new(),

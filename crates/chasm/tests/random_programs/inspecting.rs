@@ -6,7 +6,7 @@ use std::rc::Rc;
 use chasm::inspect::{Detail, Halted, Inspector, Locals, visit_soon};
 use chasm::{Backend, Exposure, Options, Sources, Stop};
 
-use crate::run::run;
+use crate::run::{run, some_frames};
 use crate::twins::Twin;
 use crate::{DEFAULT_PROGRAMS, declarations, setting};
 
@@ -35,7 +35,7 @@ fn inspected_programs_agree() {
         let source = Twin::Rich.source(&declarations::program(seed));
         let run = |backend, inspector: Option<Rc<dyn Inspector>>| {
             let options = Options { backend, inspector, exposure: Exposure::Hooks, ..Options::default() };
-            run(Sources::from_text("random.chasm", &source), &options)
+            run(Sources::from_text("random.chasm", &source), &options, some_frames)
                 .unwrap_or_else(|why| panic!("seed {seed}: {why}"))
         };
         let (plain, listed) = (run(Backend::Vm, None), run(Backend::Vm, Some(Rc::new(Locals))));

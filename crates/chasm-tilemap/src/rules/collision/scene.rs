@@ -157,7 +157,10 @@ impl Scene<'_> {
     }
 
     pub fn for_each(&self, area: Area, mut visit: impl FnMut(Obstacle)) {
-        _ = self.visit(area, &mut |obstacle| ControlFlow::Continue(visit(obstacle)));
+        _ = self.visit(area, &mut |obstacle| {
+            visit(obstacle);
+            ControlFlow::Continue(())
+        });
     }
 
     /// Whether a probe overlaps a piece that is not one-way, and that `counts`.
