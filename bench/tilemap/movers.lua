@@ -93,7 +93,7 @@ for id = 1, 5000 do
   boxes[id] = { item = id - 1, left = 0, top = 0, right = 0, bottom = 0, x0 = 0, y0 = 0, x1 = -1, y1 = -1, turn = 0 }
   move(id, movers[id].x, movers[id].y, 12, 12)
 end
-for frame = 1, 1000 do
+for _ = 1, 1000 do
   for id = 1, #movers do
     local mover = movers[id]
     if mover.x < 0 or mover.x > 2000 then mover.dx = -mover.dx end
