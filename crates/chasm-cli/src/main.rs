@@ -17,12 +17,13 @@ mod search;
 mod test;
 mod uses;
 
+use std::path::Path;
 use std::process::ExitCode;
 use std::rc::Rc;
 
 use arguments::{Command, Run};
 use chasm::inspect::{Inspector, Locals, Places};
-use chasm::{Backend, Options, Program};
+use chasm::{Backend, Optimisation, Options, Program};
 use chasm_player::{Failed, Launch, color, compile, fail, options, print, read, reported, tell};
 use home::{Home, assets_beside};
 
@@ -42,11 +43,7 @@ fn obey(command: Command) -> Result<(), Failed> {
         Command::Lsp { .. } => chasm_lsp::serve_standard_streams(options()).map_err(|message| fail(&message)),
         Command::Dap => dap::serve(),
         Command::Dis { compilation, ir } => {
-            let (optimisation, inspector) = (compilation.optimisation(), Some(Rc::new(Places) as Rc<dyn Inspector>));
-            let options = Options { optimisation, backend: Backend::Vm, inspector, ..options() };
-            reported(chasm::compile(read(&Home::of(&compilation.file)?.file)?, &options)).map(|program| {
-                print(&if ir { program.show_ir() } else { program.disassemble() + &program.show_loops() })
-            })
+            disassemble(&Home::of(&compilation.file)?.file, compilation.optimisation(), ir)
         }
         Command::Fmt(arguments) => arguments.run(),
         Command::New { folder } => new::new(&folder),
@@ -87,4 +84,17 @@ fn run(home: &Home, Run { compilation, flags, .. }: Run, options: Options) -> Re
     let program = reported(chasm::compile(read(&home.file)?, &options))?;
     let inputs = |program: &Program| home.inputs(program.report.sources());
     Launch::new(program, home.identity(), inputs, assets_beside(&home.file), flags)?.run()
+}
+
+fn disassemble(file: &Path, optimisation: Optimisation, as_ir: bool) -> Result<(), Failed> {
+    let program = compile(file, optimisation, Backend::Vm)?;
+    if as_ir {
+        print(&program.show_ir());
+        return Ok(());
+    }
+    // Only with these does each loop know its line, but they would show in the bytecode.
+    let options = Options { optimisation, backend: Backend::Vm, inspector: Some(Rc::new(Places)), ..options() };
+    let loops = chasm::compile(read(file)?, &options).map(|placed| placed.show_loops());
+    print(&(program.disassemble() + &loops.unwrap_or_default()));
+    Ok(())
 }

@@ -213,5 +213,8 @@ end
     let verdicts = Vec::from_iter(listing.lines().filter_map(|line| line.strip_prefix("loop in ")?.split_once(" at ")));
     assert_eq!(verdicts.len(), 2, "{listing}");
     assert!(verdicts[0].1.starts_with("main.chasm:2:") && verdicts[0].1.ends_with(": vectorised"), "{listing}");
-    assert!(verdicts[1].1.starts_with("main.chasm:5:") && verdicts[1].1.contains("because it calls"), "{listing}");
+    assert!(
+        verdicts[1].1.starts_with("main.chasm:5:") && verdicts[1].1.contains("not vectorised, because"),
+        "{listing}"
+    );
 }

@@ -22,8 +22,10 @@ const MOST_RELOADS: u64 = 16;
 const MOST_WORK: Duration = Duration::from_millis(25);
 const MOST_TIME: Duration = Duration::from_secs(1);
 const MOST_BETWEEN: u64 = 3600;
-/// But it waits for this many times as long as the last one took.
+/// But it waits for this many times as long as the last one took,
 const PATIENCE: u32 = 40;
+/// though for no more frames than this, since old frames are dropped only up to a checkpoint.
+const LONGEST_WAIT: u64 = MOST_FRAMES / 4;
 /// One frame in this many is timed, since reading the clock takes longer than some frames.
 const SAMPLED_WHEN_QUICK: u64 = 16;
 const QUICK: Duration = Duration::from_micros(20);
@@ -131,6 +133,7 @@ impl Timeline {
             let is_far = |(work, frame)| self.work - work >= MOST_WORK || game.frames() - frame >= MOST_BETWEEN;
             let time = now - self.last_taken;
             self.is_due = time >= self.last_cost * PATIENCE && (time >= MOST_TIME || last.is_none_or(is_far));
+            self.is_due |= last.is_some_and(|(_, frame)| game.frames() - frame >= LONGEST_WAIT);
         }
     }
 

@@ -69,7 +69,7 @@ impl Inspector for Locals {
     }
 }
 
-/// Gives each instruction a place in the source, and changes no code.
+/// Gives each instruction a place in the source.
 pub struct Places;
 
 impl Inspector for Places {
