@@ -199,8 +199,8 @@ impl<'a> Checker<'a> {
                 .is_some_and(|rest| rest.starts_with([' ', '(']) || (is_maker && rest.starts_with('[')))
                 || ["defstruct ", "defclass "].into_iter().filter_map(after).any(|rest| rest.starts_with([' ', '[']))
         };
-        let (module, _) =
-            chasm_stdlib::MODULES.iter().find(|module| self.can_search() && module.1.lines().any(defines))?;
+        let mut mentioning = chasm_stdlib::MODULES.iter().filter(|module| self.can_search() && module.1.contains(name));
+        let (module, _) = mentioning.find(|module| module.1.lines().any(defines))?;
         let text = format!("`{name}` is in the standard library: `import \"{module}\"`");
         Some(Help::new(text, Remedy::Import(module)))
     }
