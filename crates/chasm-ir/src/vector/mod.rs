@@ -53,7 +53,7 @@ struct Loop {
     blocks: Vec<(BlockId, Block)>,
     /// The header's. The last is the only one in the loop.
     predecessors: Vec<BlockId>,
-    /// The blocks that each whole turn goes through.
+    /// The blocks that each whole turn goes through, from the last.
     always: Vec<BlockId>,
 }
 
@@ -172,6 +172,18 @@ impl Loop {
         let blocks = blocks().map(|(id, block)| (id, block.clone())).collect();
         let predecessors = flow.predecessors[header.index()].to_vec();
         Ok((Loop { blocks, predecessors, always }, Assumptions { escapes, roles: Vec::new() }))
+    }
+
+    fn latch(&self) -> BlockId {
+        self.always[0]
+    }
+
+    /// If it counts up to an end that is known before it starts.
+    fn counter(&self, function: &Function) -> Option<counted::Counter> {
+        let ((header, top), bottom) = (&self.blocks[0], &function.blocks[self.latch().index()]);
+        let counter = counted::counter(top, bottom, function).filter(|_| bottom.exit.edges[0].target == *header)?;
+        let mut own_values = self.blocks.iter().flat_map(|block| block.1.definitions());
+        (!own_values.any(|value| value == counter.end)).then_some(counter)
     }
 
     fn position(&self, block: BlockId) -> Option<usize> {

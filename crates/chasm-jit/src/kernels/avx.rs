@@ -18,6 +18,8 @@ const BUFFER: Named = RDI;
 const GROUPS: Named = RCX;
 /// The addresses of further streams stay in the buffer.
 const POINTERS: [Named; 6] = [RSI, RDX, R8, R9, R10, R11];
+const FLOAT_REGISTERS: usize = 16;
+const KEPT_BYTES: usize = (FLOAT_REGISTERS + POINTERS.len() + 2) * size_of::<u64>();
 
 /// What a group does, in order.
 #[derive(Clone, Copy)]
@@ -44,6 +46,19 @@ fn slot(slot: usize) -> MemoryOperand {
 
 fn home(node: NodeId) -> MemoryOperand {
     at(RSP, (node.index() * CACHE_LINE_BYTES) as i64)
+}
+
+fn kept(index: usize) -> MemoryOperand {
+    at(RBP, -(((index + 1) * size_of::<u64>()) as i64))
+}
+
+/// The caller has one float in each, and never a vector.
+fn kept_floats() -> impl Iterator<Item = (Named, MemoryOperand)> {
+    (0..FLOAT_REGISTERS).map(|register| (xmm(register), kept(register)))
+}
+
+fn kept_words() -> impl Iterator<Item = (Named, MemoryOperand)> {
+    [RAX, GROUPS].into_iter().chain(POINTERS).zip((FLOAT_REGISTERS..).map(kept))
 }
 
 pub fn assemble(kernel: &Kernel) -> Vec<u8> {
@@ -122,6 +137,9 @@ impl Assembler<'_> {
         let kernel = self.kernel;
         emit!(self.code, Push_r64, RBP);
         emit!(self.code, Mov_r64_rm64, RBP, RSP);
+        emit!(self.code, Sub_rm64_imm32, RSP, KEPT_BYTES as i32);
+        kept_words().for_each(|(register, place)| emit!(self.code, Mov_rm64_r64, place, register));
+        kept_floats().for_each(|(register, place)| emit!(self.code, VEX_Vmovsd_m64_xmm, place, register));
         emit!(self.code, And_rm64_imm8, RSP, -(CACHE_LINE_BYTES as i32));
         // Windows commits a stack page by page.
         for page in kernel.nodes.chunks(PAGE_BYTES / CACHE_LINE_BYTES) {
@@ -184,6 +202,8 @@ impl Assembler<'_> {
             code.store(slot(kernel.carried_slot(index)), register);
         }
         emit!(code, VEX_Vzeroupper);
+        kept_words().for_each(|(register, place)| emit!(code, Mov_r64_rm64, register, place));
+        kept_floats().for_each(|(register, place)| emit!(code, VEX_Vmovsd_xmm_m64, register, place));
         emit!(code, Leaveq);
         emit!(code, Retnq);
         code.into_bytes()

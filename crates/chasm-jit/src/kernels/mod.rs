@@ -13,9 +13,9 @@ use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{AbiParam, Signature};
 use cranelift_codegen::isa::{CallConv, TargetIsa};
 
-/// It takes its buffer.
+/// It takes its buffer. It keeps every register, so a loop that is too short for it loses none.
 pub fn signature() -> Signature {
-    Signature { params: vec![AbiParam::new(I64)], ..Signature::new(CallConv::SystemV) }
+    Signature { params: vec![AbiParam::new(I64)], ..Signature::new(CallConv::PreserveAll) }
 }
 
 /// The code refers to nothing outside itself.

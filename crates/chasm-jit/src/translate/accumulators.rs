@@ -55,7 +55,7 @@ pub fn may_call(function: &Function, instruction: &Instruction) -> bool {
         Op::StoreGlobal(_) | Op::StoreElement(_) => {
             instruction.arguments.last().is_some_and(|&value| function.kind(value) == SlotKind::Reference)
         }
-        Op::Call(_) | Op::Builtin(..) | Op::Routine(..) | Op::Kernel(_) | Op::FindEntry(_) | Op::Release => true,
+        Op::Call(_) | Op::Builtin(..) | Op::Routine(..) | Op::FindEntry(_) | Op::Release => true,
         Op::Concatenate | Op::Append { .. } | Op::TextEqual | Op::TextLess => true,
         _ => false,
     }

@@ -3,9 +3,9 @@
 use chasm_runtime::calls::{Call, Helper};
 use chasm_translate::{Target, Width};
 use chasm_types::arithmetic::{Binary, Comparison, Unary, reciprocal};
-use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
+use cranelift_codegen::ir::condcodes::{CondCode, FloatCC, IntCC};
 use cranelift_codegen::ir::types::{F64, I64};
-use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Value};
+use cranelift_codegen::ir::{InstBuilder, InstructionData, MemFlagsData, Opcode, Value};
 use cranelift_module::Module;
 
 use super::Translator;
@@ -104,6 +104,20 @@ impl Translator<'_, '_> {
             this.builder.ins().fcopysign(rest, a)
         };
         self.quick_or_slow(Width::Float, fused, |this| exact(this, Self::call_rarely))
+    }
+
+    pub(super) fn opposite(&mut self, condition: Value) -> Value {
+        let graph = &self.builder.func.dfg;
+        let made = |value: Value| graph.value_def(value).inst().map(|instruction| graph.insts[instruction]);
+        // Cranelift turns a comparison of ints round by itself. It has the opposites for floats only on x86-64.
+        if let Some(InstructionData::Unary { opcode: Opcode::Uextend, arg }) = made(condition)
+            && let Some(InstructionData::FloatCompare { args: [a, b], cond, .. }) = made(arg)
+            && cfg!(target_arch = "x86_64")
+        {
+            return self.builder.ins().fcmp(cond.complement(), a, b);
+        }
+        let zero = self.int(0);
+        self.builder.ins().icmp(IntCC::Equal, condition, zero)
     }
 
     pub(super) fn comparison(&mut self, comparison: Comparison, a: Value, b: Value) -> Value {

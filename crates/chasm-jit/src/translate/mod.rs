@@ -44,6 +44,7 @@ struct Translator<'a, 'u> {
     kernels: Vec<FuncId>,
     builder: FunctionBuilder<'a>,
     blocks: Vec<Block>,
+    flow: &'a Flow,
     values: Vec<Option<Value>>,
     context: Value,
     depth: Value,
@@ -132,6 +133,7 @@ pub fn translate(
     let (calls, faults) = Default::default();
     let (flow, types) = (Flow::new(function), &unit.program.types);
     let mut translator = Translator {
+        flow: &flow,
         source: Source::new(unit.program, unit.builtins, vectorised),
         kernels,
         unit,
@@ -201,13 +203,26 @@ impl Translator<'_, '_> {
                 self.builder.ins().trap(ir::TrapCode::unwrap_user(1))
             }
             ExitKind::Jump => self.builder.ins().jump(edges[0].0, &edges[0].1),
-            ExitKind::Branch => self.builder.ins().brif(arguments[0], edges[0].0, &edges[0].1, edges[1].0, &edges[1].1),
+            ExitKind::Branch => {
+                let is_turned = self.first_target_stays(from, exit);
+                let condition = if is_turned { self.opposite(arguments[0]) } else { arguments[0] };
+                let [taken, other] = [is_turned, !is_turned].map(|is_second| &edges[usize::from(is_second)]);
+                self.builder.ins().brif(condition, taken.0, &taken.1, other.0, &other.1)
+            }
             ExitKind::Switch(first) => self.switch(arguments[0], first, &edges),
             ExitKind::Return => {
                 let success = self.builder.ins().iconst(I32, 0);
                 self.builder.ins().return_(&[&[success], &arguments[..]].concat())
             }
         };
+    }
+
+    /// Whether only a branch's first target is further on in a loop. Cranelift would lay that out after all that follows the
+    /// second, and its register allocator would take all of that to be in the loop.
+    fn first_target_stays(&self, from: BlockId, exit: &Exit) -> bool {
+        let [first, second] = [0, 1].map(|edge| exit.edges[edge].target);
+        let stays = |header| self.flow.is_inside(first, header) && !self.flow.is_inside(second, header);
+        from < first && self.flow.loops_around(from).any(stays)
     }
 
     fn edge(&mut self, from: BlockId, edge: &Edge) -> (Block, Vec<BlockArg>) {
