@@ -123,8 +123,9 @@ helpers! {
 
     /// The same for the commonest parts, two strings, which it takes from the first two pieces.
     Join(runtime: &mut Runtime, pieces: *mut Piece, departing_holders: u64) -> Option<Stop> {
-        let parts = [0, 1].into_iter().map(|index| (Part::String, (*pieces.add(index)).value));
-        runtime.heap.concatenate(parts, Reuse { departing_holders }).map(|text| (*pieces).value = text).err()
+        let (texts, reuse) = ([(*pieces).value, (*pieces.add(1)).value], Reuse { departing_holders });
+        let joined = runtime.heap.join_quickly(texts, reuse).map_or_else(|| runtime.heap.join_slowly(texts, reuse), Ok);
+        joined.map(|text| (*pieces).value = text).err()
     }
 
     FindWord(runtime: &Runtime, map: Slot, stride: u64, key: Slot) -> i64 {

@@ -52,6 +52,12 @@ pub(super) unsafe fn is_live(entry: *const Slot) -> bool {
     unsafe { *entry & DEAD == 0 }
 }
 
+#[inline(always)]
+pub(super) fn folded_product(a: u64, b: u64) -> u64 {
+    let product = u128::from(a) * u128::from(b);
+    product as u64 ^ (product >> 64) as u64
+}
+
 impl Map {
     /// # Safety
     /// See the module above this one.
@@ -93,10 +99,7 @@ impl Map {
     /// One folded multiplication for each word, which machine code can do inline.
     #[inline(always)]
     fn hash(self, words: impl IntoIterator<Item = Slot>) -> u32 {
-        let mix = |state: u64, word: Slot| {
-            let product = u128::from(word ^ state) * u128::from(self.object().factor);
-            product as u64 ^ (product >> 64) as u64
-        };
+        let mix = |state: u64, word: Slot| folded_product(word ^ state, self.object().factor);
         (words.into_iter().fold(self.object().seed, mix) >> 32) as u32
     }
 

@@ -68,6 +68,8 @@ pub struct Heap {
     letters: text::Letters,
     hasher: ahash::RandomState,
     word_seed: u64,
+    /// For the second half of a short string.
+    head_seed: u64,
     /// Dead containers that lie too deep to be freed by recursion.
     dying: Vec<Slot>,
     /// Host objects are not in the pool, so the heap has to free them one by one.
@@ -185,6 +187,7 @@ impl Heap {
             letters: text::Letters::new(),
             hasher: ahash::RandomState::with_seeds(seed(), seed(), seed(), seed()),
             word_seed: seed(),
+            head_seed: seed(),
             dying: Vec::new(),
             objects: Default::default(),
             declared_arrays: Vec::new(),

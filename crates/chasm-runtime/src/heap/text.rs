@@ -9,6 +9,7 @@ use std::ops::Range;
 use chasm_types::{Part, Slot, Type};
 
 use super::classes::rounded;
+use super::map::folded_product;
 use super::pool::Pool;
 use super::{Header, Heap, header, retain};
 use crate::Stop;
@@ -69,8 +70,11 @@ impl<'a> View<'a> {
     /// As for [`bytes_of`].
     #[inline(always)]
     pub(crate) unsafe fn of(text: Slot) -> View<'a> {
-        // SAFETY: the caller's promise.
-        unsafe { View { head: u128::from_le_bytes(*head_of(text)), bytes: bytes_of(text) } }
+        // SAFETY: the caller's promise. Volatile reads stay apart, and one of 16 bytes would wait for a new head's two writes.
+        unsafe {
+            let [low, high] = [0, 1].map(|half| u64::from_le(head_of(text).cast::<u64>().add(half).read_volatile()));
+            View { head: u128::from(high) << 64 | u128::from(low), bytes: bytes_of(text) }
+        }
     }
 
     #[inline(always)]
@@ -327,6 +331,37 @@ impl Heap {
         }
     }
 
+    /// [`Heap::concatenate`] for two strings, if they fit a head and that takes no more than a pop.
+    ///
+    /// # Safety
+    /// As for that.
+    #[inline(always)]
+    pub(crate) unsafe fn join_quickly(&mut self, [first, second]: [Slot; 2], reuse: Reuse) -> Option<Slot> {
+        // SAFETY: the caller's promise. Every string has room for a head, and both are read before one is written.
+        unsafe {
+            let [front, back] = [first, second].map(|text| View::of(text));
+            let length = Some(front.bytes.len() + back.bytes.len()).filter(|&length| length <= HEAD_BYTES)?;
+            let head = front.head | back.head.wrapping_shl(8 * front.bytes.len() as u32);
+            let (text, count, capacity) = match header(first) {
+                own if own.count == reuse.departing_holders => (first, own.count + 1, own.capacity),
+                _ => (self.pool.allocate_quickly(TEXT_BYTES_OFFSET + HEAD_BYTES)? as Slot, 1, HEAD_BYTES),
+            };
+            (text as *mut Header).write(Header { count, ty: Type::STRING, extra: 0, length, capacity });
+            *head_of(text) = head.to_le_bytes();
+            Some(text)
+        }
+    }
+
+    /// Apart, so that the quick way saves no registers.
+    ///
+    /// # Safety
+    /// As for [`Heap::concatenate`].
+    #[inline(never)]
+    pub(crate) unsafe fn join_slowly(&mut self, texts: [Slot; 2], reuse: Reuse) -> Result<Slot, Stop> {
+        // SAFETY: the caller's promise.
+        unsafe { self.concatenate(texts.iter().map(|&text| (Part::String, text)), reuse) }
+    }
+
     /// # Safety
     /// `text` is a live string.
     #[inline(always)]
@@ -343,7 +378,10 @@ impl Heap {
     /// It is never 0.
     #[inline(always)]
     pub(super) fn view_hash(&self, View { head, bytes }: View) -> u32 {
-        let hash = if bytes.len() <= HEAD_BYTES { self.hasher.hash_one(head) } else { self.long_hash(bytes) };
+        let hash = match bytes.len() {
+            ..=HEAD_BYTES => folded_product(head as u64 ^ self.word_seed, (head >> 64) as u64 ^ self.head_seed) >> 32,
+            _ => self.long_hash(bytes),
+        };
         (hash as u32).max(1)
     }
 
