@@ -168,3 +168,9 @@ fn a_screenshot_shows_the_last_frame() {
     let colors = vec![[0, 0, 0], [80, 80, 80], [102, 191, 255], [16, 32, 48]];
     assert_eq!(screenshot(&workspace, "main.chasm", &[(29, 0), (30, 0), (1, 11), (50, 20)]), (64, 32, colors));
 }
+
+#[test]
+fn all_standard_modules_can_be_imported_together() {
+    let imports: String = chasm_stdlib::MODULES.iter().map(|(name, _)| format!("import \"{name}\"\n")).collect();
+    Workspace::with_main(&format!("{imports}print(1)")).assert_prints(&[], "1\n");
+}

@@ -73,6 +73,12 @@ fn commands_look_into_the_session() {
 }
 
 #[test]
+fn several_results_do_not_become_the_last_value() {
+    let input = "def two() :: (float, float) do return 1.5, 2.5 end\n7\ntwo()\n:reload\n_";
+    assert_eq!(piped(&Workspace::new(), &[], input).stdout, "7\n1.5, 2.5\n7\n");
+}
+
+#[test]
 fn the_last_value_stays_and_floats_have_all_their_digits() {
     let input = "0.1 + 0.2\n[_, 2.0, 1e300]\nx = _\n_ = 5\nfor _ in 0..2 do end\n[1][2]\n_.len\nf = fn() -> _ + 1 end\n\
         \"a\"\nf()\n:vars\nprint(1.0 / 3.0)";
@@ -138,7 +144,7 @@ fn a_game_is_loaded_ticked_and_pictured_without_a_display() {
     let workspace = Workspace::new();
     workspace.write("my game/main.chasm", format!("@map = tilemap_load(\"level.csv\")\n{GAME}"));
     workspace.write("my game/level.csv", "1,2\n");
-    let input = ":load my game/main.chasm\n:tick 3\n@x + @map.width\n:input down space\n:tick\n\
+    let input = "import \"math\"\n:load my game/main.chasm\n:tick 3\n@x + @map.width\n:input down space\n:tick\n\
         draw_rect(1, 0, 1, 1, 0x0000ffff)\n:screenshot\n";
     assert_answers(&workspace, &[], input, "init\n5\nleft at 1004\n");
     let picture = std::fs::read(workspace.path("screenshot.png")).unwrap();

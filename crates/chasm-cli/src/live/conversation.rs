@@ -233,7 +233,7 @@ impl Stage<Session> {
         self.restart_loop()?;
         self.travel.timeline.is_disturbed = true;
         // The first file is the main one, which assets are relative to.
-        if self.surroundings.file.is_none() && self.code.sources().paths().next().is_none() && file.is_file() {
+        if self.surroundings.file.is_none() && !self.code.sources().paths().any(Path::is_file) && file.is_file() {
             let assets = self.surroundings.assets_beside(file);
             self.game().set_assets(assets);
         }

@@ -76,6 +76,7 @@ impl Taking<'_> {
                 let object = closure.environment.map_or(0, |_| slots[1]);
                 Saved::Container(self.met.insert_full((object, ty, slots[0] as u32)).0)
             }
+            TypeKind::Tuple(_) => unreachable!("nothing keeps several results"),
             _ => Saved::Container(self.met.insert_full((slots[0], ty, 0)).0),
         }
     }

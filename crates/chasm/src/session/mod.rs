@@ -97,8 +97,11 @@ impl Session {
         self.lines += 1;
         let (step, known) = (Step { redeclares: Redeclaration::Mismatched, ..self.step(text) }, self.live().len());
         let mut program = self.compile(&step, None)?;
-        if let Some(result) = program.continuation.result {
-            program.attributes[result.index()].name = LAST_VALUE.into();
+        // No variable can hold several results.
+        if let Some(result) = program.continuation.result.map(|result| &mut program.attributes[result.index()])
+            && !matches!(program.ir.types.kind(result.ty), chasm_types::TypeKind::Tuple(_))
+        {
+            result.name = LAST_VALUE.into();
         }
         let (has_imported, is_undecided) =
             (program.report.sources.len() > step.sources.len(), program.continuation.is_undecided);
