@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use std::ops;
 
 use crate::arithmetic::{Binary, Comparison, Unary};
-use crate::{Declared, Slot, SlotKind, Type};
+use crate::{Codes, Declared, Passed, Slot, SlotKind, Type};
 
 /// One operation. Its operands are the positions of earlier steps.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -149,6 +149,7 @@ macro_rules! operators {
 
         impl Term<$value> {
             pub const TYPE: Declared = Declared::Plain(Type::$ty);
+            pub const PASSED: Passed = Passed::Value(Self::TYPE);
         }
     )*};
 }
@@ -159,6 +160,17 @@ operators! {
     f64, FLOAT: Add add FloatAdd, Sub sub FloatSubtract, Mul mul FloatMultiply, Div div FloatDivide,
         Rem rem FloatRemainder;
     bool, BOOL: BitAnd bitand And, BitOr bitor Or;
+}
+
+/// A parameter that is an int, or an atom of the set.
+pub struct Code<Set>(PhantomData<Set>);
+
+impl<Set: Codes> Term<Code<Set>> {
+    pub const PASSED: Passed = Passed::Code(Set::SET);
+
+    pub fn to_int(&self) -> Int {
+        Term { position: self.position, run: self.run, ty: PhantomData }
+    }
 }
 
 impl From<i64> for Int {

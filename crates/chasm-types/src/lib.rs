@@ -23,7 +23,7 @@ pub use groups::Groups;
 pub use object::{Access, HostObject, Layer, ObjectType};
 pub use role::Role;
 pub use routine::{Part, Routine, field_number};
-pub use signature::{AtomSet, BuiltinId, Effect, ExternSignature, Parameter, Passed, Signature};
+pub use signature::{AtomSet, BuiltinId, Codes, Effect, ExternSignature, Parameter, Passed, Signature};
 pub use specification::Specification;
 pub use tasks::{TASKS_MODULE, WAITING_CALL};
 pub use types::{Enum, Field, Identity, MAX_VALUE_SLOTS, Purpose, SlotKind, Struct, Type, TypeKind, Types, Variant};

@@ -86,6 +86,11 @@ pub struct AtomSet {
     pub members: &'static [(&'static str, i64)],
 }
 
+/// A type that stands for an atom set, in a builtin's parameter.
+pub trait Codes {
+    const SET: &'static AtomSet;
+}
+
 impl AtomSet {
     pub fn code(&self, name: &str) -> Option<i64> {
         self.members.iter().find(|member| member.0 == name).map(|member| member.1)

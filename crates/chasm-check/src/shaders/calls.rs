@@ -27,9 +27,6 @@ const MATHS: [(&str, Maths); 9] = [
     ("atan2", Maths::Angle),
 ];
 
-/// From the lowest byte of a colour up.
-const CHANNELS: [&str; 4] = ["color_a", "color_b", "color_g", "color_r"];
-
 /// They have no effect, and give the same for each pixel.
 const QUESTIONS: [&str; 8] = ["time", "dt", "screen_w", "screen_h", "mouse_x", "mouse_y", "texture_w", "texture_h"];
 
@@ -199,11 +196,6 @@ impl Translator<'_> {
         } else if name == "vec2_angle" {
             let point = self.registers(&values, span)?;
             self.builder.operate(Operation::Maths(Maths::Angle), &[point[1], point[0]])
-        } else if let Some(byte) = CHANNELS.iter().position(|&channel| channel == name) {
-            let (color, shift, mask) =
-                (self.register(&values[0], span)?, self.builder.int(8 * byte as i64), self.builder.int(255));
-            let shifted = self.builder.binary(Binary::ShiftRight, color, shift);
-            self.builder.binary(Binary::And, shifted, mask)
         } else {
             let help = "a GPU does not have it, so here it takes only constants, attributes and captured variables";
             let arguments = self.all_outside(&values).ok_or_else(|| refusal(help))?;

@@ -4,7 +4,8 @@ use std::any::{Any, TypeId};
 use std::marker::PhantomData;
 use std::time::Duration;
 
-use chasm_types::{AtomSet, Declared, Need, Passed, Slot, Type};
+pub use chasm_types::Codes;
+use chasm_types::{Declared, Need, Passed, Slot, Type};
 
 use super::Stored;
 use crate::heap::{Array, Heap, bytes_of};
@@ -59,11 +60,6 @@ impl dyn Host {
         }
         self.part(TypeId::of::<State>())?.downcast_mut()
     }
-}
-
-/// A type that stands for an atom set; see [`Coded`].
-pub trait Codes {
-    const SET: &'static AtomSet;
 }
 
 /// An int that a script may also give as an atom of the set.

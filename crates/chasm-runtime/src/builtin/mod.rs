@@ -159,8 +159,8 @@ macro_rules! builtins {
         unsafe { PLAIN.with_on_floats(on_floats) }
     }};
     (@formula $function:ident($($parameter:ident: $ty:ty),*) -> $result:ty, [$($description:expr),+] $(, $role:expr)?) => {{
-        use $crate::chasm_types::{Parameter, Passed, Signature, formula::{Formula, Term}};
-        const PARAMETERS: &[Parameter] = &[$(Parameter { name: stringify!($parameter), passed: Passed::Value(<$ty>::TYPE), default: None }),*];
+        use $crate::chasm_types::{Parameter, Signature, formula::{Formula, Term}};
+        const PARAMETERS: &[Parameter] = &[$(Parameter { name: stringify!($parameter), passed: <$ty>::PASSED, default: None }),*];
         let formula = Formula(|| {
             let named = $function;
             $(let $parameter: $ty = Term::argument();)*

@@ -1,7 +1,7 @@
 //! Colours: ints of the form `0xRRGGBBAA`, or atoms from raylib's palette.
 
 use chasm_types::AtomSet;
-use chasm_types::formula::Int;
+use chasm_types::formula::{Code, Float, Int, Term};
 
 use crate::{Coded, Codes};
 
@@ -51,6 +51,13 @@ impl Color {
     }
 }
 
+/// A formula's colour parameter.
+type Packed = Term<Code<Palette>>;
+
+fn channel(color: &Packed, shift: i64) -> Int {
+    color.to_int() >> shift & 255
+}
+
 crate::builtins! {
     pub(super) static COLORS;
 
@@ -72,28 +79,32 @@ crate::builtins! {
     }
 
     /// The red channel.
-    fn color_r(c: Color) -> i64 {
-        c.channels()[0].into()
+    formula color_r(c: Packed) -> Int {
+        channel(&c, 24)
     }
 
     /// The green channel.
-    fn color_g(c: Color) -> i64 {
-        c.channels()[1].into()
+    formula color_g(c: Packed) -> Int {
+        channel(&c, 16)
     }
 
     /// The blue channel.
-    fn color_b(c: Color) -> i64 {
-        c.channels()[2].into()
+    formula color_b(c: Packed) -> Int {
+        channel(&c, 8)
     }
 
     /// The alpha channel.
-    fn color_a(c: Color) -> i64 {
-        c.channels()[3].into()
+    formula color_a(c: Packed) -> Int {
+        channel(&c, 0)
     }
 
     /// `a` at `t` = 0 and `b` at `t` = 1, mixed channel by channel and rounded down.
-    fn color_lerp(a: Color, b: Color, t: f64) -> i64 as "color_lerp" "color_mix" {
-        let (a, b) = (a.channels().map(f64::from), b.channels().map(f64::from));
-        u32::from_be_bytes(std::array::from_fn(|i| (a[i] + (b[i] - a[i]) * t.clamp(0.0, 1.0)) as u8)).into()
+    formula color_lerp(a: Packed, b: Packed, t: Float) -> Int as "color_lerp" "color_mix" {
+        let t = t.clamp(0.0, 1.0);
+        let [r, g, b, a] = [24, 16, 8, 0].map(|shift| {
+            let [from, to] = [&a, &b].map(|color| channel(color, shift).to_float());
+            (from + (to - from) * t).to_int() << shift
+        });
+        r | g | b | a
     }
 }
