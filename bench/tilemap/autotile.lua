@@ -1,1 +1,1 @@
-../autotile.lua
+../programs/autotile.lua
