@@ -199,6 +199,15 @@ for _ in 0..5 do task.update(1.0) end",
 
 #[test]
 #[cfg(target_arch = "x86_64")]
+fn a_sum_is_vectorised_though_each_turn_stores_it() {
+    let source = "@shown = 0  sum = 0  for x in array_fixed(100 + args().len, 2) do sum += x * 8 + 1  @shown = sum end  print(@shown)";
+    let workspace = Workspace::with_main(source);
+    assert!(workspace.succeed(&["dis", "main.chasm"]).ends_with(": vectorised\n"));
+    assert_eq!(workspace.succeed(&["run", "main.chasm"]), "1700\n");
+}
+
+#[test]
+#[cfg(target_arch = "x86_64")]
 fn dis_says_which_loops_are_vectorised() {
     let source = "\
 xs = array_fixed(100 + args().len, 1.5)

@@ -74,7 +74,8 @@ impl Body<'_> {
                 (_, Outcome::OrderedSum(sum)) => results[1 + kernel.sums + sum],
                 // Had the kernel done no turn, it would not have been stored.
                 (_, Outcome::Mirror(source)) => {
-                    guard.compute(Op::Select, &[turns_done, values[source], variable.start], SlotKind::Float)
+                    let kind = guard.function.kind(variable.start);
+                    guard.compute(Op::Select, &[turns_done, values[source], variable.start], kind)
                 }
             };
             match &variable.home {

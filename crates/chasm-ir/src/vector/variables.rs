@@ -111,7 +111,7 @@ impl Body<'_> {
         const CARRIES: &str = "each turn needs a result of the one before";
         let Variable { ref home, start, role, ref first, ref now, .. } = self.variables[index];
         let (first, now, kind) = (first.clone(), now.clone(), self.guard.function.kind(start));
-        let is_source = |other: &Variable| other.now == now && matches!(other.outcome, Outcome::OrderedSum(_));
+        let is_source = |other: &Variable| other.now == now && now != first;
         if let (Home::Memory(_), Some(source)) = (home, self.variables[..index].iter().position(is_source)) {
             // If the loop loads it, that needs its own node, and it gets another role.
             self.variables[index].outcome = Outcome::Mirror(source);

@@ -143,6 +143,15 @@ impl Writer {
             80..85 => {
                 format!("if {} > 395 do {} end", self.element(false), self.pick(&["break", "return", "print(i)"]))
             }
+            // As each assignment to a variable does in the REPL.
+            85..89 => {
+                let (kept, copy) =
+                    [(["sum", "best"], ["@count", "b[3]"]), (["total", "least"], ["@total", "y[3]"])][kind];
+                let (kept, copy) = (self.pick(&kept), self.pick(&copy));
+                let change =
+                    if self.chance(70) { format!("{kept} + {value}") } else { format!("max({kept}, {value})") };
+                format!("{kept} = {change}\n{copy} = {kept}")
+            }
             _ => {
                 let sums =
                     [["sum", "sum", "@count", "@tally.n", "b[3]"], ["total", "total", "@total", "@tally.u", "y[3]"]];
