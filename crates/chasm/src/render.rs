@@ -116,9 +116,7 @@ fn shortened(message: &str) -> String {
 /// `file:line:column`
 pub fn place(span: Span, sources: &Sources) -> String {
     let file = sources.file(span.file);
-    let before = &file.text[..span.start as usize];
-    let (line, column) =
-        (before.split('\n').count(), before.rsplit('\n').next().unwrap_or_default().chars().count() + 1);
+    let (line, column) = file.locate(span.start as usize);
     format!("{}:{line}:{column}", file.path.display())
 }
 

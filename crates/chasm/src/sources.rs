@@ -2,8 +2,9 @@
 
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use chasm_assist::Lines;
 use chasm_check::Module;
 use chasm_check::index::CURSOR;
 use chasm_platform::files;
@@ -54,6 +55,7 @@ pub(crate) struct File {
     pub path: PathBuf,
     pub text: String,
     origin: Origin,
+    lines: OnceLock<Lines>,
 }
 
 #[derive(Clone, Debug)]
@@ -150,7 +152,13 @@ fn too_large() -> String {
 impl File {
     fn new(path: impl Into<PathBuf>, text: &str, origin: Origin) -> File {
         let text = chasm_syntax::with_lf(text.strip_prefix('\u{feff}').unwrap_or(text));
-        File { path: path.into(), text, origin }
+        File { path: path.into(), text, origin, lines: OnceLock::new() }
+    }
+
+    /// The line and column of a byte, from 1.
+    pub fn locate(&self, offset: usize) -> (usize, usize) {
+        let (line, before) = self.lines.get_or_init(|| Lines::new(&self.text)).locate(&self.text, offset);
+        (line + 1, before.chars().count() + 1)
     }
 
     pub fn is_standard(&self) -> bool {
