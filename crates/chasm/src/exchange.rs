@@ -6,7 +6,6 @@ use chasm_check::typed;
 use chasm_ir::FunctionId;
 use chasm_runtime::{Arguments, Outcome, Owned, Results, Runtime, Stop};
 use chasm_types::{Declared, Slot, SlotKind, Type};
-use smallvec::{SmallVec, smallvec};
 
 use crate::{Error, Exposure, Instance};
 
@@ -183,13 +182,17 @@ impl Call {
         instance: &mut Instance,
         write: impl FnOnce(&mut Runtime, &mut *mut Slot) -> Result<(), Stop>,
     ) -> Result<Given, Error> {
-        let ([borrowed, owned], mut arguments): (_, SmallVec<[Slot; 32]>) =
-            (&self.references, smallvec![0; self.sizes[0]]);
+        // Not a `SmallVec`, since moving a new one into place takes as long as a short call.
+        let ([borrowed, owned], mut few, mut many) = (&self.references, [0; 8], Vec::new());
+        let arguments = few.get_mut(..self.sizes[0]).unwrap_or_else(|| {
+            many.resize(self.sizes[0], 0);
+            &mut many
+        });
         write(&mut instance.runtime, &mut arguments.as_mut_ptr()).map_err(|stop| instance.abandon(stop))?;
         // SAFETY: the caller's promise. The function borrows the arguments and hands over its results, so the counts of
         // both end here.
         unsafe {
-            let outcome = instance.run(self.id, &arguments);
+            let outcome = instance.run(self.id, arguments);
             borrowed.iter().for_each(|&slot| instance.runtime.heap.release(arguments[slot]));
             outcome?;
             let results = instance.machine.vm.results(self.sizes[1]);

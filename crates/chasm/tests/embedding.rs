@@ -33,6 +33,7 @@ fn values_pass_both_ways_and_none_leaks() {
           for line in lines do all.push(line.split(" ")) end
           all
         end
+        def third(a :: Foe, b :: Foe, c :: Foe) :: Foe do c end
         def join(foe :: Foe) do @party.push(foe) end"##;
     on_each_back_end(|options| {
         let mut script = instance(&source, &options, Capture::default().settings());
@@ -42,6 +43,8 @@ fn values_pass_both_ways_and_none_leaks() {
         assert_eq!(halved, (Foe { hp: 1.25, ..bat() }, AtomName("hurt".into())));
         let words: Vec<Vec<String>> = script.call("words", (vec!["a b", "c"],)).unwrap();
         assert_eq!(words, [vec!["a", "b"], vec!["c"]]);
+        let third: Foe = script.call("third", (bat(), bat(), Foe { loot: vec![9], ..bat() })).unwrap();
+        assert_eq!(third, Foe { loot: vec![9], ..bat() });
         script.set("@party", vec![bat()]).unwrap();
         script.call::<_, ()>("join", (bat(),)).unwrap();
         assert_eq!(script.get::<Vec<Foe>>("@party").unwrap(), [bat(), bat()]);
