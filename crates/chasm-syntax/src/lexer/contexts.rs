@@ -45,7 +45,13 @@ pub fn mark(source: &str, tokens: &mut [Token]) {
                     (contexts.tokens[next].kind, next) = (OpenTypes, end);
                 }
             }
-            (OpenParen, _) => parentheses.push(at.wrapping_sub(1)),
+            (OpenParen, _) => {
+                parentheses.push(at.wrapping_sub(1));
+                // The one call whose first argument can be a function's type.
+                if contexts.is_word(next, "fn") && contexts.is_word(at.wrapping_sub(1), "array_new") {
+                    next = contexts.ty(next, 0).ok().filter(|&end| contexts.kind(end) == Comma).unwrap_or(next);
+                }
+            }
             (CloseParen, following) => {
                 if let Some(word) =
                     parentheses.pop().filter(|&word| following == Arrow && contexts.starts_closure(word))

@@ -223,19 +223,21 @@ impl<'a> Grammar<'a> {
     }
 
     fn arguments(self, expression: Rule<'a, Expression>, type_name: Rule<'a, TypeName>) -> Rule<'a, Vec<Expression>> {
-        let is_compound = |ty: &TypeName| !matches!(ty.kind, TypeNameKind::Named(_));
+        let is_no_value = |ty: &TypeName| !matches!(ty.kind, TypeNameKind::Named(_) | TypeNameKind::Function(_, None));
         let argument = self.perhaps_named(Kind::Colon, expression, ExpressionKind::Named);
         // Tried quietly: that `[x]` is no type should never be the error.
         let leading_type = custom(move |input: &mut InputRef<'a, '_, Tokens<'a>, Extra>| {
             let start = input.save();
             let first = input.next();
-            let is_map = &self.source[input.span_since(start.cursor()).range()] == "map";
+            let word = &self.source[input.span_since(start.cursor()).range()];
             let could_be_type = match (first, input.next()) {
                 (Some(Kind::OpenBracket), Some(Kind::CloseBracket)) | (Some(Kind::Question), _) => true,
-                (_, second) => is_map && second == Some(Kind::OpenBracket),
+                (Some(Kind::Name), Some(Kind::OpenBracket)) => word == "map",
+                (Some(Kind::Name), Some(Kind::OpenParen)) => word == "fn",
+                _ => false,
             };
             input.rewind(start.clone());
-            let ty = could_be_type.then(|| input.parse(&type_name).ok().filter(is_compound)).flatten();
+            let ty = could_be_type.then(|| input.parse(&type_name).ok().filter(is_no_value)).flatten();
             if ty.is_none() || input.next() != Some(Kind::Comma) {
                 input.rewind(start);
                 return Ok(None);
