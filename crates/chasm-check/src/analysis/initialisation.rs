@@ -14,7 +14,8 @@ struct Reach<'a> {
     is_visited: Vec<bool>,
     /// The function types whose values have been called, and for the others, the closures that have been made.
     called: AHashSet<Type>,
-    made: AHashMap<Type, Vec<usize>>,
+    /// Each with the kept attribute that may hold it, if that is the only way to it.
+    made: AHashMap<Type, Vec<(usize, Option<Span>)>>,
     /// Whether a function value may come from elsewhere than this run's initialisers.
     has_any_closure: bool,
     pending: Vec<(usize, Span)>,
@@ -38,12 +39,12 @@ pub fn check_order(program: &mut Program, graph: &Graph, diagnostics: &mut Vec<D
         }
         let may_be_kept = attribute.lifetime == Lifetime::Persistent || attribute.inherited.is_some();
         if may_be_kept && !graph.by_type.is_empty() && program.types.holds_functions(attribute.ty) {
-            reach.admit_any_closure(attribute.span);
+            reach.admit_any_closure(attribute.span, true);
         }
     }
     for default in &mut program.defaults {
         let mut reach = Reach::new(graph);
-        reach.admit_any_closure(Span::default());
+        reach.admit_any_closure(Span::default(), false);
         reach.pending.push((default.function.index(), Span::default()));
         let used = std::iter::from_fn(|| reach.next()).filter_map(|(node, _)| graph.nodes[node].last_attribute);
         default.attributes_needed = used.map(|(last, _)| last.index() + 1).max().unwrap_or(0);
@@ -79,31 +80,32 @@ impl<'a> Reach<'a> {
     fn enter(&mut self, node: usize, call: Option<Span>) {
         let node = &self.graph.nodes[node];
         self.pending.extend(node.calls.iter().map(|&(callee, span)| (callee, call.unwrap_or(span))));
-        node.closures.iter().for_each(|&(closure, span)| self.make(closure, call.unwrap_or(span)));
+        node.closures.iter().for_each(|&(closure, span)| self.make(closure, call.unwrap_or(span), false));
         if node.loads_functions {
-            self.admit_any_closure(call.unwrap_or_default());
+            self.admit_any_closure(call.unwrap_or_default(), false);
         }
         for &(ty, span) in &node.calls_values {
             let call = call.unwrap_or(span);
             self.called.insert(ty);
-            self.pending.extend(self.made.remove(&ty).into_iter().flatten().map(|closure| (closure, call)));
+            let made = self.made.remove(&ty).into_iter().flatten();
+            self.pending.extend(made.map(|(closure, attribute)| (closure, attribute.unwrap_or(call))));
         }
     }
 
     /// Making a closure that is kept is not yet calling it.
-    fn make(&mut self, closure: usize, span: Span) {
+    fn make(&mut self, closure: usize, span: Span, is_attribute: bool) {
         match self.graph.nodes[closure].kept_as.filter(|ty| !self.called.contains(ty)) {
-            Some(ty) => self.made.entry(ty).or_default().push(closure),
+            Some(ty) => self.made.entry(ty).or_default().push((closure, is_attribute.then_some(span))),
             None => self.pending.push((closure, span)),
         }
     }
 
-    fn admit_any_closure(&mut self, span: Span) {
+    fn admit_any_closure(&mut self, span: Span, is_attribute: bool) {
         if !std::mem::replace(&mut self.has_any_closure, true) {
             let graph = self.graph;
             (0..graph.nodes.len())
                 .filter(|&node| graph.nodes[node].kept_as.is_some())
-                .for_each(|one| self.make(one, span));
+                .for_each(|one| self.make(one, span, is_attribute));
         }
     }
 }

@@ -12,8 +12,10 @@ struct Rewriting<'a> {
 }
 
 pub fn read_targets_late(id: FunctionId, function: &mut Function, tasks: &Tasks) {
+    // Such a function cannot wait, though its closures may.
+    let takes_ref = function.locals[..function.parameter_count].iter().any(|one| one.storage == Storage::Place);
     let mut rewriting = Rewriting { id, tasks, locals: std::mem::take(&mut function.locals), first: Vec::new() };
-    function.bodies().for_each(|body| _ = rewriting.expression(body));
+    function.bodies().skip(usize::from(takes_ref)).for_each(|body| _ = rewriting.expression(body));
     function.locals = rewriting.locals;
 }
 

@@ -36,9 +36,11 @@ pub fn program(seed: u64) -> String {
             parts.push(generator.hook(hook));
         }
     }
-    parts.push(match generator.below(6) {
+    parts.push(match generator.below(5) {
+        _ if generator.has_task => {
+            format!("{}def {}() do\n{}\nend", either(TASK, ""), either("scene", "main"), generator.entry_point(true))
+        }
         0 => generator.hook("main"),
-        1 => format!("{}def {}() do\n{}\nend", either(TASK, ""), either("scene", "main"), generator.entry_point(true)),
         _ => generator.entry_point(false),
     });
     for ty in &generator.types {
@@ -165,7 +167,9 @@ impl Generator {
             let value = self.expression(&ty, 2);
             self.keep(&value, &ty)
         };
-        let lifetime = self.pick(&["", "script ", "persistent ", "frame "]);
+        // A persistent function value could be any closure, so later initialisers could not call one of its type (E011).
+        let may_persist = !ty.holds(&|part| matches!(part, Type::Function(_)));
+        let lifetime = self.pick(&["", "script ", "frame ", if may_persist { "persistent " } else { "" }]);
         let is_assignable = self.chance(70);
         let attribute =
             |name: &str, ty: &Type| Variable { is_assignable, capture: Capture::Global, ..Variable::place(name, ty) };

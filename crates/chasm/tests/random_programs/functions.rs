@@ -233,6 +233,10 @@ impl Generator {
 
     /// `a += b`, with an operator of the program's.
     pub fn operator_assignment(&mut self) -> Option<String> {
+        // The twins would read `a` at different times, as [`Generator::update`] says.
+        if self.has_task {
+            return None;
+        }
         let fits = |function: &&Function| function.operator.is_some_and(|sign| sign != "<") && self.can_call(function);
         let function = self.pick_if_any(&Vec::from_iter(self.functions.iter().filter(fits).cloned()))?;
         let is_target = |variable: &&Variable| variable.is_boxed() && variable.ty == function.results[0];

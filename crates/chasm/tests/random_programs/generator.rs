@@ -22,6 +22,8 @@ pub struct Generator {
     pub body: Body,
     /// Whether a value may come to hold itself.
     pub has_cycles: bool,
+    /// Whether the rich twin's entry point is a task.
+    pub has_task: bool,
     /// Definitions that the code written so far needs.
     pub hoisted: Vec<String>,
     /// Attributes that any initialiser may use.
@@ -147,7 +149,7 @@ impl Generator {
         let risk = if random.u32(0..5) < 2 { random.u32(3..25) } else { 0 };
         let types = vec![Type::Int, Type::Float, Type::Bool, Type::Atom, Type::String];
         let (variables, functions, body, hoisted, attributes_first, rows, arms) = Default::default();
-        let has_cycles = random.bool();
+        let (has_cycles, has_task) = (random.bool(), random.u32(0..6) == 0);
         Generator {
             random,
             types,
@@ -155,6 +157,7 @@ impl Generator {
             functions,
             body,
             has_cycles,
+            has_task,
             hoisted,
             attributes_first,
             rows,

@@ -47,7 +47,8 @@ impl Generator {
             }
             _ => (name.to_string(), ty),
         };
-        format!("{place} {} {}", if *ty == Type::Int { "+=" } else { "=" }, self.expression(ty, 1))
+        let value = self.expression(ty, 1);
+        if *ty == Type::Int { self.update(&place, "+", &value) } else { format!("{place} = {value}") }
     }
 
     /// Prefers recent variables, so that one value is read and written several times in a row.

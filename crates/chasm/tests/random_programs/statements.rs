@@ -108,20 +108,29 @@ impl Generator {
     fn arithmetic_assignment(&mut self) -> Option<String> {
         let ty = self.pick(&[Type::Int, Type::Int, Type::Float]);
         let Place { text: place, later_read } = self.assignable(&ty, 2)?;
-        Some(match self.pick(&["+", "+", "+", "-", "-", "*", "/", "%"]) {
-            operator @ ("/" | "%") => format!("{place} {operator}= {}{later_read}", self.divisor()),
-            "*" if ty == Type::Int && self.chance(50) => {
-                format!("{place} {}= {}{later_read}", self.pick(&["&", "|", "^", "<<", ">>"]), self.value(&ty))
-            }
-            operator => format!("{place} {operator}= {}{later_read}", self.value(&ty)),
-        })
+        let (operator, value) = match self.pick(&["+", "+", "+", "-", "-", "*", "/", "%"]) {
+            operator @ ("/" | "%") => (operator, self.divisor()),
+            "*" if ty == Type::Int && self.chance(50) => (self.pick(&["&", "|", "^", "<<", ">>"]), self.value(&ty)),
+            operator => (operator, self.value(&ty)),
+        };
+        Some(self.update(&place, operator, &value) + &later_read)
+    }
+
+    /// A value that can wait comes before the place is read. The plain twin never waits, so there both put it first.
+    pub fn update(&mut self, place: &str, operator: &str, value: &str) -> String {
+        if !self.has_task {
+            return format!("{place} {operator}= {value}");
+        }
+        let operand = self.name("operand");
+        format!("{operand} = {value}\n{place} {operator}= {operand}")
     }
 
     /// An append may happen in place, which must not show through any copy of the string.
     fn append(&mut self) -> Option<String> {
         if self.chance(50) {
             let Place { text, later_read } = self.assignable(&Type::String, 2)?;
-            return Some(format!("{text} += {}{later_read}", self.short_string(2)));
+            let piece = self.short_string(2);
+            return Some(self.update(&text, "+", &piece) + &later_read);
         }
         let whole = self.assignable(&Type::String, 0)?;
         let (Place { text: place, later_read }, piece) = (&whole, self.short_string(1));
@@ -131,7 +140,7 @@ impl Generator {
             2 => self.assign(&whole, &format!("\"#{{{place}}}.\""), &Type::String),
             _ => {
                 let before = self.declare_constant("before", &Type::String);
-                format!("{before} = {place}\n{place} += {piece}\nprint({before}){later_read}")
+                format!("{before} = {place}\n{}\nprint({before}){later_read}", self.update(place, "+", &piece))
             }
         })
     }
