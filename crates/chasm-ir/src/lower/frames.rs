@@ -104,22 +104,23 @@ impl Layout {
         let mut layout = Layout { points, is_used: Vec::new(), live_in: Vec::new() };
         // A variable that is only listed is still spare, or tools would change what a reload keeps.
         layout.find_uses(function, Some(Op::Inspect(Inspect::Marker)));
-        for (point, frame) in &mut layout.points {
-            let is_spare = |one: &Saved| one.values.iter().all(|value| !layout.is_used[value.index()]);
-            let variables = point.variables.iter().map(|one| Saved { is_spare: is_spare(one), ..one.clone() });
-            frame.fields = variables.filter(|one| !one.is_spare || !["", "_"].contains(&one.name.as_str())).collect();
+        for variable in layout.points.iter_mut().flat_map(|point| &mut point.0.variables) {
+            variable.is_spare = variable.values.iter().all(|value| !layout.is_used[value.index()]);
         }
-        // A value is saved whole, which can make more of it live at an earlier point.
-        let counts: Vec<usize> = layout.points.iter().map(|point| point.1.fields.len()).collect();
+        // Saving a spare variable, or the whole of a value, can make more live at an earlier point.
         loop {
             layout.find_uses(function, None);
             layout.find_live_values(function);
+            let is_kept = |one: &&Saved| {
+                !["", "_"].contains(&one.name.as_str()) || one.values.iter().any(|value| layout.is_used[value.index()])
+            };
             let mut has_grown = false;
-            for ((point, frame), &count) in layout.points.iter_mut().zip(&counts) {
+            for (point, frame) in &mut layout.points {
                 let temporaries = point.temporaries(function, frame.before, &layout.live_in[frame.after.index()]);
+                let fields = Vec::from_iter(point.variables.iter().filter(is_kept).cloned().chain(temporaries));
                 let slots = |fields: &[Saved]| fields.iter().flat_map(|one| one.values.clone()).collect::<Values>();
-                has_grown |= slots(&temporaries) != slots(&frame.fields[count..]);
-                frame.fields.splice(count.., temporaries);
+                has_grown |= slots(&fields) != slots(&frame.fields);
+                frame.fields = fields;
             }
             if !has_grown {
                 break;
