@@ -11,9 +11,8 @@ struct Rewriting<'a> {
     first: Vec<Expression>,
 }
 
-pub fn read_targets_late(id: FunctionId, function: &mut Function, tasks: &Tasks) {
-    // Such a function cannot wait, though its closures may.
-    let takes_ref = function.locals[..function.parameter_count].iter().any(|one| one.storage == Storage::Place);
+/// A function that takes a ref cannot wait, though its closures may.
+pub fn read_targets_late(id: FunctionId, function: &mut Function, takes_ref: bool, tasks: &Tasks) {
     let mut rewriting = Rewriting { id, tasks, locals: std::mem::take(&mut function.locals), first: Vec::new() };
     function.bodies().skip(usize::from(takes_ref)).for_each(|body| _ = rewriting.expression(body));
     function.locals = rewriting.locals;

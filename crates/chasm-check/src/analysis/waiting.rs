@@ -88,7 +88,9 @@ pub fn find_waits(
     let is_checked = functions[tasks.resume.index()].parameter_count > 0;
     tasks.needs_resume = is_checked && !tasks.waiting_types.is_empty();
     if !tasks.calls.is_empty() {
-        (0..).map(FunctionId).zip(functions).for_each(|(id, function)| read_targets_late(id, function, &tasks));
+        for (id, function) in (0..).map(FunctionId).zip(functions) {
+            read_targets_late(id, function, first_ref(function).is_some(), &tasks);
+        }
     }
     program.tasks = Some(tasks);
 }
