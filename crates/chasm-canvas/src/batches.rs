@@ -8,6 +8,9 @@ use crate::{Blend, Bounds, Picture, Quad, Rgba, Size};
 /// Limits take a slower shader. A stretch of this many quads that do without is worth a draw call of its own.
 const LONG_STRETCH: usize = 256;
 
+/// From this depth up, where menus are, quads stay in front of what is drawn after a [`Batches::settle`].
+const ON_TOP: f64 = 1e9;
+
 /// Consecutive quads that one draw call can paint.
 pub struct Batch<'a> {
     /// An index into [`Canvas::textures`](crate::Canvas::textures), unless all the quads are plain.
@@ -46,6 +49,7 @@ pub struct Batches {
     /// What holds for the quads that come next.
     current: State,
     depth: f64,
+    era: u32,
     first: usize,
     states: Vec<State>,
     runs: Vec<Run>,
@@ -67,6 +71,7 @@ struct State {
 /// Quads of one state and depth. The fields are in the order that runs are sorted by.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Run {
+    era: u32,
     depth: i64,
     start: u32,
     end: u32,
@@ -77,7 +82,7 @@ struct Run {
 impl Batches {
     pub fn clear(&mut self) {
         self.current.page = None;
-        self.first = 0;
+        (self.era, self.first) = (0, 0);
         self.states.clear();
         self.runs.clear();
         self.limited.clear();
@@ -114,6 +119,12 @@ impl Batches {
             self.finish(next);
             self.depth = depth;
         }
+    }
+
+    /// Puts the quads so far behind all that follow, whatever their depths.
+    pub fn settle(&mut self, next: usize) {
+        self.finish(next);
+        self.era = self.runs.len() as u32;
     }
 
     /// Whether a picture's quads can be in a batch with others. A canvas has no white texel for shapes, and a shader
@@ -176,7 +187,7 @@ impl Batches {
         if self.runs.is_sorted() {
             return;
         }
-        self.runs.sort_unstable_by_key(|run| (run.depth, run.start));
+        self.runs.sort_unstable_by_key(|run| (run.era, run.depth, run.start));
         let (sorted, limited) = &mut self.spare;
         sorted.clear();
         limited.clear();
@@ -234,7 +245,8 @@ impl Batches {
         // Adding zero makes -0 into 0, and then the bits of floats are in order if the negative ones are turned round.
         let bits = (self.depth + 0.0).to_bits().cast_signed();
         let (depth, state) = (if bits < 0 { bits ^ i64::MAX } else { bits }, self.states.len() as u32 - 1);
-        self.runs.push(Run { depth, start: self.first as u32, end: next as u32, state });
+        let era = if self.depth >= ON_TOP { u32::MAX } else { self.era };
+        self.runs.push(Run { era, depth, start: self.first as u32, end: next as u32, state });
         self.first = next;
     }
 }

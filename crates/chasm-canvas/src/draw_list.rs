@@ -141,10 +141,34 @@ impl DrawList {
             return Ok(());
         }
         let blend = if color[3] == 255 { Blend::Alpha } else { Blend::Replace };
-        let material = std::mem::replace(self.material_mut(), Material { blend, ..Material::default() });
-        let outcome = self.screen_rectangle(self.visible, color);
-        *self.material_mut() = material;
+        self.overwrite(self.batches.clip(), blend, |list| list.screen_rectangle(list.visible, color))
+    }
+
+    /// Draws over what is there and under what follows, without anything that the script has set.
+    pub(crate) fn overwrite(
+        &mut self,
+        clip: Option<Bounds>,
+        blend: Blend,
+        draw: impl FnOnce(&mut DrawList) -> Result<(), Stop>,
+    ) -> Result<(), Stop> {
+        let manner = self.manner();
+        // In front of the menus only if it is drawn among them.
+        let depth = manner.depth;
+        self.set_manner(Manner {
+            clip,
+            depth,
+            material: Material { blend, ..Material::default() },
+            ..Manner::default()
+        });
+        self.settle();
+        let outcome = draw(self);
+        self.settle();
+        self.set_manner(manner);
         outcome
+    }
+
+    pub(crate) fn settle(&mut self) {
+        self.batches.settle(self.quads.len());
     }
 
     /// Empty, and with the defaults for all that a script sets.

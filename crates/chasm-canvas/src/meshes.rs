@@ -87,6 +87,7 @@ impl DrawList {
         picture: &Picture,
         [source, target]: [Bounds; 2],
         borders: [f64; 4],
+        flips: Flips,
         tint: Rgba,
     ) -> Result<(), Stop> {
         let cuts = |start: f64, end: f64, before: f64, after: f64| {
@@ -94,17 +95,20 @@ impl DrawList {
             [start, start + before * fit, end - after * fit, end]
         };
         let [left, top, right, bottom] = borders.map(|border| border.clamp(0.0, f64::MAX));
-        let [source, target] = [source, target]
-            .map(|whole| (cuts(whole.left, whole.right, left, right), cuts(whole.top, whole.bottom, top, bottom)));
+        let source = (cuts(source.left, source.right, left, right), cuts(source.top, source.bottom, top, bottom));
+        let (left, right) = if flips.x { (right, left) } else { (left, right) };
+        let (top, bottom) = if flips.y { (bottom, top) } else { (top, bottom) };
+        let target = (cuts(target.left, target.right, left, right), cuts(target.top, target.bottom, top, bottom));
+        let part = |(xs, ys): ([f64; 4], [f64; 4]), column: usize, row: usize| Bounds {
+            left: xs[column],
+            top: ys[row],
+            right: xs[column + 1],
+            bottom: ys[row + 1],
+        };
         (0..9).try_for_each(|index| {
             let (column, row) = (index % 3, index / 3);
-            let [source, target] = [source, target].map(|(xs, ys)| Bounds {
-                left: xs[column],
-                top: ys[row],
-                right: xs[column + 1],
-                bottom: ys[row + 1],
-            });
-            self.image(picture, source, target, Flips::default(), tint)
+            let source = part(source, if flips.x { 2 - column } else { column }, if flips.y { 2 - row } else { row });
+            self.image(picture, source, part(target, column, row), flips, tint)
         })
     }
 }

@@ -114,6 +114,12 @@ impl Canvas {
         self.queue_pass(handle, list)
     }
 
+    /// The list of a canvas that has been begun.
+    pub(crate) fn unfinished_list(&mut self, handle: i64) -> Option<&mut DrawList> {
+        let position = self.passes.open.iter().position(|open| open.0 == handle)?;
+        Some(self.passes.open.get_mut(position + 1).map_or(&mut self.draw_list, |inner| &mut inner.1))
+    }
+
     pub(crate) fn queue_pass(&mut self, handle: i64, mut list: DrawList) -> Result<(), Stop> {
         // It may have been unloaded meanwhile.
         let Some(old) = self.textures.get(handle).map(|texture| texture.region.picture) else { return Ok(()) };
@@ -124,6 +130,7 @@ impl Canvas {
             (page, copied_from) = (region.picture.page, list.background().is_none().then_some(old.page));
             self.move_texture(handle, region);
         }
+        self.textures.note_change(handle);
         list.sort();
         self.passes.waiting.push(Pass { page, copied_from, list });
         let quads: usize = self.passes.waiting.iter().map(|pass| pass.list.quads().len()).sum();

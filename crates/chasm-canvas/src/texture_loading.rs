@@ -111,6 +111,7 @@ impl Canvas {
             let Some(texture) = self.textures.get(handle) else { continue };
             let added = read(&self.assets, path, texture.reading).and_then(|image| self.atlas.add(&image));
             self.move_texture(handle, added.map_err(|cause| cannot_load(path, &cause))?);
+            self.textures.note_change(handle);
         }
         Ok(!handles.is_empty())
     }
@@ -129,7 +130,7 @@ impl Canvas {
         let region = place(&mut self.atlas)?;
         let handle = fingerprint.free_handle(textures.len(), |handle| textures.contains_key(&handle));
         let path = path.map(Path::to_owned);
-        textures.insert(handle, Texture { region, drawn_in: Cell::new(None), path, reading });
+        textures.insert(handle, Texture { region, drawn_in: Cell::new(None), edition: 0, path, reading });
         Ok(handle)
     }
 }

@@ -3,11 +3,16 @@
 use chasm_runtime::Stop;
 
 use crate::image::straight;
-use crate::{Blend, Bounds, Canvas, Flips, Image, Picture, Rgba, Size};
+use crate::{Blend, Bounds, Canvas, DrawList, Flips, Image, Picture, Rgba, Size};
 
 impl Canvas {
     pub fn is_canvas(&self, handle: i64) -> bool {
         self.textures.get(handle).is_some_and(|texture| texture.region.picture.is_canvas)
+    }
+
+    /// A number that is different whenever the texture's pixels have changed.
+    pub fn edition(&self, handle: i64) -> u64 {
+        self.textures.get(handle).map_or(0, |texture| texture.edition)
     }
 
     /// Not premultiplied. It is transparent outside the texture, or if there is none.
@@ -54,13 +59,18 @@ impl Canvas {
         let cannot = |cause| Stop::fault(format!("cannot update the texture: {cause}"));
         if picture.is_canvas {
             let region = self.atlas.add(&Image { size, pixels: pixels.collect() }).map_err(cannot)?;
-            let (part, mut list) = (region.picture, self.passes.new_list(picture.size));
+            let part = region.picture;
             self.atlas.retire(region);
-            list.set_blend(Blend::Replace);
             let target = Bounds::new(x as f64, y as f64, size.width.into(), size.height.into());
-            list.tile(&part, size.bounds(), target, Flips::default(), [255; 4])?;
+            let paste = |list: &mut DrawList| list.tile(&part, size.bounds(), target, Flips::default(), [255; 4]);
+            if let Some(list) = self.unfinished_list(handle) {
+                return list.overwrite(None, Blend::Replace, paste);
+            }
+            let mut list = self.passes.new_list(picture.size);
+            list.overwrite(None, Blend::Replace, paste)?;
             return self.queue_pass(handle, list);
         }
+        self.textures.note_change(handle);
         if is_drawn {
             let copy =
                 self.atlas.pages[picture.page].image.part(picture.origin.map(|edge| edge as usize), picture.size);

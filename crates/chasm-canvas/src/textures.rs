@@ -21,6 +21,7 @@ pub struct Textures {
     /// One for each way in which the file was read.
     pub by_path: BTreeMap<PathBuf, Vec<i64>>,
     pub frame: u64,
+    editions: u64,
 }
 
 /// By a handle's low bits, the index at which it was last found. Checking that spares each sprite a search.
@@ -38,6 +39,8 @@ pub struct Texture {
     pub region: Region,
     /// The latest frame whose quads may refer to the region.
     pub drawn_in: Cell<Option<u64>>,
+    /// 0 until its pixels change.
+    pub edition: u64,
     pub path: Option<PathBuf>,
     pub reading: Reading,
 }
@@ -74,6 +77,11 @@ impl Textures {
         let texture = self.get(handle)?;
         texture.drawn_in.set(Some(self.frame));
         Some(&texture.region.picture)
+    }
+
+    pub fn note_change(&mut self, handle: i64) {
+        self.editions += 1;
+        self.by_handle.entry(handle).and_modify(|texture| texture.edition = self.editions);
     }
 
     pub fn loaded_from(&self, path: &Path, reading: Reading) -> Option<i64> {

@@ -10,8 +10,8 @@ use chasm_types::SlotKind;
 pub use interpreter::{Interpreter, LANES};
 pub use operations::{Maths, Operation};
 
-/// The floats of a `Pixel`, which are the first registers: its colour, `u`, `v`, `x`, `y` and the size of a texel.
-pub const INPUTS: usize = 10;
+/// The floats of a `Pixel`, which are the first registers: its colour, `u`, `v`, `x`, `y`, the size of a texel and its tint.
+pub const INPUTS: usize = 14;
 
 /// With the host's own, these fit the 224 vectors of uniforms that WebGL 2 promises.
 pub const MAX_FLOATS: usize = 512;

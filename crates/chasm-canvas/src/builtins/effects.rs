@@ -68,6 +68,11 @@ chasm_runtime::builtins! {
         canvas.draw_list.set_shading(None);
     }
 
+    /// Puts what has been drawn behind all that follows, except for menus.
+    fn settle(canvas: &mut Canvas) as "_drawing_settle" {
+        canvas.draw_list.settle();
+    }
+
     /// The start of `set_shader`.
     fn ask(canvas: &mut Canvas) as "_shader_ask" {
         canvas.shaders.is_asking = true;

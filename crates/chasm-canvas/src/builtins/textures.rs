@@ -199,8 +199,9 @@ chasm_runtime::builtins! {
         left: f64, top: f64, right: f64, bottom: f64, c: Color,
     ) -> Result<(), Stop> as "draw_nine_slice" {
         let Some(picture) = canvas.textures.picture(texture) else { return Ok(()) };
-        let places = [Bounds::new(sx, sy, sw, sh), Bounds::new(x, y, w, h)];
-        canvas.draw_list.nine_slice(picture, places, [left, top, right, bottom], c.channels())
+        let (source, flips) = source_of([sx, sy, sw, sh]);
+        let places = [source, Bounds::new(x, y, w, h)];
+        canvas.draw_list.nine_slice(picture, places, [left, top, right, bottom], flips, c.channels())
     }
 }
 

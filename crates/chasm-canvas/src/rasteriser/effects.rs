@@ -22,8 +22,9 @@ impl Brush<'_, '_> {
         let (&Brush { batch, texture, limited, density, .. }, to_texture) = (&*self, to_texture(triangle));
         let to_weights = Transform::spanned_by(triangle.map(|vertex| vertex.position.map(f64::from))).inverse();
         let tints = triangle.map(|vertex| premultiplied(fractions(vertex.color)));
+        let tint_at = |centre: Point| interpolated(tints, to_weights.apply(centre));
         let color_at = |centre: Point| -> Color {
-            let tint = interpolated(tints, to_weights.apply(centre));
+            let tint = tint_at(centre);
             let Some(texture) = texture else { return tint };
             let whole = [0.5, 0.5, f64::from(texture.size.width) - 0.5, f64::from(texture.size.height) - 0.5];
             let (limits, is_smooth) =
@@ -40,7 +41,8 @@ impl Brush<'_, '_> {
                     sides.map(f64::recip),
                 )
             });
-            [red, green, blue, alpha, u, v, centre[0] / density, centre[1] / density, texel_u, texel_v]
+            let ([x, y], tint) = (centre.map(|real| real / density), straight(tint_at(centre)));
+            [red, green, blue, alpha, u, v, x, y, texel_u, texel_v, tint[0], tint[1], tint[2], tint[3]]
         };
         let flash = fractions(batch.material.flash);
         let cover = |(pixel, mut color): (&mut Rgba, Color)| {

@@ -7,6 +7,8 @@ use unicode_linebreak::{BreakOpportunity, linebreaks};
 use super::shaping::{is_attached, is_leftward};
 use super::{Font, Style};
 
+const SHORT_WORD_BYTES: usize = 8;
+
 pub struct Line {
     /// Without the spaces at which it breaks.
     pub range: Range<usize>,
@@ -51,7 +53,9 @@ impl Wrapper {
             (reach, grows) = (if does_fit { end } else { reach }, grows && does_fit);
             step = if grows { step * 2 } else { step / 2 };
         }
-        let [first, last] = [start, reach].map(|place| self.breaks.partition_point(|&at| at <= place));
+        // In a joined script, a word that is cut short can be wider than all of it.
+        let [first, last] =
+            [start, reach + SHORT_WORD_BYTES].map(|place| self.breaks.partition_point(|&at| at <= place));
         // An indent alone is not a line.
         let has_words = |at: usize| at == text.len() || !trimmed(&text[start..at]).is_empty();
         if let Some(&at) = self.breaks[first..last].iter().rev().find(|&&at| has_words(at) && (at == reach || fits(at)))

@@ -10,7 +10,7 @@ use super::flat_colors::flat_color;
 use super::lattice::{Lattice, Run};
 use super::look::Caches;
 use super::pass::{DrawError, Drawn, Pass};
-use super::{Area, Painter, Source};
+use super::{Area, ImageId, Painter, Source};
 use crate::{Cell, CellRange, Content, Grid, Place, Rgba, Tilemap};
 
 /// Premultiplied, and from 0 to 1.
@@ -32,6 +32,8 @@ pub(super) struct Averages {
     blocks: BTreeMap<i64, Grid>,
     /// By id: a tile's colour, spread over one cell.
     tiles: HashMap<u32, Color, BuildHasherDefault<ahash::AHasher>>,
+    /// Of the images that those come from.
+    editions: HashMap<ImageId, u64, BuildHasherDefault<ahash::AHasher>>,
     edits: u32,
 }
 
@@ -108,7 +110,11 @@ impl<P: Painter> Pass<'_, P> {
         if self.layer.grid.is_endless() && side > WIDEST_BLOCK {
             return Ok(());
         }
-        let mut averages = caches.averages.remove(&self.index).filter(|_| self.layer.is_watched).unwrap_or_default();
+        let kept = caches.averages.remove(&self.index).filter(|averages| {
+            let is_current = |(&image, &edition)| self.painter.edition(image).ok() == Some(edition);
+            self.layer.is_watched && averages.editions.iter().all(is_current)
+        });
+        let mut averages = kept.unwrap_or_default();
         let known = averages.blocks.remove(&(side as i64)).filter(|known| known.memory() < MOST_BYTES);
         let (mut known, (blocks, corners)) = (known.unwrap_or_else(Grid::endless), self.blocks(side));
         let blank = blocks.blank_sprite();
@@ -197,6 +203,7 @@ impl<P: Painter> Pass<'_, P> {
             {
                 Some(sprite @ &super::Sprite { source: Source::Picture { image, part }, .. }) => {
                     let color = self.painter.average(image, part).map_err(DrawError::Painter)?;
+                    averages.editions.insert(image, self.painter.edition(image).map_err(DrawError::Painter)?);
                     let (lattice, [width, height]) = (self.lattice(), sprite.bounds.size());
                     let room =
                         lattice.cell[0] * lattice.cell[1] * (1.0 - 2.0 * lattice.bevel()[0] * lattice.bevel()[1]);

@@ -139,6 +139,7 @@ impl<P: Painter> Pass<'_, P> {
                 let Some(cell) = self.map.dual_tile(self.index, place, dual) else { return Ok(()) };
                 let anchor = [corner[0] + number as f64 * advance - shift[0], corner[1] + shift[1]];
                 let inside = [0, 1].map(|axis| place[axis].min(whole.range.end[axis] - 1).max(whole.range.start[axis]));
+                let inside = if self.layer.grid.is_endless() { place } else { inside };
                 let tint =
                     if self.has_plain_tints() { tinted(self.tint, self.cell_tint(&whole, inside)) } else { self.tint };
                 if tint[3] == 0 { Ok(()) } else { visit(self, Visit { cell, place, anchor, tint }) }

@@ -41,6 +41,11 @@ pub trait Painter {
     fn average(&mut self, _image: ImageId, _part: Area) -> Result<[f32; 4], Self::Error> {
         Ok([0.0; 4])
     }
+
+    /// A number that is different whenever an image's pixels have changed.
+    fn edition(&mut self, _image: ImageId) -> Result<u64, Self::Error> {
+        Ok(0)
+    }
 }
 
 #[derive(Debug, PartialEq)]

@@ -67,7 +67,9 @@ vec4 look(highp sampler2D image, vec4 area, vec4 page, vec2 uv) {
 const RUN_SCRIPT: &str = "
     color = straight(color);
     vec2 uv = point * to_uv.xy + to_uv.zw, at = gl_FragCoord.xy * pixel_size, step = texel * to_uv.xy;
-    color = clamp(shade(color.r, color.g, color.b, color.a, uv.x, uv.y, at.x, at.y, step.x, step.y), 0.0, 1.0);
+    vec4 ink = straight(tint);
+    color = shade(color.r, color.g, color.b, color.a, uv.x, uv.y, at.x, at.y, step.x, step.y, ink.r, ink.g, ink.b, ink.a);
+    color = clamp(color, 0.0, 1.0);
     color.rgb *= color.a;";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -79,6 +79,10 @@ impl Painter for CanvasPainter<'_> {
         Ok(self.canvas.average_color(texture, Bounds { left, top, right, bottom }))
     }
 
+    fn edition(&mut self, image: ImageId) -> Result<u64, Stop> {
+        textures::texture(self.canvas, self.map, image).map(|texture| self.canvas.edition(texture))
+    }
+
     /// A sprite may become several quads, so each corner finds its tint by where it is.
     fn paint_shaded(&mut self, sprite: &Sprite, around: Point, tints: [Rgba; 4]) -> Result<(), Stop> {
         let (first, extent) = (self.canvas.draw_list.quads().len(), sprite.extent().moved(around));

@@ -174,48 +174,62 @@ impl Tilemap {
         let (mut scene, mut hitbox) = self.scene(hitbox, [0.0; 2])?;
         let near = Area::new(hitbox.position, hitbox.size).widened(scene.hair());
         scene.has_one_ways = true;
-        for solid in
-            self.rules.solids.iter().flat_map(|solids| solids.near(near)).filter(|solid| solid.round > seen.max(0))
-        {
+        let moved_near = |area| {
+            let all = self.rules.solids.iter().flat_map(move |solids| solids.near(area));
+            all.filter(move |solid| solid.round > seen.max(0))
+        };
+        for solid in moved_near(near) {
             scene.ignored = Some(solid.id);
             let mut walker = Walker { scene: &scene, hitbox, is_buried: false };
-            is_carried |= walker.follow(solid, !is_carried);
+            let Followed { stood, is_overrun } = walker.follow(solid, !is_carried);
+            is_carried |= stood;
             hitbox = walker.hitbox;
             let core = Probe::Box { size: hitbox.size }.bounds(hitbox.position).widened(-scene.hair());
-            is_crushed |= !solid.is_one_way && core.overlaps(solid.area());
+            // One that moves along with this one is at its new place already, and only seems to be in the way.
+            let skin = core.widened(2.0 * scene.hair());
+            let is_beside_another =
+                || moved_near(skin).any(|other| other.id != solid.id && skin.overlaps(other.area()));
+            is_crushed |= !solid.is_one_way && (is_overrun && !is_beside_another() || core.overlaps(solid.area()));
         }
         Ok(Ride { position: hitbox.position, is_crushed })
     }
 }
 
+/// What a solid's move did to a box.
+struct Followed {
+    stood: bool,
+    /// Something stopped the box as it was pushed. A thin solid may be past it by now.
+    is_overrun: bool,
+}
+
 impl Walker<'_> {
-    /// Says whether the box stood on it.
-    fn follow(&mut self, solid: &Solid, may_carry: bool) -> bool {
+    fn follow(&mut self, solid: &Solid, may_carry: bool) -> Followed {
         let (hair, size, from) = (self.scene.hair(), self.hitbox.size, Area::new(solid.from, solid.size));
         let core = |walker: &Walker| Area::new(walker.hitbox.position, size).widened(-hair / 2.0);
         let is_level_with = |a: Area, b: Area, axis: usize| a.min[axis] < b.max[axis] && b.min[axis] < a.max[axis];
         let on_top = flush_before(solid.position[1], size[1]);
         if is_level_with(core(self), from, 0) && (self.hitbox.position[1] + size[1] - from.min[1]).abs() <= hair {
             self.advance(1, on_top, false);
+            let is_overrun = self.hitbox.position[1] - on_top > hair;
             if may_carry {
                 self.advance(0, self.hitbox.position[0] + (solid.position[0] - solid.from[0]), false);
             }
-            return true;
+            return Followed { stood: true, is_overrun };
         }
         // It has moved along x, and then along y.
+        let mut is_overrun = false;
         let turn = Area::new([solid.position[0], solid.from[1]], solid.size);
         for (axis, [before, after]) in [[from, turn], [turn, solid.area()]].into_iter().enumerate() {
             let (own, is_forwards) = (core(self), after.min[axis] > before.min[axis]);
             let is_ahead =
                 if is_forwards { own.min[axis] >= before.max[axis] } else { own.max[axis] <= before.min[axis] };
             if is_ahead && own.overlaps(before.union(after)) && (!solid.is_one_way || (axis == 1 && !is_forwards)) {
-                self.advance(
-                    axis,
-                    if is_forwards { after.max[axis] } else { flush_before(after.min[axis], size[axis]) },
-                    axis == 0,
-                );
+                let target = if is_forwards { after.max[axis] } else { flush_before(after.min[axis], size[axis]) };
+                self.advance(axis, target, axis == 0);
+                let is_short = (self.hitbox.position[axis] - target).abs() > hair;
+                is_overrun |= is_short && is_level_with(core(self), after, 1 - axis);
             }
         }
-        false
+        Followed { stood: false, is_overrun }
     }
 }
