@@ -44,6 +44,21 @@ fn a_reload_keeps_what_the_lifetimes_and_the_flag_say() {
 }
 
 #[test]
+fn a_reload_takes_the_actions_that_on_init_binds() {
+    let binding = |action: &str, key: &str| {
+        let definitions = format!("import \"actions\"  def on_init() do action_bind({action}, keys: [{key}]) end");
+        game(&definitions, &format!("action_label({action})"))
+    };
+    let workspace = Workspace::with_main(&binding(":jump", ":space"));
+    let running = watch(&workspace, &[]);
+    running.stdout.until("Space");
+    for (action, key, label) in [(":jump", ":w", "W"), (":fire", ":f", "F")] {
+        workspace.write("main.chasm", binding(action, key));
+        assert_eq!(running.stdout.next(), label);
+    }
+}
+
+#[test]
 fn errors_faults_and_endless_loops_wait_for_the_next_good_save() {
     let workspace = Workspace::with_main(&game("", "unknown"));
     let running = watch(&workspace, &[]);
