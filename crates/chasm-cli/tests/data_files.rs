@@ -55,6 +55,7 @@ fn a_fault_names_the_file_line_field_and_value() {
             "a.csv: line 5, field `[1].max_hp`: `lots` does not fit `int`",
         ),
         ("[]Item", "a.csv", "name;weight\na;1.250", "line 2, field `[0].weight`: 1.250 could mean 1.25 or 1250"),
+        ("[]Item", "a.csv", "name;weight;version\na;1,250;1.5", "1,250 could mean 1.25 or 1250"),
         ("[]Item", "a.csv", "name,weight\na,1,5", "line 2: `5` is beyond the header's 2 columns"),
         ("[]Item", "a.csv", "name,weight\n\"a,1\nb,2", "line 2: the quote that opens the cell `\"a,1` is not closed"),
         ("[]Item", "a.csv", "name,kind\na,Axe", "`Axe` does not fit `Kind`, which takes one of Sword, Shield"),
@@ -115,21 +116,26 @@ fn a_built_game_has_its_data_and_nothing_else() {
         print(asset_list("empty"))
         language = "fr"
         print(load_data[map[string]string]("words/#{language}.toml")["hi"])
-        print(load_data[int](load_data[[]string]("index.json")[0]))"#,
+        print(load_data[int](load_data[[]string]("index.json")[0]))
+        print(load_text("talk/LANGUAGE.txt".replace("LANGUAGE", language)))
+        for name in "ONE.txt".split(",") do print(load_text(name.lower())) end"#,
     );
     let needed = [
         ("a.json", "[1]"),
         ("index.json", "[\"scenes/b.json\"]"),
+        ("one.txt", "un"),
+        ("talk/fr.txt", "oui"),
         ("notes/a.md", "A"),
         ("notes/b", "B"),
         ("scenes/b.json", "2"),
         ("words/fr.toml", "hi = 'salut'"),
     ];
     let others = [("secrets.json", "SECRET"), ("notes/.env", "SECRET"), ("words/todo.txt", "SECRET")];
-    needed.iter().chain(&others).for_each(|(name, contents)| sources.write(name, contents));
+    let others = others.into_iter().chain([("e.txt", "SECRET"), ("talk/plot.md", "SECRET")]);
+    needed.into_iter().chain(others).for_each(|(name, contents)| sources.write(name, contents));
     fs::create_dir(sources.path("empty")).unwrap();
     let (expected, elsewhere) = (sources.succeed(&["run", "main.chasm"]), Workspace::new());
-    assert_eq!(expected, "[1]\nA\nB\n[]\nsalut\n2\n");
+    assert_eq!(expected, "[1]\nA\nB\n[]\nsalut\n2\noui\nun\n");
     let report = sources.succeed(&["build", "main.chasm", "-o", elsewhere.path("game").to_str().unwrap()]);
     assert_eq!(report.lines().filter(|line| line.starts_with(' ')).count(), needed.len() + 1, "{report}");
     drop(sources);

@@ -43,6 +43,13 @@ impl Selection {
             let end = end.trim_end_matches('/');
             folders.into_iter().filter(|folder| fits(folder, start, end)).for_each(|folder| self.take_folder(folder));
         }
+        let pieces = uses.for_purpose(Purpose::LoadData).chain(uses.for_purpose(Purpose::LoadText));
+        for piece in pieces {
+            let Spelling::Piece { text, .. } = piece else { continue };
+            let is_pattern = !self.folder.join(text.trim()).exists();
+            let is_meant = |file: &mut &PathBuf| is_listed(text, file) || is_pattern && is_of_its_kind(text, file);
+            unclaimed.extract_if(.., is_meant).for_each(|file| self.offer(file));
+        }
         self.take_mentioned(unclaimed);
     }
 
@@ -98,4 +105,17 @@ impl Selection {
             self.pack(file);
         }
     }
+}
+
+/// Whether `split`, `trim` or `lower` could make the file's path of a string.
+fn is_listed(text: &str, file: &Path) -> bool {
+    let path = file.to_string_lossy().replace('\\', "/");
+    text.split([',', ';', '|', ' ', '\t', '\n']).any(|word| word.eq_ignore_ascii_case(&path))
+}
+
+/// Whether `replace` could: the file is in the string's folder, and has its extension.
+fn is_of_its_kind(text: &str, file: &Path) -> bool {
+    let pattern = Path::new(text);
+    let is_in_folder = pattern.parent().is_some_and(|folder| folder != Path::new("") && file.starts_with(folder));
+    is_in_folder && pattern.extension().is_some_and(|kind| file.extension() == Some(kind))
 }

@@ -24,8 +24,8 @@ pub struct Sheet<'a> {
     rows: Rows<'a>,
     /// Stays at the first row.
     body: Rows<'a>,
-    /// The one that the numbers in the cells agree on.
-    decimal_mark: OnceCell<Option<Mark>>,
+    /// The one that the numbers in the cells agree on, and for each column whether it shows that.
+    decimal_mark: OnceCell<Option<(Mark, Vec<bool>)>>,
     /// A map has no default to give an empty cell.
     leaves_out_empty_cells: bool,
     row: Vec<Cell<'a>>,
@@ -56,18 +56,26 @@ impl<'a> Sheet<'a> {
         })
     }
 
-    fn number(&self, cell: &str, hint: Hint) -> Outcome<Option<Value<'static>>> {
+    fn number(&self, cell: &str, column: usize, hint: Hint) -> Outcome<Option<Value<'static>>> {
         let (mark, as_decimal, as_thousands) = match numbers::read(cell) {
             None => return Ok(None),
             Some(Reading::Sure(number, _)) => return Ok(Some(number)),
             Some(Reading::Either { mark, as_decimal, as_thousands }) => (mark, as_decimal, as_thousands),
         };
-        let is_decimal = match (*self.decimal_mark.get_or_init(|| self.agreed_mark()), self.rows.separator, mark, hint)
-        {
-            (Some(agreed), ..) => mark == agreed,
+        let usual = match (self.rows.separator, mark, hint) {
             // Spreadsheets save with semicolons where the comma is taken for decimals.
-            (_, b';', Mark::Comma, Hint::Float) | (_, b',' | b'\t' | b'|', Mark::Point, Hint::Float) => true,
-            (_, b';', Mark::Point, Hint::Int) | (_, b',', Mark::Comma, _) => false,
+            (b';', Mark::Comma, Hint::Float) | (b',' | b'\t' | b'|', Mark::Point, Hint::Float) => Some(true),
+            (b';', Mark::Point, Hint::Int) | (b',', Mark::Comma, _) => Some(false),
+            _ => None,
+        };
+        let is_decimal = match (self.decimal_mark.get_or_init(|| self.agreed_mark()), usual) {
+            // Another column may hold text, such as a version, so it cannot make thousands of a usual fraction.
+            (Some((agreed, columns)), _)
+                if mark == *agreed || usual != Some(true) || columns.get(column) == Some(&true) =>
+            {
+                mark == *agreed
+            }
+            (None, Some(usual)) => usual,
             _ => {
                 let cause = format!("{cell} could mean {as_decimal} or {as_thousands}");
                 return Err(Problem::new(self.offset, format!("{cause}: write {as_thousands}, or {cell}0")));
@@ -90,33 +98,37 @@ impl<'a> Sheet<'a> {
         if !filled.next().is_some_and(|(_, cell)| is_label(&cell.text)) || self.rows.has_more() {
             return false;
         }
-        let amount = |cell: &Cell| match self.number(cell.text.trim(), Hint::Float) {
+        let amount = |column, cell: &Cell| match self.number(cell.text.trim(), column, Hint::Float) {
             Ok(Some(Value::Int(int))) => Some(int as f64),
             Ok(Some(Value::Float(float))) => Some(float),
             _ => None,
         };
         let (mut rows, mut row, mut sums) = (self.body.rest(), Vec::new(), vec![0.0; self.row.len()]);
         while rows.next(&mut row).unwrap_or(false) && row[0].offset < self.row[0].offset {
-            sums.iter_mut().zip(&row).for_each(|(sum, cell)| *sum += amount(cell).unwrap_or(0.0));
+            (0..)
+                .zip(&mut sums)
+                .zip(&row)
+                .for_each(|((column, sum), cell)| *sum += amount(column, cell).unwrap_or(0.0));
         }
         // A spreadsheet shows it rounded, usually to hundredths.
         let is_sum =
-            |(column, cell): (usize, &Cell)| amount(cell).is_some_and(|own| (own - sums[column]).abs() < 0.006);
+            |(column, cell): (usize, &Cell)| amount(column, cell).is_some_and(|own| (own - sums[column]).abs() < 0.006);
         filled.clone().next().is_some() && filled.all(is_sum)
     }
 
-    fn agreed_mark(&self) -> Option<Mark> {
+    fn agreed_mark(&self) -> Option<(Mark, Vec<bool>)> {
         let (mut rows, mut row, mut agreed) = (self.body.rest(), Vec::new(), None);
+        let mut columns = vec![false; self.header.len()];
         while rows.next(&mut row).unwrap_or(false) {
-            for cell in &row {
-                if let Some(Reading::Sure(_, Some(mark))) = numbers::read(cell.text.trim())
-                    && *agreed.get_or_insert(mark) != mark
-                {
+            for (cell, shows_it) in row.iter().zip(&mut columns) {
+                let Some(Reading::Sure(_, Some(mark))) = numbers::read(cell.text.trim()) else { continue };
+                if *agreed.get_or_insert(mark) != mark {
                     return None;
                 }
+                *shows_it = true;
             }
         }
-        agreed
+        Some((agreed?, columns))
     }
 }
 
@@ -126,14 +138,14 @@ impl Reader for Sheet<'_> {
     }
 
     fn value(&mut self, hint: Hint) -> Outcome<Value<'_>> {
-        let cell = match self.place {
+        let (column, cell) = match self.place {
             Place::Start => return Ok(Value::List),
             Place::Row => return Ok(Value::Object),
-            Place::Column(column) => &self.row[column],
+            Place::Column(column) => (column, &self.row[column]),
         };
         self.offset = cell.offset;
         let value = match hint {
-            Hint::Int | Hint::Float => self.number(cell.text.trim(), hint)?,
+            Hint::Int | Hint::Float => self.number(cell.text.trim(), column, hint)?,
             Hint::Bool => {
                 let word = cell.text.trim().to_lowercase();
                 BOOLS.iter().position(|words| words.contains(&&*word)).map(|truth| Value::Bool(truth == 1))
