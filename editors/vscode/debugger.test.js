@@ -221,6 +221,7 @@ print("#{xs} #{count}")
   assert.equal(await session.evaluate("pet.name", 1), '"Rex"');
   await assert.rejects(session.set(["pet"], "nil", 1), /may have tested it/);
   await assert.rejects(session.evaluate("bumps.push(fn() -> print(1) end)", 1), /function value/);
+  await assert.rejects(session.evaluate("@misspelt = 1", 1), /unknown attribute/);
   assert.equal(await session.until("continue"), "breakpoint the top level:9");
   await session.evaluate("bumps[0]()");
   assert.equal(await session.evaluate("count"), "4");

@@ -5,6 +5,8 @@ use chasm_syntax::{FileId, Kind, Span};
 
 use crate::{Analysis, Edit, is_in_name};
 
+const HOOK: &str = "is a name by which the runtime calls a function";
+
 impl Analysis {
     /// Why the symbol has to keep its name, if it does.
     pub fn fixed_name(&self, symbol: &Symbol) -> Option<String> {
@@ -14,6 +16,7 @@ impl Analysis {
             _ if symbol.definition.is_none() => "is built in",
             _ if !symbol.name.ends_with(is_in_name) => "is an operator",
             _ if self.is_standard(symbol) => "belongs to the standard library",
+            _ if is_hook(symbol, &symbol.name) => HOOK,
             _ if function.is_some_and(|function| function.is_extern) => "is a function of the host",
             _ => return None,
         };
@@ -73,10 +76,17 @@ pub fn spell_new_name(symbol: &Symbol, name: &str) -> Result<String, String> {
     if !word.chars().all(is_in_name) || !word.starts_with(|first: char| !first.is_ascii_digit()) || spelt == "_" {
         return Err(format!("`{name}` is not a name: use letters, digits and `_`, and start with a letter"));
     }
+    if is_hook(symbol, name) {
+        return Err(format!("`{name}` {HOOK}"));
+    }
     let tokens = chasm_syntax::parse_with_tokens(&spelt, FileId(0)).1.list;
     if tokens.first().is_some_and(|token| token.kind == kind) {
         Ok(spelt)
     } else {
         Err(format!("`{name}` is a keyword"))
     }
+}
+
+fn is_hook(symbol: &Symbol, name: &str) -> bool {
+    matches!(symbol.meaning, Meaning::Function) && chasm_check::HOOKS.contains(&name)
 }

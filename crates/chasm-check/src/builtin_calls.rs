@@ -246,7 +246,7 @@ impl<'a> Checker<'a> {
             }
             _ => self.coerce(
                 argument,
-                Expected { atoms: parameter.atom_set(), ..self.types.declared(parameter.ty()).into() },
+                Expected { atoms: parameter.atom_set().map(Into::into), ..self.types.declared(parameter.ty()).into() },
             ),
         }
     }

@@ -63,6 +63,8 @@ impl<'a> Checker<'a> {
             && (matches!(named, Callee::Functions(_)) || self.wants_type(&path.name.text))
         {
             self.note_qualifier(&path);
+            let atoms = path.arguments.iter().rev().find_map(|argument| self.atoms_in(argument));
+            self.argument_atoms.extend(atoms.map(|atoms| (span, atoms)));
             let type_arguments = path.arguments.iter().map(|argument| self.value_type(argument)).collect();
             let site = Site { type_arguments, ..Site::new(path.name.clone(), arguments, want, span) };
             return match named {

@@ -47,17 +47,18 @@ impl<'a> Checker<'a> {
             let error = Diagnostic::new(Code::ArgumentCount, title, keyword, format!("it takes {count}"));
             self.report(error.help("name each one, with `_` for those that you do not need"));
         }
+        let atoms = self.wanted(want).and_then(|wanted| wanted.atoms);
         let parameter = |(position, (name, written)): (usize, &'a (Name, Option<tree::TypeName>))| {
             let expected = match (written, given.get(position)) {
                 (Some(written), _) => self.declared(written, "the parameter"),
                 (None, Some(&OPEN)) if !is_miscounted => self.variable(name.span, 0).into(),
                 (None, given) => given.copied().filter(|_| !is_miscounted).unwrap_or(Type::UNKNOWN).into(),
             };
+            let expected = expected.or_atoms(self.atoms_of_part(atoms, position));
             (name.text.as_str(), name.span, expected)
         };
         let parameters = closure.parameters.iter().enumerate().map(parameter).collect();
-        let atoms = self.wanted(want).and_then(|wanted| wanted.atoms);
-        let result = Expected { atoms, ..result.into() };
+        let result = Expected::from(result).or_atoms(self.atoms_of_part(atoms, closure.parameters.len()));
         let value = self.enclose(Cow::Borrowed(whole), None, parameters, result, |this, want| {
             this.block(&closure.body, want, keyword)
         });
@@ -270,7 +271,8 @@ impl<'a> Checker<'a> {
             return self.fail(self.explain_value(error, &function));
         };
         let atoms = self.expected_by(&function).atoms;
-        let parameters: Vec<Expected> = parameters.iter().map(|&ty| Expected { atoms, ..ty.into() }).collect();
+        let expected = |(position, &ty)| Expected::from(ty).or_atoms(self.atoms_of_part(atoms, position));
+        let parameters: Vec<Expected> = (0..).zip(parameters).map(expected).collect();
         match self.positional(site, &parameters, None) {
             Some(mut arguments) if self.is_complete(function.ty) => {
                 let caller = self.use_unit(Key::Caller(function.ty));

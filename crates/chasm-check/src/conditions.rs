@@ -165,6 +165,11 @@ impl<'a> Checker<'a> {
         }
         let help = match value.kind {
             Kind::Entry(_) => "an absent key reads as a zero; ask with `has`, or give a default with `get_or`",
+            Kind::Local(id)
+                if self.scope.locals[id.index()].first_value.is_some() && !self.scope.present.is_empty() =>
+            {
+                "a variable that starts from a tested optional holds its value; declare it with `?` and the type"
+            }
             _ => other_help,
         };
         let message = format!("this is `{}`, not an optional", self.types.name(value.ty));

@@ -5,6 +5,7 @@ use chasm_types::arithmetic::{Binary, Unary};
 use chasm_types::{AtomSet, Role, Routine, Type};
 
 use crate::Checker;
+use crate::atoms::Atoms;
 use crate::spelling::listed;
 use crate::statements::Want;
 use crate::typed::{Expression, Kind};
@@ -14,7 +15,7 @@ use crate::typed::{Expression, Kind};
 pub struct Expected {
     pub ty: Type,
     /// The atoms that stand for its ints, if it is written with `colour` or `key`.
-    pub atoms: Option<&'static AtomSet>,
+    pub atoms: Option<Atoms>,
     pub cause: Option<(Span, &'static str)>,
     /// If the type was learnt from a use, where.
     pub first_use: Option<Span>,
@@ -38,6 +39,10 @@ pub enum Origin {
 impl Expected {
     pub fn because(ty: Type, span: Span, reason: &'static str) -> Expected {
         Expected { cause: Some((span, reason)), ..ty.into() }
+    }
+
+    pub fn or_atoms(self, atoms: Option<Atoms>) -> Expected {
+        Expected { atoms: self.atoms.or(atoms), ..self }
     }
 
     /// Where the type is written.
@@ -69,7 +74,7 @@ impl<'a> Checker<'a> {
     pub(crate) fn coerce(&mut self, value: Expression, expected: impl Into<Expected>) -> Expression {
         let expected = expected.into();
         if value.ty == expected.ty || value.ty == Type::NEVER {
-            expected.atoms.into_iter().for_each(|set| self.check_colour(set, &value));
+            expected.atoms.into_iter().for_each(|atoms| self.check_colour(atoms.set, &value));
             return value;
         }
         let (found, wanted) = (self.resolve(value.ty), self.resolve(expected.ty));
@@ -80,7 +85,7 @@ impl<'a> Checker<'a> {
                 return to_float(value);
             }
             (Type::FLOAT, Type::INT) if self.can_narrow(&value) => return self.narrow(value),
-            (Type::ATOM, Type::INT) if let Some(set) = expected.atoms => return self.atom_code(set, value),
+            (Type::ATOM, Type::INT) if let Some(atoms) = expected.atoms => return self.atom_code(atoms.set, value),
             _ if let Some(ty) = self.wrapped_in(wanted, found) => {
                 let value = self.coerce(value, Expected { ty, ..expected });
                 return value.wrap(|value| Kind::Variant(1, vec![*value]), wanted);

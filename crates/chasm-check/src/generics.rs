@@ -9,6 +9,7 @@ use smol_str::SmolStr;
 
 use crate::Checker;
 use crate::arguments::{Argument, Shape};
+use crate::atoms::Atoms;
 use crate::inference::Fact;
 use crate::names::ItemId;
 use crate::statements::Want;
@@ -29,6 +30,8 @@ pub struct Generic<'a> {
     item: ItemId,
     names: &'a [Name],
     bound: Vec<Option<Bound>>,
+    /// Those that stand for the ints among them, as in a `[]key`.
+    pub atoms: Option<Atoms>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -77,7 +80,7 @@ impl Generic<'_> {
 impl<'a> Checker<'a> {
     pub(crate) fn generic(&self, item: ItemId) -> Generic<'a> {
         let names = type_parameters(self.names.item(item));
-        Generic { item, names, bound: vec![None; names.len()] }
+        Generic { item, names, bound: vec![None; names.len()], atoms: None }
     }
 
     pub(crate) fn bindings(&self, item: ItemId, arguments: &[Type]) -> Bindings<'a> {
@@ -140,6 +143,11 @@ impl<'a> Checker<'a> {
         can_convert: bool,
     ) -> Option<usize> {
         if let Some(position) = generic.position(written) {
+            let is_int = generic.bound[position].is_some_and(|bound| bound.ty == Type::INT);
+            if ty == Type::ATOM && is_int && can_convert && generic.atoms.is_some() {
+                // Dearer than making an optional of it, so that an overload which takes any atom wins.
+                return Some(2);
+            }
             return self.learn_parameter(&mut generic.bound[position], Bound { ty, is_loose: can_convert });
         }
         if self.is_vague(ty) || ty == Type::NEVER {
@@ -255,6 +263,13 @@ impl<'a> Checker<'a> {
         let want = if argument.ty().is_some() { Want::Any } else { self.guidance(generic, written) };
         let ty = self.settle(argument, want);
         self.learn(generic, written, ty, converts);
+        self.learn_atoms(generic, written, argument);
+    }
+
+    pub(crate) fn learn_atoms(&self, generic: &mut Generic, written: &TypeName, argument: &Argument) {
+        if let Some(value) = argument.checked().filter(|_| generic.depends_on_parameters(written)) {
+            generic.atoms = generic.atoms.or_else(|| self.expected_by(value).atoms);
+        }
     }
 
     /// What can be asked of an argument already. A closure learns its parameters' types this way.
@@ -281,7 +296,7 @@ impl<'a> Checker<'a> {
             }
             _ => known(self, written, |bound| bound.is_none_or(|bound| bound.is_loose)),
         };
-        let atoms = self.within(generic.item, &[], |this| this.atoms_in(written));
+        let atoms = self.within(generic.item, &[], |this| this.atoms_in(written)).or(generic.atoms);
         if ty == OPEN { Want::Any } else { Want::Type(crate::conversions::Expected { atoms, ..ty.into() }) }
     }
 

@@ -8,6 +8,9 @@ use crate::Checker;
 use crate::declarations::{Source, Unit};
 use crate::typed::{Expression, FunctionId, Hooks, Kind, Loop, Over};
 
+pub const NAMES: [&str; 7] =
+    ["main", "on_init", "on_tick", "on_draw", "on_unload", "on_reload_migrate", "reload_migrate"];
+
 impl Checker<'_> {
     pub(crate) fn find_hooks(&mut self) {
         let has = |name| !self.hook_candidates(name).is_empty();

@@ -3,6 +3,7 @@
 mod analysis;
 mod arguments;
 mod assignments;
+mod atoms;
 mod builtin_calls;
 mod calls;
 mod closures;
@@ -49,6 +50,7 @@ mod warnings;
 use ahash::{AHashMap, AHashSet};
 use chasm_syntax::{Diagnostic, Parsed, Severity, Span};
 use chasm_types::{AtomSet, BuiltinId, ExternSignature, Signature, Types};
+pub use hooks::NAMES as HOOKS;
 pub use intrinsics::NAMES as INTRINSICS;
 pub use methods::container_method_names;
 use names::Names;
@@ -190,6 +192,8 @@ struct Checker<'a> {
     /// Those that compiled code asks for, and those whose nouns are types.
     atom_sets: Vec<&'static AtomSet>,
     coded_types: Vec<&'static AtomSet>,
+    /// Those of each `Set[key]{}` and `f[colour](...)`, by where it is. The types themselves say only `int`.
+    argument_atoms: AHashMap<Span, atoms::Atoms>,
     definitions: type_definitions::Definitions<'a>,
     globals: declarations::Globals<'a>,
     inference: inference::Inference,

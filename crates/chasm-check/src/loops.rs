@@ -7,6 +7,7 @@ use chasm_types::{Routine, Type, TypeKind};
 use crate::Checker;
 use crate::conditions::Present;
 use crate::inference::Fact;
+use crate::inference::Part;
 use crate::statements::Want;
 use crate::typed::{Expression, Kind, Loop, Method, Over, Provenance, Storage};
 
@@ -130,13 +131,18 @@ impl<'a> Checker<'a> {
             None if self.types.is_map(container.ty) => (Some(self.scope.declare(&for_loop.variable, key_type)), None),
             key => {
                 let key = key.as_ref().map(|key| self.scope.declare(key, key_type));
-                let (value, atoms) =
-                    (self.scope.declare(&for_loop.variable, value_type), self.expected_by(&container).atoms);
+                let (value, atoms) = (
+                    self.scope.declare(&for_loop.variable, value_type),
+                    self.expected_inside(&container, Part::Value, value_type).atoms,
+                );
                 let local = self.scope.local(value);
                 (local.provenance, local.atoms) = (Provenance::Element, atoms);
                 (key, Some(value))
             }
         };
+        if let Some(key) = key.filter(|_| self.types.is_map(container.ty)) {
+            self.scope.local(key).atoms = self.expected_inside(&container, Part::Key, key_type).atoms;
+        }
         (Over::Container { key, value, container, writes_through: false, is_followed: false }, at_entry)
     }
 

@@ -148,6 +148,10 @@ impl<'a> Checker<'a> {
                 if !is_variable && name.text == "nil" && self.types.as_optional(subject.ty).is_some() {
                     return Pattern::Variant(0, Vec::new());
                 }
+                let held = self.types.as_optional(subject.ty).filter(|&held| self.types.as_enum(held).is_some());
+                if !is_variable && held.is_some_and(|held| self.member(held, &name.text).is_some()) {
+                    return self.variant_pattern(None, name, None, subject, shared);
+                }
                 if !is_variable {
                     if !self.is_vague(subject.ty) {
                         let error = Diagnostic::new(

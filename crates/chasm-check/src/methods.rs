@@ -52,6 +52,7 @@ const ARRAY_METHODS: &[Entry] = {
         ("remove", &[Key], Value, Action::Routine(Routine::ArrayRemove)),
         ("swap_remove", &[Key], Value, Action::Routine(Routine::ArraySwapRemove)),
         ("swap", &[Key, Key], VOID, Action::Method(Method::Swap)),
+        ("_pass_over", &[Key], VOID, Action::Method(Method::PassOver)),
         ("fill", &[Value], VOID, Action::Routine(Routine::ArrayFill)),
         ("reverse", &[], VOID, Action::Routine(Routine::ArrayReverse)),
         ("contains", &[Value], BOOL, Action::Method(Method::Contains)),
@@ -81,7 +82,11 @@ const MAP_METHODS: &[Entry] = {
 
 /// The names of the methods of arrays, and those of maps.
 pub fn container_method_names() -> [Vec<&'static str>; 2] {
-    [ARRAY_METHODS, MAP_METHODS].map(|methods| methods.iter().map(|entry| entry.0).collect())
+    [ARRAY_METHODS, MAP_METHODS].map(public_names)
+}
+
+fn public_names(methods: &[Entry]) -> Vec<&'static str> {
+    methods.iter().map(|entry| entry.0).filter(|name| !name.starts_with('_')).collect()
 }
 
 /// The methods of an array or map, with the types of its keys and values.
@@ -146,7 +151,7 @@ impl<'a> Checker<'a> {
     /// Sorted, if they come from a hash table.
     pub(crate) fn method_names(&self, ty: Type) -> Vec<&'static str> {
         let Some(prefix) = self.method_prefix(ty) else {
-            let mut names: Vec<&str> = container_methods(&self.types, ty).0.iter().map(|entry| entry.0).collect();
+            let mut names = public_names(container_methods(&self.types, ty).0);
             let is_array = matches!(self.types.kind(ty), TypeKind::Array(_));
             chasm_stdlib::array_methods()
                 .filter(|_| is_array)

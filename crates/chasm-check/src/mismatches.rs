@@ -24,9 +24,7 @@ impl Checker<'_> {
             (Type::FLOAT, Type::INT) if is_inferred => {
                 Some("start from a float, such as `0.0` for `0`, or convert this with `to_int(...)`")
             }
-            _ if wanted_name == found_name => {
-                Some("two definitions have this name; rename one, or say which with `module.Name`")
-            }
+            _ if wanted_name == found_name => Some("these are two types of one name, from different modules"),
             _ if expected.first_use.is_some() => Some("a container holds one type; for a mixture, define an enum"),
             (Type::FLOAT, Type::INT) => Some("convert it with `to_int(...)`"),
             (Type::VOID, _) => None,
@@ -73,6 +71,11 @@ impl Checker<'_> {
         {
             let is_named =
                 matches!(value.kind, Kind::Attribute(_) | Kind::Field(..) | Kind::Element(_) | Kind::Entry(_));
+            if let Kind::Local(id) = value.kind
+                && let Some(assignment) = self.scope.locals[id.index()].reassigned
+            {
+                return error.label(assignment, "no test from before this holds after it").help(TEST_IT_FIRST);
+            }
             return error.help(match self.text(value.span) {
                 text if is_named && text.len() <= 40 => format!(
                     "it may be `nil`, and a test narrows only a variable: write `if x = {text} do`, or `{text} ?? other`"
@@ -84,6 +87,9 @@ impl Checker<'_> {
             && let Some(function) = self.globals.units[id.index()].function()
             && value.ty == Type::VOID
         {
+            if self.modules[function.name.span.file.0 as usize].is_standard {
+                return error.help(format!("`{}` gives nothing; call it as a statement", function.name.text));
+            }
             let help = format!("give it a result type: `def {}(...) :: int do`", function.name.text);
             return error.label(function.name.span, "defined without a result").help(help);
         }
@@ -112,8 +118,17 @@ impl Checker<'_> {
         let (span, atoms) = match &place.kind {
             Kind::Local(id) => (self.scope.locals[id.index()].span, self.scope.locals[id.index()].atoms),
             Kind::Attribute(id) => (self.globals.attribute(*id).span, self.globals.attribute(*id).atoms),
-            Kind::Call(id, _) => {
-                return Expected { atoms: self.globals.units[id.index()].result.atoms, ..place.ty.into() };
+            _ if let Some(&atoms) = self.argument_atoms.get(&place.span) => {
+                return Expected::from(place.ty).or_atoms(Some(atoms));
+            }
+            Kind::Call(id, arguments) => {
+                let unit = &self.globals.units[id.index()];
+                let first = arguments.first().filter(|_| !unit.type_arguments.is_empty());
+                let atoms = unit.result.atoms.or_else(|| self.expected_by(first?).atoms);
+                return Expected { atoms, ..place.ty.into() };
+            }
+            Kind::Instance(inner) | Kind::Reference { place: inner, .. } => {
+                return Expected::from(place.ty).or_atoms(self.expected_by(inner).atoms);
             }
             Kind::Element(parts) => return self.expected_inside(&parts[0], Part::Value, place.ty),
             Kind::Entry(parts) => return self.expected_inside(&parts[0], Part::Value, place.ty),
@@ -124,7 +139,10 @@ impl Checker<'_> {
                     .into_iter()
                     .flat_map(|definition| definition.fields.iter().enumerate());
                 let declared = match fields.rev().find(|(_, field)| field.offset == *offset) {
-                    Some((position, _)) => self.expected_of_field(owner.ty, position),
+                    Some((position, _)) => match self.expected_of_field(owner.ty, position) {
+                        declared if self.type_parts(owner.ty).is_empty() => declared,
+                        declared => declared.or_atoms(self.expected_by(owner).atoms),
+                    },
                     None => self.expected_by(owner),
                 };
                 return Expected { ty: place.ty, ..declared };
@@ -137,8 +155,9 @@ impl Checker<'_> {
     /// The type of a container's keys or values.
     pub(crate) fn expected_inside(&self, container: &Expression, part: Part, ty: Type) -> Expected {
         let Expected { cause, atoms, .. } = self.expected_by(container);
+        let position = usize::from(matches!(part, Part::Value));
         Expected {
-            atoms,
+            atoms: if self.types.is_map(container.ty) { self.atoms_of_part(atoms, position) } else { atoms },
             cause: cause.map(|(span, _)| (span, "the container is declared here")),
             first_use: self.learnt_at(container, part),
             ..ty.into()

@@ -149,7 +149,7 @@ impl<'a> Checker<'a> {
             let function = match self.names.item(item) {
                 Item::Function(_) => {
                     let unit = &self.globals.units[self.template(item).index()];
-                    let atom_sets = unit.parameters.iter().map(|parameter| parameter.atoms).collect();
+                    let atom_sets = unit.parameters.iter().map(|parameter| Some(parameter.atoms?.set)).collect();
                     Function { atom_sets, result: unit.result.ty, is_extern: false }
                 }
                 Item::Extern(external) => {

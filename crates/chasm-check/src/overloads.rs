@@ -157,6 +157,7 @@ impl<'a> Checker<'a> {
     fn cost(&mut self, candidate: &Candidate<'a>, site: &Site<'a>) -> Option<usize> {
         let mut generic = self.generic(candidate.item);
         generic.give(&site.type_arguments);
+        generic.atoms = self.argument_atoms.get(&site.span).copied();
         let pairs = site.arguments.iter().zip(&candidate.positions);
         pairs.map(|(argument, &position)| self.argument_cost(candidate.item, &mut generic, position, argument)).sum()
     }
@@ -186,6 +187,7 @@ impl<'a> Checker<'a> {
         };
         match parameter.reference {
             _ if generic.depends_on_parameters(&parameter.ty) => {
+                self.learn_atoms(generic, &parameter.ty, argument);
                 self.learn(generic, &parameter.ty, value.ty, parameter.reference.is_none())
             }
             Some(_) => self.could_be(value.ty, expected.ty).then_some(0),
@@ -238,10 +240,20 @@ impl<'a> Checker<'a> {
             );
         }
         let reported = self.diagnostics.len();
-        let (parameters, result) = match type_arguments[..] {
+        let (mut parameters, result) = match type_arguments[..] {
             [] => self.signature_of(self.template(item)),
             _ => self.quietly(|this| this.signature(item, function, &type_arguments)),
         };
+        if !type_arguments.is_empty() {
+            let mut generic = self.generic(item);
+            generic.atoms = self.argument_atoms.get(&site.span).copied();
+            for (argument, &position) in site.arguments.iter().zip(&positions) {
+                let written = &function.parameters[position].ty;
+                let atoms = generic.atoms.filter(|_| generic.depends_on_parameters(written));
+                parameters[position] = parameters[position].or_atoms(atoms);
+                self.learn_atoms(&mut generic, written, argument);
+            }
+        }
         let fit = |(argument, &position): (Argument<'a>, &usize)| match function.parameters[position].reference {
             Some(_) => self.reference(argument, parameters[position]),
             None => self.fit(argument, parameters[position]),

@@ -3,9 +3,10 @@
 use ahash::{AHashMap, AHashSet};
 use chasm_syntax::Span;
 use chasm_syntax::tree::Name;
-use chasm_types::{AtomSet, Type};
+use chasm_types::Type;
 use smol_str::SmolStr;
 
+use crate::atoms::Atoms;
 use crate::closures::ClosureSource;
 use crate::conversions::{Expected, Origin};
 use crate::generics::Bindings;
@@ -67,7 +68,7 @@ pub struct Local<'a> {
     pub name: &'a str,
     pub span: Span,
     pub ty: Type,
-    pub atoms: Option<&'static AtomSet>,
+    pub atoms: Option<Atoms>,
     pub life: Option<Life>,
     pub origin: Origin,
     pub storage: Storage,

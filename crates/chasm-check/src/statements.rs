@@ -146,9 +146,10 @@ impl<'a> Checker<'a> {
             return leave(None);
         }
         let mut offset = 0;
-        let parts = values.iter().zip(parts).map(|(value, ty)| {
+        let parts = values.iter().zip(parts).enumerate().map(|(position, (value, ty))| {
+            let atoms = self.atoms_of_part(expected.atoms, position);
             offset += self.types.size(ty);
-            (offset - self.types.size(ty), self.check(value, Expected { ty, ..expected }))
+            (offset - self.types.size(ty), self.check(value, Expected { ty, atoms, ..expected }))
         });
         leave(Some(Expression::new(Kind::Record(None, parts.collect()), expected.ty, span)))
     }

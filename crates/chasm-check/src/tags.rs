@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use chasm_syntax::{Kind, raw_tokens};
 use chasm_types::{Capture, ClosureName, ClosureType, Purpose, Type, TypeKind, Types};
 use smol_str::SmolStr;
 
@@ -144,8 +145,9 @@ fn add(types: &mut Types, function: Type, name: ClosureName, captures: Vec<Captu
     types.add_closure(function, ClosureType { name, captures, environment, is_current: true })
 }
 
-/// FNV-1a, which unlike a library's hasher is certain to stay as it is.
+/// Of the code's tokens, without the layout. FNV-1a, unlike a library's hasher, is certain to stay as it is.
 pub(crate) fn hash(text: &str) -> u64 {
-    let bytes = text.bytes().filter(|byte| !byte.is_ascii_whitespace());
+    let tokens = raw_tokens(text).into_iter().filter(|token| token.kind != Kind::Newline);
+    let bytes = tokens.flat_map(|token| text[token.span.range()].bytes()).filter(|&byte| byte != b'\r');
     bytes.fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3))
 }

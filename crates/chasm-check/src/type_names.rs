@@ -166,15 +166,6 @@ impl<'a> Checker<'a> {
         Expected { atoms: self.atoms_in(written), ..Expected::because(ty, written.span, reason) }
     }
 
-    pub(crate) fn atoms_in(&self, written: &TypeName) -> Option<&'static AtomSet> {
-        match written.as_word() {
-            Some(word) => {
-                self.find_type(word).and_then(|named| if let Named::Coded(set) = named { Some(set) } else { None })
-            }
-            None => written.parts().into_iter().rev().find_map(|part| self.atoms_in(part)),
-        }
-    }
-
     pub(crate) fn array_of(&mut self, element: Type) -> Type {
         self.types.intern(TypeKind::Array(element))
     }

@@ -8,6 +8,7 @@ use chasm_types::arithmetic::{Binary, Unary};
 use chasm_types::{AtomSet, BuiltinId, Routine, Slot, Type, Types, index_type};
 use smol_str::SmolStr;
 
+use crate::atoms::Atoms;
 use crate::conversions::Origin;
 use crate::past::StoredClosure;
 
@@ -122,7 +123,7 @@ pub struct Attribute {
     /// The file of a sealed or standard module, which tells it from others of its name.
     pub owner: SmolStr,
     pub(crate) module: usize,
-    pub(crate) atoms: Option<&'static AtomSet>,
+    pub(crate) atoms: Option<Atoms>,
     /// Whether a host may give it a value, so that nothing follows from its initialiser.
     pub is_exposed: bool,
     /// Its position among the attributes of the past.
@@ -335,6 +336,8 @@ pub enum Method {
     Push,
     Pop,
     Swap,
+    /// Has loops go on as if the element at an index were removed, as it is about to be by swaps and a pop.
+    PassOver,
     Contains,
     Has,
     Delete,

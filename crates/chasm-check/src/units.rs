@@ -390,7 +390,8 @@ impl<'a> Checker<'a> {
         if !is_settled {
             let earlier = std::mem::replace(&mut ty, if self.is_damaged(span) { Type::UNKNOWN } else { value.ty });
             self.inference.discoveries += usize::from(!self.is_complete(earlier) && self.is_complete(ty));
-            let stored = &mut self.globals.attributes[id.index()];
+            let (atoms, stored) = (self.expected_by(&value).atoms, &mut self.globals.attributes[id.index()]);
+            stored.settled.atoms = atoms;
             (stored.settled.ty, stored.is_settled) = (ty, !self.scope.is_provisional);
         }
         if inherited.is_none() {

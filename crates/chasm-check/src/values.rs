@@ -56,7 +56,11 @@ impl<'a> Checker<'a> {
         let wanted = self.wanted(want).filter(|wanted| self.types.is_map(wanted.ty));
         let [key, value] = [0, 1].map(|part| {
             wanted
-                .map(|wanted| Expected { ty: self.type_parts(wanted.ty)[part], ..wanted })
+                .map(|wanted| Expected {
+                    ty: self.type_parts(wanted.ty)[part],
+                    atoms: self.atoms_of_part(wanted.atoms, part),
+                    ..wanted
+                })
                 .filter(|part| !self.is_vague(part.ty))
         });
         let (keys, values) =
@@ -109,6 +113,7 @@ impl<'a> Checker<'a> {
             }
             _ => self.value_type(written),
         };
+        self.argument_atoms.extend(self.atoms_in(written).map(|atoms| (span, atoms)));
         if fields.is_empty() && self.scope.type_arguments.iter().any(|argument| Some(argument.0) == written.as_word()) {
             return self.zero(ty, span);
         }
@@ -153,7 +158,8 @@ impl<'a> Checker<'a> {
             };
             self.note(name.span, |this| this.member_symbol(ty, position));
             self.check_unique(name, *given[position].get_or_insert(name.span));
-            parts.push((offset, self.fit(value, self.expected_of_field(body, position))));
+            let expected = self.expected_of_field(body, position).or_atoms(self.argument_atoms.get(&span).copied());
+            parts.push((offset, self.fit(value, expected)));
         }
         if base.is_none() {
             let left_out = (0..count).filter(|&position| given[position].is_none());

@@ -163,6 +163,21 @@ fn a_fault_lists_the_same_locals_on_every_back_end_and_only_if_asked() {
 }
 
 #[test]
+fn a_local_that_a_call_is_changing_is_never_listed_with_its_old_value() {
+    let workspace = Workspace::with_main(
+        "def bump(n :: ref int, by :: int) do n += 1  print(n / by) end
+        count, other = 0, 7
+        bump(count, 1)
+        bump(other, 0)",
+    );
+    for back_end in BACK_ENDS {
+        let finished = workspace.chasm(&[&["run", "main.chasm", "--debug"], *back_end].concat());
+        let locals = Vec::from_iter(finished.stderr.lines().filter_map(|line| line.strip_prefix("    ")));
+        assert_eq!(locals, ["n = 8", "by = 0", "count = 1", "other = (not known)"], "{back_end:?}");
+    }
+}
+
+#[test]
 fn watch_and_the_console_list_locals() {
     let workspace = Workspace::with_main(AGENTS);
     let console = repl(&workspace, &["repl", "main.chasm", "--headless"], ":tick\n");

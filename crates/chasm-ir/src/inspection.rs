@@ -66,7 +66,7 @@ pub enum Home {
         offset: usize,
     },
     Mirrored(Box<[Home; 2]>),
-    /// It would have taken too many values.
+    /// It would have taken too many values, or a call has it.
     Missing,
 }
 

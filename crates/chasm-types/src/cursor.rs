@@ -37,18 +37,20 @@ pub enum Move {
     Reverse,
     Reorder,
     RemoveEntry,
+    /// No element moves yet, but loops count this one as removed.
+    PassOver,
     /// This one has already happened: a map's entries may have been moved up.
     Squeezed,
 }
 
 impl Move {
-    pub const ALL: [Move; 10] = {
+    pub const ALL: [Move; 11] = {
         use Move::*;
-        [Insert, Remove, SwapRemove, Pop, Swap, Clear, Reverse, Reorder, RemoveEntry, Squeezed]
+        [Insert, Remove, SwapRemove, Pop, Swap, Clear, Reverse, Reorder, RemoveEntry, PassOver, Squeezed]
     };
 
     /// Whether it changes which element a loop visits next.
     pub fn shifts(self) -> bool {
-        matches!(self, Move::Insert | Move::Remove | Move::SwapRemove)
+        matches!(self, Move::Insert | Move::Remove | Move::SwapRemove | Move::PassOver)
     }
 }

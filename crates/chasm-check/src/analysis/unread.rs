@@ -184,7 +184,11 @@ impl Search<'_> {
             ),
             Provenance::Parameter if id.index() < self.parameter_count => (
                 "this is a copy of the argument",
-                format!("to change the caller's value, write `{name} :: ref {}`", self.types.name(*ty)),
+                format!(
+                    "to change the caller's value, write `{name} :: ref {}`{}",
+                    self.types.name(*ty),
+                    if self.types.as_struct(*ty).is_some() { ", or make that type a `defclass`" } else { "" }
+                ),
             ),
             Provenance::Parameter => (
                 "this is a copy of the argument",

@@ -80,7 +80,8 @@ impl Expression {
             Kind::Method(Method::Push, parts) | Kind::Routine(Routine::ArrayFill, _, parts) => {
                 (&parts[0], Movement::None)
             }
-            Kind::Routine(Routine::ArrayInsert | Routine::ArrayRemove | Routine::ArraySwapRemove, _, parts) => {
+            Kind::Method(Method::PassOver, parts)
+            | Kind::Routine(Routine::ArrayInsert | Routine::ArrayRemove | Routine::ArraySwapRemove, _, parts) => {
                 (&parts[0], Movement::Shift)
             }
             Kind::Method(Method::Pop | Method::Swap | Method::Delete, parts) => (&parts[0], Movement::Other),

@@ -82,7 +82,9 @@ impl Lowering<'_> {
         let (awaited, count) = (waits.then(|| form.clone()), results.len());
         let callee = self.queue.add(form, kinds, span, self.source, self.program);
         let results = results.into_iter().chain(SUSPENSION.into_iter().filter(|_| waits));
+        self.lend(outputs.iter().map(|&output| passed[output]));
         let mut values = self.emit_slots(Op::Call(callee), arguments, results, span);
+        self.lend([]);
         let suspension: Values = values.drain(count..).collect();
         for (&output, value) in outputs.iter().zip(values.drain(self.types.size(ty)..)) {
             self.builder.set(passed[output], value);

@@ -48,6 +48,10 @@ impl Lowering<'_> {
             Method::Length => self.emit(Op::Length(ty), values, result, span),
             Method::Push => self.push(ty, container, rest, span),
             Method::Pop => self.emit(Op::Pop(ty), values, result, span),
+            Method::PassOver => {
+                self.announce(ty, Move::PassOver, &values, span);
+                smallvec![]
+            }
             Method::Swap => {
                 self.announce(ty, Move::Swap, &values, span);
                 let leaves = self.types.slots(self.types.key_and_value(ty).1);

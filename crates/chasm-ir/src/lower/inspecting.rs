@@ -23,6 +23,8 @@ pub struct Inspecting {
     pub in_scope: Vec<LocalId>,
     /// The number of the scope that those make, and the variables that have its values.
     pub scope: Option<(u32, Vec<Variable>)>,
+    /// The variables that the call which comes next assigns. Until it returns, their values are the callee's.
+    lent: Vec<Variable>,
     /// Whether the block that comes next is the checker's, whose parts are no statements.
     pub is_unwritten: bool,
     latest_marker: Option<(BlockId, u32, Values)>,
@@ -97,6 +99,13 @@ impl Lowering<'_> {
         }
     }
 
+    pub(super) fn lend(&mut self, variables: impl IntoIterator<Item = Variable>) {
+        if self.detail().has_locals() {
+            let old = std::mem::replace(&mut self.inspecting.lent, variables.into_iter().collect());
+            self.inspecting.scope.take_if(|_| old != self.inspecting.lent);
+        }
+    }
+
     /// Leaves only the first locals in scope.
     pub(super) fn unlist(&mut self, count: usize) {
         if self.inspecting.in_scope.len() > count {
@@ -142,11 +151,14 @@ impl Lowering<'_> {
     fn describe_scope(&mut self) -> (u32, Vec<Variable>) {
         let [most_locals, most_values] = if self.detail() == Detail::Steps { MOST_AT_A_STEP } else { MOST_AT_A_FAULT };
         let (mut locals, mut variables) = (Vec::<Local>::new(), IndexSet::<_, ahash::RandomState>::default());
+        let lent = &self.inspecting.lent;
         for id in self.inspecting.in_scope.iter().rev().take(most_locals) {
             let (local, binding) = (&self.function.locals[id.index()], &self.bindings[id]);
             let is_hidden = !is_written(&local.name) || locals.iter().any(|later| later.name == local.name);
             if !is_hidden && !matches!(binding, Binding::Closure(..)) {
+                let is_lent = matches!(binding, Binding::Variables(own) if own.iter().any(|one| lent.contains(one)));
                 let home = match variables.len() + self.types.size(local.ty) <= most_values {
+                    _ if is_lent => Home::Missing,
                     true => home(&binding.renamed(&mut |one| variables.insert_full(one).0)),
                     false => Home::Missing,
                 };

@@ -58,6 +58,8 @@ fn a_rename_that_would_change_the_program_is_refused() {
         ("def $f() do end  def g() do end", "g", "would clash"),
         ("def $f(x :: int) do end  print(1)", "print", "would clash"),
         ("def $f(all :: []int) do end  all = [1]  all.f()", "clear", "would clash"),
+        ("def $on_tick() do end", "update", "the runtime calls"),
+        ("def $set_up() do end", "main", "the runtime calls"),
         ("$print(1)", "show", "is built in"),
         ("import \"math\"  print($@PI)", "@PIE", "standard library"),
         ("extern fn $roll()", "toss", "of the host"),

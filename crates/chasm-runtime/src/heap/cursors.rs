@@ -116,7 +116,9 @@ impl Heap {
         let last = container.len() as i64 - 1;
         let is_valid = match change {
             Move::Insert => (0..=last + 1).contains(&at),
-            Move::Remove | Move::SwapRemove | Move::Swap => [at, other].iter().all(|index| (0..=last).contains(index)),
+            Move::Remove | Move::SwapRemove | Move::Swap | Move::PassOver => {
+                [at, other].iter().all(|index| (0..=last).contains(index))
+            }
             _ => true,
         };
         let Some(cursors) = self.cursors.get(&container.slot()).filter(|_| is_valid).cloned() else { return Ok(()) };
@@ -187,7 +189,7 @@ impl Heap {
 fn turns_after(change: Move, at: i64, last: i64, next: i64, end: i64) -> [i64; 2] {
     match change {
         Move::Insert if at < next => [next + 1, end + 1],
-        Move::Remove => [next - i64::from(at < next), end - i64::from(at < end)],
+        Move::Remove | Move::PassOver => [next - i64::from(at < next), end - i64::from(at < end)],
         // The last element takes the place of the current one, and has yet to have its turn.
         Move::SwapRemove if at == next - 1 && at < last && last < end => [at, end - 1],
         _ => [next, end],

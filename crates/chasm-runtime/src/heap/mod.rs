@@ -294,9 +294,9 @@ impl Heap {
         self.charge(bytes).map(|()| self.pool.refund(bytes))
     }
 
-    /// What has been taken from the system.
+    /// What has been taken from the system, less the large blocks that are free to go back.
     pub fn used_bytes(&self) -> usize {
-        self.pool.used_bytes
+        self.pool.used_bytes - self.pool.free_large_bytes
     }
 
     /// Known only in debug mode.

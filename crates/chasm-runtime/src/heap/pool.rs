@@ -37,7 +37,7 @@ pub struct Pool {
     /// Everything taken from the system, with its size.
     owned: AHashMap<*mut u8, usize>,
     pub used_bytes: usize,
-    free_large_bytes: usize,
+    pub free_large_bytes: usize,
     limit: usize,
     debug: Option<Box<Debugging>>,
 }

@@ -77,6 +77,12 @@ fn follow_wait(position: usize, old: &[u64], new: &[u64]) -> Option<usize> {
     if old.len() == new.len() {
         return follow(position, old, new).filter(|&found| found == position);
     }
+    // Deleting a run of waits that has this one in it may give the same list.
+    let kept_before = old.iter().zip(new).take_while(|(was, is)| was == is).count().min(position);
+    let kept_after = old[position + 1..].iter().rev().zip(new.iter().rev()).take_while(|(was, is)| was == is).count();
+    if kept_before + kept_after >= new.len() {
+        return None;
+    }
     let from_start = new.starts_with(&old[..=position]).then_some(position);
     let from_end = new.ends_with(&old[position..]).then(|| new.len() - (old.len() - position));
     from_start.xor(from_end)
@@ -115,7 +121,8 @@ mod tests {
         check_with(follow_wait, "aba", "abaca", "01-");
         check_with(follow_wait, "abac", "abaca", "0123");
         check_with(follow_wait, "abac", "aabac", "-234");
-        check_with(follow_wait, "aa", "a", "00");
+        check_with(follow_wait, "aa", "a", "--");
+        check_with(follow_wait, "abac", "abc", "01-2");
         check_with(follow_wait, "aa", "xa", "01");
     }
 }

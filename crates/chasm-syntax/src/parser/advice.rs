@@ -29,7 +29,7 @@ pub fn advise(source: &str, tokens: &[Token], position: usize, expected: Expecte
         Arrow | FatArrow if bracket == OpenParen => CLOSURE,
         _ if foreign_closure(source, &tokens[line_start..=position.min(tokens.len() - 1)]).is_some() => CLOSURE,
         _ if text(position.wrapping_sub(1)) == "ref" => {
-            "a ref parameter is written `n :: ref int`, and a call has no mark"
+            "only a `def` takes a ref, as in `def f(n :: ref int)`, and a call has no mark"
         }
         Question if previous.ends_operand() => {
             "an optional type starts with its mark, as in `?int`, and a choice is `if condition do a else b end`"

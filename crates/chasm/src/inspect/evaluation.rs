@@ -198,6 +198,10 @@ impl Halted<'_> {
                 return Err(format!("expected `{}`, found `{}`", types.name(*ty), program.ir.types.name(new.ty)));
             }
         }
+        let is_new = |new: &&Attribute| running.attributes.iter().all(|known| known.name != new.name);
+        if let Some(new) = program.attributes.iter().filter(|one| one.name.starts_with('@')).find(is_new) {
+            return Err(format!("unknown attribute `{}`", new.name));
+        }
         if !program.continuation.extends_types || !program.ir.cyclic.starts_with(&running.ir.cyclic) {
             return Err("this would change the program's types".into());
         }

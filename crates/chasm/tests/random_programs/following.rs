@@ -180,14 +180,14 @@ impl Generator {
         match self.below(if is_free { 16 } else { 8 }) {
             0..3 if is_free || scene.loop_variables == own.as_slice() => remove_own("swap_remove"),
             0..5 if own.is_some() => remove_own("remove"),
-            0..6 => format!("cells.remove({first})"),
+            5 | 13 => format!("cells.remove_if(fn(cell) -> cell.id % 3 == {} end)", self.below(3)),
+            0..5 => format!("cells.remove({first})"),
             6..8 => format!("for _ in 0..{} do add_{cell}(cells) end", self.pick(&[1, 1, 9])),
             8 => format!("cells.insert({first}, new_{cell}())"),
             9 => format!("cells.swap_remove({first})"),
             10 => format!("cells.swap({first}, {second})"),
             11 => "cells.reverse()".into(),
             12 => "cells.pop()".into(),
-            13 => format!("cells.remove_if(fn(cell) -> cell.id % 3 == {} end)", self.below(3)),
             14 => "cells.sort_by(fn(cell) -> cell.id * 7 % 5 end)".into(),
             _ => "cells.clear()".into(),
         }
