@@ -163,6 +163,17 @@ fn running_on_takes_new_input_and_a_replay_the_old() {
 }
 
 #[test]
+fn a_replay_that_faults_keeps_the_input_after_the_fault() {
+    let source = JUMP.replace("@y += @lift end", "@y += @lift end  assert(@lift > 0 or time() < 0.04)");
+    let workspace = Workspace::new();
+    workspace.write("game/main.chasm", source);
+    let input =
+        ":tick 8\n:input down space\n:tick 2\n:rewind 9\n@lift = 0\n:replay\n:rewind 2\n@lift = 30\n:replay\n@top";
+    let finished = console(&workspace, &[], input);
+    assert!(finished.stdout == "30\n" && finished.stderr.contains("assertion failed"), "{finished:?}");
+}
+
+#[test]
 fn a_fault_is_left_behind_and_comes_again() {
     let workspace = Workspace::new();
     workspace.write("game/main.chasm", "@n = 0  def on_tick() do @n += 1  assert(@n != 4) end  def on_draw() do end");
@@ -211,6 +222,8 @@ fn the_past_has_limits() {
     assert_eq!(finished.stderr.matches("all there are").count(), 1, "{finished:?}");
     let input = ":tick\n@xs = array_fixed(17_000_000, 0)\n:tick\n:rewind";
     assert!(console(&workspace, &[], input).stderr.contains("over 128 MB"));
+    let input = ":tick\n@xs = array_fixed(17_000_000, 0)\n:tick\n@xs = []\n:tick 2\n:rewind";
+    assert_eq!(console(&workspace, &[], input).stderr, "");
     let finished = console(&workspace, &["--record", "run.txt"], ":tick 3\n:rewind\n:tick 5");
     assert!(finished.stderr.contains("recording ends") && workspace.read("run.txt").matches(" dt ").count() == 3);
 }

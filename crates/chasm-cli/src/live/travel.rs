@@ -19,6 +19,8 @@ pub struct Travel {
     /// The textures, fonts and sounds that have been replaced. The timeline knows how many of those the game has.
     edited_assets: Vec<PathBuf>,
     replay: Option<Replay>,
+    /// The latest, until a frame has new input. If it was cut short, only it has the rest of the input.
+    ended_replay: Option<Replay>,
     /// Whether the keys that the game holds may be others than the player's.
     has_left_player: bool,
 }
@@ -32,7 +34,8 @@ struct Replay {
 impl Travel {
     pub fn new(game: &mut Game) -> Travel {
         let timeline = Timeline::new(game);
-        Travel { timeline, present: None, edited_assets: Vec::new(), replay: None, has_left_player: false }
+        let (present, replay, ended_replay) = (None, None, None);
+        Travel { timeline, present, edited_assets: Vec::new(), replay, ended_replay, has_left_player: false }
     }
 
     pub fn is_looping(&self) -> bool {
@@ -122,18 +125,23 @@ impl<Code: Living> Stage<Code> {
     /// Has the frames from here to the end of the past take the input that they had. Gives their number.
     pub fn begin_replay(&mut self, is_loop: bool) -> Result<u64, Error> {
         let (start, rewinder) = (self.game().frames(), &self.travel.timeline.rewinder);
-        let takes: Vec<Take> = (start..rewinder.end()).map(|frame| rewinder.take(frame)).collect();
+        let mut takes: Vec<Take> = (start..rewinder.end()).map(|frame| rewinder.take(frame)).collect();
+        if let Some(earlier) = self.travel.replay.as_ref().or(self.travel.ended_replay.as_ref()) {
+            takes.extend(earlier.takes.iter().skip((rewinder.end() - earlier.start) as usize).cloned());
+        }
         if takes.is_empty() {
             return Err(Error::Refused(
                 "there is no input to play again; give a number of frames, or `:rewind` first".into(),
             ));
         }
-        self.travel.replay = Some(Replay { start, takes, is_loop });
-        Ok(self.frames_back())
+        let count = takes.len() as u64;
+        (self.travel.replay, self.travel.ended_replay) = (Some(Replay { start, takes, is_loop }), None);
+        Ok(count)
     }
 
     pub fn end_replay(&mut self) {
-        if self.travel.replay.take().is_some() {
+        if let Some(replay) = self.travel.replay.take() {
+            self.travel.ended_replay = Some(replay);
             self.travel.timeline.rewinder.end_retakes(self.code.instance().host());
             self.travel.has_left_player = true;
         }
@@ -162,6 +170,7 @@ impl<Code: Living> Stage<Code> {
             self.restart_loop()?;
         }
         self.catch_up()?;
+        self.travel.ended_replay = None;
         let (Travel { timeline, replay, has_left_player, .. }, instance) = (&mut self.travel, self.code.instance());
         timeline.prepare(instance);
         let game: &mut Game = instance.host();

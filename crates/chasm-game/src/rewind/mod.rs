@@ -43,6 +43,7 @@ pub struct Repetition {
 }
 
 /// The input of one frame, to be played through other code.
+#[derive(Clone)]
 pub struct Take {
     length: f64,
     events: Vec<Event<'static>>,
