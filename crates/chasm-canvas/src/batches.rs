@@ -68,11 +68,11 @@ struct State {
     material: Material,
 }
 
-/// Quads of one state and depth. The fields are in the order that runs are sorted by.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+/// Quads of one state and depth.
+#[derive(Clone, Copy)]
 struct Run {
     era: u32,
-    depth: i64,
+    depth: u64,
     start: u32,
     end: u32,
     state: u32,
@@ -184,10 +184,10 @@ impl Batches {
     /// Puts the quads in rising depth, and within one depth leaves them as they are.
     pub fn sort(&mut self, quads: &mut Vec<Quad>) {
         self.finish(quads.len());
-        if self.runs.is_sorted() {
+        if self.runs.is_sorted_by_key(Run::order) {
             return;
         }
-        self.runs.sort_unstable_by_key(|run| (run.era, run.depth, run.start));
+        self.runs.sort_unstable_by_key(Run::order);
         let (sorted, limited) = &mut self.spare;
         sorted.clear();
         limited.clear();
@@ -243,8 +243,8 @@ impl Batches {
             self.states.push(self.current.clone());
         }
         // Adding zero makes -0 into 0, and then the bits of floats are in order if the negative ones are turned round.
-        let bits = (self.depth + 0.0).to_bits().cast_signed();
-        let (depth, state) = (if bits < 0 { bits ^ i64::MAX } else { bits }, self.states.len() as u32 - 1);
+        let bits = (self.depth + 0.0).to_bits();
+        let (depth, state) = (if self.depth < 0.0 { !bits } else { bits | 1 << 63 }, self.states.len() as u32 - 1);
         let era = if self.depth >= ON_TOP { u32::MAX } else { self.era };
         self.runs.push(Run { era, depth, start: self.first as u32, end: next as u32, state });
         self.first = next;
@@ -252,6 +252,11 @@ impl Batches {
 }
 
 impl Run {
+    /// One number, since a tuple is compared with a branch for each part.
+    fn order(&self) -> u128 {
+        u128::from(self.era) << 96 | u128::from(self.depth) << 32 | u128::from(self.start)
+    }
+
     fn quads(&self) -> Range<usize> {
         self.start as usize..self.end as usize
     }

@@ -335,6 +335,7 @@ fn a_closure_is_matched_by_text_and_then_by_position() {
     check(&["1", "2"], &["10", "20"], "[10, 20]", &[]);
     check(&["1", "2"], &["10", "2", "3"], "[0, 2]", &lost);
     check(&["1", "2"], &["2", "10"], "[0, 2]", &lost);
+    check(&["1 + 1"], &["3", "1+1  # moved\n"], "[2]", &[]);
     check(&["\"a b\".len", "\"ab\".len"], &["\"ab\" .len", "9", "\"a b\".len  # moved\n"], "[3, 2]", &[]);
 }
 
