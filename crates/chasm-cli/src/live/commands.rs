@@ -49,7 +49,7 @@ pub const COMMANDS: &[Command] = &[
     command(Action::Source, ":source", "NAME", "Show a definition as it is written; so does `NAME??`"),
     command(Action::Vars, ":vars", "", "List the variables and attributes"),
     command(Action::Map, ":map", "MAP [LAYER] [X Y [W H]]", "Show the tile ids in a part of a tilemap"),
-    command(Action::History, ":history", "[N]", "List this session's entries, or the last N"),
+    command(Action::History, ":history", "[N]", "List the entries so far, or the last N"),
     command(Action::Save, ":save", "FILE", "Write the code that has run as a script"),
     command(Action::Dis, ":dis", CODE, "Show the bytecode of a function, or of other code"),
     command(Action::Time, ":time", CODE, "Run code, and show how long compiling and running took"),

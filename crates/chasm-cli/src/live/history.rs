@@ -1,4 +1,4 @@
-//! What has been entered in this session, as a list and as a script.
+//! What has been entered in the REPL, as a list and as a script.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
